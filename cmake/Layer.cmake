@@ -1,0 +1,15 @@
+function(ikbench_warnings target)
+  # Designated initialisers leave out the members whose defaults apply.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<BOOL:${IKBENCH_WERROR}>:-Werror>)
+endfunction()
+
+# One static library a layer. USES names other layers; LINKS names outside libraries.
+function(ikbench_layer name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES;LINKS" ${ARGN})
+  list(TRANSFORM ARG_USES PREPEND ikbench_)
+  add_library(ikbench_${name} STATIC ${ARG_SOURCES})
+  target_include_directories(ikbench_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(ikbench_${name} PUBLIC ${ARG_USES} PRIVATE fmt::fmt ${ARG_LINKS})
+  ikbench_warnings(ikbench_${name})
+endfunction()

@@ -1,0 +1,76 @@
+#include "harness/core/declaration.h"
+
+#include <algorithm>
+
+namespace ikbench {
+
+const ParameterSpec* Declaration::parameter(std::string_view parameter_name) const {
+  const auto found = std::ranges::find(parameters, parameter_name, &ParameterSpec::name);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> Declaration::parameter_names() const {
+  std::vector<std::string> names;
+  names.reserve(parameters.size());
+  for (const ParameterSpec& spec : parameters) names.push_back(spec.name);
+  return names;
+}
+
+std::string_view name_of(ParameterType type) {
+  switch (type) {
+    case ParameterType::Integer: return "integer";
+    case ParameterType::Number: return "number";
+    case ParameterType::Boolean: return "boolean";
+    case ParameterType::Size: return "size";
+    case ParameterType::Duration: return "duration";
+    case ParameterType::Bandwidth: return "bandwidth";
+    case ParameterType::Rate: return "rate";
+    case ParameterType::Text: return "text";
+    case ParameterType::Choice: return "choice";
+    case ParameterType::Path: return "path";
+    case ParameterType::TextList: return "list";
+    case ParameterType::Command: return "command";
+    case ParameterType::Environment: return "environment";
+    case ParameterType::Structure: return "structure";
+  }
+  return {};
+}
+
+std::string_view name_of(Role role) {
+  switch (role) {
+    case Role::Defining: return "defining";
+    case Role::UnderTest: return "under test";
+    case Role::Incidental: return "incidental";
+  }
+  return {};
+}
+
+std::string_view name_of(MetricKind kind) {
+  switch (kind) {
+    case MetricKind::Exact: return "exact";
+    case MetricKind::Sampled: return "sampled";
+    case MetricKind::Distribution: return "distribution";
+    case MetricKind::Estimate: return "estimate";
+  }
+  return {};
+}
+
+std::string_view name_of(Better better) {
+  switch (better) {
+    case Better::Higher: return "higher";
+    case Better::Lower: return "lower";
+    case Better::Neither: return "neither";
+  }
+  return {};
+}
+
+std::string_view name_of(Mode mode) {
+  switch (mode) {
+    case Mode::Looped: return "looped";
+    case Mode::SelfTimed: return "self-timed";
+    case Mode::OneShot: return "one-shot";
+  }
+  return {};
+}
+
+}  // namespace ikbench

@@ -1,0 +1,239 @@
+#include "harness/core/quantity.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <span>
+
+#include "harness/core/mistake.h"
+#include "harness/core/text.h"
+
+namespace ikbench {
+namespace {
+
+struct Scale {
+  std::string_view name;
+  double factor;
+};
+
+// Each table rises.
+constexpr std::array<Scale, 6> kBinary{{{"B", 1},
+                                        {"KiB", 0x1p10},
+                                        {"MiB", 0x1p20},
+                                        {"GiB", 0x1p30},
+                                        {"TiB", 0x1p40},
+                                        {"PiB", 0x1p50}}};
+constexpr std::array<Scale, 6> kDecimal{
+    {{"B", 1}, {"kB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}, {"PB", 1e15}}};
+constexpr std::array<Scale, 6> kTimes{
+    {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}}};
+constexpr std::array<Scale, 4> kTimeSynonyms{{{"µs", 1e-6}, {"μs", 1e-6}, {"sec", 1}, {"m", 60}}};
+constexpr std::array<Scale, 8> kShortSizes{{{"k", 0x1p10},
+                                            {"Ki", 0x1p10},
+                                            {"m", 0x1p20},
+                                            {"Mi", 0x1p20},
+                                            {"g", 0x1p30},
+                                            {"Gi", 0x1p30},
+                                            {"t", 0x1p40},
+                                            {"Ti", 0x1p40}}};
+
+std::optional<double> look_up(std::span<const Scale> table, std::string_view name) {
+  const std::string lower = to_lower(name);
+  for (const Scale& scale : table) {
+    if (to_lower(scale.name) == lower) return scale.factor;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> byte_factor(std::string_view name) {
+  const auto binary = look_up(kBinary, name);
+  return binary ? binary : look_up(kDecimal, name);
+}
+
+/// Dividing by an exact power of ten makes "200ms" the same double as "0.2s".
+double scaled(double number, double factor) {
+  return factor < 1 ? number / std::round(1 / factor) : number * factor;
+}
+
+std::string example_of(std::optional<Dimension> dimension) {
+  if (dimension == kSize) return "write a size such as 4KiB, 256MiB or 1GB";
+  if (dimension == kTime) return "write a time such as 200ms or 5s (ns, us, ms, s, min, h)";
+  if (dimension == kBandwidth) return "write a bandwidth such as 500MB/s or 20GB/s";
+  if (dimension == kRate) return "write a rate such as 100/s";
+  if (dimension == kPlain) return "write a number such as 16 or 65%";
+  return "units are B, kB, KiB, MB, MiB and up; ns, us, ms, s, min, h; GB/s; /s; and %";
+}
+
+/// Whether the unit is, or could be, one of bits: Gb, Gb/s, gb/s, Gib/s, Gbps, Gbit/s.
+bool may_mean_bits(std::string_view name) {
+  const std::string lower = to_lower(name);
+  if (lower.ends_with("bps") || lower.find("bit") != std::string::npos) return true;
+  const bool per_second = lower.ends_with("/s");
+  if (per_second) name.remove_suffix(2);
+  if (!name.ends_with('b') || !byte_factor(name)) return false;
+  const bool capital = name[0] >= 'A' && name[0] <= 'Z';
+  return per_second ? capital || name.size() <= 2 : capital && name.size() == 2;
+}
+
+std::optional<Quantity> apply_unit(double number, std::string_view name,
+                                   std::optional<Dimension> expected) {
+  const auto with = [&](double factor, Dimension dimension) {
+    return Quantity{scaled(number, factor), dimension, true};
+  };
+  if (name == "%") return with(0.01, kPlain);
+  if (to_lower(name).ends_with("/s")) {
+    name.remove_suffix(2);
+    if (name.empty()) return with(1, kRate);
+    if (const auto factor = byte_factor(name)) return with(*factor, kBandwidth);
+    return std::nullopt;
+  }
+  if (const auto factor = byte_factor(name)) return with(*factor, kSize);
+  const bool minutes = name == "m" && expected != kSize;
+  if (const auto factor = look_up(kShortSizes, name); factor && !minutes) {
+    return with(*factor, kSize);
+  }
+  if (const auto factor = look_up(kTimes, name)) return with(*factor, kTime);
+  if (const auto factor = look_up(kTimeSynonyms, name)) return with(*factor, kTime);
+  return std::nullopt;
+}
+
+bool is_whole(double value) {
+  return std::abs(value - std::round(value)) <= 1e-15 * std::abs(value);
+}
+
+/// The largest unit of the tables in which `value` is a whole number.
+std::optional<Scale> largest_exact(double value,
+                                   std::initializer_list<std::span<const Scale>> tables) {
+  std::optional<Scale> best;
+  for (const auto table : tables) {
+    for (const Scale& scale : table) {
+      const bool exact = std::abs(value) >= scale.factor && is_whole(value / scale.factor);
+      if (exact && (!best || scale.factor > best->factor)) best = scale;
+    }
+  }
+  return best;
+}
+
+std::string significant(double value, int digits) {
+  if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
+  const std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+  const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
+  if (exponent < -5 || exponent > 14) return scientific;
+  return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));
+}
+
+std::string in_best_unit(double value, std::span<const Scale> table, int digits,
+                         bool whole_as_is = false) {
+  Scale chosen = value == 0 ? *std::ranges::find(table, 1.0, &Scale::factor) : table.front();
+  for (const Scale& scale : table) {
+    if (std::abs(value) >= scale.factor * (1 - 0.5 * std::pow(10, -digits))) chosen = scale;
+  }
+  const double number = value / chosen.factor;
+  if (whole_as_is && is_whole(number)) return fmt::format("{:.0f} {}", number, chosen.name);
+  return fmt::format("{} {}", significant(number, digits), chosen.name);
+}
+
+}  // namespace
+
+Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected) {
+  text = trim(text);
+  const std::string shown = shorten(text, 40);
+  std::string_view rest = text.starts_with('+') ? text.substr(1) : text;
+  double number = 0;
+  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+  if (error != std::errc() || !std::isfinite(number)) {
+    throw Mistake(fmt::format("'{}' is not {}", shown, expected ? describe(*expected) : "a number"),
+                  example_of(expected));
+  }
+  const std::string_view name = trim(rest.substr(static_cast<std::size_t>(end - rest.data())));
+  if (name.size() > 1 && (name[0] == ',' || name[0] == '_') && is_digit(name[1])) {
+    throw Mistake(fmt::format("'{}' has a '{}' in its number", shown, name[0]),
+                  "write decimals with a point, and no thousands separator");
+  }
+  if (name.empty()) {
+    if (expected == kTime || expected == kBandwidth) {
+      throw Mistake(fmt::format("'{}' needs a unit", shown), example_of(expected));
+    }
+    return {number, expected.value_or(kPlain), false};
+  }
+  if (may_mean_bits(name)) {
+    throw Mistake(fmt::format("'{}' is ambiguous: it could mean bits or bytes", shown),
+                  "write bytes with a capital B, as in GB or GB/s; divide bits by 8");
+  }
+  const auto quantity = apply_unit(number, name, expected);
+  if (!quantity) {
+    throw Mistake(fmt::format("'{}' has the unknown unit '{}'", shown, shorten(name, 20)),
+                  example_of(expected));
+  }
+  if (!std::isfinite(quantity->value)) {
+    throw Mistake(fmt::format("'{}' is too large", shown), example_of(expected));
+  }
+  if (expected && quantity->dimension != *expected) {
+    throw Mistake(fmt::format("'{}' is {}, but {} is needed here", shown,
+                              describe(quantity->dimension), describe(*expected)),
+                  look_up(kShortSizes, name) && quantity->dimension == kSize
+                      ? fmt::format("a bare '{}' is for sizes only; {}", name, example_of(expected))
+                      : example_of(expected));
+  }
+  return *quantity;
+}
+
+std::string spell_quantity(double value, Dimension dimension) {
+  std::optional<Scale> scale;
+  if (dimension == kSize || dimension == kBandwidth) {
+    scale = largest_exact(value, {kBinary, kDecimal}).value_or(Scale{"B", 1});
+  } else if (dimension == kTime) {
+    scale = largest_exact(value, {kTimes}).value_or(Scale{"s", 1});
+  }
+  const double number = scale ? value / scale->factor : value;
+  return fmt::format(
+      "{}{}{}", is_whole(number) ? fmt::format("{:.0f}", number) : fmt::format("{:.15g}", number),
+      scale ? scale->name : "", dimension.seconds == -1 ? "/s" : "");
+}
+
+std::string format_quantity(double value, std::string_view base_unit, int digits) {
+  if (base_unit == unit::kBytes) return in_best_unit(value, kBinary, digits, true);
+  if (base_unit == unit::kBandwidth) return in_best_unit(value, kDecimal, digits) + "/s";
+  if (base_unit == unit::kSeconds) return in_best_unit(value, kTimes, digits);
+  if (base_unit == unit::kRate) return significant(value, digits) + "/s";
+  if (base_unit == unit::kRatio) return significant(value * 100, digits) + "%";
+  const std::string number = is_whole(value) && std::abs(value) < 1e15
+                                 ? fmt::format("{:.0f}", value)
+                                 : significant(value, digits);
+  return base_unit == unit::kCount ? number : fmt::format("{} {}", number, base_unit);
+}
+
+std::string format_bytes(double bytes) {
+  return format_quantity(bytes, unit::kBytes);
+}
+
+Dimension dimension_of(std::string_view base_unit) {
+  if (base_unit == unit::kBytes) return kSize;
+  if (base_unit == unit::kSeconds) return kTime;
+  if (base_unit == unit::kBandwidth) return kBandwidth;
+  if (base_unit == unit::kRate) return kRate;
+  return kPlain;
+}
+
+std::string base_unit_of(Dimension dimension) {
+  if (dimension == kSize) return unit::kBytes;
+  if (dimension == kTime) return unit::kSeconds;
+  if (dimension == kBandwidth) return unit::kBandwidth;
+  if (dimension == kRate) return unit::kRate;
+  if (dimension == kPlain) return unit::kCount;
+  return fmt::format("B^{} s^{}", dimension.bytes, dimension.seconds);
+}
+
+std::string describe(Dimension dimension) {
+  if (dimension == kSize) return "a size";
+  if (dimension == kTime) return "a time";
+  if (dimension == kBandwidth) return "a bandwidth";
+  if (dimension == kRate) return "a rate";
+  if (dimension == kPlain) return "a plain number";
+  return "a quantity in " + base_unit_of(dimension);
+}
+
+}  // namespace ikbench

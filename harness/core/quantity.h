@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ikbench {
+
+using Seconds = std::chrono::duration<double>;
+using Clock = std::chrono::steady_clock;
+
+/// The units in which values are stored. Only displays scale them.
+namespace unit {
+inline constexpr const char* kSeconds = "s";
+inline constexpr const char* kBytes = "B";
+inline constexpr const char* kBandwidth = "B/s";
+inline constexpr const char* kRate = "1/s";
+inline constexpr const char* kRatio = "ratio";
+inline constexpr const char* kCount = "count";
+}  // namespace unit
+
+/// Powers of bytes and of seconds. Counts and ratios have neither.
+struct Dimension {
+  int bytes = 0;
+  int seconds = 0;
+  bool operator==(const Dimension&) const = default;
+};
+
+inline constexpr Dimension kPlain{0, 0};
+inline constexpr Dimension kSize{1, 0};
+inline constexpr Dimension kTime{0, 1};
+inline constexpr Dimension kBandwidth{1, -1};
+inline constexpr Dimension kRate{0, -1};
+
+struct Quantity {
+  double value = 0;  ///< In base units.
+  Dimension dimension;
+  bool has_unit = false;
+};
+
+/// Reads "256MiB", "1.5 s", "65%" or "12". Throws Mistake.
+///
+/// With `expected`, any other dimension is refused, a bare number is taken as bytes or as a rate,
+/// and "1m" is a size where a size is wanted.
+Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected = std::nullopt);
+
+/// The one spelling that case ids use, without loss: "256MiB", "1500ms", "10GB/s".
+std::string spell_quantity(double value, Dimension dimension);
+
+/// For people, to `digits` significant digits: "24.9 GB/s".
+std::string format_quantity(double value, std::string_view base_unit, int digits = 3);
+/// "256 MiB".
+std::string format_bytes(double bytes);
+
+/// A unit that we do not know, such as a currency, has no dimension.
+Dimension dimension_of(std::string_view base_unit);
+std::string base_unit_of(Dimension dimension);
+/// "a size", "a time", "a bandwidth".
+std::string describe(Dimension dimension);
+
+}  // namespace ikbench

@@ -1,0 +1,86 @@
+#pragma once
+
+// What a workload gives back: plain data, from which the runner writes the records.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "harness/core/distribution.h"
+#include "harness/core/value.h"
+#include "harness/core/verdict.h"
+
+namespace ikbench {
+
+/// Why a metric has no value.
+struct Missing {
+  std::string reason;
+};
+
+struct Exact {
+  double value = 0;
+  /// What the value stands for, such as "Gen4 x16".
+  std::string label;
+};
+
+/// One value a sample, or a time window.
+using Samples = std::vector<double>;
+
+/// An absent end is open.
+struct Estimate {
+  double value = 0;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+
+/// The alternative must be Missing or suit the metric's declared kind.
+using Reading = std::variant<Missing, Exact, Samples, Distribution, Estimate>;
+
+/// The most that is physically possible. A median above it makes the case an error.
+struct Ceiling {
+  std::string metric;
+  double value = 0;
+  /// Completes "… is more than ", as in "Gen4 x16 can carry".
+  std::string description;
+};
+
+/// A verdict of the workload's own, reported and counted like a gate.
+struct CheckResult {
+  std::string name;
+  Verdict verdict = Verdict::NotRun;
+  std::string reason;
+};
+
+/// A file to keep beside the record. Text is redacted first.
+struct Artifact {
+  std::string name;  ///< A file name, with no folder.
+  std::string content;
+  std::string role;
+};
+
+struct Result {
+  /// By name. A declared metric that is left out is reported as missing.
+  std::map<std::string, Reading> metrics;
+  std::vector<Ceiling> ceilings;
+  /// The settings that were really used, as a map: the engine that `auto` chose, say.
+  Value effective;
+  /// The known parts of the record's identity, such as {gpu: {name: …}}.
+  Value identity;
+  /// What was measured, for people: "NVIDIA H100 (CUDA)".
+  std::string subject;
+  /// What the figures do not show.
+  std::vector<std::string> limitations;
+  /// What looks wrong with the thing measured. Quoted as the cause when a gate does not pass.
+  std::vector<std::string> findings;
+  std::vector<CheckResult> checks;
+  std::vector<Artifact> artifacts;
+  /// Steps with a record of their own, such as the levels of a search. Each needs a `name`.
+  std::vector<Result> children;
+  std::string name;
+  /// Makes the case an error and still keeps its figures. To discard them, throw.
+  std::optional<std::string> error;
+};
+
+}  // namespace ikbench

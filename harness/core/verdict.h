@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+namespace ikbench {
+
+enum class Verdict { Pass, Fail, Unproven, NotRun };
+
+/// `Skipped` means that this machine lacks what the case needs.
+enum class Status { Ok, Skipped, Error };
+
+enum class Statistic { Median, Mean, Min, Max, P95, P99 };
+
+inline constexpr Statistic kStatistics[] = {Statistic::Median, Statistic::Mean, Statistic::Min,
+                                            Statistic::Max,    Statistic::P95,  Statistic::P99};
+
+/// The names that records and reports use.
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(Status status);
+std::string_view name_of(Statistic statistic);
+
+/// These throw std::runtime_error for an unknown name.
+Verdict verdict_named(std::string_view name);
+Status status_named(std::string_view name);
+Statistic statistic_named(std::string_view name);
+
+}  // namespace ikbench

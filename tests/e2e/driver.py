@@ -1,0 +1,95 @@
+"""Runs an ikbench binary in a scratch folder and reads what it leaves."""
+
+import json
+import os
+import subprocess
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("IKBENCH_BUILD_DIR", ROOT / "build"))
+
+
+@dataclass
+class Run:
+    code: int
+    console: str
+    report: dict
+    runs: Path
+
+    @property
+    def cases(self):
+        return {case["id"]: case for case in self.report["cases"]}
+
+    @property
+    def case(self):
+        (only,) = self.report["cases"]
+        return only
+
+    @property
+    def gates(self):
+        return self.report["gates"]
+
+    @property
+    def verdicts(self):
+        return [gate["verdict"] for gate in self.gates]
+
+    def record(self, evidence_id):
+        return json.loads((self.runs / evidence_id / "evidence.json").read_text())
+
+    def data(self, case):
+        return self.record(case["evidence_id"])["data"]
+
+
+class Driver:
+    def __init__(self, binary, folder):
+        self.binary = binary
+        self.folder = folder
+        self.env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.endswith("_RUNS_DIR") and name != "NO_COLOR"
+        }
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, str):
+            content = textwrap.dedent(content).lstrip("\n").encode()
+        path.write_bytes(content)
+        return path
+
+    def call(self, *args, **options):
+        return subprocess.run(
+            [self.binary, *args],
+            cwd=self.folder,
+            env=self.env,
+            capture_output=True,
+            text=True,
+            timeout=120,
+            check=False,
+            **options,
+        )
+
+    def suite_path(self, suite):
+        """Takes a path, or the suite's text."""
+        return suite if isinstance(suite, Path) else self.write("suite.yaml", suite).name
+
+    def run(self, suite, *args, **options):
+        done = self.call("run", self.suite_path(suite), "--report", "json=-", *args, **options)
+        assert done.stdout, done.stderr
+        return Run(done.returncode, done.stderr, json.loads(done.stdout), self.folder / "runs")
+
+    def list(self, suite, *args):
+        done = self.call("list", self.suite_path(suite), *args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.splitlines()
+
+    def refuse(self, suite, *args):
+        """Asserts that the suite is refused before anything runs, and gives the message."""
+        done = self.call("run", self.suite_path(suite), *args)
+        assert done.returncode == 2, done.stdout + done.stderr
+        assert done.stdout == ""
+        assert not list(self.folder.glob("runs/ev_*"))
+        return done.stderr
