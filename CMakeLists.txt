@@ -19,10 +19,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 include(cmake/Layer.cmake)
 
 add_subdirectory(harness/core)
+add_subdirectory(harness/stats)
+add_subdirectory(harness/evidence)
 add_subdirectory(harness/platform)
 add_subdirectory(harness/workloads)
 

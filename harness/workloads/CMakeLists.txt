@@ -2,3 +2,9 @@ ikbench_layer(workloads
   SOURCES builtin.cpp
   USES core platform
   LINKS benchmark::benchmark Threads::Threads)
+
+# Each workload's folder adds its sources to this layer.
+add_subdirectory(memory)
+add_subdirectory(device_copy)
+add_subdirectory(pinned_limit)
+add_subdirectory(command)

@@ -1,9 +1,18 @@
 #include "harness/workloads/builtin.h"
 
+#include "harness/workloads/command/command.h"
+#include "harness/workloads/device_copy/device_copy.h"
+#include "harness/workloads/memory/memory.h"
+#include "harness/workloads/pinned_limit/pinned_limit.h"
+
 namespace ikbench {
 
 Registry builtin_workloads() {
   Registry registry;
+  registry.add(make_memory_workload());
+  registry.add(make_device_copy_workload());
+  registry.add(make_pinned_limit_workload());
+  registry.add(make_command_workload());
   return registry;
 }
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/core/value.h"
+
+namespace ikbench {
+
+/// Reads untrusted JSON. Throws std::runtime_error, naming the cause, for bad syntax or UTF-8, a
+/// repeated key, trailing bytes, or more than 128 levels. Integers keep all their digits.
+Value parse_json(std::string_view text);
+
+/// Indented, in the maps' own order, with a final newline. NaN and infinity become null, and
+/// invalid UTF-8 becomes U+FFFD.
+std::string indented_json(const Value& value);
+
+/// RFC 8785, except that an integer keeps all its digits.
+std::string canonical_json(const Value& value);
+
+}  // namespace ikbench
