@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
 #include "harness/core/value.h"
 
 namespace ikbench {
+
+/// The most lists and maps that may lie one inside another.
+inline constexpr std::size_t kDeepestJson = 128;
 
 /// Reads untrusted JSON. Throws std::runtime_error, naming the cause, for bad syntax or UTF-8, a
 /// repeated key, trailing bytes, or more than 128 levels. Integers keep all their digits.
