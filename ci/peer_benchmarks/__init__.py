@@ -1,0 +1,1 @@
+"""The benchmarks that ci/peers runs: one module for each peer."""
