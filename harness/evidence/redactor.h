@@ -16,9 +16,30 @@ class Redactor {
   /// whatever their names. Values shorter than 8 characters are left.
   explicit Redactor(const std::map<std::string, std::string>& also = {});
 
+  /// A variable's value becomes `${env.NAME}`, any other secret `[redacted]`, the home folder `~`.
+  /// Redacting the result changes nothing.
   std::string text(std::string_view text) const;
+  /// For a key or a metric's name. Plain lower-case words are the format's own, and are left.
+  std::string name(std::string_view name) const;
+  /// For a file. One that is not text loses only the variables' values.
+  std::string file(std::string content) const;
   /// Redacts every string in the tree, and the string value of any key that ends in a secret word.
   Value tree(Value value) const;
+
+ private:
+  struct Secret {
+    std::string value;
+    std::string stand_in;
+  };
+
+  void add_secret(std::string_view variable, std::string_view value);
+  bool hide_values(std::string& text) const;
+  bool hide_home(std::string& text) const;
+  void redact(std::string& text) const;
+  void redact(Value& value, bool is_secret) const;
+
+  std::vector<Secret> secrets_;
+  std::string home_;
 };
 
 }  // namespace ikbench::evidence

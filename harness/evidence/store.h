@@ -3,10 +3,13 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/core/value.h"
+#include "harness/evidence/envelope.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"
+#include "harness/evidence/staging.h"
 
 namespace ikbench::evidence {
 
@@ -16,7 +19,8 @@ std::filesystem::path runs_folder(const std::optional<std::string>& given);
 /// Adds records to a folder of them, each whole or not at all.
 class Store {
  public:
-  /// Makes the folder, and shows that it can be written to. Throws std::runtime_error.
+  /// Makes the folder, shows that it can be written to, and clears away what killed runs left half
+  /// written. Throws std::runtime_error.
   Store(std::filesystem::path folder, const Provenance& provenance, Redactor redactor);
 
   /// Redacts the draft and gives it its envelope and id, without touching the disk. Throws
@@ -24,11 +28,23 @@ class Store {
   struct Sealed {
     Value record;
     std::vector<Artifact> artifacts;
+    std::string json;  ///< The record as it is stored.
+
+    const std::string& id() const { return record["evidence_id"].text(); }
   };
   Sealed seal(Draft draft) const;
 
   /// Throws std::runtime_error, and leaves nothing of the record behind.
   void write(const Sealed& sealed);
+
+  /// Absolute.
+  const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  std::filesystem::path folder_;
+  Maker maker_;
+  Redactor redactor_;
+  StagingArea staging_;
 };
 
 }  // namespace ikbench::evidence

@@ -1,0 +1,199 @@
+#include "harness/evidence/redactor.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <tuple>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/evidence/secret_names.h"
+#include "harness/evidence/secret_patterns.h"
+
+namespace ikbench::evidence {
+namespace {
+
+constexpr std::size_t kShortestSecret = 8;
+
+struct Edit {
+  Span span;
+  std::string_view replacement;
+};
+
+/// The edits are in order of their start. One that lies within an earlier one is dropped.
+bool rewrite(std::string& text, const std::vector<Edit>& edits) {
+  if (edits.empty()) return false;
+  std::string result;
+  std::size_t done = 0;
+  for (const auto& [span, replacement] : edits) {
+    if (span.end <= done) continue;
+    if (span.begin > done) result.append(text, done, span.begin - done);
+    result.append(replacement);
+    done = span.end;
+  }
+  text = std::move(result.append(text, done));
+  return true;
+}
+
+bool hide(std::string& text, const std::vector<Span>& spans) {
+  std::vector<Edit> edits;
+  edits.reserve(spans.size());
+  for (const Span& span : spans) edits.push_back({span, kRedacted});
+  return rewrite(text, edits);
+}
+
+/// memmem is linear, where std::string::find can be quadratic.
+std::vector<Span> find_all(std::string_view text, std::string_view word) {
+  std::vector<Span> spans;
+  std::size_t at = 0;
+  while (const void* hit = ::memmem(text.data() + at, text.size() - at, word.data(), word.size())) {
+    const auto begin = static_cast<std::size_t>(static_cast<const char*>(hit) - text.data());
+    at = begin + word.size();
+    spans.push_back({begin, at});
+  }
+  return spans;
+}
+
+/// Whether `span` is a mere part of one of `words`. A secret that looks like a digest is all of
+/// one.
+bool is_part_of(const std::vector<Span>& words, Span span) {
+  const auto after = std::ranges::upper_bound(words, span.begin, {}, &Span::begin);
+  if (after == words.begin()) return false;
+  const Span& word = *std::prev(after);
+  return span.end <= word.end && span.end - span.begin < word.end - word.begin;
+}
+
+bool is_file_name_char(char c) {
+  return is_word_char(c) || c == '-' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+/// Whether a path at `span` starts at the root and ends with a whole name.
+bool is_whole_path(std::string_view text, Span span) {
+  const char before = span.begin > 0 ? text[span.begin - 1] : ' ';
+  if (is_file_name_char(before) || before == '.' || before == '~' || before == '}') return false;
+  std::string_view rest = text.substr(span.end);
+  if (rest.starts_with('.')) rest.remove_prefix(1);
+  return rest.empty() || !is_file_name_char(rest[0]);
+}
+
+bool is_secret_option(const Value& value) {
+  return value.is_text() && value.text().starts_with("--") &&
+         value.text().find_first_of("= ") == std::string::npos && is_secret_key(value.text());
+}
+
+}  // namespace
+
+Redactor::Redactor(const std::map<std::string, std::string>& also) {
+  for (const auto& [variable, value] : also) add_secret(variable, value);
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view assignment = *entry;
+    const std::string_view variable = assignment.substr(0, assignment.find('='));
+    if (variable.size() < assignment.size() && is_secret_variable(variable)) {
+      add_secret(variable, assignment.substr(variable.size() + 1));
+    }
+  }
+  if (const char* home = std::getenv("HOME"); home != nullptr && home[0] == '/') home_ = home;
+  while (home_.ends_with('/')) home_.pop_back();
+}
+
+/// A value also turns up without its final newline, and escaped inside JSON.
+void Redactor::add_secret(std::string_view variable, std::string_view value) {
+  if (value.size() < kShortestSecret) return;
+  const std::string stand_in =
+      is_identifier(variable) ? "${env." + std::string(variable) + "}" : std::string(kRedacted);
+  const std::string json = canonical_json(value);
+  const std::string_view escaped = std::string_view(json).substr(1, json.size() - 2);
+  for (const std::string_view spelling : {value, trim(value), escaped}) {
+    const bool known = std::ranges::find(secrets_, spelling, &Secret::value) != secrets_.end();
+    if (!known && spelling.size() >= kShortestSecret && !reveals_nothing(spelling)) {
+      secrets_.push_back({std::string(spelling), stand_in});
+    }
+  }
+}
+
+bool Redactor::hide_values(std::string& text) const {
+  std::vector<Edit> edits;
+  for (const Secret& secret : secrets_) {
+    for (const Span& span : find_all(text, secret.value)) edits.push_back({span, secret.stand_in});
+  }
+  if (edits.empty()) return false;
+  const std::vector<Span> public_words = find_public_words(text);
+  std::erase_if(edits, [&](const Edit& edit) { return is_part_of(public_words, edit.span); });
+  // Of two that start together, the longer comes first.
+  std::ranges::sort(edits, [](const Edit& a, const Edit& b) {
+    return std::tie(a.span.begin, b.span.end) < std::tie(b.span.begin, a.span.end);
+  });
+  return rewrite(text, edits);
+}
+
+bool Redactor::hide_home(std::string& text) const {
+  if (home_.empty()) return false;
+  std::vector<Edit> edits;
+  for (const Span& span : find_all(text, home_)) {
+    if (is_whole_path(text, span)) edits.push_back({span, "~"});
+  }
+  return rewrite(text, edits);
+}
+
+void Redactor::redact(std::string& text) const {
+  // A replacement can bring together text that another rule then matches. The bound keeps the
+  // time linear.
+  constexpr int kMostRounds = 8;
+  bool changed = true;
+  for (int round = 0; changed && round < kMostRounds; ++round) {
+    changed = hide_values(text);
+    changed |= hide(text, find_url_secrets(text));
+    changed |= hide(text, find_assigned_secrets(text));
+    changed |= hide_home(text);
+  }
+}
+
+void Redactor::redact(Value& value, bool is_secret) const {
+  if (value.is_text()) {
+    std::string redacted = text(value.text());
+    if (is_secret && !reveals_nothing(redacted)) redacted = kRedacted;
+    value = std::move(redacted);
+  } else if (value.is_list()) {
+    bool follows_option = false;
+    for (Value& item : value.list()) {
+      const bool is_argument = follows_option && item.is_text() && !item.text().starts_with('-');
+      follows_option = is_secret_option(item);
+      redact(item, is_secret || is_argument);
+    }
+  } else if (value.is_map()) {
+    for (auto& [key, member] : value.map()) {
+      redact(member, is_secret_key(key));
+      key = name(key);
+    }
+  }
+}
+
+std::string Redactor::text(std::string_view text) const {
+  std::string result(text);
+  redact(result);
+  return result;
+}
+
+std::string Redactor::name(std::string_view name) const {
+  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; };
+  return std::ranges::all_of(name, is_plain) ? std::string(name) : text(name);
+}
+
+std::string Redactor::file(std::string content) const {
+  // A log may hold a stray NUL or a stray Latin-1 byte; a binary format has both.
+  if (content.find('\0') != std::string::npos && find_invalid_utf8(content)) {
+    hide_values(content);
+  } else {
+    redact(content);
+  }
+  return content;
+}
+
+Value Redactor::tree(Value value) const {
+  redact(value, false);
+  return value;
+}
+
+}  // namespace ikbench::evidence
