@@ -1,0 +1,229 @@
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "harness/platform/device/backend.h"
+#include "harness/platform/device/cuda_api.h"
+#include "harness/platform/device/nvml.h"
+#include "harness/platform/device/pci_tree.h"
+
+namespace ikbench::platform {
+namespace {
+
+/// Loads on the first call; throws Skip if there is no library.
+const cuda::Api& api() {
+  static const cuda::Api loaded{SharedLibrary({"libcuda.so.1"})};
+  return loaded;
+}
+
+void check(cuda::Status status, std::string_view function) {
+  if (status == cuda::kSuccess) return;
+  const char* name = nullptr;
+  api().error_name.if_present(status, &name);
+  const std::string message =
+      fmt::format("{} failed: {} ({})", function, name != nullptr ? name : "error", status);
+  if (status == cuda::kOutOfMemory) throw OutOfMemory(message);
+  throw std::runtime_error(message);
+}
+
+template <typename Function, typename... Arguments>
+void call(const Function& function, Arguments... arguments) {
+  check(function(arguments...), Function::kName);
+}
+
+cuda::Address address_of(const Place& place) {
+  return reinterpret_cast<cuda::Address>(place.memory) + place.offset;
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(DeviceFacts facts, cuda::Ordinal ordinal)
+      : Device(std::move(facts)), ordinal_(ordinal) {}
+
+  ~CudaDevice() override {
+    if (context_ != nullptr) api().release_context.if_present(ordinal_);
+  }
+
+  cuda::Context context() {
+    const std::scoped_lock lock(context_mutex_);
+    if (context_ == nullptr) call(api().retain_context, &context_, ordinal_);
+    return context_;
+  }
+
+  /// Each thread has a current context of its own, and most calls act on it.
+  void make_current() { call(api().set_context, context()); }
+
+  /// `release` will run in this device's context.
+  Handle own(void* resource, void (*release)(void*)) {
+    return {resource, [owner = context(), release](void* owned) {
+              api().set_context.if_present(owner);
+              release(owned);
+            }};
+  }
+
+  Handle allocate(std::size_t size) override {
+    make_current();
+    cuda::Address address = 0;
+    call(api().allocate, &address, size);
+    return own(reinterpret_cast<void*>(address), [](void* memory) {
+      api().free.if_present(reinterpret_cast<cuda::Address>(memory));
+    });
+  }
+
+  Handle allocate_pinned(std::size_t size) override {
+    make_current();
+    void* address = nullptr;
+    call(api().allocate_host, &address, size, cuda::kHostAllocPortable);
+    return own(address, [](void* memory) { api().free_host.if_present(memory); });
+  }
+
+  std::unique_ptr<Stream> make_stream() override;
+
+  PeerRoute connect_to(Device& peer) override {
+    auto& other = static_cast<CudaDevice&>(peer);
+    int possible = 0;
+    call(api().can_access_peer, &possible, ordinal_, other.ordinal_);
+    if (possible == 0) return PeerRoute::ThroughHost;
+    enable_access_to(other);
+    other.enable_access_to(*this);
+    const auto nvlink =
+        NvmlDevice(facts().pci_address).has_nvlink_to(NvmlDevice(peer.facts().pci_address));
+    if (!nvlink) return PeerRoute::Direct;
+    return *nvlink ? PeerRoute::Fabric : PeerRoute::Pcie;
+  }
+
+ private:
+  void enable_access_to(CudaDevice& other) {
+    make_current();
+    const cuda::Status status = api().enable_peer_access(other.context(), 0);
+    if (status != cuda::kPeerAccessAlreadyEnabled) check(status, "cuCtxEnablePeerAccess");
+  }
+
+  cuda::Ordinal ordinal_;
+  std::mutex context_mutex_;
+  cuda::Context context_ = nullptr;
+};
+
+class CudaStream final : public Stream {
+ public:
+  explicit CudaStream(CudaDevice& device) : device_(device) {
+    device_.make_current();
+    start_ = make_event();
+    end_ = make_event();
+    cuda::StreamId stream = nullptr;
+    call(api().create_stream, &stream, cuda::kStreamNonBlocking);
+    stream_ = device_.own(stream, [](void* owned) {
+      api().wait_for_stream.if_present(owned);
+      api().destroy_stream.if_present(owned);
+    });
+  }
+
+  void enqueue(const Copy& copy, Marks marks) override {
+    const auto& [to, from, size] = copy;
+    cuda::StreamId stream = stream_.get();
+    device_.make_current();
+    if (marks.start) call(api().record_event, start_.get(), stream);
+    if (from.device == nullptr) {
+      call(api().upload, address_of(to), from.address(), size, stream);
+    } else if (to.device == nullptr) {
+      call(api().download, to.address(), address_of(from), size, stream);
+    } else if (to.device == from.device) {
+      call(api().copy, address_of(to), address_of(from), size, stream);
+    } else {
+      call(api().copy_to_peer, address_of(to), static_cast<CudaDevice*>(to.device)->context(),
+           address_of(from), device_.context(), size, stream);
+    }
+    if (marks.end) call(api().record_event, end_.get(), stream);
+  }
+
+  void wait_for_end() override {
+    device_.make_current();
+    call(api().wait_for_event, end_.get());
+  }
+
+  void drain() override {
+    device_.make_current();
+    call(api().wait_for_stream, stream_.get());
+  }
+
+  Seconds time_since_start_of(const Stream& origin) const override {
+    cuda::Event start = static_cast<const CudaStream&>(origin).start_.get();
+    float elapsed = 0;
+    device_.make_current();
+    if (api().elapsed_ms) {
+      call(api().elapsed_ms, &elapsed, start, end_.get());
+    } else {
+      call(api().elapsed_ms_before_12_8, &elapsed, start, end_.get());
+    }
+    return std::chrono::duration<double, std::milli>(elapsed);
+  }
+
+ private:
+  Handle make_event() {
+    cuda::Event event = nullptr;
+    call(api().create_event, &event, cuda::kEventDefault);
+    return device_.own(event, [](void* owned) { api().destroy_event.if_present(owned); });
+  }
+
+  CudaDevice& device_;
+  Handle start_;
+  Handle end_;
+  Handle stream_;
+};
+
+std::unique_ptr<Stream> CudaDevice::make_stream() {
+  return std::make_unique<CudaStream>(*this);
+}
+
+/// Zero if the driver does not know the attribute.
+int attribute_of(cuda::Ordinal ordinal, int attribute) {
+  int value = 0;
+  return api().attribute(&value, attribute, ordinal) == cuda::kSuccess ? value : 0;
+}
+
+std::unique_ptr<Device> open_device(int index) {
+  cuda::Ordinal ordinal = 0;
+  call(api().device, &ordinal, index);
+  char text[256] = {};
+  constexpr int kRoom = sizeof text - 1;
+  call(api().device_name, text, kRoom, ordinal);
+  DeviceFacts facts{.index = index, .name = text, .driver_version = nvidia_driver_version()};
+  if (api().pci_address(text, kRoom, ordinal) == cuda::kSuccess) {
+    facts.pci_address = canonical_pci_address(text);
+  }
+  if (attribute_of(ordinal, cuda::kAttributeIntegrated) != 0) {
+    facts.attachment = Attachment::Integrated;
+  } else if (attribute_of(ordinal, cuda::kAttributeHostNativeAtomics) != 0) {
+    // PCIe carries only a few of CUDA's atomic operations, so this is another kind of link.
+    facts.attachment = Attachment::Coherent;
+  }
+  if (const int cache = attribute_of(ordinal, cuda::kAttributeL2CacheSize); cache > 0) {
+    facts.cache_bytes = cache;
+  }
+  return std::make_unique<CudaDevice>(std::move(facts), ordinal);
+}
+
+}  // namespace
+
+Backend load_cuda() {
+  const cuda::Status status = api().init(0);
+  if (status == cuda::kStubLibrary) {
+    throw Skip(api().library.path() +
+               " is the toolkit's stub, not a driver: take its folder off the library path");
+  }
+  int count = 0;
+  if (status != cuda::kNoDevice) {
+    check(status, "cuInit");
+    call(api().device_count, &count);
+  }
+  if (count == 0) throw Skip("the driver shows no GPU");
+
+  int version = 0;
+  call(api().driver_version, &version);
+  Backend backend{.library = api().library.path(),
+                  .version = fmt::format("{}.{}", version / 1000, version % 1000 / 10)};
+  for (int index = 0; index < count; ++index) backend.devices.push_back(open_device(index));
+  return backend;
+}
+
+}  // namespace ikbench::platform

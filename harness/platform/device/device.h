@@ -1,0 +1,123 @@
+#pragma once
+
+// One interface to an accelerator, whichever vendor's library drives it.
+//
+// A failed call throws std::runtime_error, naming the call and the driver's error. Any thread may
+// use these objects, but only one at a time may use a Stream.
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "harness/core/quantity.h"
+#include "harness/core/workload.h"
+
+namespace ikbench::platform {
+
+class Device;
+
+/// The driver refused an allocation. Left uncaught, it skips the case.
+class OutOfMemory : public Skip {
+ public:
+  using Skip::Skip;
+};
+
+/// Owns something that a driver gave out. It must not outlive its Device.
+using Handle = std::unique_ptr<void, std::function<void(void*)>>;
+
+/// What joins a device to the host's memory.
+enum class Attachment {
+  Pcie,
+  Coherent,    ///< NVLink to the CPU, as on GH200.
+  Integrated,  ///< A GPU that shares the host's memory.
+  Cpu,         ///< The host's own processor, under OpenCL.
+};
+
+struct DeviceFacts {
+  int index = 0;  ///< In its back end's order.
+  std::string name;
+  Attachment attachment = Attachment::Pcie;
+  /// As sysfs spells it: "0000:3b:00.0".
+  std::optional<std::string> pci_address;
+  std::optional<std::string> driver_version;
+  std::optional<std::uint64_t> cache_bytes;
+  /// Set where the API limits a single buffer, whatever memory is free.
+  std::optional<std::uint64_t> largest_buffer;
+
+  bool uses_host_memory() const {
+    return attachment == Attachment::Integrated || attachment == Attachment::Cpu;
+  }
+};
+
+/// How one device reaches another's memory.
+enum class PeerRoute {
+  ThroughHost,  ///< The driver stages each copy in host memory.
+  Pcie,
+  Fabric,  ///< NVLink or Infinity Fabric.
+  Direct,  ///< One of the last two, and the driver does not say which.
+};
+
+/// One end of a copy.
+struct Place {
+  Device* device = nullptr;  ///< Null for host memory.
+  void* memory = nullptr;    ///< A host address, or what Device::allocate gave.
+  std::size_t offset = 0;
+
+  /// For memory that has addresses, which an OpenCL buffer has not.
+  void* address() const { return static_cast<std::byte*>(memory) + offset; }
+};
+
+/// At least one end is on the device whose stream runs the copy; between devices, the source.
+struct Copy {
+  Place to;
+  Place from;
+  std::size_t size = 0;
+};
+
+/// The timestamps that the device takes around a copy. Each replaces the stream's previous one.
+struct Marks {
+  bool start = false;  ///< Before it.
+  bool end = false;    ///< After it.
+};
+
+/// A queue of copies that run in order. Its destructor waits for them.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  /// May return before the copy has begun or, with pageable memory, only once it has ended.
+  virtual void enqueue(const Copy& copy, Marks marks) = 0;
+  /// Waits for the end mark, and not for what was queued after it.
+  virtual void wait_for_end() = 0;
+  /// Waits for everything.
+  virtual void drain() = 0;
+  /// By the device's clock, from the start mark of `origin`, a stream of the same device, to this
+  /// one's end mark. Both streams must have been waited for.
+  virtual Seconds time_since_start_of(const Stream& origin) const = 0;
+};
+
+class Device {
+ public:
+  explicit Device(DeviceFacts facts) : facts_(std::move(facts)) {}
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  const DeviceFacts& facts() const { return facts_; }
+
+  /// Device memory. Throws OutOfMemory.
+  virtual Handle allocate(std::size_t size) = 0;
+  /// Page-locked host memory, at the handle's address. Throws OutOfMemory.
+  virtual Handle allocate_pinned(std::size_t size) = 0;
+  virtual std::unique_ptr<Stream> make_stream() = 0;
+  /// Prepares for copies to `peer`, another device of this back end. Throws Skip if the back end
+  /// has no such copies.
+  virtual PeerRoute connect_to(Device& peer) = 0;
+
+ private:
+  DeviceFacts facts_;
+};
+
+}  // namespace ikbench::platform

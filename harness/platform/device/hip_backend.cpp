@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include "harness/platform/device/backend.h"
+#include "harness/platform/device/hip_api.h"
+#include "harness/platform/device/pci_tree.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::platform {
+namespace {
+
+/// Loads on the first call; throws Skip if there is no library.
+const hip::Api& api() {
+  // Python wheels have no bare name, and ROCm's own folder is often not on the library path.
+  static const hip::Api loaded{
+      SharedLibrary({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5",
+                     "/opt/rocm/lib/libamdhip64.so", "libamdhip64.so"})};
+  return loaded;
+}
+
+void check(hip::Status status, std::string_view function) {
+  if (status == hip::kSuccess) return;
+  const char* name = api().error_name.if_present(status).value_or(nullptr);
+  const std::string message =
+      fmt::format("{} failed: {} ({})", function, name != nullptr ? name : "error", status);
+  if (status == hip::kOutOfMemory) throw OutOfMemory(message);
+  throw std::runtime_error(message);
+}
+
+template <typename Function, typename... Arguments>
+void call(const Function& function, Arguments... arguments) {
+  check(function(arguments...), Function::kName);
+}
+
+/// Each thread has a current device of its own, and most calls act on it.
+void make_current(const Device& device) {
+  call(api().set_device, device.facts().index);
+}
+
+Handle make_event() {
+  hip::Event event = nullptr;
+  call(api().create_event, &event);
+  return {event, [](void* owned) { api().destroy_event.if_present(owned); }};
+}
+
+int kind_of(const Copy& copy) {
+  if (copy.from.device == nullptr) return hip::kHostToDevice;
+  return copy.to.device == nullptr ? hip::kDeviceToHost : hip::kDeviceToDevice;
+}
+
+class HipStream final : public Stream {
+ public:
+  explicit HipStream(const Device& device) : device_(device) {
+    make_current(device_);
+    start_ = make_event();
+    end_ = make_event();
+    hip::StreamId stream = nullptr;
+    call(api().create_stream, &stream, hip::kStreamNonBlocking);
+    stream_ = {stream, [](void* owned) {
+                 api().wait_for_stream.if_present(owned);
+                 api().destroy_stream.if_present(owned);
+               }};
+  }
+
+  void enqueue(const Copy& copy, Marks marks) override {
+    const auto& [to, from, size] = copy;
+    hip::StreamId stream = stream_.get();
+    const int kind = kind_of(copy);
+    make_current(device_);
+    if (marks.start) call(api().record_event, start_.get(), stream);
+    if (kind == hip::kDeviceToDevice && to.device != from.device) {
+      call(api().copy_to_peer, to.address(), to.device->facts().index, from.address(),
+           from.device->facts().index, size, stream);
+    } else {
+      call(api().copy, to.address(), from.address(), size, kind, stream);
+    }
+    if (marks.end) call(api().record_event, end_.get(), stream);
+  }
+
+  void wait_for_end() override { call(api().wait_for_event, end_.get()); }
+
+  void drain() override { call(api().wait_for_stream, stream_.get()); }
+
+  Seconds time_since_start_of(const Stream& origin) const override {
+    float elapsed = 0;
+    call(api().elapsed_ms, &elapsed, static_cast<const HipStream&>(origin).start_.get(),
+         end_.get());
+    return std::chrono::duration<double, std::milli>(elapsed);
+  }
+
+ private:
+  const Device& device_;
+  Handle start_;
+  Handle end_;
+  Handle stream_;
+};
+
+void enable_access(const Device& from, const Device& to) {
+  make_current(from);
+  const hip::Status status = api().enable_peer_access(to.facts().index, 0);
+  if (status != hip::kPeerAccessAlreadyEnabled) check(status, "hipDeviceEnablePeerAccess");
+}
+
+class HipDevice final : public Device {
+ public:
+  using Device::Device;
+
+  Handle allocate(std::size_t size) override {
+    make_current(*this);
+    void* address = nullptr;
+    call(api().allocate, &address, size);
+    return {address, [](void* memory) { api().free.if_present(memory); }};
+  }
+
+  Handle allocate_pinned(std::size_t size) override {
+    // Without hipHostMallocNumaUser, the runtime takes the NUMA node nearest the current device.
+    make_current(*this);
+    void* address = nullptr;
+    call(api().allocate_host, &address, size, hip::kHostMallocPortable);
+    return {address, [](void* memory) { api().free_host.if_present(memory); }};
+  }
+
+  std::unique_ptr<Stream> make_stream() override { return std::make_unique<HipStream>(*this); }
+
+  PeerRoute connect_to(Device& peer) override {
+    int possible = 0;
+    call(api().can_access_peer, &possible, facts().index, peer.facts().index);
+    if (possible == 0) return PeerRoute::ThroughHost;
+    enable_access(*this, peer);
+    enable_access(peer, *this);
+    std::uint32_t type = 0;
+    std::uint32_t hops = 0;
+    if (api().link_type.if_present(facts().index, peer.facts().index, &type, &hops) ==
+        hip::kSuccess) {
+      if (type == hip::kLinkXgmi) return PeerRoute::Fabric;
+      if (type == hip::kLinkPcie) return PeerRoute::Pcie;
+    }
+    return PeerRoute::Direct;
+  }
+};
+
+/// Zero if the runtime does not know the attribute.
+int attribute_of(int index, int attribute) {
+  int value = 0;
+  return api().attribute(&value, attribute, index) == hip::kSuccess ? value : 0;
+}
+
+std::unique_ptr<Device> open_device(int index) {
+  char text[256] = {};
+  constexpr int kRoom = sizeof text - 1;
+  call(api().device_name, text, kRoom, index);
+  DeviceFacts facts{.index = index,
+                    .name = text,
+                    .driver_version = read_line(system_path("/sys/module/amdgpu/version"))};
+  if (api().pci_address(text, kRoom, index) == hip::kSuccess) {
+    facts.pci_address = canonical_pci_address(text);
+  }
+  if (attribute_of(index, hip::kAttributeIntegrated) != 0) {
+    facts.attachment = Attachment::Integrated;
+  }
+  if (const int cache = attribute_of(index, hip::kAttributeL2CacheSize); cache > 0) {
+    facts.cache_bytes = cache;
+  }
+  return std::make_unique<HipDevice>(std::move(facts));
+}
+
+int count_devices() {
+  // With no GPU, version 5's hipInit says "invalid device"; hipGetDeviceCount says "no device".
+  const hip::Status started = api().init(0);
+  if (started != hip::kNoDevice && started != hip::kInvalidDevice) check(started, "hipInit");
+  int count = 0;
+  const hip::Status counted = api().device_count(&count);
+  if (counted == hip::kNoDevice) return 0;
+  check(counted, "hipGetDeviceCount");
+  return count;
+}
+
+}  // namespace
+
+Backend load_hip() {
+  const int count = count_devices();
+  if (count == 0) throw Skip("the runtime shows no GPU");
+
+  // HIP_VERSION is major × 10^7 + minor × 10^5 + patch.
+  int version = 0;
+  call(api().runtime_version, &version);
+  Backend backend{.library = api().library.path(),
+                  .version = fmt::format("{}.{}", version / 10'000'000, version / 100'000 % 100)};
+  for (int index = 0; index < count; ++index) backend.devices.push_back(open_device(index));
+  return backend;
+}
+
+}  // namespace ikbench::platform

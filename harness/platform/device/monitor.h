@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/platform/device/device.h"
+#include "harness/platform/device/nvml.h"
+#include "harness/platform/device/pci_tree.h"
+
+namespace ikbench::platform {
+
+/// A device's link and health, from NVML and sysfs, whichever back end drives it.
+class Monitor {
+ public:
+  explicit Monitor(const DeviceFacts& facts);
+
+  /// From the device up to the CPU; empty if its address is unknown. An idle card slows its link
+  /// down, so ask while copies are in flight.
+  std::vector<Hop> hops() const;
+
+  /// What is forcing the clocks down now.
+  Known<std::vector<std::string>> slowdowns() const;
+  /// Running totals.
+  Known<std::uint64_t> replays() const;
+  Known<std::uint64_t> ecc_errors() const;
+
+ private:
+  std::optional<std::string> address_;
+  /// Absent where the device is known not to be NVIDIA's.
+  std::optional<NvmlDevice> nvml_;
+};
+
+}  // namespace ikbench::platform

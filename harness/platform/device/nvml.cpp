@@ -1,0 +1,127 @@
+#include "harness/platform/device/nvml.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "harness/core/text.h"
+#include "harness/core/workload.h"
+#include "harness/platform/device/nvml_api.h"
+
+namespace ikbench::platform {
+namespace {
+
+template <typename Function, typename... Arguments>
+std::optional<std::string> failure_of(const nvml::Api& api, const Function& function,
+                                      Arguments... arguments) {
+  const auto status = function.if_present(arguments...);
+  if (!status) return fmt::format("this driver has no {}", Function::kName);
+  if (*status == nvml::kSuccess) return std::nullopt;
+  const char* text = api.error_text.if_present(*status).value_or(nullptr);
+  return fmt::format("{}: {} (NVML error {})", Function::kName,
+                     to_lower(text != nullptr ? text : "failed"), *status);
+}
+
+/// Started on the first call, and left running until the process ends.
+const Known<nvml::Api>& library() {
+  static const Known<nvml::Api> loaded = []() -> Known<nvml::Api> {
+    try {
+      nvml::Api api{SharedLibrary({"libnvidia-ml.so.1"})};
+      if (auto failure = failure_of(api, api.init)) return Missing{std::move(*failure)};
+      return api;
+    } catch (const Skip& absence) {
+      return Missing{absence.what()};
+    }
+  }();
+  return loaded;
+}
+
+std::optional<PcieLink> link_of(const Known<std::uint64_t>& generation,
+                                const Known<std::uint64_t>& width) {
+  const auto* known_generation = std::get_if<std::uint64_t>(&generation);
+  const auto* known_width = std::get_if<std::uint64_t>(&width);
+  if (known_generation == nullptr || known_width == nullptr) return std::nullopt;
+  return PcieLink::of(static_cast<std::int64_t>(*known_generation),
+                      static_cast<std::int64_t>(*known_width));
+}
+
+}  // namespace
+
+std::optional<std::string> nvidia_driver_version() {
+  const auto* api = std::get_if<nvml::Api>(&library());
+  char text[nvml::kDriverVersionSize + 1] = {};
+  if (api == nullptr || failure_of(*api, api->driver_version, text, nvml::kDriverVersionSize)) {
+    return std::nullopt;
+  }
+  return text;
+}
+
+NvmlDevice::NvmlDevice(const std::optional<std::string>& pci_address) {
+  if (!pci_address) {
+    absence_ = "the driver does not give the device's PCI address";
+  } else if (const auto* api = std::get_if<nvml::Api>(&library())) {
+    absence_ = failure_of(*api, api->device_at, pci_address->c_str(), &id_).value_or("");
+  } else {
+    absence_ = std::get<Missing>(library()).reason;
+  }
+}
+
+template <typename T, typename Function, typename... Arguments>
+Known<std::uint64_t> NvmlDevice::ask(Function function, Arguments... arguments) const {
+  if (!absence_.empty()) return Missing{absence_};
+  const auto& api = std::get<nvml::Api>(library());
+  T value = 0;
+  if (auto failure = failure_of(api, api.*function, id_, arguments..., &value)) {
+    return Missing{std::move(*failure)};
+  }
+  return static_cast<std::uint64_t>(value);
+}
+
+std::optional<PcieLink> NvmlDevice::current_link() const {
+  return link_of(ask<unsigned>(&nvml::Api::generation), ask<unsigned>(&nvml::Api::width));
+}
+
+std::optional<PcieLink> NvmlDevice::supported_link() const {
+  return link_of(ask<unsigned>(&nvml::Api::max_generation), ask<unsigned>(&nvml::Api::max_width));
+}
+
+std::optional<bool> NvmlDevice::has_nvlink_to(const NvmlDevice& other) const {
+  if (!other.absence_.empty()) return std::nullopt;
+  const auto answer = ask<int>(&nvml::Api::peer_status, other.id_, nvml::kPeerOverNvlink);
+  const auto* status = std::get_if<std::uint64_t>(&answer);
+  if (status == nullptr || *status == nvml::kPeerUnknown) return std::nullopt;
+  return *status == nvml::kPeerOk;
+}
+
+Known<std::vector<std::string>> NvmlDevice::slowdowns() const {
+  constexpr std::pair<nvml::Wide, const char*> kCauses[] = {
+      {nvml::kHardwareSlowdown, "hardware slowdown"},
+      {nvml::kSoftwareThermalSlowdown, "software thermal slowdown"},
+      {nvml::kHardwareThermalSlowdown, "hardware thermal slowdown"},
+      {nvml::kPowerBrake, "power brake"},
+  };
+  auto mask = ask<nvml::Wide>(&nvml::Api::clock_events);
+  if (std::holds_alternative<Missing>(mask)) mask = ask<nvml::Wide>(&nvml::Api::throttle_reasons);
+  if (const auto* missing = std::get_if<Missing>(&mask)) return *missing;
+  std::vector<std::string> causes;
+  for (const auto& [bit, cause] : kCauses) {
+    if ((std::get<std::uint64_t>(mask) & bit) != 0) causes.emplace_back(cause);
+  }
+  return causes;
+}
+
+Known<std::uint64_t> NvmlDevice::replays() const {
+  return ask<unsigned>(&nvml::Api::replays);
+}
+
+Known<std::uint64_t> NvmlDevice::ecc_errors() const {
+  std::uint64_t total = 0;
+  for (const int type : {nvml::kEccCorrected, nvml::kEccUncorrected}) {
+    auto count = ask<nvml::Wide>(&nvml::Api::ecc_errors, type, nvml::kEccSinceDriverLoad);
+    if (std::holds_alternative<Missing>(count)) return count;
+    total += std::get<std::uint64_t>(count);
+  }
+  return total;
+}
+
+}  // namespace ikbench::platform

@@ -1,0 +1,93 @@
+#include "harness/platform/device/pcie_link.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "harness/core/text.h"
+
+namespace ikbench::platform {
+namespace {
+
+struct Generation {
+  double gigatransfers;
+  double coding;  ///< The share of the bits that are data.
+};
+
+/// Generation 6 has no line code; 242 of a flit's 256 bytes are left after error correction.
+constexpr Generation kGenerations[] = {{2.5, 8.0 / 10},   {5, 8.0 / 10},     {8, 128.0 / 130},
+                                       {16, 128.0 / 130}, {32, 128.0 / 130}, {64, 242.0 / 256}};
+constexpr int kWidths[] = {1, 2, 4, 8, 12, 16, 32};
+
+/// Removes `prefix` and the number after it from `text`.
+std::optional<std::int64_t> take_number(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  const char* end = text.data() + text.size();
+  std::int64_t number = 0;
+  const auto [rest, error] = std::from_chars(text.data() + prefix.size(), end, number);
+  if (error != std::errc()) return std::nullopt;
+  text = trim({rest, end});
+  return number;
+}
+
+}  // namespace
+
+std::optional<PcieLink> PcieLink::of(std::int64_t generation, std::int64_t width) {
+  if (generation < 1 || generation > std::ssize(kGenerations) ||
+      std::ranges::count(kWidths, width) == 0) {
+    return std::nullopt;
+  }
+  return PcieLink{static_cast<int>(generation), static_cast<int>(width)};
+}
+
+std::optional<PcieLink> PcieLink::parse(std::string_view text) {
+  const std::string lower = to_lower(trim(text));
+  std::string_view rest = lower;
+  const auto generation = take_number(rest, "gen");
+  const auto width = take_number(rest, "x");
+  if (!generation || !width || !rest.empty()) return std::nullopt;
+  return of(*generation, *width);
+}
+
+std::optional<PcieLink> PcieLink::from_sysfs(std::string_view speed, std::int64_t width) {
+  double gigatransfers = 0;
+  std::from_chars(speed.data(), speed.data() + speed.size(), gigatransfers);
+  const auto* found = std::ranges::find(kGenerations, gigatransfers, &Generation::gigatransfers);
+  return of(found - std::begin(kGenerations) + 1, width);
+}
+
+double PcieLink::rate() const {
+  const auto [gigatransfers, coding] = kGenerations[generation - 1];
+  return gigatransfers * 1e9 * coding * width / 8;
+}
+
+std::string PcieLink::label() const {
+  return fmt::format("Gen{} x{}", generation, width);
+}
+
+std::optional<PcieLink> agreed_by(std::optional<PcieLink> one, std::optional<PcieLink> other) {
+  if (!one || !other) return one ? one : other;
+  return PcieLink{std::min(one->generation, other->generation), std::min(one->width, other->width)};
+}
+
+std::optional<std::string> shortfall(PcieLink actual, PcieLink expected) {
+  if (actual.rate() >= expected.rate()) return std::nullopt;
+  std::vector<std::string> parts;
+  if (actual.width < expected.width) {
+    const bool half = 2 * actual.width == expected.width;
+    parts.push_back(fmt::format("{} of the {} lanes expected",
+                                half ? "half" : std::to_string(actual.width), expected.width));
+  }
+  if (actual.generation < expected.generation) {
+    const auto lost = static_cast<std::size_t>(expected.generation - actual.generation);
+    parts.push_back(fmt::format("{} below the Gen{} expected", count_of(lost, "generation"),
+                                expected.generation));
+  }
+  return join(parts, ", and ");
+}
+
+}  // namespace ikbench::platform

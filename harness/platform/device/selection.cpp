@@ -1,0 +1,70 @@
+#include "harness/platform/device/selection.h"
+
+#include <fmt/format.h>
+
+#include "harness/core/text.h"
+
+namespace ikbench::platform {
+
+ParameterSpec backend_parameter() {
+  return {.name = "backend",
+          .type = ParameterType::Choice,
+          .help =
+              "The library that drives the device. `auto` takes the first of CUDA, HIP and OpenCL "
+              "that has a GPU, then an OpenCL CPU device. A named one is never swapped.",
+          .default_value = kAutomaticBackend,
+          .keywords = backend_names()};
+}
+
+ParameterSpec device_parameter() {
+  return {
+      .name = "device",
+      .type = ParameterType::Integer,
+      .help = "The device, numbered from 0 as the back end shows them. `all` gives a case each.",
+      .default_value = "0",
+      .minimum = 0,
+      .discovered_from = std::vector<std::string>{"backend"}};
+}
+
+std::vector<std::string> device_numbers(const Backend& backend) {
+  std::vector<std::string> numbers;
+  numbers.reserve(backend.devices.size());
+  for (const auto& device : backend.devices) {
+    numbers.push_back(std::to_string(device->facts().index));
+  }
+  return numbers;
+}
+
+void describe_device(const BackendChoice& choice, const Device& device, Result& result) {
+  const Backend& backend = choice.backend;
+  const DeviceFacts& facts = device.facts();
+  const bool is_cpu = facts.attachment == Attachment::Cpu;
+  result.subject =
+      fmt::format("{} ({}{}{})", facts.name, backend.title, is_cpu ? " on the CPU" : "",
+                  choice.automatic ? ", chosen by auto" : "");
+
+  result.effective.set("backend", backend.key);
+  result.effective.set("backend_version", backend.version);
+  result.effective.set("library", backend.library);
+  result.effective.set("driver", facts.driver_version);
+  result.effective.set("device", facts.index);
+  result.effective.set("device_name", facts.name);
+  result.effective.set("pci_address", facts.pci_address);
+  if (choice.automatic) result.effective.set("passed_over", choice.passed_over);
+
+  if (is_cpu) {
+    if (choice.automatic) {
+      result.limitations.push_back(
+          fmt::format("no GPU was found ({})", join(choice.passed_over, "; ")));
+    }
+    return;
+  }
+  Value gpu;
+  gpu.set("name", facts.name);
+  gpu.set("count", backend.devices.size());
+  gpu.set("driver", facts.driver_version);
+  gpu.set("cuda", backend.key == "cuda" ? backend.version : std::nullopt);
+  result.identity.set("gpu", std::move(gpu));
+}
+
+}  // namespace ikbench::platform

@@ -1,0 +1,24 @@
+#pragma once
+
+// How a workload lets a suite choose a device, and says which one it used.
+
+#include <string>
+#include <vector>
+
+#include "harness/core/declaration.h"
+#include "harness/core/result.h"
+#include "harness/platform/device/backend.h"
+
+namespace ikbench::platform {
+
+/// `backend`, which must be declared before `device`.
+ParameterSpec backend_parameter();
+/// `device`, whose `all` is answered by device_numbers().
+ParameterSpec device_parameter();
+
+std::vector<std::string> device_numbers(const Backend& backend);
+
+/// Fills in the subject, the identity, and the effective back end and device.
+void describe_device(const BackendChoice& choice, const Device& device, Result& result);
+
+}  // namespace ikbench::platform

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "harness/core/workload.h"
+#include "harness/platform/device/backend.h"
+#include "harness/workloads/device_copy/copier.h"
+#include "harness/workloads/device_copy/health_watch.h"
+#include "harness/workloads/device_copy/settings.h"
+
+namespace ikbench::device_copy {
+
+/// One case. An iteration is one round of copies, and a sample is queued as a whole.
+class CopyLoop final : public Loop {
+ public:
+  CopyLoop(platform::BackendChoice choice, const Settings& settings, std::uint64_t seed);
+
+  void run(benchmark::State& state) override;
+  Sample describe_sample(Seconds time) override;
+  void start_measuring() override;
+  void finish(Result& result) override;
+
+ private:
+  void describe_method(Result& result) const;
+
+  platform::BackendChoice choice_;
+  Settings settings_;
+  /// The device under test, then any that contend with it.
+  std::vector<Copier> copiers_;
+  /// The sum of the contenders' bandwidths in the last sample.
+  double others_bandwidth_ = 0;
+  std::optional<HealthWatch> health_;
+};
+
+}  // namespace ikbench::device_copy

@@ -1,0 +1,199 @@
+#include "harness/workloads/device_copy/device_copy.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/platform/device/selection.h"
+#include "harness/workloads/device_copy/copy_loop.h"
+
+namespace ikbench {
+namespace {
+
+using device_copy::Direction;
+using device_copy::Settings;
+
+struct NamedDirection {
+  std::string_view name;
+  Direction direction;
+};
+
+constexpr NamedDirection kDirections[] = {
+    {"h2d", Direction::HostToDevice},
+    {"d2h", Direction::DeviceToHost},
+    {"bidirectional", Direction::Bidirectional},
+    {"d2d", Direction::WithinDevice},
+    {"peer", Direction::Peer},
+};
+
+std::vector<std::string> direction_names() {
+  std::vector<std::string> names;
+  for (const NamedDirection& entry : kDirections) names.emplace_back(entry.name);
+  return names;
+}
+
+std::vector<ParameterSpec> declare_parameters() {
+  return {
+      {.name = "direction",
+       .type = ParameterType::Choice,
+       .help = "Host to device, device to host, both at once, within the device's memory, or from "
+               "the device to another.",
+       .default_value = "h2d",
+       .keywords = direction_names()},
+      {.name = "size",
+       .type = ParameterType::Size,
+       .help = "The bytes in one copy. A size that does not fit is skipped.",
+       .default_value = "256MiB",
+       .minimum = 1},
+      {.name = "host_memory",
+       .type = ParameterType::Choice,
+       .help = "Page-locked memory from the driver, or ordinary memory that the driver must stage. "
+               "It has no bearing on `d2d` and `peer` copies.",
+       .default_value = "pinned",
+       .keywords = {"pinned", "pageable"}},
+      platform::backend_parameter(),
+      platform::device_parameter(),
+      {.name = "peer",
+       .type = ParameterType::Integer,
+       .help = "The device that a `peer` copy goes to. Left out, it is the next one, or the first "
+               "after the last. `all` gives a case for each other device.",
+       .minimum = 0,
+       .discovered_from = std::vector<std::string>{"backend", "device"}},
+      {.name = "link",
+       .type = ParameterType::Text,
+       .help = "The PCIe link that the device should have, such as `gen5 x16`. `auto` is the most "
+               "that the card and the hops above it support, so it passes a card in a poor slot.",
+       .default_value = "auto",
+       .keywords = {"auto"},
+       .role = Role::Incidental},
+      {.name = "contend",
+       .type = ParameterType::Choice,
+       .help = "With `all`, every other device makes the same copies meanwhile, which shows the "
+               "links that they share.",
+       .default_value = "none",
+       .keywords = {"none", "all"}},
+  };
+}
+
+std::vector<MetricSpec> declare_metrics() {
+  return {
+      {.name = "time",
+       .unit = unit::kSeconds,
+       .better = Better::Lower,
+       .kind = MetricKind::Sampled,
+       .help = "For one copy, or one each way, in a queue of them. By the device's clock; with "
+               "pageable memory, by the host's."},
+      {.name = "bandwidth",
+       .unit = unit::kBandwidth,
+       .better = Better::Higher,
+       .kind = MetricKind::Sampled,
+       .help = "The traffic: bytes across the link, with both directions summed for "
+               "`bidirectional`; bytes read plus bytes written for `d2d`.",
+       .headline = true,
+       .limit = "link_limit"},
+      {.name = "copy_rate",
+       .unit = unit::kBandwidth,
+       .better = Better::Higher,
+       .kind = MetricKind::Sampled,
+       .help = "The bytes delivered: half of `bandwidth` for `d2d`, and otherwise equal to it."},
+      {.name = "total_bandwidth",
+       .unit = unit::kBandwidth,
+       .better = Better::Higher,
+       .kind = MetricKind::Sampled,
+       .help = "The sum of `bandwidth` over this device and those that contend with it."},
+      {.name = "link_limit",
+       .unit = unit::kBandwidth,
+       .help = "What the expected link carries before packet headers, doubled for `bidirectional`. "
+               "Missing where the copy crosses no PCIe link."},
+      {.name = "link_gen",
+       .unit = unit::kCount,
+       .better = Better::Higher,
+       .help = "The PCIe generation of the narrowest hop, read while copies are in flight."},
+      {.name = "link_width",
+       .unit = unit::kCount,
+       .better = Better::Higher,
+       .help = "The lanes of the narrowest hop, read while copies are in flight."},
+      {.name = "throttled",
+       .unit = unit::kCount,
+       .better = Better::Lower,
+       .help = "1 if heat, a power brake or a hardware slowdown held the clocks down after any "
+               "sample, else 0. Idling and power caps do not count."},
+      {.name = "replays",
+       .unit = unit::kCount,
+       .better = Better::Lower,
+       .help = "PCIe packets that the device had to send again during the case."},
+      {.name = "ecc_errors",
+       .unit = unit::kCount,
+       .better = Better::Lower,
+       .help = "Errors in the device's memory during the case, corrected or not."},
+  };
+}
+
+Settings settings_of(const Parameters& parameters) {
+  const std::string_view direction = parameters["direction"].text();
+  Settings settings{
+      .direction = std::ranges::find(kDirections, direction, &NamedDirection::name)->direction,
+      .size = static_cast<std::size_t>(parameters["size"].integer()),
+      .pinned = parameters["host_memory"].text() == "pinned",
+      .contend = parameters["contend"].text() == "all",
+      .device = parameters["device"].integer(),
+      .link = platform::PcieLink::parse(parameters["link"].text())};
+  if (!parameters["peer"].is_null()) settings.peer = parameters["peer"].integer();
+  return settings;
+}
+
+class DeviceCopy final : public Workload {
+ public:
+  DeviceCopy()
+      : Workload({.name = "device_copy",
+                  .summary = "Copies to, from, within and between GPUs, against the link's limit",
+                  .mode = Mode::Looped,
+                  .manual_time = true,
+                  .parameters = declare_parameters(),
+                  .metrics = declare_metrics()}) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    std::vector<Problem> problems;
+    const std::string& link = parameters["link"].text();
+    if (link != "auto" && !platform::PcieLink::parse(link)) {
+      problems.push_back({{"link"},
+                          "'" + link + "' is not a PCIe link",
+                          "write a generation from 1 to 6 and the lanes, such as 'gen5 x16'"});
+    }
+    const Value& peer = parameters["peer"];
+    if (parameters["direction"].text() == "peer" && peer.is_number() &&
+        peer == parameters["device"]) {
+      problems.push_back({{"peer"},
+                          "a device is not its own peer",
+                          "name another device, or use 'direction: d2d' for a copy within one"});
+    }
+    return problems;
+  }
+
+  std::vector<std::string> discover(std::string_view parameter,
+                                    const Parameters& parameters) override {
+    const platform::Backend& backend = backends_.choose(parameters["backend"].text()).backend;
+    std::vector<std::string> numbers = platform::device_numbers(backend);
+    if (parameter == "peer") {
+      std::erase(numbers, std::to_string(parameters["device"].integer()));
+      if (numbers.empty()) throw Skip(backend.title + " shows no other device to be a peer");
+    }
+    return numbers;
+  }
+
+  std::unique_ptr<Loop> prepare(const CaseContext& context) override {
+    return std::make_unique<device_copy::CopyLoop>(
+        backends_.choose(context.parameters["backend"].text()), settings_of(context.parameters),
+        context.seed);
+  }
+
+ private:
+  platform::Backends backends_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_device_copy_workload() {
+  return std::make_unique<DeviceCopy>();
+}
+
+}  // namespace ikbench
