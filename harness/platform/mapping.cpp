@@ -34,7 +34,7 @@ bool bind_to_node(void* start, std::size_t length, int node) {
 }  // namespace
 
 Mapping::Mapping(std::size_t size, Options options) : size_(size) {
-  const bool huge = options.huge_pages && size >= kHugePage / 2;
+  const bool huge = options.huge_pages && size >= kLeastHugeSize;
   const std::size_t alignment = huge ? kHugePage : static_cast<std::size_t>(::getpagesize());
   reserved_ = round_up(size, alignment) + alignment;
   base_ = ::mmap(nullptr, reserved_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

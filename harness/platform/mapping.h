@@ -9,6 +9,9 @@ namespace ikbench::platform {
 /// Page-aligned anonymous memory that nothing has touched yet.
 class Mapping {
  public:
+  /// A smaller mapping never gets huge pages.
+  static constexpr std::size_t kLeastHugeSize = 1 << 20;
+
   struct Options {
     /// Asks for transparent huge pages, or forbids them.
     bool huge_pages = true;
