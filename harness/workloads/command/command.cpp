@@ -1,0 +1,165 @@
+#include "harness/workloads/command/command.h"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/workloads/command/execution.h"
+#include "harness/workloads/command/output_json.h"
+#include "harness/workloads/command/own_metrics.h"
+
+namespace ikbench {
+namespace command {
+namespace {
+
+constexpr std::size_t kOutputLimit = 16 << 20;
+
+Declaration declare() {
+  return {
+      .name = "command",
+      .summary = "Times any program, and takes further metrics from the JSON that it prints",
+      .mode = Mode::Looped,
+      .manual_time = true,
+      .single_iteration = true,
+      .parameters =
+          {{.name = "run",
+            .type = ParameterType::Command,
+            .help = "The program and its arguments, as a list or as a string to split into words. "
+                    "It starts in the suite's folder, with no shell, once for each sample.",
+            .required = true,
+            .role = Role::UnderTest},
+           {.name = "env",
+            .type = ParameterType::Environment,
+            .help = "Variables to set for the program, on top of those that ikbench was given."},
+           {.name = "metrics",
+            .type = ParameterType::Structure,
+            .help = "Further metrics, from the last JSON that the program prints. Each name takes "
+                    "the `unit` that it is printed in, `better` (higher, lower or neither) and, if "
+                    "its key is not its name, a `path` such as `results[0].rate`.",
+            .schema = own_metrics_schema()}},
+      .metrics = {
+          {.name = "time",
+           .unit = unit::kSeconds,
+           .better = Better::Lower,
+           .kind = MetricKind::Sampled,
+           .help = "From just before the program is executed until it has exited.",
+           .headline = true},
+          {.name = "cpu_time",
+           .unit = unit::kSeconds,
+           .better = Better::Lower,
+           .kind = MetricKind::Sampled,
+           .help = "User plus system time of the program and of the children that it waited for."},
+          {.name = "max_rss",
+           .unit = unit::kBytes,
+           .better = Better::Lower,
+           .kind = MetricKind::Sampled,
+           .help = "The peak resident memory of the program, or of the largest child that it "
+                   "waited for.",
+           .headline = true}}};
+}
+
+Value printed_json(const Execution& execution, const Program& program) {
+  const auto refuse = [&](const std::string& fault) {
+    return std::runtime_error(fmt::format("'{}' {}", printable(program.name), fault));
+  };
+  const std::optional<std::string_view> json = find_json(execution.output);
+  // At the very start of what was kept, we cannot tell that it began a line.
+  if (execution.output_cut && (!json || json->data() == execution.output.data())) {
+    throw refuse(fmt::format("printed no complete JSON in the last {} of its output, the limit",
+                             format_bytes(kOutputLimit)));
+  }
+  if (!json) {
+    const std::string quote = quote_end(execution.output);
+    throw refuse(quote.empty()
+                     ? "printed nothing, but 'metrics' needs JSON on its stdout"
+                     : "printed no complete JSON on lines of its own; its stdout ends: " + quote);
+  }
+  try {
+    return parse_json(*json);
+  } catch (const std::runtime_error& error) {
+    throw refuse(fmt::format("printed bad JSON: {}", error.what()));
+  }
+}
+
+class CommandLoop : public Loop {
+ public:
+  CommandLoop(Launcher& launcher, Program program, std::optional<std::string> sha256,
+              std::vector<OwnMetric> own_metrics)
+      : launcher_(launcher),
+        program_(std::move(program)),
+        sha256_(std::move(sha256)),
+        own_metrics_(std::move(own_metrics)) {}
+
+  void run(benchmark::State& state) override {
+    while (state.KeepRunning()) {
+      const Execution execution =
+          execute(launcher_, program_, own_metrics_.empty() ? 0 : kOutputLimit);
+      state.SetIterationTime(execution.report.seconds);
+      sample_ = {{"cpu_time", execution.report.cpu_seconds},
+                 {"max_rss", static_cast<double>(execution.report.max_rss)}};
+      if (own_metrics_.empty()) continue;
+      const Value json = printed_json(execution, program_);
+      for (const OwnMetric& metric : own_metrics_) sample_[metric.spec.name] = metric.read(json);
+    }
+  }
+
+  Sample describe_sample(Seconds /*time*/) override { return sample_; }
+
+  void finish(Result& result) override {
+    result.effective = Value::Map{{"program", program_.name}, {"sha256", sha256_}};
+    if (!sha256_) result.limitations.emplace_back("The program cannot be read, so it has no hash.");
+  }
+
+ private:
+  Launcher& launcher_;
+  Program program_;
+  std::optional<std::string> sha256_;
+  std::vector<OwnMetric> own_metrics_;
+  Sample sample_;
+};
+
+class CommandWorkload : public Workload {
+ public:
+  CommandWorkload() : Workload(declare()) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    return own_metrics(parameters).problems;
+  }
+
+  std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
+    std::vector<MetricSpec> specs = declaration().metrics;
+    const std::size_t first_own = specs.size();
+    for (OwnMetric& metric : own_metrics(parameters).metrics) {
+      specs.push_back(std::move(metric.spec));
+    }
+    // The program's first figure says more than its memory does.
+    if (specs.size() > first_own)
+      std::swap(specs[first_own - 1].headline, specs[first_own].headline);
+    return specs;
+  }
+
+  std::unique_ptr<Loop> prepare(const CaseContext& context) override {
+    Program program = find_program(context.parameters["run"], context.parameters["env"]);
+    std::optional<std::string> sha256 = digests_.sha256(program.path);
+    return std::make_unique<CommandLoop>(launcher_, std::move(program), std::move(sha256),
+                                         own_metrics(context.parameters).metrics);
+  }
+
+ private:
+  OwnMetrics own_metrics(const Parameters& parameters) const {
+    return read_own_metrics(parameters["metrics"], declaration().metrics);
+  }
+
+  Launcher launcher_;
+  ProgramDigests digests_;
+};
+
+}  // namespace
+}  // namespace command
+
+std::unique_ptr<Workload> make_command_workload() {
+  return std::make_unique<command::CommandWorkload>();
+}
+
+}  // namespace ikbench
