@@ -1,3 +1,3 @@
 target_sources(ikbench_workloads PRIVATE
   command.cpp execution.cpp launch_protocol.cpp launcher.cpp launcher_process.cpp
-  output_json.cpp own_metrics.cpp program.cpp)
+  lean_child.cpp output_json.cpp own_metrics.cpp program.cpp)

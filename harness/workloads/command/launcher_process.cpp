@@ -1,6 +1,5 @@
 // The far side of a Launcher: starts each program, times it, and waits for it.
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -15,8 +14,8 @@
 #include <vector>
 
 #include "harness/core/descriptor.h"
-#include "harness/core/quantity.h"
 #include "harness/workloads/command/launch_protocol.h"
+#include "harness/workloads/command/lean_child.h"
 
 namespace ikbench::command {
 
@@ -35,12 +34,6 @@ struct Launch {
   const char* folder = nullptr;
   std::vector<char*> arguments;
   std::vector<char*> environment;
-};
-
-/// Shared with the child, which writes it before it becomes the program.
-struct ChildNote {
-  Clock::time_point start;
-  int error = 0;
 };
 
 bool receive(Launch& launch) {
@@ -68,18 +61,15 @@ bool receive(Launch& launch) {
   return true;
 }
 
-[[noreturn]] void become_program(const Launch& launch, ChildNote& note) {
-  const int nothing = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-  if (nothing >= 0 && ::setpgid(0, 0) == 0 && ::dup2(nothing, STDIN_FILENO) >= 0 &&
-      ::dup2(launch.out.get(), STDOUT_FILENO) >= 0 &&
-      ::dup2(launch.err.get(), STDERR_FILENO) >= 0 && ::chdir(launch.folder) == 0) {
-    // The first call faults in the clock's pages and the note's, which is not the program's time.
-    note.start = Clock::now();
-    note.start = Clock::now();
-    ::execve(launch.path, launch.arguments.data(), launch.environment.data());
-  }
-  note.error = errno;
-  ::_exit(127);
+timespec now() {
+  timespec time{};
+  ::clock_gettime(CLOCK_MONOTONIC, &time);
+  return time;
+}
+
+double seconds_between(const timespec& start, const timespec& end) {
+  return static_cast<double>(end.tv_sec - start.tv_sec) +
+         static_cast<double>(end.tv_nsec - start.tv_nsec) / 1e9;
 }
 
 double seconds_of(const timeval& time) {
@@ -87,25 +77,25 @@ double seconds_of(const timeval& time) {
 }
 
 LaunchReport run(const Launch& launch, ChildNote& note) {
-  note = {.start = Clock::now()};
-  // Not vfork: the child would take this whole process's peak memory for its own.
-  const pid_t child = ::fork();
+  note = {.start = now()};
+  const pid_t child = start_child({launch.path, launch.folder, launch.arguments.data(),
+                                   launch.environment.data(), launch.out.get(), launch.err.get()},
+                                  note);
   if (child < 0) return {.error = errno};
-  if (child == 0) become_program(launch, note);
 
   // The child stays a zombie until its group is killed, so that its id cannot be reused before.
   siginfo_t ended{};
   while (::waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOWAIT) != 0) {
     if (errno != EINTR) return {.error = errno};
   }
-  const Seconds elapsed = Clock::now() - note.start;
+  const timespec end = now();
   ::kill(-child, SIGKILL);
   int status = 0;
   rusage usage{};
   if (::wait4(child, &status, 0, &usage) != child) return {.error = errno};
   return {.error = note.error,
           .status = status,
-          .seconds = elapsed.count(),
+          .seconds = seconds_between(note.start, end),
           .cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
           .max_rss = std::int64_t{usage.ru_maxrss} * 1024};
 }
@@ -122,6 +112,7 @@ void close_inherited_descriptors() {
 int serve() {
   ::prctl(PR_SET_NAME, kLauncherName);
   close_inherited_descriptors();
+  withhold_libraries_from_children();
   void* shared =
       ::mmap(nullptr, sizeof(ChildNote), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return 1;
