@@ -83,10 +83,10 @@ def median_interval(values: Sequence[float]) -> tuple[float, float] | None:
 
 def measure_pairs(comparison: Comparison, count: int, chance: random.Random) -> list[Pair]:
     """Each side goes first in half of the pairs, in random order, so that drift favours neither."""
-    ours_first = [index % 2 == 0 for index in range(count + 1)]
+    ours_first = [index % 2 == 0 for index in range(count)]
     chance.shuffle(ours_first)
     pairs = []
-    for first in ours_first[:count]:
+    for first in ours_first:
         if first:
             ours, theirs = comparison.ours(), comparison.theirs()
         else:

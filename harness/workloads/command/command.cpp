@@ -124,7 +124,17 @@ class CommandWorkload : public Workload {
   CommandWorkload() : Workload(declare()) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
-    return own_metrics(parameters).problems;
+    std::vector<Problem> problems = own_metrics(parameters).problems;
+    const auto refuse_nul = [&](const std::string& text, std::vector<std::string> path) {
+      if (text.find('\0') == std::string::npos) return;
+      problems.push_back({std::move(path), "a program cannot be given a NUL character",
+                          "remove it, or pass the data in a file"});
+    };
+    refuse_nul(join(parameters["run"]["arguments"].texts(), " "), {"run"});
+    if (const Value& env = parameters["env"]; env.is_map()) {
+      for (const auto& [name, value] : env.map()) refuse_nul(name + value.text(), {"env", name});
+    }
+    return problems;
   }
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {

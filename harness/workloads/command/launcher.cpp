@@ -15,7 +15,7 @@ namespace {
 
 std::string strings_of(const Program& program) {
   std::string strings;
-  const auto add = [&](const std::string& string) { strings.append(string.c_str()) += '\0'; };
+  const auto add = [&](const std::string& string) { strings.append(string) += '\0'; };
   add(program.path);
   add(program.folder);
   for (const std::string& argument : program.arguments) add(argument);

@@ -55,8 +55,8 @@ void withhold_libraries_from_children() {
 }
 
 // A sanitizer's library is withheld like any other.
-[[gnu::no_sanitize("address", "undefined", "thread")]] pid_t start_child(const ChildPlan& plan,
-                                                                         ChildNote& note) {
+__attribute__((no_sanitize("address", "undefined", "thread"))) pid_t
+start_child(const ChildPlan& plan, ChildNote& note) {
   // Found now, as syscall() is below: looking a symbol up would read the withheld libraries.
   int* volatile const error = &errno;
   // Not fork(), which runs the libraries' handlers. Nor vfork(), whose child counts our memory.

@@ -103,6 +103,16 @@ TEST_F(Command, LeavesOurDescriptorsAndIgnoredSignalsBehind) {
   std::signal(SIGTERM, previous);
 }
 
+TEST_F(Command, RefusesANulThatWouldSplitAnArgumentOrAValue) {
+  const std::string text("a\0b", 3);
+  prepare({"true", text});
+  parameters_.set("env", Value::Map{{"GOOD", "a"}, {"BAD", text}});
+  const std::vector<Problem> problems = workload_->validate(parameters_);
+  ASSERT_EQ(problems.size(), 2);
+  EXPECT_EQ(problems[0].path, Words{"run"});
+  EXPECT_EQ(problems[1].path, (Words{"env", "BAD"}));
+}
+
 TEST_F(Command, QuotesTheEndOfStderr) {
   EXPECT_EQ(failure(shell("seq 100000 >&2; printf 'bad \\377\\n' >&2; exit 3")),
             "'sh' exited with status 3; its stderr ends: 99997 | 99998 | 99999 | 100000 | bad �");

@@ -1,0 +1,52 @@
+"""The pairing and the statistics behind ci/peers."""
+
+import random
+import sys
+
+import pytest
+from driver import ROOT
+
+sys.path.insert(0, str(ROOT / "ci"))
+
+from peer_benchmarks.pairs import (
+    CannotCompare,
+    Comparison,
+    Outcome,
+    Pair,
+    measure_pairs,
+    median_interval,
+    require_program,
+)
+
+
+@pytest.mark.parametrize(
+    ("count", "ranks"), [(5, None), (6, (1, 6)), (9, (2, 8)), (12, (3, 10)), (100, (40, 61))]
+)
+def test_the_interval_takes_the_sign_tests_ranks(count, ranks):
+    assert median_interval(range(count, 0, -1)) == ranks
+
+
+@pytest.mark.parametrize(("target", "verdict"), [(1, "PASS"), (3, "UNPROVEN"), (7, "FAIL")])
+def test_a_verdict_needs_the_whole_interval(target, verdict):
+    assert Outcome([Pair(2 * ratio, 2) for ratio in range(1, 7)], target).verdict == verdict
+
+
+def test_each_side_goes_first_in_half_of_the_pairs():
+    calls = []
+
+    def side(figure):
+        return lambda: calls.append(figure) or figure
+
+    pairs = measure_pairs(Comparison("c", "peer", 1, side(3), side(2)), 12, random.Random(1))
+    assert pairs == [Pair(3, 2)] * 12
+    assert calls[::2].count(3) == 6
+
+
+def test_a_figure_of_zero_is_refused():
+    with pytest.raises(CannotCompare):
+        measure_pairs(Comparison("c", "peer", 1, lambda: 1, lambda: 0), 1, random.Random(1))
+
+
+def test_a_missing_peer_names_its_package():
+    with pytest.raises(CannotCompare, match="install its-package"):
+        require_program("no-such-peer", package="its-package")
