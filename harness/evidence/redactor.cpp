@@ -119,7 +119,12 @@ bool Redactor::hide_values(std::string& text) const {
     for (const Span& span : find_all(text, secret.value)) edits.push_back({span, secret.stand_in});
   }
   if (edits.empty()) return false;
-  const std::vector<Span> public_words = find_public_words(text);
+  std::vector<Span> public_words = find_public_words(text);
+  // Text that only has the form of a stand-in must not shelter a secret.
+  std::erase_if(public_words, [&](Span span) {
+    const auto word = std::string_view(text).substr(span.begin, span.end - span.begin);
+    return word.starts_with('$') && std::ranges::count(secrets_, word, &Secret::stand_in) == 0;
+  });
   std::erase_if(edits, [&](const Edit& edit) { return is_part_of(public_words, edit.span); });
   // Of two that start together, the longer comes first.
   std::ranges::sort(edits, [](const Edit& a, const Edit& b) {

@@ -85,13 +85,19 @@ bool is_literal(std::string_view word) {
          std::ranges::find(kWords, word) != std::end(kWords);
 }
 
-/// Numbers and booleans are no strings, and give an empty span; but a password may be all digits.
+bool looks_generated(std::string_view word) {
+  constexpr std::size_t kShortest = 16;
+  return word.size() >= kShortest && std::ranges::any_of(word, is_digit);
+}
+
+/// Numbers and booleans are no strings, and give an empty span; but a password or an API key may
+/// be all digits.
 Span bare_value(std::string_view text, std::size_t begin, std::string_view name,
                 std::string_view stops) {
   std::size_t end = skip_until(text, begin, stops);
   while (end > begin && std::string_view(",;)\\").find(text[end - 1]) != kNowhere) --end;
-  const bool harmless =
-      name.find("pass") == kNowhere && is_literal(text.substr(begin, end - begin));
+  const bool credential = name.find("pass") != kNowhere || name.find("api") != kNowhere;
+  const bool harmless = !credential && is_literal(text.substr(begin, end - begin));
   return {harmless ? end : begin, end};
 }
 
@@ -121,10 +127,14 @@ Span value_after(std::string_view text, Span key) {
       if (is_at(text, at + 1, '=') || spaced != (at > after_key)) return nothing;
       return bare_value(text, start, name, " \t\r\n\"'&");
     }
-    // `key:value` is part of a case id, and "unexpected token: x" is prose.
-    if (!spaced || name == "key" || name == "token") return nothing;
+    // `key:value` is part of a case id.
+    if (!spaced) return nothing;
     const bool is_header = name.ends_with("authorization") || name.ends_with("cookie");
-    return bare_value(text, start, name, is_header ? "\r\n\"'" : kWordStops);
+    const Span value = bare_value(text, start, name, is_header ? "\r\n\"'" : kWordStops);
+    // "unexpected token: brace" is prose.
+    const bool is_prose = (name == "key" || name == "token") &&
+                          !looks_generated(text.substr(value.begin, value.end - value.begin));
+    return is_prose ? nothing : value;
   }
 
   if (!is_option || closing || at == key.end || separator == '-') return nothing;
@@ -175,7 +185,6 @@ std::vector<Span> find_assigned_secrets(std::string_view text) {
 
 std::vector<Span> find_url_secrets(std::string_view text) {
   constexpr std::string_view kMark = "://";
-  constexpr std::size_t kShortestToken = 20;
   std::vector<Span> spans;
   for (std::size_t at = text.find(kMark); at != kNowhere; at = text.find(kMark, at)) {
     at += kMark.size();
@@ -184,7 +193,7 @@ std::vector<Span> find_url_secrets(std::string_view text) {
     if (end == kNowhere) continue;
     if (const std::size_t colon = authority.find(':'); colon < end) {
       add_unless_harmless(spans, text, {at + colon + 1, at + end});
-    } else if (end >= kShortestToken) {
+    } else if (looks_generated(authority.substr(0, end))) {
       add_unless_harmless(spans, text, {at, at + end});
     }
   }
