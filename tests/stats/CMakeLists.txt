@@ -1,0 +1,8 @@
+ikbench_unit_tests(stats
+  SOURCES quantile_test.cpp stopping_test.cpp windowed_test.cpp
+  USES stats)
+
+# The program through which tests/e2e compares us with SciPy.
+add_executable(summarise summarise.cpp)
+target_link_libraries(summarise PRIVATE ikbench_core ikbench_stats)
+ikbench_warnings(summarise)
