@@ -54,8 +54,11 @@ std::vector<Hop> hops_above(const std::string& address) {
   fs::path lower = fs::canonical(pci_folder(address), missing);
   while (is_pci_device(lower)) {
     const fs::path upper = lower.parent_path();
-    Hop& hop = hops.emplace_back(
-        Hop{lower.filename().string(), read_link(lower, "max"), read_link(lower, "current")});
+    const auto own = read_link(lower, "max");
+    Hop& hop = hops.emplace_back(Hop{.address = lower.filename().string(),
+                                     .supported = own,
+                                     .current = read_link(lower, "current"),
+                                     .lower_end_supports = own});
     if (!is_pci_device(upper)) break;
     hop.supported = agreed_by(hop.supported, read_link(upper, "max"));
     if (!hop.current) hop.current = read_link(upper, "current");

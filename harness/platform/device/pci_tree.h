@@ -26,6 +26,7 @@ struct Hop {
   std::string address;                ///< Of its lower end: the card, or a switch's upstream port.
   std::optional<PcieLink> supported;  ///< By both ends.
   std::optional<PcieLink> current;
+  std::optional<PcieLink> lower_end_supports;
 };
 
 /// The device's own link, then each one above it. There is always a first, though in a virtual

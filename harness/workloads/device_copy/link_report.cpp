@@ -87,8 +87,42 @@ Value describe_route(const std::vector<Hop>& hops) {
   return route;
 }
 
-std::string with_directions(PcieLink link, const Settings& settings) {
-  return link.label() + (settings.copies_at_once() == 2 ? " both ways" : "");
+/// `link` for all the directions that are copied in at once.
+Exact capacity_of(PcieLink link, const Settings& settings) {
+  return {link.rate() * settings.copies_at_once(),
+          link.label() + (settings.copies_at_once() == 2 ? " both ways" : "")};
+}
+
+void report_negotiated(const Hop* slowest, Result& result) {
+  if (slowest == nullptr) {
+    result.metrics["link_gen"] = result.metrics["link_width"] =
+        Missing{"neither sysfs nor the driver gives the state of the link"};
+    return;
+  }
+  result.metrics["link_gen"] = Exact{static_cast<double>(slowest->current->generation)};
+  result.metrics["link_width"] = Exact{static_cast<double>(slowest->current->width)};
+}
+
+/// Says how the route differs from the link expected of it.
+void explain(const std::vector<Hop>& hops, PcieLink expected, const Copier& copier,
+             Result& result) {
+  if (const Hop* slowest = narrowest(hops, &Hop::current)) {
+    if (const auto lack = shortfall(*slowest->current, expected)) {
+      result.findings.push_back(fmt::format("{} runs at {}: {}", name_of(*slowest, copier),
+                                            slowest->current->label(), *lack));
+    }
+  }
+  const Hop* weakest = narrowest(hops, &Hop::supported);
+  if (weakest != nullptr && weakest->supported->rate() < expected.rate()) {
+    result.findings.push_back(fmt::format("{} supports no more than {}", name_of(*weakest, copier),
+                                          weakest->supported->label()));
+  }
+  const auto card = hops.empty() ? std::nullopt : hops.front().lower_end_supports;
+  if (card && card->rate() > expected.rate()) {
+    result.limitations.push_back(
+        fmt::format("the card supports {} but is held only to {}; set `link` to expect more",
+                    card->label(), expected.label()));
+  }
 }
 
 }  // namespace
@@ -106,46 +140,26 @@ void report_link(Copier& copier, const Settings& settings, Result& result) {
 
   const std::vector<Hop> hops = read_route_under_load(copier);
   result.effective.set("route", describe_route(hops));
-  const Hop* slowest = narrowest(hops, &Hop::current);
+  report_negotiated(narrowest(hops, &Hop::current), result);
+
+  // The negotiated link is never the one expected, since that would excuse a degraded one.
   const Hop* weakest = narrowest(hops, &Hop::supported);
-
-  if (slowest != nullptr) {
-    const PcieLink link = *slowest->current;
-    result.metrics["link_gen"] = Exact{static_cast<double>(link.generation)};
-    result.metrics["link_width"] = Exact{static_cast<double>(link.width)};
-  } else {
-    result.metrics["link_gen"] = result.metrics["link_width"] =
-        Missing{"neither sysfs nor the driver gives the state of the link"};
-  }
-
-  // Never the negotiated link, which would excuse a degraded one.
-  std::optional<PcieLink> expected = settings.link;
-  if (!expected && weakest != nullptr) expected = weakest->supported;
-  if (!expected) {
+  if (!settings.link && weakest == nullptr) {
     result.metrics["link_limit"] =
         Missing{"neither sysfs nor the driver says what the link supports; set `link`"};
     return;
   }
-  result.effective.set("link", expected->label());
-  result.metrics["link_limit"] =
-      Exact{expected->rate() * settings.copies_at_once(), with_directions(*expected, settings)};
+  const PcieLink expected = settings.link ? *settings.link : *weakest->supported;
+  result.effective.set("link", expected.label());
+  result.metrics["link_limit"] = capacity_of(expected, settings);
+  explain(hops, expected, copier, result);
 
-  if (const auto lack =
-          slowest != nullptr ? shortfall(*slowest->current, *expected) : std::nullopt) {
-    result.findings.push_back(fmt::format("{} runs at {}: {}", name_of(*slowest, copier),
-                                          slowest->current->label(), *lack));
-  }
-  if (weakest == nullptr) return;
-  PcieLink most = *weakest->supported;
-  if (most.rate() < expected->rate()) {
-    result.findings.push_back(
-        fmt::format("{} supports no more than {}", name_of(*weakest, copier), most.label()));
+  if (weakest != nullptr) {
     // Hypervisors make up the figures of virtual ports, so a suite may vouch for a faster link.
-    most = *expected;
+    const Exact most =
+        capacity_of(std::ranges::max(*weakest->supported, expected, {}, &PcieLink::rate), settings);
+    result.ceilings.push_back({"bandwidth", most.value, most.label + " can carry"});
   }
-  result.ceilings.push_back({.metric = "bandwidth",
-                             .value = most.rate() * settings.copies_at_once(),
-                             .description = with_directions(most, settings) + " can carry"});
 }
 
 }  // namespace ikbench::device_copy

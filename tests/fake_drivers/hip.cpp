@@ -1,0 +1,179 @@
+// A fake libamdhip64.
+
+#include "tests/fake_drivers/handles.h"
+#include "tests/fake_drivers/stream.h"
+
+using namespace fake;
+
+namespace {
+
+constexpr int kInvalidCopyDirection = 21;
+
+struct Event {
+  Gpu* gpu;
+  Mark mark;
+};
+
+std::atomic<bool> started = false;
+thread_local int current = 0;
+Handles<std::shared_ptr<Stream>> streams;
+Handles<Event> events;
+
+Gpu& gpu_at(int index) {
+  require(index >= 0 && index < std::ssize(machine().gpus), kInvalidDevice);
+  return machine().gpus[static_cast<std::size_t>(index)];
+}
+
+/// Some releases do not start themselves on first use, so this one never does.
+template <typename Body>
+int after_init(const Body& body) {
+  return started ? status_of(body) : kNotInitialized;
+}
+
+}  // namespace
+
+extern "C" {
+
+int hipInit(unsigned flags) {
+  return status_of([&] {
+    const auto status = static_cast<int>(machine().init_status);
+    require(status == kSuccess, status);
+    require(flags == 0, kInvalidValue);
+    require(!machine().gpus.empty(), kInvalidDevice);
+    started = true;
+  });
+}
+
+int hipRuntimeGetVersion(int* version) {
+  *version = 70'051'831;
+  return kSuccess;
+}
+
+const char* hipGetErrorName(int status) {
+  return status == kOutOfMemory ? "hipErrorOutOfMemory" : "hipErrorUnknown";
+}
+
+int hipGetDeviceCount(int* count) {
+  *count = static_cast<int>(machine().gpus.size());
+  return *count > 0 ? kSuccess : kNoDevice;
+}
+
+int hipSetDevice(int device) {
+  return after_init([&] { current = gpu_at(device).index; });
+}
+
+int hipDeviceGetName(char* name, int room, int device) {
+  return after_init([&] { give_text(gpu_at(device).name(), name, room); });
+}
+
+int hipDeviceGetPCIBusId(char* address, int room, int device) {
+  return after_init([&] { give_text(gpu_at(device).address, address, room); });
+}
+
+int hipDeviceGetAttribute(int* value, int attribute, int device) {
+  return after_init([&] {
+    const Gpu& gpu = gpu_at(device);
+    switch (attribute) {
+      case 16: *value = gpu.attachment == "integrated" ? 1 : 0; break;
+      case 19: *value = 4 << 20; break;
+      default: throw Refusal{kInvalidValue};
+    }
+  });
+}
+
+int hipDeviceCanAccessPeer(int* possible, int device, int peer) {
+  return after_init(
+      [&] { *possible = &gpu_at(device) != &gpu_at(peer) && machine().peers != "none" ? 1 : 0; });
+}
+
+int hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return after_init([&] {
+    require(flags == 0, kInvalidValue);
+    enable_peer_access(gpu_at(current), gpu_at(peer));
+  });
+}
+
+int hipExtGetLinkTypeAndHopCount(int device, int peer, std::uint32_t* type, std::uint32_t* hops) {
+  return after_init([&] {
+    require(&gpu_at(device) != &gpu_at(peer), kInvalidValue);
+    const bool xgmi = machine().peers == "fabric";
+    *type = xgmi ? 4 : 2;
+    *hops = xgmi ? 1 : 2;
+  });
+}
+
+int hipMalloc(void** address, std::size_t size) {
+  return after_init([&] { *address = allocate_on(gpu_at(current), size); });
+}
+
+int hipFree(void* address) {
+  return after_init([&] { free_on_device(address); });
+}
+
+int hipHostMalloc(void** address, std::size_t size, unsigned /*flags*/) {
+  return after_init([&] { *address = allocate_pinned(size); });
+}
+
+int hipHostFree(void* address) {
+  return after_init([&] { free_pinned(address); });
+}
+
+int hipMemcpyAsync(void* to, const void* from, std::size_t size, int kind, void* stream) {
+  return after_init([&] {
+    require(kind >= 1 && kind <= 3, kInvalidCopyDirection);
+    streams.at(stream)->copy(kind == 2 ? host_region(to, size) : device_region(to, size),
+                             kind == 1 ? host_region(from, size) : device_region(from, size), size);
+  });
+}
+
+int hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, std::size_t size,
+                       void* stream) {
+  return after_init([&] {
+    const Region destination = device_region(to, size);
+    const Region source = device_region(from, size);
+    require(destination.gpu == &gpu_at(to_device) && source.gpu == &gpu_at(from_device),
+            kInvalidValue);
+    streams.at(stream)->copy(destination, source, size);
+  });
+}
+
+int hipStreamCreateWithFlags(void** stream, unsigned flags) {
+  return after_init([&] {
+    require(flags <= 1, kInvalidValue);
+    *stream = streams.add(std::make_shared<Stream>(gpu_at(current)));
+  });
+}
+
+int hipStreamSynchronize(void* stream) {
+  return after_init([&] { streams.at(stream)->wait(); });
+}
+
+int hipStreamDestroy(void* stream) {
+  return after_init([&] { streams.remove(stream); });
+}
+
+int hipEventCreate(void** event) {
+  return after_init([&] { *event = events.add({.gpu = &gpu_at(current)}); });
+}
+
+int hipEventRecord(void* event, void* stream) {
+  return after_init([&] {
+    require(events.at(event).gpu == &streams.at(stream)->gpu(), kInvalidHandle);
+    events.at(event).mark = streams.at(stream)->mark();
+  });
+}
+
+int hipEventSynchronize(void* event) {
+  return after_init([&] { events.at(event).mark.wait(); });
+}
+
+int hipEventDestroy(void* event) {
+  return after_init([&] { events.remove(event); });
+}
+
+int hipEventElapsedTime(float* milliseconds, void* start, void* end) {
+  return after_init(
+      [&] { *milliseconds = milliseconds_between(events.at(start).mark, events.at(end).mark); });
+}
+
+}  // extern "C"

@@ -1,0 +1,89 @@
+#include "tests/fake_drivers/machine.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <sstream>
+#include <variant>
+
+namespace fake {
+namespace {
+
+using Fields = std::map<std::string, std::variant<double*, std::string*>>;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+void assign(const std::string& words, const Fields& fields) {
+  std::istringstream in(words);
+  for (std::string word; in >> word;) {
+    const std::size_t equals = word.find('=');
+    const auto field = fields.find(word.substr(0, equals));
+    if (field == fields.end()) {
+      std::fprintf(stderr, "fake driver: no such setting: %s\n", word.c_str());
+      std::abort();
+    }
+    const std::string value = word.substr(equals + 1);
+    if (auto* const* number = std::get_if<double*>(&field->second)) {
+      **number = std::stod(value);
+    } else {
+      *std::get<std::string*>(field->second) = value;
+    }
+  }
+}
+
+Machine read_machine() {
+  Machine host;
+  assign(variable("FAKE_HOST"), {{"init_status", &host.init_status},
+                                 {"nvml_init_status", &host.nvml_init_status},
+                                 {"pin_limit", &host.pin_limit},
+                                 {"uplink_rate", &host.uplink_rate},
+                                 {"peers", &host.peers},
+                                 {"fabric_rate", &host.fabric_rate}});
+  std::istringstream gpus(variable("FAKE_GPUS"));
+  for (std::string words; std::getline(gpus, words, ';');) {
+    Gpu& gpu = host.gpus.emplace_back();
+    gpu.index = static_cast<int>(host.gpus.size()) - 1;
+    assign(words, {{"address", &gpu.address},
+                   {"memory", &gpu.memory},
+                   {"rate", &gpu.rate},
+                   {"local_rate", &gpu.local_rate},
+                   {"gen", &gpu.gen},
+                   {"width", &gpu.width},
+                   {"max_gen", &gpu.max_gen},
+                   {"max_width", &gpu.max_width},
+                   {"attachment", &gpu.attachment},
+                   {"health", &gpu.health},
+                   {"clock_events", &gpu.clock_events},
+                   {"replays_per_copy", &gpu.replays_per_copy},
+                   {"ecc_errors_per_copy", &gpu.ecc_errors_per_copy},
+                   {"fault", &gpu.fault},
+                   {"fault_size", &gpu.fault_size},
+                   {"timer_scale", &gpu.timer_scale}});
+  }
+  return host;
+}
+
+}  // namespace
+
+void require(bool condition, int code) {
+  if (!condition) throw Refusal{code};
+}
+
+void give_text(const std::string& text, char* out, long room) {
+  require(out != nullptr && room > 0, kInvalidValue);
+  out[text.copy(out, static_cast<std::size_t>(room) - 1)] = '\0';
+}
+
+std::string Gpu::name() const {
+  return "Fake GPU " + std::to_string(index);
+}
+
+Machine& machine() {
+  static Machine host = read_machine();
+  return host;
+}
+
+}  // namespace fake

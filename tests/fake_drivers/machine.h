@@ -1,0 +1,112 @@
+#pragma once
+
+// The machine that the fake drivers pretend to drive. Two variables describe it, as `key=value`
+// words named after the members below:
+//
+//   FAKE_GPUS="address=0000:3b:00.0 rate=25e9; address=0000:5e:00.0 rate=12e9 width=8"
+//   FAKE_HOST="pin_limit=3e8"
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <string>
+
+namespace fake {
+
+/// The codes that CUDA and HIP share.
+enum Code : int {
+  kSuccess = 0,
+  kInvalidValue = 1,
+  kOutOfMemory = 2,
+  kNotInitialized = 3,
+  kNoDevice = 100,
+  kInvalidDevice = 101,
+  kInvalidContext = 201,
+  kEccUncorrectable = 214,
+  kPeerAccessUnsupported = 217,
+  kInvalidHandle = 400,
+  kNotReady = 600,
+  kPeerAccessAlreadyEnabled = 704,
+};
+
+/// Thrown inside a fake, and turned into a status before it can leave.
+struct Refusal {
+  int code;
+};
+
+void require(bool condition, int code);
+
+template <typename Body>
+int status_of(const Body& body) {
+  try {
+    body();
+    return kSuccess;
+  } catch (const Refusal& refusal) {
+    return refusal.code;
+  }
+}
+
+/// Truncates, as the drivers do.
+void give_text(const std::string& text, char* out, long room);
+
+inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+
+struct Gpu {
+  std::string address;
+  double memory = 4e9;
+  /// Bytes a second: across the link in each direction, and delivered within the device.
+  double rate = 25e9;
+  double local_rate = 500e9;
+  /// What NVML says of the link under load, and at most. With no copy in flight it says Gen1.
+  double gen = 4;
+  double width = 16;
+  double max_gen = 4;
+  double max_width = 16;
+  /// "pcie", "integrated" or "coherent".
+  std::string attachment = "pcie";
+
+  /// "supported" or "unsupported": whether NVML has the next three.
+  std::string health = "supported";
+  double clock_events = 0;
+  double replays_per_copy = 0;
+  double ecc_errors_per_copy = 0;
+
+  /// What happens to a copy of `fault_size` bytes: "drop" (nothing arrives), "truncate" (the last
+  /// byte does not), "hang", "crash", or "ecc" (it fails, as does every later copy).
+  std::string fault;
+  double fault_size = 0;
+  /// The device's clock reads this many times the truth.
+  double timer_scale = 1;
+
+  int index = 0;
+  std::atomic<std::uint64_t> copies = 0;
+  std::atomic<int> busy_streams = 0;
+  std::atomic<bool> broken = false;
+  /// Simulated seconds: the end of the latest work that the host has waited for.
+  std::atomic<double> now = 0;
+
+  std::string name() const;
+};
+
+struct Machine {
+  /// What starting a compute driver, or NVML, returns.
+  double init_status = 0;
+  double nvml_init_status = 0;
+  double pin_limit = kUnlimited;
+  /// Bytes a second, shared equally by the GPUs that have copies in flight.
+  double uplink_rate = kUnlimited;
+  /// "pcie", "none", or "fabric", which carries `fabric_rate`.
+  std::string peers = "pcie";
+  double fabric_rate = 300e9;
+
+  std::deque<Gpu> gpus;
+};
+
+/// Read from the environment at the first call. A key that it does not know aborts.
+Machine& machine();
+
+/// Every copy takes this long before its first byte.
+inline constexpr double kLatency = 2e-6;
+
+}  // namespace fake

@@ -1,0 +1,119 @@
+#include "tests/fake_drivers/stream.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <set>
+#include <thread>
+
+namespace fake {
+namespace {
+
+std::mutex peers_mutex;
+std::set<std::pair<const Gpu*, const Gpu*>> enabled_peers;
+
+bool has_peer_access(const Gpu* from, const Gpu* to) {
+  const std::scoped_lock lock(peers_mutex);
+  return enabled_peers.contains({from, to});
+}
+
+bool is_pageable(const Region& region) {
+  return region.owner == nullptr;
+}
+
+}  // namespace
+
+void Mark::wait() const {
+  if (stream != nullptr) stream->finish_first(copies_before);
+}
+
+bool Mark::reached() const {
+  return stream->finished_ >= copies_before;
+}
+
+double Stream::rate_between(const Region& to, const Region& from) const {
+  const Machine& host = machine();
+  if (to.gpu == from.gpu) return gpu_.local_rate;
+  if (to.gpu != nullptr && from.gpu != nullptr) {
+    const double link = std::min(to.gpu->rate, from.gpu->rate);
+    if (!has_peer_access(from.gpu, to.gpu)) return link / 2;
+    return host.peers == "fabric" ? host.fabric_rate : link;
+  }
+  const auto sharing = std::ranges::count_if(
+      host.gpus, [this](const Gpu& gpu) { return &gpu == &gpu_ || gpu.busy_streams > 0; });
+  return std::min(gpu_.rate, host.uplink_rate / static_cast<double>(sharing));
+}
+
+void Stream::copy(const Region& to, const Region& from, std::size_t size) {
+  require(!gpu_.broken, kEccUncorrectable);
+  require(to.gpu == &gpu_ || from.gpu == &gpu_, kInvalidValue);
+  const auto called = std::chrono::steady_clock::now();
+  const double duration = kLatency + static_cast<double>(size) / rate_between(to, from);
+  if (pending_.empty()) {
+    clock_ = std::max(clock_, gpu_.now.load());
+    ++gpu_.busy_streams;
+  }
+  clock_ += duration;
+  pending_.push_back({to, from, size, clock_});
+  ++gpu_.copies;
+  if (is_pageable(to) || is_pageable(from)) {
+    std::this_thread::sleep_until(called + std::chrono::duration<double>(2 * duration));
+    wait();
+  }
+}
+
+Mark Stream::mark() {
+  if (pending_.empty()) clock_ = std::max(clock_, gpu_.now.load());
+  return {shared_from_this(), finished_ + pending_.size(), clock_ * gpu_.timer_scale};
+}
+
+void Stream::wait() {
+  finish_first(finished_ + pending_.size());
+}
+
+void Stream::deliver(const Pending& copy) {
+  const std::string fault = static_cast<double>(copy.size) == gpu_.fault_size ? gpu_.fault : "";
+  if (fault == "crash") std::abort();
+  if (fault == "hang") {
+    for (;;) ::pause();
+  }
+  if (fault == "ecc") gpu_.broken = true;
+  if (fault == "drop") return;
+  std::memcpy(copy.to.bytes, copy.from.bytes, copy.size - (fault == "truncate" ? 1 : 0));
+}
+
+void Stream::finish_first(std::uint64_t copies) {
+  Pending last{};
+  for (; finished_ < copies; ++finished_) {
+    Pending& next = pending_.front();
+    // Repeating a copy changes nothing, and would only cost real time.
+    const bool repeats = next.to.bytes == last.to.bytes && next.from.bytes == last.from.bytes &&
+                         next.size == last.size;
+    if (!repeats) deliver(next);
+    gpu_.now = std::max(gpu_.now.load(), next.end);
+    last = std::move(next);
+    pending_.pop_front();
+    if (pending_.empty()) --gpu_.busy_streams;
+  }
+  require(!gpu_.broken, kEccUncorrectable);
+}
+
+void enable_peer_access(const Gpu& from, const Gpu& to) {
+  require(&from != &to, kInvalidDevice);
+  require(machine().peers != "none", kPeerAccessUnsupported);
+  const std::scoped_lock lock(peers_mutex);
+  require(enabled_peers.emplace(&from, &to).second, kPeerAccessAlreadyEnabled);
+}
+
+float milliseconds_between(const Mark& start, const Mark& end) {
+  require(start.stream != nullptr && end.stream != nullptr, kInvalidHandle);
+  require(&start.stream->gpu() == &end.stream->gpu(), kInvalidHandle);
+  require(start.reached() && end.reached(), kNotReady);
+  return static_cast<float>((end.time - start.time) * 1e3);
+}
+
+}  // namespace fake

@@ -1,0 +1,66 @@
+#pragma once
+
+// Copies on a simulated clock. Bytes move only when the host waits for them, and an event has a
+// time only then, so a caller that forgets to wait gets wrong data or a refusal.
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+
+#include "tests/fake_drivers/machine.h"
+#include "tests/fake_drivers/memory.h"
+
+namespace fake {
+
+class Stream;
+
+/// A place in a stream.
+struct Mark {
+  std::shared_ptr<Stream> stream;  ///< Null until it is recorded.
+  std::uint64_t copies_before = 0;
+  double time = 0;  ///< Seconds, as the device's clock reads.
+
+  void wait() const;
+  bool reached() const;
+};
+
+/// For one thread at a time.
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  explicit Stream(Gpu& gpu) : gpu_(gpu) {}
+
+  Gpu& gpu() const { return gpu_; }
+
+  /// With pageable memory this blocks, for twice as long as the device's clock shows.
+  void copy(const Region& to, const Region& from, std::size_t size);
+  Mark mark();
+  void wait();
+
+ private:
+  friend struct Mark;
+
+  struct Pending {
+    Region to;
+    Region from;
+    std::size_t size;
+    double end;
+  };
+
+  double rate_between(const Region& to, const Region& from) const;
+  void deliver(const Pending& copy);
+  void finish_first(std::uint64_t copies);
+
+  Gpu& gpu_;
+  double clock_ = 0;
+  std::uint64_t finished_ = 0;
+  std::deque<Pending> pending_;
+};
+
+/// Lets `from` reach `to`'s memory. Until then their copies are staged, at half the rate.
+void enable_peer_access(const Gpu& from, const Gpu& to);
+
+/// Milliseconds, with the refusals that cuEventElapsedTime and hipEventElapsedTime share.
+float milliseconds_between(const Mark& start, const Mark& end);
+
+}  // namespace fake
