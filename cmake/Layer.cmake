@@ -2,6 +2,10 @@ function(ikbench_warnings target)
   # Designated initialisers leave out the members whose defaults apply.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${IKBENCH_WERROR}>:-Werror>)
+  # GCC 12 raises these inside std::string when it optimises.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
 endfunction()
 
 # One static library a layer. USES names other layers; LINKS names outside libraries.

@@ -11,6 +11,7 @@ function(ikbench_unit_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+add_subdirectory(scripted)
 add_subdirectory(stats)
 add_subdirectory(evidence)
 add_subdirectory(fake_drivers)

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/core/quantity.h"
 #include "harness/core/value.h"
 
 namespace ikbench {
@@ -94,6 +95,8 @@ struct Declaration {
   bool manual_time = false;
   /// A sample is one iteration, never a batch, so that percentiles mean something.
   bool single_iteration = false;
+  /// How long the runner makes a batch: long enough to hide the cost of timing it.
+  Seconds sample_time{1e-3};
   /// The `kind` and `claim_class` of its evidence records.
   std::string record_kind = "benchmark";
   std::string claim_class = "observed";

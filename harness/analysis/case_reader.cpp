@@ -1,0 +1,59 @@
+#include "harness/analysis/case_reader.h"
+
+namespace ikbench::analysis {
+namespace {
+
+Figure read_figure(const Value& row) {
+  Figure figure{.value = row["value"].number(), .has_interval = !row["ci95"].is_null()};
+  if (!row["n"].is_null()) figure.n = static_cast<std::uint64_t>(row["n"].integer());
+  if (figure.has_interval) {
+    figure.low = row["ci95"].list().at(0).number_or_none();
+    figure.high = row["ci95"].list().at(1).number_or_none();
+  }
+  return figure;
+}
+
+MetricReport read_metric(const Value& entry, const Value& rows) {
+  MetricReport metric{.name = entry["name"].text(),
+                      .headline = entry["headline"] == Value(true),
+                      .limit = entry["limit"].text_or_none().value_or(""),
+                      .label = entry["label"].text_or_none().value_or(""),
+                      .missing = entry["missing"].text_or_none().value_or("")};
+  for (const Value& row : rows.list()) {
+    if (row["name"].text() != metric.name) continue;
+    metric.unit = row["unit"].text();
+    if (row["value"].is_null()) continue;
+    const std::string& stat = row["stat"].text();
+    metric.figures[stat == "value" ? Statistic::Median : statistic_named(stat)] = read_figure(row);
+  }
+  return metric;
+}
+
+}  // namespace
+
+CaseReport read_case(const Value& record, const Plan& plan) {
+  const Value& data = record["data"];
+  const auto index = static_cast<std::size_t>(data["index"].integer());
+  const PlannedCase& planned = plan.cases.at(index);
+  const PlannedBenchmark& benchmark = plan.benchmarks.at(planned.benchmark);
+  CaseReport report{.index = index,
+                    .id = planned.id,
+                    .benchmark = benchmark.name,
+                    .workload = benchmark.workload,
+                    .axes = planned.axes,
+                    .status = status_named(data["status"].text()),
+                    .reason = data["reason"].text_or_none().value_or(""),
+                    .evidence_id = record["evidence_id"].text(),
+                    .subject = data["subject"].text(),
+                    .limitations = record["limitations"].texts(),
+                    .findings = data["findings"].texts()};
+  for (const Value& entry : data["metrics"].list())
+    report.metrics.push_back(read_metric(entry, record["metrics"]));
+  for (const Value& check : data["checks"].list()) {
+    report.checks.push_back(
+        {check["name"].text(), verdict_named(check["verdict"].text()), check["reason"].text()});
+  }
+  return report;
+}
+
+}  // namespace ikbench::analysis

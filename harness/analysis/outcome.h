@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "harness/core/judged_run.h"
+
+namespace ikbench::analysis {
+
+/// Sets the run's outcome and exit code from its gates, cases and faults. `signal` is the one that
+/// interrupted it. Forgiving UNPROVEN changes the exit code, and never the outcome.
+void conclude(JudgedRun& run, std::optional<int> signal, bool allow_unproven);
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,129 @@
+#include "harness/analysis/verdicts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "harness/core/text.h"
+#include "harness/gates/judge.h"
+
+namespace ikbench::analysis {
+namespace {
+
+/// By place in the plan; nullptr for a case that did not finish.
+using Finished = std::vector<const CaseReport*>;
+
+/// Why the operand has no figure, if it has none.
+std::optional<std::string> find_gap(const Check& check, const Operand& operand,
+                                    const Binding& binding, const Plan& plan,
+                                    const Finished& finished) {
+  const std::optional<std::size_t> index = binding[operand.source];
+  if (!index) {
+    return fmt::format("'{}' has no case to match this one on this machine",
+                       check.references[operand.source - 1]);
+  }
+  const std::string which = operand.source == 0 ? "the case" : plan.cases[*index].id;
+  const CaseReport* report = finished[*index];
+  if (report == nullptr) return which + " did not finish";
+  if (report->status != Status::Ok) {
+    return fmt::format("{} {}: {}", which,
+                       report->status == Status::Skipped ? "was skipped" : "ended in error",
+                       report->reason);
+  }
+  const MetricReport* metric = report->metric(operand.metric);
+  if (metric != nullptr && metric->figure(operand.statistic) != nullptr) return std::nullopt;
+  return fmt::format("{} is missing: {}", check.name_of(operand),
+                     metric != nullptr && !metric->missing.empty() ? metric->missing
+                                                                   : "this case does not give it");
+}
+
+gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, const Plan& plan,
+                            const Finished& finished) {
+  for (const Operand& operand : gate.check.operands()) {
+    if (auto gap = find_gap(gate.check, operand, binding, plan, finished))
+      return {Verdict::NotRun, std::move(*gap)};
+  }
+  const auto figure_of = [&](const Operand& operand) {
+    return *finished[*binding[operand.source]]->metric(operand.metric)->figure(operand.statistic);
+  };
+  gates::Judgement judgement = gates::judge(gate.check, figure_of, gate.uses_intervals);
+  const CaseReport* own = finished[*binding.front()];
+  if (judgement.verdict != Verdict::Pass && own != nullptr && !own->findings.empty()) {
+    judgement.reason += "; " + join(own->findings, "; ");
+  }
+  return judgement;
+}
+
+/// With `any`, a group fails only if every case does: one that did not run might have passed.
+int rank_of(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::Pass: return 3;
+    case Verdict::Unproven: return 2;
+    case Verdict::NotRun: return 1;
+    case Verdict::Fail: break;
+  }
+  return 0;
+}
+
+GateReport blank_report(const PlannedGate& gate) {
+  return {
+      .name = gate.name, .optional = gate.optional, .text = gate.text, .position = gate.position};
+}
+
+GateReport judge_group(const PlannedGate& gate, const std::vector<Binding>& group, const Plan& plan,
+                       const Finished& finished) {
+  const auto merit = [](const gates::Judgement& each) {
+    return std::tuple(rank_of(each.verdict), each.margin.value_or(each.slack));
+  };
+  std::optional<gates::Judgement> best;
+  const PlannedCase* best_case = nullptr;
+  for (const Binding& binding : group) {
+    gates::Judgement judgement = judge_case(gate, binding, plan, finished);
+    if (best && merit(judgement) <= merit(*best)) continue;
+    best = std::move(judgement);
+    best_case = &plan.cases[*binding.front()];
+  }
+  GateReport report = blank_report(gate);
+  report.case_id = best_case->id;
+  report.verdict = best->verdict;
+  report.reason = best->reason;
+  report.margin = best->margin;
+  const auto axis = std::ranges::find(best_case->axes, gate.any, &Coordinate::first);
+  if (axis != best_case->axes.end() && best->verdict != Verdict::NotRun) {
+    report.reason = fmt::format("the best of {} is {}:{}: {}", group.size(), axis->first,
+                                axis->second, report.reason);
+  }
+  return report;
+}
+
+}  // namespace
+
+std::vector<GateReport> judge_gates(const Plan& plan, const std::vector<CaseReport>& cases) {
+  Finished finished(plan.cases.size());
+  for (const CaseReport& report : cases) finished.at(report.index) = &report;
+
+  std::vector<GateReport> reports;
+  for (const PlannedGate& gate : plan.gates) {
+    for (const std::vector<Binding>& group : gate.groups)
+      reports.push_back(judge_group(gate, group, plan, finished));
+    for (const std::string& wanted : gate.absent) {
+      reports.emplace_back(blank_report(gate)).reason =
+          fmt::format("benchmark '{}' does not have {} on this machine", gate.benchmark, wanted);
+    }
+  }
+  for (const CaseReport& report : cases) {
+    for (const CheckResult& check : report.checks) {
+      const bool hollow = report.status != Status::Ok && check.verdict == Verdict::Pass;
+      reports.push_back(
+          {.name = check.name,
+           .case_id = report.id,
+           .verdict = hollow ? Verdict::NotRun : check.verdict,
+           .reason = hollow ? "the case ended in error: " + report.reason : check.reason});
+    }
+  }
+  return reports;
+}
+
+}  // namespace ikbench::analysis

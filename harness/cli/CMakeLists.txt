@@ -1,0 +1,14 @@
+ikbench_layer(cli
+  SOURCES cli.cpp environment_record.cpp list.cpp outputs.cpp planning.cpp run.cpp terminal.cpp
+          workloads.cpp
+  USES core platform suite evidence runner analysis reporters
+  LINKS CLI11::CLI11)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
+  "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")
+target_sources(ikbench_cli PRIVATE version.cpp)
+target_sources(ikbench_platform PRIVATE ../platform/host.cpp)
+
+add_executable(ikbench main.cpp)
+target_link_libraries(ikbench PRIVATE ikbench_cli ikbench_workloads)
+set_target_properties(ikbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+ikbench_warnings(ikbench)

@@ -1,0 +1,89 @@
+#include "harness/cli/environment_record.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/core/text.h"
+#include "harness/platform/host.h"
+#include "harness/platform/memory_budget.h"
+#include "harness/platform/system_files.h"
+#include "harness/platform/topology.h"
+
+namespace ikbench::cli {
+namespace {
+
+#ifdef __OPTIMIZE__
+constexpr bool kOptimised = true;
+#else
+constexpr bool kOptimised = false;
+#endif
+
+/// The variables that are known to change speed, or which device is used.
+std::vector<std::string> names_of_relevant_variables() {
+  constexpr std::string_view kPrefixes[] = {"CUDA_",  "CUDNN_", "NVIDIA_",        "NCCL_",  "HIP_",
+                                            "HSA_",   "ROCR_",  "OCL_",           "POCL_",  "OMP_",
+                                            "TORCH_", "LD_",    "GLIBC_TUNABLES", "MALLOC_"};
+  std::set<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (std::ranges::any_of(kPrefixes,
+                            [&](std::string_view prefix) { return text.starts_with(prefix); })) {
+      names.emplace(text.substr(0, text.find('=')));
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+}  // namespace
+
+evidence::Draft draft_environment() {
+  evidence::Draft draft{.kind = "environment",
+                        .claim_class = "observed",
+                        .started = std::chrono::system_clock::now()};
+  const platform::Host host = platform::describe_host();
+  const platform::Topology& topology = platform::topology();
+  const auto add_metric = [&](const char* name, const char* unit, const Value& value) {
+    draft.metrics.push_back({name, value.number_or_none(), unit, "value"});
+    if (value.is_null()) draft.missing.emplace_back(name);
+  };
+  add_metric("cpu_count", unit::kCount, topology.cpus.size());
+  add_metric("memory", unit::kBytes, host.memory);
+  add_metric("last_level_cache", unit::kBytes, topology.last_level_cache);
+
+  Value::List nodes;
+  for (const platform::NumaNode& node : topology.nodes) {
+    nodes.emplace_back(
+        Value::Map{{"id", node.id}, {"cpus", node.cpus}, {"has_memory", node.has_memory}});
+  }
+  draft.data = Value::Map{{"os", host.os},
+                          {"kernel", host.kernel},
+                          {"architecture", host.architecture},
+                          {"cpu", host.cpu},
+                          {"governor", host.governor},
+                          {"huge_pages", host.huge_pages},
+                          {"numa_nodes", std::move(nodes)},
+                          {"memory_limit", platform::cgroup_memory_limit()},
+                          {"container", host.container},
+                          {"variables", names_of_relevant_variables()},
+                          {"compiler", __VERSION__},
+                          {"optimised", kOptimised},
+                          {"simulated", platform::system_is_simulated()}};
+  draft.summary = fmt::format(
+      "{}, {}, {}Linux {}", host.cpu.value_or(host.architecture),
+      count_of(topology.cpus.size(), "CPU"),
+      host.memory ? format_bytes(static_cast<double>(*host.memory)) + ", " : "", host.kernel);
+  if (!kOptimised)
+    draft.limitations.emplace_back(
+        "ikbench was built without optimisation, so its own loops run slowly");
+  if (platform::system_is_simulated()) {
+    draft.limitations.emplace_back(
+        "IKBENCH_SYSROOT is set: the machine's facts are simulated, not this machine's");
+  }
+  draft.ended = std::chrono::system_clock::now();
+  return draft;
+}
+
+}  // namespace ikbench::cli

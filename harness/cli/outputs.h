@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/cli/commands.h"
+#include "harness/core/descriptor.h"
+#include "harness/core/judged_run.h"
+#include "reporters/reporters.h"
+
+namespace ikbench::cli {
+
+/// Where a run's reports go.
+class Outputs {
+ public:
+  /// Reads each FORMAT=PATH. Throws Mistake.
+  explicit Outputs(const std::vector<std::string>& requests);
+
+  /// Empties the files now, so that a bad path costs no measuring, and a killed run leaves no
+  /// earlier PASS behind. Throws Mistake.
+  void open(const Selection& inputs);
+
+  /// Writes the reports, and the summary. False if a report could not be written.
+  bool write(const JudgedRun& run, const std::string& runs_folder) const;
+
+ private:
+  struct Output {
+    const reporters::Reporter* reporter = nullptr;
+    std::string path;
+    Descriptor file;
+  };
+
+  std::vector<Output> outputs_;
+};
+
+}  // namespace ikbench::cli

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace ikbench::cli {
+
+const char* version();
+
+}  // namespace ikbench::cli

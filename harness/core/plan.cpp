@@ -1,0 +1,164 @@
+#include "harness/core/plan.h"
+
+#include <stdexcept>
+
+namespace ikbench {
+namespace {
+
+std::size_t index_below(const Value& value, std::size_t limit) {
+  const auto index = static_cast<std::size_t>(value.integer());
+  if (index >= limit) throw std::runtime_error("a stored plan refers to something that it lacks");
+  return index;
+}
+
+Value store(const PlannedCase& planned) {
+  // As "name:value", since redaction takes the text under a key such as `token` for a secret.
+  Value::List axes;
+  for (const auto& [name, value] : planned.axes) axes.emplace_back(name + ":" + value);
+  return Value::Map{{"id", planned.id},
+                    {"benchmark", planned.benchmark},
+                    {"axes", std::move(axes)},
+                    {"parameters", planned.settings.shown},
+                    {"sampling", planned.sampling.to_value()}};
+}
+
+PlannedCase restore_case(const Value& stored, std::size_t benchmarks) {
+  PlannedCase planned{.id = stored["id"].text(),
+                      .benchmark = index_below(stored["benchmark"], benchmarks),
+                      .settings = {.shown = stored["parameters"]},
+                      .sampling = Sampling::from_value(stored["sampling"])};
+  for (const std::string& axis : stored["axes"].texts()) {
+    const std::size_t colon = axis.find(':');
+    planned.axes.emplace_back(axis.substr(0, colon), axis.substr(colon + 1));
+  }
+  return planned;
+}
+
+Value store(const PlannedGate& gate) {
+  return Value::Map{{"name", gate.name},
+                    {"benchmark", gate.benchmark},
+                    {"text", gate.text},
+                    {"file", gate.position.file},
+                    {"line", gate.position.line},
+                    {"column", gate.position.column},
+                    {"check", gate.check.to_value()},
+                    {"uses_intervals", gate.uses_intervals},
+                    {"optional", gate.optional},
+                    {"any", gate.any},
+                    {"groups", gate.groups},
+                    {"absent", gate.absent},
+                    {"deselected", gate.deselected}};
+}
+
+PlannedGate restore_gate(const Value& stored, std::size_t cases) {
+  const auto count = [&](const char* key) {
+    return static_cast<std::size_t>(stored[key].integer());
+  };
+  PlannedGate gate{.name = stored["name"].text(),
+                   .benchmark = stored["benchmark"].text(),
+                   .text = stored["text"].text(),
+                   .position = {stored["file"].text(), count("line"), count("column")},
+                   .check = Check::from_value(stored["check"]),
+                   .uses_intervals = stored["uses_intervals"].boolean(),
+                   .optional = stored["optional"].boolean(),
+                   .any = stored["any"].text_or_none(),
+                   .absent = stored["absent"].texts(),
+                   .deselected = count("deselected")};
+  for (const Value& stored_group : stored["groups"].list()) {
+    std::vector<Binding>& group = gate.groups.emplace_back();
+    for (const Value& indices : stored_group.list()) {
+      Binding& binding = group.emplace_back();
+      for (const Value& index : indices.list()) {
+        binding.push_back(index.is_null() ? std::nullopt
+                                          : std::optional(index_below(index, cases)));
+      }
+      if (binding.size() != gate.check.references.size() + 1 || !binding.front()) {
+        throw std::runtime_error("a stored gate is bound to the wrong cases");
+      }
+    }
+    if (group.empty()) throw std::runtime_error("a stored gate has an empty group");
+  }
+  return gate;
+}
+
+}  // namespace
+
+Value Sampling::to_value() const {
+  Value value = Value::Map();
+  if (warmup_count) value.set("warmup_count", warmup_count);
+  if (warmup_time) value.set("warmup_time", warmup_time->count());
+  if (samples) value.set("samples", samples);
+  if (iterations) value.set("iterations", iterations);
+  if (budget) value.set("budget", budget->count());
+  if (timeout) value.set("timeout", timeout->count());
+  if (samples_needed > 0) value.set("samples_needed", samples_needed);
+  return value;
+}
+
+Sampling Sampling::from_value(const Value& value) {
+  const auto count = [&](const char* key) {
+    return value[key].is_null() ? std::nullopt : std::optional(value[key].integer());
+  };
+  const auto time = [&](const char* key) {
+    return value[key].is_null() ? std::nullopt : std::optional(Seconds(value[key].number()));
+  };
+  return {.warmup_count = count("warmup_count"),
+          .warmup_time = time("warmup_time"),
+          .samples = count("samples"),
+          .iterations = count("iterations"),
+          .budget = time("budget"),
+          .timeout = time("timeout"),
+          .samples_needed = count("samples_needed").value_or(0)};
+}
+
+Value overlay(Value base, const Value& changes) {
+  for (const auto& [name, value] : changes.map()) base.set(name, value);
+  return base;
+}
+
+Value Plan::parameters_of(const PlannedCase& planned) const {
+  return overlay(benchmarks.at(planned.benchmark).settings.actual, planned.settings.actual);
+}
+
+Value Plan::shown_parameters_of(const PlannedCase& planned) const {
+  return overlay(benchmarks.at(planned.benchmark).settings.shown, planned.settings.shown);
+}
+
+Value Plan::to_value() const {
+  Value::List stored_benchmarks;
+  for (const PlannedBenchmark& benchmark : benchmarks) {
+    stored_benchmarks.emplace_back(Value::Map{{"name", benchmark.name},
+                                              {"workload", benchmark.workload},
+                                              {"tags", benchmark.tags},
+                                              {"parameters", benchmark.settings.shown}});
+  }
+  Value::List stored_cases;
+  for (const PlannedCase& planned : cases) stored_cases.push_back(store(planned));
+  Value::List stored_gates;
+  for (const PlannedGate& gate : gates) stored_gates.push_back(store(gate));
+  Value value;
+  value.set("suites", suites);
+  value.set("benchmarks", std::move(stored_benchmarks));
+  value.set("cases", std::move(stored_cases));
+  value.set("gates", std::move(stored_gates));
+  return value;
+}
+
+Plan Plan::from_value(const Value& value) {
+  Plan plan{.suites = value["suites"].texts()};
+  for (const Value& stored : value["benchmarks"].list()) {
+    plan.benchmarks.push_back({stored["name"].text(),
+                               stored["workload"].text(),
+                               stored["tags"].texts(),
+                               {.shown = stored["parameters"]}});
+  }
+  for (const Value& stored : value["cases"].list()) {
+    plan.cases.push_back(restore_case(stored, plan.benchmarks.size()));
+  }
+  for (const Value& stored : value["gates"].list()) {
+    plan.gates.push_back(restore_gate(stored, plan.cases.size()));
+  }
+  return plan;
+}
+
+}  // namespace ikbench

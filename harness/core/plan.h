@@ -1,0 +1,120 @@
+#pragma once
+
+// What a run will measure and judge, with nothing left to resolve.
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/core/check.h"
+#include "harness/core/diagnostic.h"
+#include "harness/core/quantity.h"
+#include "harness/core/value.h"
+#include "harness/core/verdict.h"
+
+namespace ikbench {
+
+/// The version of the `data` in ikbench's records.
+inline constexpr int kRecordFormat = 1;
+
+/// What the suite asked for. The runner has a default for each.
+struct Sampling {
+  std::optional<std::int64_t> warmup_count;
+  std::optional<Seconds> warmup_time;
+  std::optional<std::int64_t> samples;
+  std::optional<std::int64_t> iterations;
+  std::optional<Seconds> budget;
+  std::optional<Seconds> timeout;
+  /// The fewest samples with which the case's gates can be decided.
+  std::int64_t samples_needed = 0;
+
+  Value to_value() const;
+  static Sampling from_value(const Value& value);
+};
+
+/// Parameters by name, twice over.
+struct Settings {
+  /// For the workload. Never stored.
+  Value actual = Value::Map();
+  /// For records: commands as digests, paths and `${env.NAME}` as written.
+  Value shown = Value::Map();
+};
+
+struct PlannedBenchmark {
+  std::string name;
+  std::string workload;
+  std::vector<std::string> tags;
+  /// What all its cases share.
+  Settings settings;
+};
+
+/// An axis's name, and a value of it in its one spelling.
+using Coordinate = std::pair<std::string, std::string>;
+
+/// What discovery found for a parameter that is `all`.
+struct Discovery {
+  std::vector<std::string> values;
+  /// Why there are no values.
+  Status status = Status::Ok;
+  std::string reason;
+};
+
+struct PlannedCase {
+  std::string id;
+  std::size_t benchmark = 0;
+  std::vector<Coordinate> axes;
+  /// On top of the benchmark's.
+  Settings settings;
+  Sampling sampling;
+  /// Anything but Ok is settled already, since discovery found nothing to measure.
+  Status status = Status::Ok;
+  std::string reason;
+};
+
+/// The gated case, then one for each of the check's references, which may have none.
+using Binding = std::vector<std::optional<std::size_t>>;
+
+struct PlannedGate {
+  std::string name;
+  std::string benchmark;
+  /// The check as its author wrote it, with variables filled in.
+  std::string text;
+  SourcePosition position;
+  Check check;
+  bool uses_intervals = true;
+  bool optional = false;
+  /// The axis along which one pass is enough.
+  std::optional<std::string> any;
+  /// One verdict each. Without `any`, a group is a single case.
+  std::vector<std::vector<Binding>> groups;
+  /// What `where` asks for and this machine lacks, such as "device:7". Each is NOT RUN.
+  std::vector<std::string> absent;
+  /// Groups that --filter or --tag left out.
+  std::size_t deselected = 0;
+};
+
+struct Plan {
+  std::vector<std::string> suites;
+  std::vector<PlannedBenchmark> benchmarks;
+  std::vector<PlannedCase> cases;
+  std::vector<PlannedGate> gates;
+  /// The environment variables that benchmarks read, to keep out of records. Never stored.
+  std::map<std::string, std::string> environment;
+
+  /// The benchmark's, with the case's own on top.
+  Value parameters_of(const PlannedCase& planned) const;
+  Value shown_parameters_of(const PlannedCase& planned) const;
+
+  Value to_value() const;
+  /// Gives a plan that can be judged but not run. Throws std::runtime_error.
+  static Plan from_value(const Value& value);
+};
+
+/// The members of `base`, with those of `changes` on top.
+Value overlay(Value base, const Value& changes);
+
+}  // namespace ikbench

@@ -1,0 +1,3 @@
+ikbench_layer(gates
+  SOURCES judge.cpp parser.cpp
+  USES core stats)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "harness/core/check.h"
+#include "harness/core/judged_run.h"
+#include "harness/core/verdict.h"
+
+namespace ikbench::gates {
+
+struct Judgement {
+  Verdict verdict = Verdict::NotRun;
+  std::string reason;
+  /// How far the value lies on the passing side, as a share of the limit, if that is not zero.
+  std::optional<double> margin;
+  /// The same in the check's unit.
+  double slack = 0;
+};
+
+/// Judges a check whose every operand has a figure. Intervals combine by interval arithmetic.
+Judgement judge(const Check& check, const std::function<Figure(const Operand&)>& figure_of,
+                bool uses_intervals);
+
+/// The fewest samples that close the statistic's interval.
+std::int64_t samples_needed(Statistic statistic);
+
+}  // namespace ikbench::gates

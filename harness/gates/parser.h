@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "harness/core/check.h"
+#include "harness/core/declaration.h"
+#include "harness/core/mistake.h"
+
+namespace ikbench::gates {
+
+/// A benchmark that a check may name.
+struct Measured {
+  std::string name;
+  std::vector<MetricSpec> metrics;
+  /// Each sample is one operation. Percentiles of batch means would hide the tail.
+  bool samples_are_single = false;
+  bool looped = false;
+};
+
+class CheckMistake : public Mistake {
+ public:
+  CheckMistake(const Mistake& mistake, std::string focus)
+      : Mistake(mistake), focus_(std::move(focus)) {}
+  /// The part of the check to point at.
+  const std::string& focus() const { return focus_; }
+
+ private:
+  std::string focus_;
+};
+
+/// Parses a check on `own`, one of `benchmarks`, and checks its names and dimensions.
+/// Throws CheckMistake.
+Check parse_check(std::string_view text, const Measured& own,
+                  const std::vector<Measured>& benchmarks);
+
+}  // namespace ikbench::gates

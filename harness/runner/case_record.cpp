@@ -1,0 +1,162 @@
+#include "harness/runner/case_record.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/stats/mean.h"
+#include "harness/stats/quantile.h"
+#include "harness/stats/windowed.h"
+
+namespace ikbench::runner {
+namespace {
+
+using Figures = std::map<Statistic, Figure>;
+
+Figure with_interval(const stats::Estimate& estimate, std::uint64_t n) {
+  return {estimate.value, n, true, estimate.low, estimate.high};
+}
+
+Figures figures_of(Samples samples, bool tails) {
+  std::ranges::sort(samples);
+  const std::uint64_t n = samples.size();
+  Figures figures{{Statistic::Median, with_interval(stats::quantile(samples, 0.5), n)},
+                  {Statistic::Mean, with_interval(stats::mean(samples), n)},
+                  {Statistic::Min, {samples.front(), n}},
+                  {Statistic::Max, {samples.back(), n}}};
+  if (tails) {
+    figures[Statistic::P95] = with_interval(stats::quantile(samples, 0.95), n);
+    figures[Statistic::P99] = with_interval(stats::quantile(samples, 0.99), n);
+  }
+  return figures;
+}
+
+Figures figures_of(const Distribution& distribution) {
+  std::vector<stats::Window> windows;
+  for (const Distribution::Window& window : distribution.windows()) {
+    stats::Window& copy = windows.emplace_back(stats::Window{.sum = window.sum});
+    for (const auto& [bucket, count] : window.buckets) {
+      const auto edge = [&](int index) {
+        return std::clamp(Distribution::lower_edge(index), distribution.min(), distribution.max());
+      };
+      copy.buckets.push_back({edge(bucket), edge(bucket + 1), count});
+    }
+  }
+  const std::uint64_t n = distribution.count();
+  return {{Statistic::Median, with_interval(stats::windowed_quantile(windows, 0.5), n)},
+          {Statistic::Mean, with_interval(stats::windowed_mean(windows), n)},
+          {Statistic::Min, {distribution.min(), n}},
+          {Statistic::Max, {distribution.max(), n}},
+          {Statistic::P95, with_interval(stats::windowed_quantile(windows, 0.95), n)},
+          {Statistic::P99, with_interval(stats::windowed_quantile(windows, 0.99), n)}};
+}
+
+/// The metric's declaration and its raw data.
+Value describe_metric(const MetricSpec& spec, const Reading& reading) {
+  Value entry = Value::Map{
+      {"name", spec.name}, {"kind", name_of(spec.kind)}, {"better", name_of(spec.better)}};
+  if (spec.headline) entry.set("headline", true);
+  if (!spec.limit.empty()) entry.set("limit", spec.limit);
+  if (const auto* missing = std::get_if<Missing>(&reading)) entry.set("missing", missing->reason);
+  if (const auto* samples = std::get_if<Samples>(&reading)) entry.set("samples", *samples);
+  if (const auto* many = std::get_if<Distribution>(&reading))
+    entry.set("distribution", many->to_value());
+  if (const auto* exact = std::get_if<Exact>(&reading); exact != nullptr && !exact->label.empty()) {
+    entry.set("label", exact->label);
+  }
+  return entry;
+}
+
+/// Adds the envelope's rows, and gives the entries for `data`.
+Value add_metrics(evidence::Draft& draft, const CaseHeading& heading,
+                  const Measurement& measurement) {
+  const bool tails = heading.declaration.mode == Mode::Looped &&
+                     (heading.declaration.single_iteration ||
+                      heading.plan.cases[heading.index].sampling.iterations == 1);
+  const Reading unreported =
+      Missing{measurement.status == Status::Ok        ? "the workload did not report it"
+              : measurement.status == Status::Skipped ? "the case was skipped"
+                                                      : "the case ended in error"};
+  Value::List entries;
+  for (const MetricSpec& spec : heading.metrics) {
+    const auto found = measurement.result.metrics.find(spec.name);
+    const Reading& reading = found == measurement.result.metrics.end() ? unreported : found->second;
+    entries.push_back(describe_metric(spec, reading));
+    const bool single = spec.kind == MetricKind::Exact || spec.kind == MetricKind::Estimate;
+    const auto stat = [&](Statistic statistic) {
+      return std::string(single ? "value" : name_of(statistic));
+    };
+    const Figures figures = runner::figures_of(reading, tails);
+    for (const auto& [statistic, figure] : figures) {
+      draft.metrics.push_back({spec.name, figure.value, spec.unit, stat(statistic), figure.n,
+                               figure.has_interval, figure.low, figure.high});
+    }
+    if (figures.empty()) {
+      draft.metrics.push_back({spec.name, std::nullopt, spec.unit, stat(Statistic::Median)});
+      draft.missing.push_back(spec.name);
+    } else if (spec.headline && measurement.status == Status::Ok) {
+      draft.summary += fmt::format(" {} {};", spec.name,
+                                   format_figure(figures.at(Statistic::Median), spec.unit));
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Figures figures_of(const Reading& reading, bool tails) {
+  if (const auto* exact = std::get_if<Exact>(&reading))
+    return {{Statistic::Median, {exact->value}}};
+  if (const auto* samples = std::get_if<Samples>(&reading)) return figures_of(*samples, tails);
+  if (const auto* many = std::get_if<Distribution>(&reading)) return figures_of(*many);
+  if (const auto* estimate = std::get_if<Estimate>(&reading)) {
+    return {
+        {Statistic::Median, {estimate->value, std::nullopt, true, estimate->low, estimate->high}}};
+  }
+  return {};
+}
+
+evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measurement,
+                           Value children) {
+  const PlannedCase& planned = heading.plan.cases[heading.index];
+  const Result& result = measurement.result;
+  const bool ok = measurement.status == Status::Ok;
+  evidence::Draft draft{
+      .kind = heading.declaration.record_kind,
+      .claim_class = heading.declaration.claim_class,
+      .summary = fmt::format("{}{}{}:", planned.id, result.name.empty() ? "" : ", ", result.name),
+      .identity = result.identity,
+      .started = measurement.started,
+      .ended = measurement.ended,
+      .artifacts = result.artifacts,
+      .limitations = result.limitations};
+  Value metrics = add_metrics(draft, heading, measurement);
+  draft.summary +=
+      ok ? " ok" : fmt::format(" {}: {}", name_of(measurement.status), measurement.reason);
+
+  Value::List checks;
+  for (const CheckResult& check : result.checks) {
+    checks.emplace_back(Value::Map{
+        {"name", check.name}, {"verdict", name_of(check.verdict)}, {"reason", check.reason}});
+  }
+  Value& data = draft.data;
+  data.set("case", planned.id);
+  data.set("index", heading.index);
+  if (!result.name.empty()) data.set("child", result.name);
+  data.set("workload", heading.declaration.name);
+  data.set("status", name_of(measurement.status));
+  data.set("reason", ok ? Value() : measurement.reason);
+  data.set("subject", result.subject);
+  data.set("seed", measurement.seed);
+  data.set("requested", Value::Map{{"parameters", heading.plan.shown_parameters_of(planned)},
+                                   {"sampling", planned.sampling.to_value()}});
+  data.set("effective", result.effective.is_null() ? Value::Map() : result.effective);
+  data.set("sampling", measurement.sampling);
+  data.set("metrics", std::move(metrics));
+  data.set("findings", result.findings);
+  data.set("checks", std::move(checks));
+  data.set("children", std::move(children));
+  return draft;
+}
+
+}  // namespace ikbench::runner

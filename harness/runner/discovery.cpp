@@ -1,0 +1,26 @@
+#include "harness/runner/discovery.h"
+
+#include <algorithm>
+
+#include "harness/runner/messages.h"
+#include "harness/runner/worker.h"
+
+namespace ikbench::runner {
+
+Discovery discover(const Workload& workload, const std::string& parameter,
+                   const Parameters& parameters, std::optional<Seconds> timeout) {
+  constexpr Seconds kLongest{60};
+  try {
+    Value request = request_for(Step::Discover, workload, {parameters});
+    request.set("parameter", parameter);
+    const Deadline deadline(std::min(timeout.value_or(kLongest), kLongest));
+    return {Worker().call(request, deadline).body["values"].texts()};
+  } catch (const std::exception& error) {
+    const auto* ended = dynamic_cast<const CaseEnded*>(&error);
+    if (ended != nullptr && ended->status() == Status::Skipped)
+      return {{}, Status::Skipped, error.what()};
+    return {{}, Status::Error, "discovering `" + parameter + "`: " + error.what()};
+  }
+}
+
+}  // namespace ikbench::runner

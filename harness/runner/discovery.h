@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "harness/core/plan.h"
+#include "harness/core/workload.h"
+
+namespace ikbench::runner {
+
+/// Asks a fresh worker for the values of `parameter`. A crash or a hang comes back as an error.
+/// It waits for the case's `timeout`, and a minute at most.
+Discovery discover(const Workload& workload, const std::string& parameter,
+                   const Parameters& parameters, std::optional<Seconds> timeout);
+
+}  // namespace ikbench::runner

@@ -1,0 +1,34 @@
+#pragma once
+
+// What the runner and a worker say to each other.
+//
+// A request is a map whose `step` is one of those below. The reply is a map with `skip` or `error`
+// if the step threw, and otherwise with the members in brackets.
+
+#include "harness/core/result.h"
+#include "harness/core/value.h"
+#include "harness/core/workload.h"
+
+namespace ikbench::runner {
+
+enum class Step {
+  Discover,        ///< workload, context, parameter (values)
+  MakeFixture,     ///< workload, context (facts, and descriptors)
+  DropFixture,     ///< ()
+  Measure,         ///< workload, context (result)
+  Prepare,         ///< workload, context ()
+  Sample,          ///< iterations (time, wall, metrics)
+  StartMeasuring,  ///< ()
+  Finish,          ///< (result)
+};
+
+Value request_for(Step step);
+Value request_for(Step step, const Workload& workload, const CaseContext& context);
+
+/// Without the fixture's descriptors, which travel beside the message.
+CaseContext context_from(const Value& request);
+
+Value pack(const Result& result);
+Result unpack_result(const Value& packed);
+
+}  // namespace ikbench::runner

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "harness/core/guardian.h"
+#include "harness/core/quantity.h"
+#include "harness/core/verdict.h"
+#include "harness/runner/channel.h"
+
+namespace ikbench::runner {
+
+/// The case cannot go on: it is skipped, or an error.
+class CaseEnded : public std::runtime_error {
+ public:
+  CaseEnded(Status status, const std::string& reason)
+      : std::runtime_error(reason), status_(status) {}
+  Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+/// A signal asked us to stop. Not a std::exception, so that nothing takes it for a case's error.
+struct Interrupted {};
+
+struct Deadline {
+  explicit Deadline(Seconds length) : allowed(length) {}
+  Seconds left() const { return allowed - (Clock::now() - start); }
+
+  Clock::time_point start = Clock::now();
+  Seconds allowed;
+};
+
+/// The runner's side of a worker process.
+class Worker {
+ public:
+  /// `on_wait` is called a few times a second while a reply is awaited.
+  explicit Worker(std::function<void()> on_wait = {});
+
+  /// Throws CaseEnded or Interrupted. A worker that crashed or timed out is dead afterwards.
+  Message call(const Value& request, const Deadline& deadline,
+               const std::vector<int>& descriptors = {});
+
+  bool is_alive() const;
+  /// Takes in what the worker has printed, so that it never blocks on a full pipe.
+  void drain_output();
+  void forget_output() { output_.clear(); }
+
+ private:
+  Message await_reply(const Deadline& deadline);
+  [[noreturn]] void give_up(const std::string& what);
+
+  GuardedProcess process_;
+  Channel channel_;
+  std::function<void()> on_wait_;
+  /// The end of it.
+  std::string output_;
+  bool output_cut_ = false;
+  bool stopped_ = false;
+};
+
+}  // namespace ikbench::runner

@@ -1,0 +1,134 @@
+#include "harness/runner/worker_main.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#include "harness/runner/channel.h"
+#include "harness/runner/messages.h"
+#include "harness/runner/timed_loop.h"
+
+namespace ikbench::runner {
+namespace {
+
+constexpr std::string_view kHidden = "IKBENCH_HIDDEN_";
+
+std::vector<std::string> own_environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+void restore_environment() {
+  for (const std::string& entry : own_environment()) {
+    const std::size_t equals = entry.find('=');
+    if (!entry.starts_with(kHidden) || equals == std::string::npos) continue;
+    const std::string name = entry.substr(0, equals);
+    ::setenv(name.c_str() + kHidden.size(), entry.c_str() + equals + 1, 1);
+    ::unsetenv(name.c_str());
+  }
+}
+
+class Server {
+ public:
+  Server(int socket, const Registry& registry) : channel_(socket), registry_(registry) {}
+
+  void serve() {
+    while (std::optional<Message> request = channel_.receive(true)) {
+      try {
+        answer(*request);
+      } catch (const Skip& skip) {
+        end_case("skip", skip.what());
+      } catch (const std::bad_alloc&) {
+        end_case("error", "the worker ran out of memory");
+      } catch (const std::exception& error) {
+        end_case("error", error.what());
+      } catch (...) {
+        end_case("error", "the workload threw something that is no exception");
+      }
+    }
+  }
+
+ private:
+  void end_case(const char* how, const std::string& reason) {
+    loop_.reset();
+    channel_.send(Value::Map{{how, reason}});
+  }
+
+  void begin_case(Message& request) {
+    workload_ = registry_.find(request.body["workload"].text());
+    context_ = context_from(request.body);
+    descriptors_ = std::move(request.descriptors);
+    for (const Descriptor& each : descriptors_) context_.fixture.descriptors.push_back(each.get());
+  }
+
+  void answer(Message& request) {
+    if (request.body.find("workload") != nullptr) begin_case(request);
+    Value reply = Value::Map();
+    FixtureView view;
+    switch (static_cast<Step>(request.body["step"].integer())) {
+      case Step::Discover:
+        reply.set("values",
+                  workload_->discover(request.body["parameter"].text(), context_.parameters));
+        break;
+      case Step::MakeFixture:
+        fixture_ = workload_->make_fixture(context_);
+        view = fixture_->view();
+        reply.set("facts", view.facts);
+        break;
+      case Step::DropFixture: fixture_.reset(); break;
+      case Step::Measure: reply.set("result", pack(workload_->measure(context_))); break;
+      case Step::Prepare: loop_ = workload_->prepare(context_); break;
+      case Step::Sample: reply = sample(request.body["iterations"].integer()); break;
+      case Step::StartMeasuring: loop_->start_measuring(); break;
+      case Step::Finish: {
+        Result result;
+        loop_->finish(result);
+        loop_.reset();  // Before the reply, so that a crash here counts against this case.
+        reply.set("result", pack(result));
+        break;
+      }
+    }
+    if (!loop_) descriptors_.clear();
+    channel_.send(reply, view.descriptors);
+  }
+
+  Value sample(std::int64_t iterations) {
+    const auto start = Clock::now();
+    const Seconds time = time_one_sample(*loop_, iterations, workload_->declaration().manual_time);
+    const Seconds wall = Clock::now() - start;
+    const Sample metrics = loop_->describe_sample(time);
+    return Value::Map{{"time", time.count()},
+                      {"wall", wall.count()},
+                      {"metrics", Value::Map(metrics.begin(), metrics.end())}};
+  }
+
+  Channel channel_;
+  const Registry& registry_;
+  Workload* workload_ = nullptr;
+  CaseContext context_;
+  std::vector<Descriptor> descriptors_;
+  std::unique_ptr<Fixture> fixture_;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace
+
+int serve_requests(const Descriptor& socket, const Registry& registry) {
+  restore_environment();
+  Server(socket.get(), registry).serve();
+  return 0;
+}
+
+std::vector<std::string> worker_environment() {
+  std::vector<std::string> entries = own_environment();
+  for (std::string& entry : entries) {
+    // V is the library's verbosity, and also make's.
+    if (entry.starts_with("BENCHMARK_") || entry.starts_with("V=")) entry.insert(0, kHidden);
+  }
+  return entries;
+}
+
+}  // namespace ikbench::runner

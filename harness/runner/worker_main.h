@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/workload.h"
+
+namespace ikbench::runner {
+
+/// The worker's side: answers requests on `socket` until it closes, and gives the exit status.
+int serve_requests(const Descriptor& socket, const Registry& registry);
+
+/// Our environment, with the BENCHMARK_* variables renamed. Google Benchmark obeys them as it
+/// loads, and some make it run nothing. A worker renames them back for the programs that it starts.
+std::vector<std::string> worker_environment();
+
+}  // namespace ikbench::runner

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/core/declaration.h"
+#include "harness/suite/complaints.h"
+#include "harness/suite/node.h"
+#include "harness/suite/parameter.h"
+#include "harness/suite/variables.h"
+
+namespace ikbench::suite {
+
+struct Axis {
+  std::string name;
+  NodePtr key;
+  /// The parameter that it sets. Without one it is only used as ${name}.
+  const ParameterSpec* parameter = nullptr;
+  /// The parameter that says how its values are spelled: its own, or one that it is the whole of.
+  const ParameterSpec* spelled_as = nullptr;
+  /// A variable gives its values, so --set may have changed them.
+  bool variable = false;
+};
+
+struct AxisValue {
+  Axis axis;
+  NodePtr node;
+  /// As case ids have it, before percent-encoding.
+  std::string spelled;
+  /// If the axis sets a parameter.
+  Setting setting;
+};
+
+/// `written` need not be resolved. Throws SuiteMistake.
+AxisValue read_axis_value(const Axis& axis, const NodePtr& written, Scope& scope);
+
+/// A list, a range or a single value. Complains of each bad value, and leaves it out.
+std::vector<AxisValue> read_axis_values(const Axis& axis, const NodePtr& written, Scope& scope,
+                                        Complaints& complaints);
+
+/// Equal for two spellings of one quantity, such as "4k" and "4KiB".
+std::string matching_key(const std::string& spelled);
+
+/// Percent-encodes '%', '/', ':' and control characters.
+std::string encode_for_id(std::string_view text);
+
+}  // namespace ikbench::suite

@@ -1,0 +1,71 @@
+#pragma once
+
+// One benchmark as it was written: validated, but not yet expanded into cases.
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/core/plan.h"
+#include "harness/core/workload.h"
+#include "harness/suite/axis.h"
+#include "harness/suite/complaints.h"
+#include "harness/suite/documents.h"
+#include "harness/suite/variables.h"
+
+namespace ikbench::suite {
+
+/// One key of `exclude` or `where`: a case meets it if it has any of the values.
+struct Condition {
+  Axis axis;
+  std::vector<AxisValue> values;
+  /// Each value's matching key, and its place in `values`.
+  std::map<std::string, std::size_t> keys;
+};
+
+struct Exclusion {
+  NodePtr node;
+  std::vector<Condition> conditions;
+};
+
+struct Benchmark {
+  PlannedBenchmark planned;
+  NodePtr name;
+  const Workload* workload = nullptr;
+  Scope scope;
+
+  /// The parameters and the sampling keys as written, defaults included.
+  NamedNodes with;
+  NamedNodes sampling;
+  /// The parameters in `with` that use an axis. The others are in `planned`.
+  std::vector<const ParameterSpec*> varying;
+  /// Absent if a sampling key uses an axis.
+  std::optional<Sampling> shared_sampling;
+
+  /// Those of the matrix, then those that only `extra` has.
+  std::vector<Axis> axes;
+  std::vector<std::vector<AxisValue>> matrix;
+  std::vector<Exclusion> exclusions;
+  std::vector<std::vector<AxisValue>> extra;
+
+  /// The axis, or else the parameter, that `key` names. Throws SuiteMistake.
+  Axis axis_named(const NodePtr& key) const;
+  /// Reads a map of axes to values or lists of them. Throws SuiteMistake.
+  std::vector<Condition> read_conditions(const NodePtr& map, std::string_view what,
+                                         Scope& in) const;
+};
+
+/// Whether each key under `defaults: {with: …}` suited the workload of some benchmark.
+using SharedParameters = std::map<NodePtr, bool>;
+
+/// Gives nothing if it had to complain.
+std::optional<Benchmark> read_benchmark(const WrittenBenchmark& written, const Scope& scope,
+                                        const Registry& registry, SharedParameters& shared,
+                                        Complaints& complaints);
+
+/// Reads the sampling keys. Throws SuiteMistake.
+Sampling read_sampling(const NamedNodes& keys, Scope& scope);
+
+}  // namespace ikbench::suite

@@ -1,0 +1,213 @@
+#include "harness/suite/binding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <unordered_map>
+
+#include "harness/core/text.h"
+
+namespace ikbench::suite {
+namespace {
+
+bool is_undiscovered(const Expanded& expanded, const std::string& axis,
+                     const std::optional<std::string>& value) {
+  return value == kDiscover && expanded.discovered.contains(axis);
+}
+
+std::string list_values(const Expanded& expanded, const std::string& axis) {
+  std::vector<std::string> values;
+  std::set<std::string> seen;
+  for (const PlannedCase& planned : expanded.cases) {
+    const auto value = expanded.coordinate(planned, axis);
+    if (value && seen.insert(*value).second) values.push_back(*value);
+  }
+  return values.empty() ? fmt::format("no case sets `{}`", axis) : suggest("", values);
+}
+
+/// Picks the cases that `where` asks for, and accounts for each value that picked none.
+class Selector {
+ public:
+  Selector(Gate& gate, const Expanded& own) : gate_(gate), own_(own) {
+    for (const Condition& condition : gate.conditions) {
+      present_.emplace_back(condition.values.size());
+      used_.emplace_back(condition.values.size());
+    }
+  }
+
+  std::vector<std::size_t> select(Complaints& complaints) {
+    std::vector<std::size_t> selected;
+    for (std::size_t index = 0; index < own_.cases.size(); ++index) {
+      if (meets(own_.cases[index])) selected.push_back(index);
+    }
+    bool machine_decides = false;
+    for (std::size_t c = 0; c < gate_.conditions.size(); ++c) {
+      const Condition& condition = gate_.conditions[c];
+      if (own_.discovered.contains(condition.axis.name)) {
+        machine_decides = true;
+        note_absent(condition, used_[c]);
+      } else {
+        check_present(condition, present_[c], complaints);
+      }
+    }
+    if (selected.empty() && !machine_decides) {
+      if (gate_.conditions.empty()) {
+        gate_.planned.absent.emplace_back("a case that `exclude` leaves in");
+        return selected;
+      }
+      throw SuiteMistake(*gate_.where, "this gate selects no case: none has these values together",
+                         "`ikbench list` shows the cases");
+    }
+    if (gate_.planned.any && !selected.empty()) gate_.planned.absent.clear();
+    return selected;
+  }
+
+ private:
+  bool meets(const PlannedCase& planned) {
+    std::vector<std::pair<std::size_t, std::size_t>> hits;
+    std::size_t met = 0;
+    for (std::size_t c = 0; c < gate_.conditions.size(); ++c) {
+      const Condition& condition = gate_.conditions[c];
+      const auto value = own_.coordinate(planned, condition.axis.name);
+      const bool discovered = own_.discovered.contains(condition.axis.name);
+      if (is_undiscovered(own_, condition.axis.name, value)) {
+        ++met;
+        for (std::size_t v = 0; v < condition.values.size(); ++v) hits.emplace_back(c, v);
+      } else if (value) {
+        auto found = condition.keys.find(matching_key(*value));
+        if (found == condition.keys.end() && discovered) found = condition.keys.find(kDiscover);
+        if (found == condition.keys.end()) continue;
+        ++met;
+        hits.emplace_back(c, found->second);
+      }
+    }
+    const bool all = met == gate_.conditions.size();
+    for (const auto& [c, v] : hits) {
+      present_[c][v] = true;
+      if (all) used_[c][v] = true;
+    }
+    return all;
+  }
+
+  void note_absent(const Condition& condition, const std::vector<bool>& used) {
+    for (std::size_t v = 0; v < used.size(); ++v) {
+      if (!used[v])
+        gate_.planned.absent.push_back(condition.axis.name + ":" + condition.values[v].spelled);
+    }
+  }
+
+  void check_present(const Condition& condition, const std::vector<bool>& present,
+                     Complaints& complaints) const {
+    if (own_.cases.empty()) return;
+    const bool none = std::ranges::count(present, true) == 0;
+    for (std::size_t v = 0; v < present.size(); ++v) {
+      if (present[v]) continue;
+      const SuiteMistake mistake(
+          *condition.values[v].node,
+          fmt::format("{}no case of '{}' has {}: {}", none ? "this gate selects no case: " : "",
+                      gate_.planned.benchmark, condition.axis.name,
+                      shorten(condition.values[v].spelled, 40)),
+          list_values(own_, condition.axis.name));
+      if (none || !condition.axis.variable) throw SuiteMistake(mistake);
+      complaints.warn(mistake);
+    }
+  }
+
+  Gate& gate_;
+  const Expanded& own_;
+  /// For each value of each condition: whether any case has it, and whether a selected one does.
+  std::vector<std::vector<bool>> present_;
+  std::vector<std::vector<bool>> used_;
+};
+
+/// Finds, for a gated case, the one case of another benchmark that agrees on the shared axes.
+class Partners {
+ public:
+  Partners(const Gate& gate, const Expanded& own, const Expanded& other)
+      : gate_(gate), own_(own), other_(other) {
+    std::ranges::set_intersection(own.axis_names(), other.axis_names(),
+                                  std::back_inserter(shared_));
+    for (std::size_t index = 0; index < other.cases.size(); ++index) {
+      by_key_[key_of(other, other.cases[index])].push_back(index);
+    }
+  }
+
+  std::optional<std::size_t> of(const PlannedCase& planned) const {
+    const std::string& name = other_.benchmark.planned.name;
+    const auto found = by_key_.find(key_of(own_, planned));
+    if (found == by_key_.end()) {
+      const auto machine_decides = [&](const std::string& axis) {
+        return own_.discovered.contains(axis) || other_.discovered.contains(axis);
+      };
+      if (shared_.empty() || std::ranges::any_of(shared_, machine_decides)) return std::nullopt;
+      throw SuiteMistake(*gate_.check,
+                         fmt::format("no case of '{}' agrees with {} on {}", name, planned.id,
+                                     join(shared_, ", ")),
+                         "give both the same values, or narrow this gate with `where`", name);
+    }
+    const std::vector<std::size_t>& indices = found->second;
+    if (indices.size() > 1) {
+      throw SuiteMistake(
+          *gate_.check,
+          fmt::format("'{}' could mean {} here, such as {} and {}", name,
+                      count_of(indices.size(), "case"), other_.cases[indices[0]].id,
+                      other_.cases[indices[1]].id),
+          fmt::format("give '{}' those axes too, or refer to a benchmark with one case",
+                      gate_.planned.benchmark),
+          name);
+    }
+    return indices.front();
+  }
+
+ private:
+  std::string key_of(const Expanded& expanded, const PlannedCase& planned) const {
+    std::string key;
+    for (const std::string& axis : shared_) {
+      key.append(matching_key(expanded.coordinate(planned, axis).value_or(""))).append(1, '\0');
+    }
+    return key;
+  }
+
+  const Gate& gate_;
+  const Expanded& own_;
+  const Expanded& other_;
+  std::vector<std::string> shared_;
+  std::unordered_map<std::string, std::vector<std::size_t>> by_key_;
+};
+
+/// Equal for cases that differ only along `axis`.
+std::string key_without(const PlannedCase& planned, const std::string& axis) {
+  std::string key;
+  for (const auto& [name, value] : planned.axes) {
+    if (name != axis) key.append(name).append(":").append(value).append(1, '\0');
+  }
+  return key;
+}
+
+}  // namespace
+
+void bind(Gate& gate, const Catalogue& catalogue, Complaints& complaints) {
+  PlannedGate& planned = gate.planned;
+  planned.groups.clear();
+  planned.absent.clear();
+  const Expanded& own = catalogue.benchmarks[gate.sources.front()];
+  std::vector<Partners> partners;
+  for (std::size_t i = 1; i < gate.sources.size(); ++i) {
+    partners.emplace_back(gate, own, catalogue.benchmarks[gate.sources[i]]);
+  }
+  std::unordered_map<std::string, std::size_t> group_by_key;
+  for (const std::size_t index : Selector(gate, own).select(complaints)) {
+    Binding binding{index};
+    for (const Partners& each : partners) binding.push_back(each.of(own.cases[index]));
+    std::size_t group = planned.groups.size();
+    if (planned.any) {
+      group =
+          group_by_key.emplace(key_without(own.cases[index], *planned.any), group).first->second;
+    }
+    if (group == planned.groups.size()) planned.groups.emplace_back();
+    planned.groups[group].push_back(std::move(binding));
+  }
+}
+
+}  // namespace ikbench::suite

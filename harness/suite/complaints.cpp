@@ -1,0 +1,79 @@
+#include "harness/suite/complaints.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "harness/core/text.h"
+
+namespace ikbench::suite {
+namespace {
+
+constexpr std::size_t kMostDiagnostics = 50;
+
+}  // namespace
+
+SuiteMistake::SuiteMistake(Location location, const std::string& message, std::string fix)
+    : Mistake(message, std::move(fix)), location_(std::move(location)) {}
+
+SuiteMistake::SuiteMistake(const Node& node, const std::string& message, std::string fix,
+                           std::string_view focus)
+    : Mistake(message, std::move(fix)), location_(node.location), used_at_(node.used_at) {
+  if (focus.empty() || !location_.source) return;
+  const std::string_view written =
+      location_.source->text().substr(location_.offset, location_.length);
+  for (std::size_t at = written.find(focus); at != std::string_view::npos;
+       at = written.find(focus, at + 1)) {
+    const std::size_t end = at + focus.size();
+    if (at > 0 && is_word_char(focus.front()) && is_word_char(written[at - 1])) continue;
+    if (end < written.size() && is_word_char(focus.back()) && is_word_char(written[end])) continue;
+    location_.offset += at;
+    location_.length = focus.size();
+    return;
+  }
+}
+
+Diagnostic SuiteMistake::diagnostic() const {
+  Diagnostic diagnostic{.position = location_.position(), .message = what(), .fix = fix()};
+  if (const SourcePtr& source = location_.source) {
+    const std::string_view line = source->line_at(location_.offset);
+    const std::size_t start = location_.offset - source->line_start(location_.offset);
+    diagnostic.line_text = line;
+    diagnostic.width =
+        count_characters(line.substr(std::min(start, line.size()), location_.length));
+  }
+  if (used_at_.source) diagnostic.note = "this value is used at " + spell(used_at_.position());
+  return diagnostic;
+}
+
+void Complaints::error(const SuiteMistake& mistake) {
+  ++errors_;
+  if (!overflowed_) add(mistake.diagnostic());
+}
+
+void Complaints::warn(const SuiteMistake& mistake) {
+  if (diagnostics_.size() >= kMostDiagnostics / 2) return;  // Leaves room for errors.
+  Diagnostic diagnostic = mistake.diagnostic();
+  diagnostic.is_error = false;
+  add(std::move(diagnostic));
+}
+
+void Complaints::add(Diagnostic diagnostic) {
+  if (!seen_.insert(spell(diagnostic.position) + diagnostic.message).second) return;
+  overflowed_ = diagnostics_.size() == kMostDiagnostics;
+  if (!overflowed_) diagnostics_.push_back(std::move(diagnostic));
+}
+
+std::vector<Diagnostic> Complaints::diagnostics() const {
+  std::map<std::string, std::size_t> file_order;
+  for (const Diagnostic& each : diagnostics_)
+    file_order.emplace(each.position.file, file_order.size());
+  std::vector<Diagnostic> sorted = diagnostics_;
+  std::ranges::stable_sort(sorted, {}, [&](const Diagnostic& each) {
+    return std::tuple(file_order.at(each.position.file), each.position.line, each.position.column);
+  });
+  if (overflowed_) sorted.push_back({.message = "there are more mistakes: mend these first"});
+  return sorted;
+}
+
+}  // namespace ikbench::suite

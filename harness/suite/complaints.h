@@ -1,0 +1,61 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/core/diagnostic.h"
+#include "harness/core/mistake.h"
+#include "harness/suite/node.h"
+#include "harness/suite/source.h"
+
+namespace ikbench::suite {
+
+/// A mistake at a known place.
+class SuiteMistake : public Mistake {
+ public:
+  SuiteMistake(Location location, const std::string& message, std::string fix);
+  /// Points at `focus` if the node's source has that text, and otherwise at the whole node.
+  SuiteMistake(const Node& node, const std::string& message, std::string fix,
+               std::string_view focus = {});
+
+  Diagnostic diagnostic() const;
+
+ private:
+  Location location_;
+  Location used_at_;
+};
+
+/// Gathers mistakes, so that all independent ones are reported at once, and each only once.
+class Complaints {
+ public:
+  void error(const SuiteMistake& mistake);
+  void warn(const SuiteMistake& mistake);
+
+  /// Runs `step`, and says whether it went without a mistake.
+  template <typename Step>
+  bool attempt(const Step& step) {
+    const std::size_t before = errors_;
+    try {
+      step();
+    } catch (const SuiteMistake& mistake) {
+      error(mistake);
+    }
+    return errors_ == before;
+  }
+
+  bool any_errors() const { return errors_ > 0; }
+  /// In the order of their files and lines.
+  std::vector<Diagnostic> diagnostics() const;
+
+ private:
+  void add(Diagnostic diagnostic);
+
+  std::vector<Diagnostic> diagnostics_;
+  std::set<std::string> seen_;
+  std::size_t errors_ = 0;
+  bool overflowed_ = false;
+};
+
+}  // namespace ikbench::suite

@@ -1,0 +1,292 @@
+#include "harness/suite/documents.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <system_error>
+
+#include "harness/core/text.h"
+#include "harness/suite/keys.h"
+#include "harness/suite/limits.h"
+#include "harness/suite/scalar.h"
+#include "harness/suite/yaml_reader.h"
+
+namespace ikbench::suite {
+namespace {
+
+namespace fs = std::filesystem;
+
+void define_all(NamedNodes& variables, const NamedNodes& later) {
+  for (const auto& [name, value] : later) variables[name] = value;
+}
+
+std::vector<NodePtr> list_of_maps(const NodePtr& node, std::string_view key,
+                                  Complaints& complaints) {
+  if (!node || node->is_null()) return {};
+  if (!node->is_list()) {
+    complaints.error({*node, fmt::format("`{}` must be a list, but is {}", key, describe(*node)),
+                      "start each item with '- name: …'"});
+  }
+  std::vector<NodePtr> maps;
+  for (const NodePtr& item : node->items) {
+    if (item->is_map()) {
+      maps.push_back(item);
+    } else {
+      complaints.error(
+          {*item, fmt::format("an item of `{}` must be a map, but is {}", key, describe(*item)),
+           "start it with '- name: …'"});
+    }
+  }
+  return maps;
+}
+
+/// Gathers a file and what it includes into one Document.
+class Gatherer {
+ public:
+  Gatherer(const NamedNodes& overrides, Usage& usage, Complaints& complaints)
+      : overrides_(overrides), usage_(usage), complaints_(complaints) {}
+
+  /// Gives the file's root, or nullptr if it cannot be read or has been already.
+  NodePtr add(const fs::path& path) {
+    NodePtr root;
+    need([&] { root = open(path, {}); });
+    if (root) gather(root, path);
+    return root;
+  }
+
+  Document document;
+  /// Every file, and its variables, could be read.
+  bool complete = true;
+
+ private:
+  struct Includer {
+    fs::path identity;
+    NamedNodes variables;
+  };
+
+  template <typename Step>
+  void need(const Step& step) {
+    complete = complaints_.attempt(step) && complete;
+  }
+
+  static fs::path identity_of(const fs::path& path) {
+    std::error_code error;
+    const fs::path identity = fs::canonical(path, error);
+    return error ? path : identity;
+  }
+
+  NodePtr open(const fs::path& path, const Location& named_at) {
+    const fs::path identity = identity_of(path);
+    if (std::ranges::find(chain_, identity, &Includer::identity) != chain_.end()) {
+      throw SuiteMistake(named_at, fmt::format("{} includes itself", path.string()),
+                         "remove this include");
+    }
+    if (chain_.size() > kDeepestIncludes) {
+      throw SuiteMistake(
+          named_at,
+          fmt::format("includes are nested past the limit of {} levels", kDeepestIncludes),
+          "include the files side by side");
+    }
+    if (!seen_.insert(identity).second) return nullptr;
+    NodePtr root;
+    try {
+      root = read_yaml(read_source(path));
+    } catch (const std::system_error& error) {
+      throw SuiteMistake(named_at, error.what(),
+                         named_at.source ? "give a path relative to this file" : "");
+    }
+    if (!root->is_map()) {
+      throw SuiteMistake(
+          *root, fmt::format("a suite or config is a map, but this file holds {}", describe(*root)),
+          "start it with a key such as `benchmarks:` or `vars:`");
+    }
+    return root;
+  }
+
+  NamedNodes variables_of(const Node& root) {
+    NamedNodes variables;
+    need([&] {
+      for (const auto& [key, value] : as_entries(root.find("vars"), "`vars`", "{floor: 65%}")) {
+        if (!is_variable_name(key->text)) {
+          complaints_.error(
+              {*key, fmt::format("a variable cannot be called '{}'", shorten(key->text, 40)),
+               "use letters, digits, '_' and '-', with a space after the colon; `cwd` is taken"});
+        }
+        variables[key->text] = value;
+      }
+    });
+    return variables;
+  }
+
+  void check_heading(const Node& root) {
+    check_keys(root, top_level_keys(), "a suite", complaints_);
+    complaints_.attempt([&] {
+      if (const NodePtr description = root.find("description"))
+        as_text(*description, "description");
+      if (const NodePtr version = root.find("version"); version && version->text != "1") {
+        throw SuiteMistake(*version, "this version of ikbench reads suites of version 1",
+                           "write 1, or get a newer ikbench");
+      }
+    });
+  }
+
+  /// An include's path may use whatever variables are known by then.
+  std::vector<NodePtr> includes_of(const Node& root) {
+    if (!root.find("include")) return {};
+    NamedNodes known = document.variables;
+    for (auto file = chain_.rbegin(); file != chain_.rend(); ++file)
+      define_all(known, file->variables);
+    define_all(known, overrides_);
+    std::erase_if(known, [](const auto& variable) { return variable.second->is_null(); });
+    return as_items(Scope(known, usage_).resolve(root.find("include")));
+  }
+
+  /// Gives the defaults that the file hands to its includer: its own, if it has no benchmarks.
+  std::vector<NodePtr> gather(const NodePtr& root, const fs::path& path) {
+    check_heading(*root);
+    const std::size_t first_benchmark = document.benchmarks.size();
+    chain_.push_back({identity_of(path), variables_of(*root)});
+    std::vector<NodePtr> includes;
+    need([&] { includes = includes_of(*root); });
+    std::vector<NodePtr> defaults;
+    for (const NodePtr& include : includes) {
+      need([&] {
+        as_name(*include, "include");
+        const SourcePtr& holder = include->location.source;
+        const fs::path folder =
+            holder == root->location.source ? path.parent_path() : holder->folder();
+        const fs::path included = folder / include->text;
+        if (const NodePtr other = open(included, include->location)) {
+          handed_[identity_of(included)] = gather(other, included);
+        }
+        const std::vector<NodePtr>& handed = handed_[identity_of(included)];
+        std::erase_if(defaults, [&](const NodePtr& each) {
+          return std::ranges::find(handed, each) != handed.end();
+        });
+        defaults.insert(defaults.begin(), handed.begin(), handed.end());
+      });
+    }
+    define_all(document.variables, chain_.back().variables);
+    chain_.pop_back();
+
+    if (const NodePtr own = defaults_of(*root)) defaults.insert(defaults.begin(), own);
+    for (const NodePtr& node : list_of_maps(root->find("benchmarks"), "benchmarks", complaints_)) {
+      document.benchmarks.push_back({node});
+    }
+    for (std::size_t i = first_benchmark; i < document.benchmarks.size(); ++i) {
+      auto& applying = document.benchmarks[i].defaults;
+      applying.insert(applying.end(), defaults.begin(), defaults.end());
+    }
+    const std::vector<NodePtr> gates = list_of_maps(root->find("gates"), "gates", complaints_);
+    document.gates.insert(document.gates.end(), gates.begin(), gates.end());
+    if (document.benchmarks.size() > first_benchmark) defaults.clear();
+    return defaults;
+  }
+
+  NodePtr defaults_of(const Node& root) {
+    NodePtr defaults = root.find("defaults");
+    if (!complaints_.attempt([&] { as_entries(defaults, "`defaults`", "{samples: 11}"); }) ||
+        !defaults) {
+      return nullptr;
+    }
+    check_keys(*defaults, benchmark_keys(), "`defaults`", complaints_);
+    if (const Entry* name = defaults->entry("name")) {
+      complaints_.error({*name->key, "benchmarks cannot share a name", "name each benchmark"});
+    }
+    return defaults;
+  }
+
+  const NamedNodes& overrides_;
+  Usage& usage_;
+  Complaints& complaints_;
+  std::vector<Includer> chain_;
+  std::set<fs::path> seen_;
+  std::map<fs::path, std::vector<NodePtr>> handed_;
+};
+
+NamedNodes read_assignments(const Request& request, Complaints& complaints) {
+  NamedNodes variables;
+  for (const std::string& assignment : request.assignments) {
+    complaints.attempt([&] {
+      const std::size_t equals = assignment.find('=');
+      const std::string name = assignment.substr(0, equals);
+      if (equals == std::string::npos || !is_variable_name(name)) {
+        throw SuiteMistake(Location(), fmt::format("--set {} is not name=value", shorten(name, 40)),
+                           "write it as in --set size=1GiB");
+      }
+      variables[name] = read_typed_value(std::make_shared<const Source>(
+          "--set " + name, fs::current_path(), assignment.substr(equals + 1)));
+    });
+  }
+  return variables;
+}
+
+Document read_configs(const Request& request, const NamedNodes& assigned, Usage& usage,
+                      Complaints& complaints) {
+  Gatherer gatherer(assigned, usage, complaints);
+  for (const std::string& path : request.configs) {
+    const NodePtr root = gatherer.add(path);
+    if (const Entry* defaults = root ? root->entry("defaults") : nullptr) {
+      complaints.error({*defaults->key, "a config holds `vars` and `gates`, not `defaults`",
+                        "set a variable that the suite uses"});
+    }
+  }
+  if (!gatherer.document.benchmarks.empty()) {
+    complaints.error({*gatherer.document.benchmarks.front().node,
+                      "a config holds `vars` and `gates`, not benchmarks",
+                      "give this file as a suite, without --config"});
+  }
+  return std::move(gatherer.document);
+}
+
+void require_values(const Document& document, Complaints& complaints) {
+  for (const auto& [name, value] : document.variables) {
+    if (!value->is_null()) continue;
+    complaints.error({*value, fmt::format("variable '{}' must be set", name),
+                      fmt::format("add --set {}=VALUE, or a --config that sets it", name)});
+  }
+}
+
+}  // namespace
+
+Documents read_documents(const Request& request, Usage& usage, Complaints& complaints) {
+  const NamedNodes assigned = read_assignments(request, complaints);
+  Documents documents{.configs = read_configs(request, assigned, usage, complaints)};
+  documents.complete = !complaints.any_errors();
+  NamedNodes overrides = documents.configs.variables;
+  define_all(overrides, assigned);
+
+  NamedNodes declared = documents.configs.variables;
+  for (const std::string& path : request.suites) {
+    Gatherer gatherer(overrides, usage, complaints);
+    const NodePtr root = gatherer.add(path);
+    documents.complete = documents.complete && gatherer.complete;
+    if (!root) continue;
+    Document& suite = documents.suites.emplace_back(std::move(gatherer.document));
+    define_all(declared, suite.variables);
+    define_all(suite.variables, overrides);
+    if (documents.complete) {
+      documents.complete = complaints.attempt([&] { require_values(suite, complaints); });
+    }
+    suite.name = fs::path(path).stem();
+    if (!documents.complete) continue;
+    complaints.attempt([&] {
+      const NodePtr name = Scope(suite.variables, usage).resolve(root->find("name"));
+      if (name) suite.name = as_name(*name, "name");
+    });
+    if (suite.benchmarks.empty() && !complaints.any_errors()) {
+      complaints.error({*root, "this suite has no benchmarks",
+                        "add `benchmarks`, or give the file with --config"});
+    }
+  }
+  for (const auto& [name, value] : assigned) {
+    if (!declared.contains(name)) documents.undeclared[name] = value;
+  }
+  documents.configs.variables = std::move(declared);
+  define_all(documents.configs.variables, overrides);
+  return documents;
+}
+
+}  // namespace ikbench::suite

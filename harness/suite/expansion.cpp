@@ -1,0 +1,326 @@
+#include "harness/suite/expansion.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/suite/limits.h"
+
+namespace ikbench::suite {
+namespace {
+
+using Row = std::vector<const AxisValue*>;
+
+std::string id_of(const std::string& benchmark, const std::vector<Coordinate>& axes) {
+  std::string id = encode_for_id(benchmark);
+  for (const auto& [name, value] : axes)
+    id.append("/").append(name).append(":").append(encode_for_id(value));
+  return id;
+}
+
+Parameters parameters_of(const Benchmark& benchmark, const PlannedCase& planned) {
+  return overlay(benchmark.planned.settings.actual, planned.settings.actual);
+}
+
+bool is_all(const ParameterSpec& spec, const Parameters& parameters) {
+  return spec.discovered_from && parameters[spec.name] == Value(kDiscover);
+}
+
+void require_room(const Node& node, double cases, std::size_t room) {
+  if (cases <= static_cast<double>(room)) return;
+  throw SuiteMistake(node,
+                     fmt::format("this grid has {}, which takes the run past its limit of {}",
+                                 cases < 1e18 ? count_of(static_cast<std::size_t>(cases), "case")
+                                              : fmt::format("{:.3g} cases", cases),
+                                 count_of(kMostCases, "case")),
+                     "shorten an axis, or split the suite");
+}
+
+bool excludes(const Exclusion& exclusion, const Expanded& expanded, const PlannedCase& planned) {
+  return std::ranges::all_of(exclusion.conditions, [&](const Condition& condition) {
+    const auto value = expanded.coordinate(planned, condition.axis.name);
+    return value && condition.keys.contains(matching_key(*value));
+  });
+}
+
+class Expander {
+ public:
+  Expander(Benchmark benchmark, Complaints& complaints)
+      : expanded_{std::move(benchmark)},
+        benchmark_(expanded_.benchmark),
+        complaints_(complaints),
+        matched_(benchmark_.exclusions.size()) {}
+
+  Expanded expand(std::size_t room) {
+    // `extra` alone lists the cases; it does not add to one case without axes.
+    double grid = benchmark_.matrix.empty() && !benchmark_.extra.empty() ? 0 : 1;
+    for (const auto& values : benchmark_.matrix) grid *= static_cast<double>(values.size());
+    require_room(benchmark_.axes.empty() ? *benchmark_.name : *benchmark_.axes.front().key,
+                 grid + static_cast<double>(benchmark_.extra.size()), room);
+
+    const auto rows = static_cast<std::size_t>(grid);
+    expanded_.cases.reserve(rows + benchmark_.extra.size());
+    Row row(benchmark_.matrix.size());
+    for (std::size_t index = 0; index < rows; ++index) {
+      std::size_t rest = index;
+      for (std::size_t axis = row.size(); axis-- > 0; rest /= benchmark_.matrix[axis].size()) {
+        row[axis] = &benchmark_.matrix[axis][rest % benchmark_.matrix[axis].size()];
+      }
+      add(row, true);
+    }
+    if (!benchmark_.extra.empty()) add_extra();
+    if (sound_) check_exclusions();
+    return std::move(expanded_);
+  }
+
+ private:
+  void add_extra() {
+    std::unordered_set<std::string> ids;
+    for (const PlannedCase& planned : expanded_.cases) ids.insert(planned.id);
+    for (const std::vector<AxisValue>& values : benchmark_.extra) {
+      Row row;
+      for (const AxisValue& value : values) row.push_back(&value);
+      if (add(row, false) && !ids.insert(expanded_.cases.back().id).second) {
+        complaints_.error({*values.front().node,
+                           fmt::format("there is already a case {}", expanded_.cases.back().id),
+                           "remove this row"});
+      }
+    }
+  }
+
+  bool add(const Row& row, bool may_be_excluded) {
+    PlannedCase planned;
+    for (const AxisValue* value : row) {
+      planned.axes.emplace_back(value->axis.name, value->spelled);
+      if (value->axis.parameter != nullptr) set(planned, value->axis.name, value->setting);
+    }
+    if (may_be_excluded && is_excluded(planned)) return false;
+    planned.id = id_of(benchmark_.planned.name, planned.axes);
+    const bool sound = complaints_.attempt([&] {
+      Scope scope = scope_of(row);
+      for (const ParameterSpec* spec : benchmark_.varying) {
+        if (planned.settings.actual.find(spec->name) != nullptr) continue;
+        const NodePtr node = resolve_parameter(*spec, benchmark_.with.at(spec->name), scope);
+        set(planned, spec->name, convert(*spec, *node));
+      }
+      planned.sampling = benchmark_.shared_sampling ? *benchmark_.shared_sampling
+                                                    : read_sampling(benchmark_.sampling, scope);
+      validate(planned, row, scope);
+    });
+    if (sound) expanded_.cases.push_back(std::move(planned));
+    sound_ = sound_ && sound;
+    return sound;
+  }
+
+  static void set(PlannedCase& planned, const std::string& name, const Setting& setting) {
+    planned.settings.actual.set(name, setting.actual);
+    planned.settings.shown.set(name, setting.shown);
+  }
+
+  Scope scope_of(const Row& row) const {
+    NamedNodes axes;
+    if (!benchmark_.varying.empty() || !benchmark_.shared_sampling) {
+      for (const AxisValue* value : row) axes[value->axis.name] = value->node;
+    }
+    return benchmark_.scope.with_axes(std::move(axes));
+  }
+
+  bool is_excluded(const PlannedCase& planned) {
+    bool excluded = false;
+    for (std::size_t i = 0; i < matched_.size(); ++i) {
+      if (excludes(benchmark_.exclusions[i], expanded_, planned)) excluded = matched_[i] = true;
+    }
+    return excluded;
+  }
+
+  void validate(const PlannedCase& planned, const Row& row, Scope& scope) {
+    const Declaration& declaration = benchmark_.workload->declaration();
+    const Parameters parameters = parameters_of(benchmark_, planned);
+    for (const ParameterSpec& spec : declaration.parameters) {
+      if (is_all(spec, parameters)) expanded_.discovered.insert(spec.name);
+      if (spec.required && parameters[spec.name].is_null()) {
+        throw SuiteMistake(*benchmark_.name,
+                           fmt::format("{} needs the parameter '{}'", declaration.name, spec.name),
+                           fmt::format("add `with: {{{}: …}}`", spec.name));
+      }
+    }
+    for (const Problem& problem : benchmark_.workload->validate(parameters)) {
+      complaints_.error({*node_at(problem.path, row, scope), problem.message, problem.fix});
+    }
+  }
+
+  /// The deepest part of the path that was written down.
+  NodePtr node_at(const std::vector<std::string>& path, const Row& row, Scope& scope) const {
+    if (path.empty()) return benchmark_.name;
+    NodePtr node;
+    for (const AxisValue* value : row) {
+      if (value->axis.parameter != nullptr && value->axis.name == path.front()) node = value->node;
+    }
+    if (const auto found = benchmark_.with.find(path.front());
+        !node && found != benchmark_.with.end()) {
+      node = scope.resolve(found->second);
+    }
+    if (!node) return benchmark_.name;
+    for (std::size_t i = 1; i < path.size(); ++i) {
+      NodePtr inner = node->find(path[i]);
+      for (std::size_t item = 0; item < node->items.size(); ++item) {
+        if (std::to_string(item) == path[i]) inner = node->items[item];
+      }
+      if (!inner) break;
+      node = inner;
+    }
+    return node;
+  }
+
+  void check_exclusions() {
+    for (std::size_t i = 0; i < matched_.size(); ++i) {
+      const Exclusion& exclusion = benchmark_.exclusions[i];
+      bool waits_for_discovery = false;
+      bool variable = false;
+      for (const Condition& condition : exclusion.conditions) {
+        waits_for_discovery =
+            waits_for_discovery || expanded_.discovered.contains(condition.axis.name);
+        variable = variable || condition.axis.variable;
+      }
+      if (matched_[i] || waits_for_discovery) continue;
+      const SuiteMistake mistake(*exclusion.node, "this excludes no case",
+                                 "use values that the matrix has, or remove it");
+      variable ? complaints_.warn(mistake) : complaints_.error(mistake);
+    }
+    if (expanded_.cases.empty()) {
+      complaints_.error({*benchmark_.exclusions.back().node, "every case is excluded",
+                         "exclude less, or remove the benchmark"});
+    }
+  }
+
+  Expanded expanded_;
+  Benchmark& benchmark_;
+  Complaints& complaints_;
+  std::vector<bool> matched_;
+  bool sound_ = true;
+};
+
+void place(PlannedCase& planned, const std::string& axis, const std::string& spelled) {
+  const auto found = std::ranges::find(planned.axes, axis, &Coordinate::first);
+  if (found == planned.axes.end()) {
+    planned.axes.emplace_back(axis, spelled);
+  } else {
+    found->second = spelled;
+  }
+}
+
+/// The cases that take the place of one whose `spec` is `all`.
+std::vector<PlannedCase> spread(const Benchmark& benchmark, PlannedCase planned,
+                                const ParameterSpec& spec, const Discovery& discovery) {
+  if (discovery.values.empty()) {
+    planned.status = discovery.status == Status::Ok ? Status::Skipped : discovery.status;
+    planned.reason =
+        discovery.reason.empty() ? "this machine has no " + spec.name : discovery.reason;
+    place(planned, spec.name, kDiscover);
+    return {std::move(planned)};
+  }
+  std::vector<PlannedCase> cases;
+  for (const std::string& text : discovery.values) {
+    const Setting setting = convert(spec, *literal(text, benchmark.name->location));
+    PlannedCase& one = cases.emplace_back(planned);
+    one.settings.actual.set(spec.name, setting.actual);
+    one.settings.shown.set(spec.name, setting.shown);
+    place(one, spec.name, spell_setting(spec, setting.shown));
+  }
+  return cases;
+}
+
+}  // namespace
+
+std::optional<std::string> Expanded::coordinate(const PlannedCase& planned,
+                                                const std::string& name) const {
+  if (const auto axis = std::ranges::find(planned.axes, name, &Coordinate::first);
+      axis != planned.axes.end()) {
+    return axis->second;
+  }
+  const Value* shown = planned.settings.shown.find(name);
+  if (shown == nullptr) shown = benchmark.planned.settings.shown.find(name);
+  if (shown == nullptr) return std::nullopt;
+  return spell_setting(*benchmark.workload->declaration().parameter(name), *shown);
+}
+
+std::set<std::string> Expanded::axis_names() const {
+  std::set<std::string> names = discovered;
+  for (const Axis& axis : benchmark.axes) names.insert(axis.name);
+  return names;
+}
+
+gates::Measured Expanded::measured() const {
+  const Declaration& declaration = benchmark.workload->declaration();
+  const bool looped = declaration.mode == Mode::Looped;
+  gates::Measured measured{
+      .name = benchmark.planned.name, .samples_are_single = looped, .looped = looped};
+  for (const PlannedCase& planned : cases) {
+    if (!declaration.single_iteration && planned.sampling.iterations != 1) {
+      measured.samples_are_single = false;
+    }
+    for (MetricSpec& spec : benchmark.workload->metrics(parameters_of(benchmark, planned))) {
+      const auto known = std::ranges::find(measured.metrics, spec.name, &MetricSpec::name);
+      if (known == measured.metrics.end()) {
+        measured.metrics.push_back(std::move(spec));
+      } else if (known->unit != spec.unit) {
+        throw SuiteMistake(
+            *benchmark.name,
+            fmt::format("metric '{}' has different units in different cases", spec.name),
+            "give it one unit, or two names");
+      }
+    }
+  }
+  return measured;
+}
+
+Expanded expand(Benchmark benchmark, std::size_t room, Complaints& complaints) {
+  return Expander(std::move(benchmark), complaints).expand(room);
+}
+
+void discover_axes(Expanded& expanded, const Discover& discover, std::size_t room) {
+  const Benchmark& benchmark = expanded.benchmark;
+  for (const ParameterSpec& spec : benchmark.workload->declaration().parameters) {
+    if (!expanded.discovered.contains(spec.name)) continue;
+    std::map<std::string, Discovery> answers;
+    std::vector<PlannedCase> cases;
+    for (PlannedCase& planned : expanded.cases) {
+      const Parameters parameters = parameters_of(benchmark, planned);
+      if (planned.status != Status::Ok || !is_all(spec, parameters)) {
+        cases.push_back(std::move(planned));
+        continue;
+      }
+      std::string question;
+      for (const std::string& name : *spec.discovered_from)
+        question += canonical_json(parameters[name]) + '\n';
+      const auto [answer, fresh] = answers.try_emplace(question);
+      if (fresh)
+        answer->second =
+            discover(*benchmark.workload, spec.name, parameters, planned.sampling.timeout);
+      for (PlannedCase& one : spread(benchmark, std::move(planned), spec, answer->second)) {
+        const auto rules_out = [&](const Exclusion& exclusion) {
+          const auto on_this_axis = [&](const Condition& each) {
+            return each.axis.name == spec.name;
+          };
+          return std::ranges::any_of(exclusion.conditions, on_this_axis) &&
+                 excludes(exclusion, expanded, one);
+        };
+        if (std::ranges::none_of(benchmark.exclusions, rules_out)) cases.push_back(std::move(one));
+      }
+      require_room(*benchmark.name, static_cast<double>(cases.size()), room);
+    }
+    expanded.cases = std::move(cases);
+  }
+  if (expanded.discovered.empty()) return;
+  // `device: [0, all]` names device 0 twice.
+  std::unordered_set<std::string> ids;
+  for (PlannedCase& planned : expanded.cases)
+    planned.id = id_of(benchmark.planned.name, planned.axes);
+  std::erase_if(expanded.cases,
+                [&](const PlannedCase& planned) { return !ids.insert(planned.id).second; });
+}
+
+}  // namespace ikbench::suite

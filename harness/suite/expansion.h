@@ -1,0 +1,38 @@
+#pragma once
+
+// A benchmark → its cases.
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/core/plan.h"
+#include "harness/gates/parser.h"
+#include "harness/suite/benchmark.h"
+#include "harness/suite/complaints.h"
+#include "harness/suite/suite.h"
+
+namespace ikbench::suite {
+
+struct Expanded {
+  Benchmark benchmark;
+  std::vector<PlannedCase> cases;
+  /// The parameters that are, or were, `all` in some case.
+  std::set<std::string> discovered;
+
+  /// A case's value of an axis or parameter, in its one spelling.
+  std::optional<std::string> coordinate(const PlannedCase& planned, const std::string& name) const;
+  /// The names of the axes, discovered ones included.
+  std::set<std::string> axis_names() const;
+  /// What checks may ask of it.
+  gates::Measured measured() const;
+};
+
+/// Leaves `all` in place. `room` is how many more cases the run may have. Throws SuiteMistake.
+Expanded expand(Benchmark benchmark, std::size_t room, Complaints& complaints);
+
+/// Replaces each case that has an `all` with one for each value on this machine.
+void discover_axes(Expanded& expanded, const Discover& discover, std::size_t room);
+
+}  // namespace ikbench::suite

@@ -1,0 +1,118 @@
+#include "harness/suite/gate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/core/text.h"
+#include "harness/suite/keys.h"
+#include "harness/suite/scalar.h"
+
+namespace ikbench::suite {
+namespace {
+
+bool read_confidence(const Node& node) {
+  const std::string word = to_lower(as_text(node, "confidence"));
+  if (word == "none" || word == "95%" || word == "0.95") return word != "none";
+  throw SuiteMistake(node, fmt::format("`confidence` cannot be '{}'", shorten(node.shown(), 40)),
+                     "write 95%, or none to judge the value alone");
+}
+
+void read_options(const Node& node, Scope& scope, PlannedGate& planned, Complaints& complaints) {
+  complaints.attempt([&] {
+    if (const NodePtr name = scope.resolve(node.find("name")))
+      planned.name = as_name(*name, "name");
+  });
+  complaints.attempt([&] {
+    if (const NodePtr value = scope.resolve(node.find("optional")))
+      planned.optional = as_boolean(*value, "optional");
+  });
+  complaints.attempt([&] {
+    if (const NodePtr value = scope.resolve(node.find("confidence")))
+      planned.uses_intervals = read_confidence(*value);
+  });
+}
+
+/// Gives nothing for a broken benchmark.
+std::optional<std::size_t> read_benchmark_name(const Node& node, Scope& scope,
+                                               const Catalogue& catalogue) {
+  std::vector<std::string> names(catalogue.broken.begin(), catalogue.broken.end());
+  const NodePtr written = scope.resolve(node.find("benchmark"));
+  if (written) {
+    const std::string& name = as_name(*written, "benchmark");
+    if (const auto index = catalogue.find(name)) return index;
+    if (catalogue.broken.contains(name)) return std::nullopt;
+  }
+  for (const gates::Measured& benchmark : catalogue.measured) names.push_back(benchmark.name);
+  if (!written) {
+    throw SuiteMistake(node, "this gate names no benchmark",
+                       "add `benchmark:`, and " + suggest("", names));
+  }
+  throw SuiteMistake(*written,
+                     fmt::format("there is no benchmark '{}'", shorten(written->shown(), 40)),
+                     suggest(written->text, names));
+}
+
+/// Says whether the check could be read.
+bool read_check(Gate& gate, const Catalogue& catalogue) {
+  const std::string& text = as_text(*gate.check, "check");
+  for (const std::string& name : catalogue.broken) {
+    if (text.find(name + ".") != std::string::npos) return false;
+  }
+  try {
+    gate.planned.check =
+        gates::parse_check(text, catalogue.measured[gate.sources.front()], catalogue.measured);
+  } catch (const gates::CheckMistake& mistake) {
+    throw SuiteMistake(*gate.check, mistake.what(), mistake.fix(), mistake.focus());
+  }
+  for (const std::string& name : gate.planned.check.references)
+    gate.sources.push_back(*catalogue.find(name));
+  std::string shown(trim(gate.check->shown()));
+  std::ranges::replace(shown, '\n', ' ');
+  gate.planned.text = shown;
+  if (gate.planned.name.empty()) gate.planned.name = shown;
+  return true;
+}
+
+}  // namespace
+
+std::optional<std::size_t> Catalogue::find(const std::string& name) const {
+  const auto found = std::ranges::find(measured, name, &gates::Measured::name);
+  if (found == measured.end()) return std::nullopt;
+  return static_cast<std::size_t>(found - measured.begin());
+}
+
+std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& catalogue,
+                              Complaints& complaints) {
+  Gate gate;
+  bool complete = false;
+  const bool sound = complaints.attempt([&] {
+    const bool known_keys =
+        complaints.attempt([&] { check_keys(node, gate_keys(), "a gate", complaints); });
+    read_options(node, scope, gate.planned, complaints);
+    if (!known_keys && !(node.find("check") && node.find("benchmark"))) return;
+    const auto index = read_benchmark_name(node, scope, catalogue);
+    if (!index) return;
+    const Benchmark& benchmark = catalogue.benchmarks[*index].benchmark;
+    gate.sources = {*index};
+    gate.planned.benchmark = benchmark.planned.name;
+    gate.where = node.find("where");
+    complaints.attempt(
+        [&] { gate.conditions = benchmark.read_conditions(gate.where, "`where`", scope); });
+    complaints.attempt([&] {
+      if (const NodePtr any = scope.resolve(node.find("any"))) {
+        as_name(*any, "any");
+        gate.planned.any = benchmark.axis_named(any).name;
+      }
+    });
+    if (!node.find("check")) {
+      throw SuiteMistake(node, "this gate has no check", "add one, as in `check: time <= 200ms`");
+    }
+    gate.planned.position = node.find("check")->location.position();
+    gate.check = scope.resolve(node.find("check"));
+    complete = read_check(gate, catalogue);
+  });
+  return sound && complete ? std::optional(std::move(gate)) : std::nullopt;
+}
+
+}  // namespace ikbench::suite

@@ -1,0 +1,32 @@
+#pragma once
+
+// The keys of the suite language. Validation and the schema both read these tables.
+
+#include <span>
+#include <string_view>
+
+#include "harness/suite/complaints.h"
+#include "harness/suite/node.h"
+
+namespace ikbench::suite {
+
+struct Key {
+  std::string_view name;
+  std::string_view help;
+  /// Its JSON Schema. Empty for a key that is reserved, and refused.
+  std::string_view schema;
+};
+
+std::span<const Key> top_level_keys();
+std::span<const Key> benchmark_keys();
+std::span<const Key> gate_keys();
+std::span<const Key> range_keys();
+
+/// Complains of each key of `map` that is unknown or reserved. `owner` is "a gate", say.
+void check_keys(const Node& map, std::span<const Key> keys, std::string_view owner,
+                Complaints& complaints);
+
+/// The fix for an unknown key.
+std::string suggest_key(const Node& key, const std::vector<std::string>& names);
+
+}  // namespace ikbench::suite

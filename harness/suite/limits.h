@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace ikbench::suite {
+
+inline constexpr std::size_t kLargestFile = 4 << 20;
+inline constexpr std::size_t kDeepestNesting = 64;
+inline constexpr std::size_t kDeepestIncludes = 16;
+/// These two hold once aliases and variables are expanded.
+inline constexpr std::size_t kMostNodes = 1'000'000;
+inline constexpr std::size_t kMostText = 64 << 20;
+inline constexpr std::size_t kMostCases = 100'000;
+inline constexpr std::size_t kMostSamples = 100'000;
+
+}  // namespace ikbench::suite

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/declaration.h"
+#include "harness/core/quantity.h"
+#include "harness/core/value.h"
+#include "harness/suite/node.h"
+#include "harness/suite/variables.h"
+
+namespace ikbench::suite {
+
+/// One parameter's value, in the two forms of Settings.
+struct Setting {
+  Value actual;
+  Value shown;
+};
+
+/// Substitutes variables, after splitting a command into its words.
+NodePtr resolve_parameter(const ParameterSpec& spec, const NodePtr& written, Scope& scope);
+
+/// Converts a resolved node as the parameter's type says. Throws SuiteMistake.
+Setting convert(const ParameterSpec& spec, const Node& node);
+
+/// The declared default, as if it had been written at `location`.
+Setting default_of(const ParameterSpec& spec, const Location& location);
+
+/// The one spelling of a Setting's `shown` value.
+std::string spell_setting(const ParameterSpec& spec, const Value& shown);
+
+/// With `all` for a discoverable parameter.
+std::vector<std::string> keywords_of(const ParameterSpec& spec);
+
+/// For the types that are numbers.
+std::optional<Dimension> dimension_of(ParameterType type);
+
+}  // namespace ikbench::suite

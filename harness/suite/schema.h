@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/core/value.h"
+#include "harness/core/workload.h"
+
+namespace ikbench::suite {
+
+/// The JSON Schema (draft-07) of suites and configs, for editors. It accepts every valid suite,
+/// but cannot find every mistake that `ikbench list` does.
+Value suite_schema(const Registry& registry);
+
+}  // namespace ikbench::suite

@@ -1,0 +1,261 @@
+#include "harness/suite/suite.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/core/text.h"
+#include "harness/gates/judge.h"
+#include "harness/suite/binding.h"
+#include "harness/suite/documents.h"
+#include "harness/suite/gate.h"
+#include "harness/suite/limits.h"
+
+namespace ikbench::suite {
+namespace {
+
+class Planner {
+ public:
+  Planner(const Request& request, const Registry& registry, Complaints& complaints)
+      : request_(request), registry_(registry), complaints_(complaints) {}
+
+  std::optional<Plan> plan(const Discover& discover) {
+    documents_ = read_documents(request_, usage_, complaints_);
+    // Without a file, or a variable's value, the rest would be echoes of that mistake.
+    if (!documents_.complete) return std::nullopt;
+    usage_.environment.clear();
+    read_benchmarks();
+    plan_.environment = usage_.environment;
+    for (const Document& suite : documents_.suites) read_gates(suite);
+    read_gates(documents_.configs);
+    if (!complaints_.any_errors()) check_request();
+    if (complaints_.any_errors()) return std::nullopt;
+
+    if (!complaints_.attempt([&] { discover_all(discover); })) return std::nullopt;
+    for (Gate& gate : gates_) note_samples_needed(gate);
+    select();
+    for (const Document& suite : documents_.suites) plan_.suites.push_back(suite.name);
+    return std::move(plan_);
+  }
+
+ private:
+  void read_benchmarks() {
+    SharedParameters shared;
+    std::map<std::string, NodePtr> names;
+    for (const Document& suite : documents_.suites) {
+      Scope scope(suite.variables, usage_);
+      for (const WrittenBenchmark& written : suite.benchmarks) {
+        const bool sound = complaints_.attempt([&] {
+          auto benchmark = read_benchmark(written, scope, registry_, shared, complaints_);
+          if (!benchmark) return;
+          if (const auto [first, fresh] = names.emplace(benchmark->planned.name, benchmark->name);
+              !fresh) {
+            throw SuiteMistake(*benchmark->name,
+                               fmt::format("there is already a benchmark '{}', at {}", first->first,
+                                           spell(first->second->location.position())),
+                               "rename one: case ids must be unique in a run");
+          }
+          add(std::move(*benchmark));
+        });
+        if (sound) continue;
+        complaints_.attempt([&] {
+          if (const NodePtr name = scope.resolve(written.node->find("name")))
+            catalogue_.broken.insert(name->shown());
+        });
+      }
+    }
+    for (const auto& [key, suited] : shared) {
+      if (suited) continue;
+      std::vector<std::string> parameters;
+      for (const Expanded& each : catalogue_.benchmarks) {
+        for (const ParameterSpec& spec : each.benchmark.workload->declaration().parameters)
+          parameters.push_back(spec.name);
+      }
+      complaints_.error(
+          {*key,
+           fmt::format("no benchmark's workload has a parameter '{}'", shorten(key->text, 40)),
+           suggest(key->text, parameters)});
+    }
+  }
+
+  void add(Benchmark benchmark) {
+    std::optional<Expanded> expanded;
+    if (!complaints_.attempt(
+            [&] { expanded = expand(std::move(benchmark), kMostCases - cases_, complaints_); }))
+      return;
+    catalogue_.measured.push_back(expanded->measured());
+    cases_ += expanded->cases.size();
+    catalogue_.benchmarks.push_back(std::move(*expanded));
+  }
+
+  void read_gates(const Document& document) {
+    Scope scope(document.variables, usage_);
+    for (const NodePtr& node : document.gates) {
+      std::optional<Gate> gate = read_gate(*node, scope, catalogue_, complaints_);
+      if (gate && complaints_.attempt([&] { bind(*gate, catalogue_, complaints_); })) {
+        gates_.push_back(std::move(*gate));
+      }
+    }
+  }
+
+  /// A --set or --tag that changes nothing is a typo.
+  void check_request() {
+    std::vector<std::string> variables;
+    for (const auto& [name, value] : documents_.configs.variables) {
+      if (!documents_.undeclared.contains(name)) variables.push_back(name);
+    }
+    for (const auto& [name, value] : documents_.undeclared) {
+      if (usage_.variables.contains(name)) continue;
+      complaints_.error({Location(),
+                         fmt::format("--set {0}: the suite has no variable '{0}'", name),
+                         variables.empty() ? "declare it under `vars`" : suggest(name, variables)});
+    }
+    std::set<std::string> tags;
+    for (const Expanded& each : catalogue_.benchmarks) {
+      tags.insert(each.benchmark.planned.tags.begin(), each.benchmark.planned.tags.end());
+    }
+    for (const std::string& tag : request_.tags) {
+      if (tags.contains(tag)) continue;
+      complaints_.warn({Location(), fmt::format("--tag {}: no benchmark has this tag", tag),
+                        suggest(tag, {tags.begin(), tags.end()})});
+    }
+  }
+
+  bool is_tagged(std::size_t benchmark) const {
+    const std::vector<std::string>& tags = catalogue_.benchmarks[benchmark].benchmark.planned.tags;
+    return request_.tags.empty() || std::ranges::find_first_of(tags, request_.tags) != tags.end();
+  }
+
+  /// A benchmark that --tag leaves out never touches the machine.
+  void discover_all(const Discover& discover) {
+    std::vector<bool> wanted(catalogue_.benchmarks.size());
+    for (const Gate& gate : gates_) {
+      if (!is_tagged(gate.sources.front())) continue;
+      for (const std::size_t source : gate.sources) wanted[source] = true;
+    }
+    for (std::size_t index = 0; index < wanted.size(); ++index) {
+      if (!wanted[index] && !is_tagged(index)) continue;
+      Expanded& expanded = catalogue_.benchmarks[index];
+      cases_ -= expanded.cases.size();
+      discover_axes(expanded, discover, kMostCases - cases_);
+      cases_ += expanded.cases.size();
+    }
+    for (Gate& gate : gates_) {
+      const auto changed = [&](std::size_t source) {
+        return !catalogue_.benchmarks[source].discovered.empty();
+      };
+      if (std::ranges::any_of(gate.sources, changed)) {
+        complaints_.attempt([&] { bind(gate, catalogue_, complaints_); });
+      }
+    }
+  }
+
+  void note_samples_needed(const Gate& gate) {
+    if (!gate.planned.uses_intervals) return;
+    for (const Operand& operand : gate.planned.check.operands()) {
+      const std::size_t source = gate.sources[operand.source];
+      const auto& metrics = catalogue_.measured[source].metrics;
+      if (std::ranges::find(metrics, operand.metric, &MetricSpec::name)->kind !=
+          MetricKind::Sampled)
+        continue;
+      const std::int64_t needed = gates::samples_needed(operand.statistic);
+      std::optional<std::int64_t> too_few;
+      for (const std::vector<Binding>& group : gate.planned.groups) {
+        for (const Binding& binding : group) {
+          if (!binding[operand.source]) continue;
+          Sampling& sampling =
+              catalogue_.benchmarks[source].cases[*binding[operand.source]].sampling;
+          sampling.samples_needed = std::max(sampling.samples_needed, needed);
+          if (sampling.samples && *sampling.samples < needed) too_few = sampling.samples;
+        }
+      }
+      if (!too_few) continue;
+      const std::string name = gate.planned.check.name_of(operand);
+      complaints_.warn(
+          {*gate.check,
+           fmt::format("this gate can never pass: the interval of {} needs {} samples, "
+                       "and benchmark '{}' takes {}",
+                       name, needed, catalogue_.measured[source].name, *too_few),
+           fmt::format("set `samples: {}`, or give the gate `confidence: none`", needed), name});
+    }
+  }
+
+  /// Keeps the cases that --filter and --tag select, and those that their gates refer to.
+  void select() {
+    std::vector<std::vector<bool>> chosen;
+    for (std::size_t index = 0; index < catalogue_.benchmarks.size(); ++index) {
+      std::vector<bool>& flags = chosen.emplace_back();
+      for (const PlannedCase& planned : catalogue_.benchmarks[index].cases) {
+        flags.push_back(is_tagged(index) && (!request_.filter || request_.filter(planned.id)));
+      }
+    }
+    std::vector<std::vector<bool>> needed = chosen;
+    for (Gate& gate : gates_) {
+      deselect(gate, chosen[gate.sources.front()]);
+      for_each_index(gate,
+                     [&](std::size_t source, std::size_t& index) { needed[source][index] = true; });
+    }
+
+    std::vector<std::vector<std::size_t>> places;
+    for (std::size_t source = 0; source < needed.size(); ++source) {
+      Expanded& expanded = catalogue_.benchmarks[source];
+      plan_.benchmarks.push_back(expanded.benchmark.planned);
+      places.emplace_back();
+      for (std::size_t index = 0; index < expanded.cases.size(); ++index) {
+        places.back().push_back(plan_.cases.size());
+        if (needed[source][index])
+          plan_.cases.emplace_back(std::move(expanded.cases[index])).benchmark = source;
+      }
+    }
+    for (Gate& gate : gates_) {
+      for_each_index(
+          gate, [&](std::size_t source, std::size_t& index) { index = places[source][index]; });
+      plan_.gates.push_back(std::move(gate.planned));
+    }
+  }
+
+  void deselect(Gate& gate, const std::vector<bool>& chosen) const {
+    PlannedGate& planned = gate.planned;
+    for (std::vector<Binding>& group : planned.groups) {
+      std::erase_if(group, [&](const Binding& binding) { return !chosen[*binding.front()]; });
+    }
+    planned.deselected =
+        std::erase_if(planned.groups, [](const auto& group) { return group.empty(); });
+    // A case that this machine lacks has no id to filter by, so its benchmark decides.
+    const bool narrowed = request_.filter || !is_tagged(gate.sources.front());
+    if (narrowed && std::ranges::count(chosen, true) == 0) {
+      planned.deselected += std::exchange(planned.absent, {}).size();
+    }
+  }
+
+  template <typename Visit>
+  static void for_each_index(Gate& gate, const Visit& visit) {
+    for (std::vector<Binding>& group : gate.planned.groups) {
+      for (Binding& binding : group) {
+        for (std::size_t i = 0; i < binding.size(); ++i) {
+          if (binding[i]) visit(gate.sources[i], *binding[i]);
+        }
+      }
+    }
+  }
+
+  const Request& request_;
+  const Registry& registry_;
+  Complaints& complaints_;
+  Usage usage_;
+  Documents documents_;
+  Catalogue catalogue_;
+  std::vector<Gate> gates_;
+  std::size_t cases_ = 0;
+  Plan plan_;
+};
+
+}  // namespace
+
+Planned make_plan(const Request& request, const Registry& registry, const Discover& discover) {
+  Complaints complaints;
+  std::optional<Plan> plan = Planner(request, registry, complaints).plan(discover);
+  return {std::move(plan), complaints.diagnostics()};
+}
+
+}  // namespace ikbench::suite

@@ -1,0 +1,41 @@
+#pragma once
+
+// Suites → a plan. Nothing here measures.
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/diagnostic.h"
+#include "harness/core/plan.h"
+#include "harness/core/workload.h"
+
+namespace ikbench::suite {
+
+/// What the command line asks for.
+struct Request {
+  std::vector<std::string> suites;
+  std::vector<std::string> configs;
+  /// Each is name=value.
+  std::vector<std::string> assignments;
+  /// A case is selected if this accepts its id, and its benchmark has one of the tags.
+  std::function<bool(const std::string& id)> filter;
+  std::vector<std::string> tags;
+};
+
+/// Asks the machine for the values of a parameter that is `all`.
+using Discover =
+    std::function<Discovery(const Workload& workload, const std::string& parameter,
+                            const Parameters& parameters, std::optional<Seconds> timeout)>;
+
+struct Planned {
+  /// Absent if any diagnostic is an error.
+  std::optional<Plan> plan;
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// `discover` is called only once the suites have been found free of other mistakes.
+Planned make_plan(const Request& request, const Registry& registry, const Discover& discover);
+
+}  // namespace ikbench::suite

@@ -1,0 +1,19 @@
+#pragma once
+
+// The console's account of cases.
+
+#include <string>
+#include <vector>
+
+#include "harness/core/judged_run.h"
+#include "reporters/layout.h"
+
+namespace ikbench::reporters {
+
+/// A table for each benchmark, with its findings and limitations under it.
+std::string describe_cases(const std::vector<CaseReport>& cases, const Style& style);
+
+/// "bandwidth 24.9 GB/s [24.7, 25.1]", or why there is no figure.
+std::string summarise_case(const CaseReport& report);
+
+}  // namespace ikbench::reporters

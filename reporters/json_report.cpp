@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include "harness/core/json.h"
+#include "reporters/reporters.h"
+
+namespace ikbench::reporters {
+namespace {
+
+using List = Value::List;
+using Map = Value::Map;
+
+Value text_or_null(const std::string& text) {
+  return text.empty() ? Value() : Value(text);
+}
+
+Value metrics_of(const CaseReport& report) {
+  Map metrics;
+  for (const MetricReport& metric : report.metrics) {
+    if (metric.figures.empty()) {
+      metrics.emplace_back(metric.name, Map{{"value", nullptr},
+                                            {"unit", metric.unit},
+                                            {"n", nullptr},
+                                            {"ci95", nullptr},
+                                            {"reason", metric.missing}});
+    }
+    for (const auto& [statistic, figure] : metric.figures) {
+      Map entry{{"value", figure.value},
+                {"unit", metric.unit},
+                {"n", figure.n},
+                {"ci95", figure.has_interval ? Value(List{figure.low, figure.high}) : Value()}};
+      if (!metric.label.empty()) entry.emplace_back("label", metric.label);
+      metrics.emplace_back(statistic == Statistic::Median
+                               ? metric.name
+                               : fmt::format("{}.{}", metric.name, name_of(statistic)),
+                           std::move(entry));
+    }
+  }
+  return metrics;
+}
+
+Value describe(const CaseReport& report) {
+  Value entry = Map{{"id", report.id},
+                    {"status", name_of(report.status)},
+                    {"reason", text_or_null(report.reason)},
+                    {"evidence_id", report.evidence_id},
+                    {"benchmark", report.benchmark},
+                    {"workload", report.workload},
+                    {"axes", Map(report.axes.begin(), report.axes.end())},
+                    {"subject", text_or_null(report.subject)},
+                    {"limitations", report.limitations},
+                    {"findings", report.findings}};
+  entry.set("metrics", metrics_of(report));
+  return entry;
+}
+
+Value describe(const GateReport& gate) {
+  const SourcePosition& at = gate.position;
+  return Map{
+      {"name", gate.name},
+      {"case", gate.case_id},
+      {"verdict", name_of(gate.verdict)},
+      {"reason", gate.reason},
+      {"check", text_or_null(gate.text)},
+      {"margin", gate.margin},
+      {"optional", gate.optional},
+      {"source",
+       at.line == 0 ? Value() : Map{{"file", at.file}, {"line", at.line}, {"column", at.column}}}};
+}
+
+template <typename Report>
+List describe_all(const std::vector<Report>& reports) {
+  List list;
+  list.reserve(reports.size());
+  for (const Report& report : reports) list.push_back(describe(report));
+  return list;
+}
+
+}  // namespace
+
+std::string json_report(const JudgedRun& run, const Presentation& /*presentation*/) {
+  Value report = Map{{"schema", "ikbench.run.v1"},
+                     {"run", run.id},
+                     {"verdict", name_of(run.outcome)},
+                     {"exit_code", run.exit_code},
+                     {"suites", run.suites},
+                     {"labels", Map(run.labels.begin(), run.labels.end())},
+                     {"machine", run.machine},
+                     {"duration", run.duration.count()},
+                     {"unfinished", run.unfinished},
+                     {"deselected", run.deselected},
+                     {"limitations", run.limitations},
+                     {"faults", run.faults}};
+  report.set("cases", describe_all(run.cases));
+  report.set("gates", describe_all(run.gates));
+  return indented_json(report);
+}
+
+}  // namespace ikbench::reporters

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "harness/core/judged_run.h"
+#include "reporters/layout.h"
+
+namespace ikbench::reporters {
+
+struct Presentation {
+  Style style;
+  /// Where the records are, as the user named it.
+  std::string runs_folder;
+};
+
+/// A judged run → text. A reporter decides nothing.
+struct Reporter {
+  std::string_view name;
+  std::string (*render)(const JudgedRun& run, const Presentation& presentation);
+};
+
+std::span<const Reporter> all_reporters();
+
+std::string console_report(const JudgedRun& run, const Presentation& presentation);
+std::string json_report(const JudgedRun& run, const Presentation& presentation);
+
+}  // namespace ikbench::reporters

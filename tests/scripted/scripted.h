@@ -1,0 +1,23 @@
+#pragma once
+
+// Workloads that do and report what a suite tells them to, so that tests of the harness depend on
+// no real speed.
+
+#include <memory>
+#include <string>
+
+#include "harness/core/workload.h"
+
+namespace ikbench::scripted {
+
+/// `loop`, and `single`, whose samples are single operations.
+std::unique_ptr<Workload> make_loop(bool single);
+/// `stream`, which is self-timed, and `facts`, which is one-shot.
+std::unique_ptr<Workload> make_once(Mode mode);
+
+/// Declares `fault`, `at` and `pid_file`.
+void declare_faults(Declaration& declaration);
+/// Commits the case's `fault` if `moment` is its `at`.
+void misbehave(const Parameters& parameters, const std::string& moment);
+
+}  // namespace ikbench::scripted

@@ -1,0 +1,113 @@
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include "tests/scripted/scripted.h"
+
+namespace ikbench::scripted {
+namespace {
+
+class ScriptedLoop final : public Loop {
+ public:
+  explicit ScriptedLoop(Parameters parameters) : parameters_(std::move(parameters)) {
+    for (const std::string& text : parameters_["times"].texts()) times_.push_back(std::stod(text));
+  }
+  ~ScriptedLoop() override { misbehave(parameters_, "destroy"); }
+
+  /// Reports the first of `times` until measuring starts, and then each in turn.
+  void run(benchmark::State& state) override {
+    ++(measuring_ ? samples_ : calls_before_);
+    const double time = times_.at(measuring_ ? (samples_ - 1) % times_.size() : 0);
+    for ([[maybe_unused]] auto iteration : state) {
+      misbehave(parameters_, "work");
+      if (parameters_["leave_early"].boolean()) break;
+      state.SetIterationTime(time);
+    }
+  }
+
+  Sample describe_sample(Seconds time) override {
+    return {{"bandwidth", parameters_["size"].number() / time.count()}};
+  }
+
+  void start_measuring() override { measuring_ = true; }
+
+  void finish(Result& result) override {
+    misbehave(parameters_, "finish");
+    result.effective = Value::Map{{"pid", ::getpid()}, {"calls_before", calls_before_}, {"parameters", parameters_}};
+    result.metrics["bytes"] = Exact{parameters_["size"].number()};
+    result.metrics["limit"] = Missing{"no limit was given"};
+    if (const auto limit = parameters_["limit"].number_or_none()) {
+      result.metrics["limit"] = Exact{*limit, "the scripted link"};
+      result.ceilings.push_back({"bandwidth", *limit, "the scripted link can carry"});
+    }
+    result.findings = parameters_["findings"].texts();
+  }
+
+ private:
+  Parameters parameters_;
+  std::vector<double> times_;
+  bool measuring_ = false;
+  std::size_t calls_before_ = 0;
+  std::size_t samples_ = 0;
+};
+
+Declaration declare(bool single) {
+  using Type = ParameterType;
+  Declaration declaration{
+      .name = single ? "single" : "loop",
+      .summary = "Reports the times that it is given.",
+      .manual_time = true,
+      .single_iteration = single,
+      .parameters = {{.name = "times", .type = Type::TextList, .default_value = "[0.001]"},
+                     {.name = "size", .type = Type::Size, .default_value = "1MB"},
+                     {.name = "limit", .type = Type::Bandwidth},
+                     {.name = "findings", .type = Type::TextList},
+                     {.name = "leave_early", .type = Type::Boolean, .default_value = "false"},
+                     {.name = "count", .type = Type::Integer, .minimum = 0, .maximum = 1e6},
+                     {.name = "share", .type = Type::Number},
+                     {.name = "pause", .type = Type::Duration},
+                     {.name = "rate", .type = Type::Rate},
+                     {.name = "text", .type = Type::Text},
+                     {.name = "path", .type = Type::Path},
+                     {.name = "run", .type = Type::Command},
+                     {.name = "env", .type = Type::Environment},
+                     {.name = "units", .type = Type::TextList, .default_value = "[0, 1]"},
+                     {.name = "unit",
+                      .type = Type::Integer,
+                      .default_value = "0",
+                      .discovered_from = std::vector<std::string>{"units"}}},
+      .metrics = {{"time", unit::kSeconds, Better::Lower, MetricKind::Sampled},
+                  {"bandwidth", unit::kBandwidth, Better::Higher, MetricKind::Sampled, "", true, "limit"},
+                  {"bytes", unit::kBytes},
+                  {"limit", unit::kBandwidth}}};
+  declare_faults(declaration);
+  return declaration;
+}
+
+class LoopWorkload final : public Workload {
+ public:
+  explicit LoopWorkload(bool single) : Workload(declare(single)) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    if (!parameters["times"].list().empty()) return {};
+    return {{{"times"}, "there must be a time to report", "give one"}};
+  }
+
+  std::vector<std::string> discover(std::string_view /*parameter*/, const Parameters& parameters) override {
+    misbehave(parameters, "discover");
+    if (parameters["units"].list().empty()) throw Skip("there are no units");
+    return parameters["units"].texts();
+  }
+
+  std::unique_ptr<Loop> prepare(const CaseContext& context) override {
+    misbehave(context.parameters, "prepare");
+    return std::make_unique<ScriptedLoop>(context.parameters);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_loop(bool single) {
+  return std::make_unique<LoopWorkload>(single);
+}
+
+}  // namespace ikbench::scripted
