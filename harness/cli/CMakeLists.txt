@@ -6,7 +6,6 @@ ikbench_layer(cli
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")
 target_sources(ikbench_cli PRIVATE version.cpp)
-target_sources(ikbench_platform PRIVATE ../platform/host.cpp)
 
 add_executable(ikbench main.cpp)
 target_link_libraries(ikbench PRIVATE ikbench_cli ikbench_workloads)

@@ -1,5 +1,5 @@
 ikbench_layer(platform
-  SOURCES mapping.cpp memory_budget.cpp system_files.cpp topology.cpp
+  SOURCES host.cpp mapping.cpp memory_budget.cpp system_files.cpp topology.cpp
           device/backend.cpp device/cuda_backend.cpp device/hip_backend.cpp device/locality.cpp
           device/monitor.cpp device/nvml.cpp device/opencl_backend.cpp device/pci_tree.cpp
           device/pcie_link.cpp device/selection.cpp device/shared_library.cpp

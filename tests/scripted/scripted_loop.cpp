@@ -32,7 +32,8 @@ class ScriptedLoop final : public Loop {
 
   void finish(Result& result) override {
     misbehave(parameters_, "finish");
-    result.effective = Value::Map{{"pid", ::getpid()}, {"calls_before", calls_before_}, {"parameters", parameters_}};
+    result.effective = Value::Map{
+        {"pid", ::getpid()}, {"calls_before", calls_before_}, {"parameters", parameters_}};
     result.metrics["bytes"] = Exact{parameters_["size"].number()};
     result.metrics["limit"] = Missing{"no limit was given"};
     if (const auto limit = parameters_["limit"].number_or_none()) {
@@ -75,10 +76,11 @@ Declaration declare(bool single) {
                       .type = Type::Integer,
                       .default_value = "0",
                       .discovered_from = std::vector<std::string>{"units"}}},
-      .metrics = {{"time", unit::kSeconds, Better::Lower, MetricKind::Sampled},
-                  {"bandwidth", unit::kBandwidth, Better::Higher, MetricKind::Sampled, "", true, "limit"},
-                  {"bytes", unit::kBytes},
-                  {"limit", unit::kBandwidth}}};
+      .metrics = {
+          {"time", unit::kSeconds, Better::Lower, MetricKind::Sampled},
+          {"bandwidth", unit::kBandwidth, Better::Higher, MetricKind::Sampled, "", true, "limit"},
+          {"bytes", unit::kBytes},
+          {"limit", unit::kBandwidth}}};
   declare_faults(declaration);
   return declaration;
 }
@@ -92,7 +94,8 @@ class LoopWorkload final : public Workload {
     return {{{"times"}, "there must be a time to report", "give one"}};
   }
 
-  std::vector<std::string> discover(std::string_view /*parameter*/, const Parameters& parameters) override {
+  std::vector<std::string> discover(std::string_view /*parameter*/,
+                                    const Parameters& parameters) override {
     misbehave(parameters, "discover");
     if (parameters["units"].list().empty()) throw Skip("there are no units");
     return parameters["units"].texts();

@@ -15,7 +15,8 @@ class Tally final : public Fixture {
   explicit Tally(Parameters parameters)
       : parameters_(std::move(parameters)), file_(::memfd_create("tally", MFD_CLOEXEC)) {}
   ~Tally() override {
-    if (const auto path = parameters_["farewell"].text_or_none()) std::ofstream(*path, std::ios::app) << "bye\n";
+    if (const auto path = parameters_["farewell"].text_or_none())
+      std::ofstream(*path, std::ios::app) << "bye\n";
   }
 
   FixtureView view() const override { return {{file_.get()}, Value::Map{{"keeper", ::getpid()}}}; }
@@ -38,7 +39,8 @@ Reading read_reading(const Value& script) {
     // 1 ms to 1 s, evenly and shuffled, over a second.
     Distribution distribution;
     const int count = std::stoi(script["ramp"].text());
-    for (int i = 0; i < count; ++i) distribution.add(Seconds(1.0 * i / count), (i * 617 % 1000 + 1) * 1e-3);
+    for (int i = 0; i < count; ++i)
+      distribution.add(Seconds(1.0 * i / count), (i * 617 % 1000 + 1) * 1e-3);
     return distribution;
   }
   Estimate estimate{number(script["value"])};
@@ -53,12 +55,16 @@ Result read_result(const Value& script) {
                 .limitations = script["limitations"].texts(),
                 .name = script["name"].text_or_none().value_or(""),
                 .error = script["error"].text_or_none()};
-  const auto members = [&](const char* key) { return script[key].is_map() ? script[key].map() : Value::Map(); };
-  for (const auto& [name, reading] : members("metrics")) result.metrics[name] = read_reading(reading);
+  const auto members = [&](const char* key) {
+    return script[key].is_map() ? script[key].map() : Value::Map();
+  };
+  for (const auto& [name, reading] : members("metrics"))
+    result.metrics[name] = read_reading(reading);
   for (const auto& [name, verdict] : members("checks")) {
     result.checks.push_back({name, verdict_named(verdict.text()), "as scripted"});
   }
-  for (const auto& [name, content] : members("artifacts")) result.artifacts.push_back({name, content.text(), "log"});
+  for (const auto& [name, content] : members("artifacts"))
+    result.artifacts.push_back({name, content.text(), "log"});
   if (const Value* children = script.find("children")) {
     for (const Value& child : children->list()) result.children.push_back(read_result(child));
   }
