@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <span>
 
 #include "harness/core/text.h"
@@ -19,6 +18,8 @@ constexpr std::size_t kMostColumns = 3;
 
 using Cases = std::span<const CaseReport>;
 using Row = std::vector<std::string>;
+/// The limitations that hold in several benchmarks, with the names of those.
+using SharedNotes = std::map<std::string, std::vector<std::string>>;
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::find(names, name) == names.end()) names.push_back(name);
@@ -99,11 +100,13 @@ std::string table_of(Cases cases) {
 
 /// Each once, with how many cases it holds for if that is not all of them.
 std::string notes_of(Cases cases, std::vector<std::string> CaseReport::* member,
-                     const std::string& lead, std::size_t indent) {
+                     const std::string& lead, std::size_t indent,
+                     const SharedNotes& told_elsewhere = {}) {
   std::vector<std::string> order;
   std::map<std::string, std::vector<const CaseReport*>> holders;
   for (const CaseReport& report : cases) {
     for (const std::string& note : report.*member) {
+      if (told_elsewhere.contains(note)) continue;
       if (holders[note].empty()) order.push_back(note);
       holders[note].push_back(&report);
     }
@@ -122,7 +125,20 @@ std::string notes_of(Cases cases, std::vector<std::string> CaseReport::* member,
   return text;
 }
 
-std::string describe_benchmark(Cases cases, const Style& style) {
+SharedNotes shared_notes(Cases cases) {
+  SharedNotes notes;
+  for (const CaseReport& report : cases) {
+    for (const std::string& note : report.limitations) {
+      std::vector<std::string>& holders = notes[note];
+      if (holders.empty() || holders.back() != report.benchmark)
+        holders.push_back(report.benchmark);
+    }
+  }
+  std::erase_if(notes, [](const auto& note) { return note.second.size() < 2; });
+  return notes;
+}
+
+std::string describe_benchmark(Cases cases, const SharedNotes& shared, const Style& style) {
   std::vector<std::string> subjects;
   for (const CaseReport& report : cases) {
     if (!report.subject.empty() && subjects.size() <= kMostColumns)
@@ -130,24 +146,30 @@ std::string describe_benchmark(Cases cases, const Style& style) {
   }
   if (subjects.size() > kMostColumns) subjects.back() = "…";
   const std::string name = printable(cases.front().benchmark);
-  return wrap(fmt::format("  {}  ", style.paint(Tone::Strong, name)), count_characters(name) + 4,
-              cases.front().workload + (subjects.empty() ? "" : ": ") + join(subjects, "; ")) +
+  return wrap(fmt::format("  {} ", style.paint(Tone::Strong, name)), count_characters(name) + 3,
+              fmt::format("({}){}{}", cases.front().workload, subjects.empty() ? "" : ": ",
+                          join(subjects, "; "))) +
          table_of(cases) +
          notes_of(cases, &CaseReport::findings,
                   "    " + style.paint(Tone::Doubtful, "found:") + " ", 11) +
-         notes_of(cases, &CaseReport::limitations, "    note: ", 10);
+         notes_of(cases, &CaseReport::limitations, "    note: ", 10, shared);
 }
 
 }  // namespace
 
 std::string describe_cases(const std::vector<CaseReport>& cases, const Style& style) {
+  const SharedNotes shared = shared_notes(cases);
   std::string text;
   for (auto first = cases.begin(); first != cases.end();) {
     const auto last = std::find_if(first, cases.end(), [&](const CaseReport& each) {
       return each.benchmark != first->benchmark;
     });
-    text += (text.empty() ? "" : "\n") + describe_benchmark({first, last}, style);
+    text += (text.empty() ? "" : "\n") + describe_benchmark({first, last}, shared, style);
     first = last;
+  }
+  if (!shared.empty()) text += "\n";
+  for (const auto& [note, holders] : shared) {
+    text += wrap("  note: ", 8, fmt::format("{} (in {})", note, shorten(join(holders, ", "), 200)));
   }
   return text;
 }

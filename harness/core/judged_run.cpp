@@ -34,13 +34,14 @@ std::string_view name_of(Outcome outcome) {
 std::string format_figure(const Figure& figure, std::string_view unit, int digits) {
   std::string value = format_quantity(figure.value, unit, digits);
   if (!figure.has_interval) return value;
-  const auto end = [&](std::optional<double> bound) -> std::string {
-    if (!bound) return "?";
-    std::string text = format_quantity(*bound, unit, digits);
-    if (suffix_of(text) == suffix_of(value)) text.resize(text.size() - suffix_of(text).size());
-    return text;
-  };
-  return fmt::format("{} [{}, {}]", value, end(figure.low), end(figure.high));
+  std::string low = figure.low ? format_quantity(*figure.low, unit, digits) : "?";
+  std::string high = figure.high ? format_quantity(*figure.high, unit, digits) : "?";
+  const std::string_view suffix = suffix_of(value);
+  if ((!figure.low || suffix_of(low) == suffix) && (!figure.high || suffix_of(high) == suffix)) {
+    if (figure.low) low.resize(low.size() - suffix.size());
+    if (figure.high) high.resize(high.size() - suffix.size());
+  }
+  return fmt::format("{} [{}, {}]", value, low, high);
 }
 
 }  // namespace ikbench

@@ -102,7 +102,7 @@ struct JudgedRun {
 
 std::string_view name_of(Outcome outcome);
 
-/// "24.9 GB/s [24.7, 25.1]": the interval is in the value's scale, and an open end is "?".
+/// "24.9 GB/s [24.7, 25.1]": the ends have units if their scale differs. An open end is "?".
 std::string format_figure(const Figure& figure, std::string_view unit, int digits = 3);
 
 }  // namespace ikbench
