@@ -41,6 +41,20 @@ class Run:
     def data(self, case):
         return self.record(case["evidence_id"])["data"]
 
+    @property
+    def effective(self):
+        return [self.data(case)["effective"] for case in self.report["cases"]]
+
+
+def one(workload="loop", gates=(), **keys):
+    """A suite with one benchmark, `a`. A gate is a check or a map. `with_` stands for `with`."""
+    keys = {key.rstrip("_"): value for key, value in keys.items()}
+    gates = [{"check": gate} if isinstance(gate, str) else gate for gate in gates]
+    return {
+        "benchmarks": [{"name": "a", "workload": workload, **keys}],
+        "gates": [{"benchmark": "a", **gate} for gate in gates],
+    }
+
 
 class Driver:
     def __init__(self, binary, folder):
@@ -72,8 +86,20 @@ class Driver:
             **options,
         )
 
+    def start(self, suite, *args, **options):
+        """Starts a run in a process group of its own, as a shell does."""
+        return subprocess.Popen(
+            [self.binary, "run", self.suite_path(suite), *args],
+            cwd=self.folder,
+            env=self.env,
+            process_group=0,
+            **options,
+        )
+
     def suite_path(self, suite):
-        """Takes a path, or the suite's text."""
+        """Takes a path, the suite's text or bytes, or its data."""
+        if isinstance(suite, dict):
+            suite = json.dumps(suite, indent=1)
         return suite if isinstance(suite, Path) else self.write("suite.yaml", suite).name
 
     def run(self, suite, *args, **options):
