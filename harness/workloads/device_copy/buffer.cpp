@@ -1,8 +1,10 @@
 #include "harness/workloads/device_copy/buffer.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 namespace ikbench::device_copy {
@@ -11,7 +13,17 @@ namespace {
 /// Device memory is filled and read back in pieces, so that checking needs no second copy of it.
 constexpr std::size_t kPiece = 4 << 20;
 
-platform::Handle allocate(platform::Device& device, Memory memory, std::size_t size) {
+/// From the C library, so that it has whatever pages an ordinary program's memory has here. It
+/// starts on a page, since some drivers copy unaligned memory many times slower.
+platform::Handle allocate_pageable(std::size_t size) {
+  void* address = nullptr;
+  if (::posix_memalign(&address, static_cast<std::size_t>(::getpagesize()), size) != 0) {
+    throw Skip("cannot allocate " + format_bytes(static_cast<double>(size)) + " of host memory");
+  }
+  return {address, [](void* owned) { std::free(owned); }};
+}
+
+platform::Handle allocate_from(platform::Device& device, Memory memory, std::size_t size) {
   try {
     return memory == Memory::Pinned ? device.allocate_pinned(size) : device.allocate(size);
   } catch (const platform::OutOfMemory& refusal) {
@@ -26,14 +38,11 @@ platform::Handle allocate(platform::Device& device, Memory memory, std::size_t s
 
 }  // namespace
 
-Buffer::Buffer(platform::Device& device, Memory memory, std::size_t size) : size_(size) {
-  if (memory == Memory::Pageable) {
-    place_.memory = pageable_.emplace(size, platform::Mapping::Options{.huge_pages = false}).data();
-    return;
-  }
-  from_driver_ = allocate(device, memory, size);
-  place_ = {.device = memory == Memory::Device ? &device : nullptr, .memory = from_driver_.get()};
-}
+Buffer::Buffer(platform::Device& device, Memory memory, std::size_t size)
+    : size_(size),
+      memory_(memory == Memory::Pageable ? allocate_pageable(size)
+                                         : allocate_from(device, memory, size)),
+      place_{.device = memory == Memory::Device ? &device : nullptr, .memory = memory_.get()} {}
 
 void Buffer::fill(Pattern pattern) {
   if (place_.device == nullptr) {

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "harness/platform/device/device.h"
-#include "harness/platform/mapping.h"
 #include "harness/workloads/device_copy/pattern.h"
 
 namespace ikbench::device_copy {
@@ -25,8 +24,7 @@ class Buffer {
 
  private:
   std::size_t size_;
-  std::optional<platform::Mapping> pageable_;
-  platform::Handle from_driver_;
+  platform::Handle memory_;
   platform::Place place_;
 };
 
