@@ -82,6 +82,8 @@ struct Gpu {
   int index = 0;
   std::atomic<std::uint64_t> copies = 0;
   std::atomic<int> busy_streams = 0;
+  /// Copies on their way here from a peer.
+  std::atomic<int> arriving = 0;
   std::atomic<bool> broken = false;
   /// Simulated seconds: the end of the latest work that the host has waited for.
   std::atomic<double> now = 0;

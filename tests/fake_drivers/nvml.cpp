@@ -86,7 +86,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
 int nvmlDeviceGetCurrPcieLinkGeneration(void* device, unsigned* generation) {
   return status_of([&] {
     const Gpu& gpu = gpu_of(device);
-    *generation = gpu.busy_streams > 0 ? static_cast<unsigned>(gpu.gen) : 1;
+    *generation = gpu.busy_streams + gpu.arriving > 0 ? static_cast<unsigned>(gpu.gen) : 1;
   });
 }
 

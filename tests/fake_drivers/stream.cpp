@@ -60,6 +60,7 @@ void Stream::copy(const Region& to, const Region& from, std::size_t size) {
   clock_ += duration;
   pending_.push_back({to, from, size, clock_});
   ++gpu_.copies;
+  if (to.gpu != nullptr && to.gpu != &gpu_) ++to.gpu->arriving;
   if (is_pageable(to) || is_pageable(from)) {
     std::this_thread::sleep_until(called + std::chrono::duration<double>(2 * duration));
     wait();
@@ -94,6 +95,7 @@ void Stream::finish_first(std::uint64_t copies) {
     const bool repeats = next.to.bytes == last.to.bytes && next.from.bytes == last.from.bytes &&
                          next.size == last.size;
     if (!repeats) deliver(next);
+    if (next.to.gpu != nullptr && next.to.gpu != &gpu_) --next.to.gpu->arriving;
     gpu_.now = std::max(gpu_.now.load(), next.end);
     last = std::move(next);
     pending_.pop_front();

@@ -1,0 +1,76 @@
+# yaml-language-server: $schema=../schemas/suite.v1.json
+name: pcie
+description: Copies to, from, within and between GPUs, against the link's own limit
+vars:
+  # A healthy link reaches 78-90%. This floor catches a lost generation, or half the lanes.
+  floor: 65%
+  # Name the link, as in `gen5 x16`, to fail a good card in a poor slot too.
+  link: auto
+  size: 256MiB
+  backend: auto
+
+defaults:
+  warmup: 3
+  samples: 11
+  timeout: 60s
+
+benchmarks:
+  - name: pinned
+    workload: device_copy
+    with: &copies {backend: "${backend}", device: all, link: "${link}"}
+    matrix:
+      direction: [h2d, d2h]
+      size: ["${size}"]
+
+  # Where the cost of a call gives way to the speed of the link.
+  - name: sweep
+    workload: device_copy
+    with: *copies
+    matrix:
+      direction: [h2d, d2h]
+      size: {from: 4KiB, to: 16MiB, times: 16}
+
+  # Healthy machines differ too much in the next three for one floor to suit them all.
+  - name: pageable
+    workload: device_copy
+    with: {<<: *copies, size: "${size}", host_memory: pageable}
+    matrix:
+      direction: [h2d, d2h]
+
+  - name: contended
+    workload: device_copy
+    with: {<<: *copies, size: "${size}", contend: all}
+    matrix:
+      direction: [h2d, d2h]
+
+  - name: other_routes
+    workload: device_copy
+    with: {<<: *copies, size: "${size}"}
+    matrix:
+      direction: [bidirectional, d2d, peer]
+
+  - name: pinning
+    workload: pinned_limit
+    with: {backend: "${backend}", device: all, cap: 1GiB}
+
+gates:
+  - name: link is healthy
+    benchmark: pinned
+    check: bandwidth >= ${floor} * link_limit
+
+  # Not every device has these counters.
+  - name: no throttling
+    benchmark: pinned
+    check: throttled == 0
+    optional: true
+
+  - name: no memory errors
+    benchmark: pinned
+    check: ecc_errors == 0
+    optional: true
+
+  # The allowance of NVIDIA's DCGM diagnostics.
+  - name: few packets are resent
+    benchmark: pinned
+    check: replays <= 80
+    optional: true

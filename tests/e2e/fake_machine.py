@@ -1,0 +1,125 @@
+"""Describes a machine with GPUs to the fake drivers of tests/fake_drivers, and to sysfs."""
+
+from dataclasses import dataclass, field
+
+from driver import BUILD
+
+GIGATRANSFERS = {1: 2.5, 2: 5.0, 3: 8.0, 4: 16.0, 5: 32.0}
+EFFICIENCY = 0.8
+LATENCY = 2e-6  # Of every simulated copy.
+LIBRARIES = {"cuda": ["cuda", "nvml"], "hip": ["hip"], "opencl": ["opencl"]}
+
+
+def capacity(link):
+    """Bytes a second of a (generation, width) from Gen3 on."""
+    generation, width = link
+    return GIGATRANSFERS[generation] * 1e9 * 128 / 130 * width / 8
+
+
+def delivered(rate, size):
+    """What a perfect measurement of a simulated copy gives."""
+    return size / (LATENCY + size / rate)
+
+
+@dataclass
+class Gpu:
+    supported: tuple = (4, 16)  # By the card and its slot.
+    negotiated: tuple | None = None
+    uplink: tuple | None = None  # Puts the card behind a switch with this link above it.
+    settings: dict = field(default_factory=dict)  # For the fake driver: see machine.h.
+    files: dict = field(default_factory=dict)  # For its folder in sysfs.
+
+    @property
+    def current(self):
+        return self.negotiated or self.supported
+
+    @property
+    def rate(self):
+        return EFFICIENCY * min(capacity(link) for link in (self.current, self.uplink) if link)
+
+
+def address_of(index, depth=3):
+    return f"0000:{0x3A + 16 * index + depth:02x}:00.0"
+
+
+def hide_real_gpus(ikbench):
+    ikbench.env |= {
+        "CUDA_VISIBLE_DEVICES": "",
+        "HIP_VISIBLE_DEVICES": "-1",
+        "OCL_ICD_VENDORS": "pocl.icd",
+    }
+
+
+def words(settings):
+    return " ".join(f"{key}={value}" for key, value in settings.items())
+
+
+def add_to_sysfs(ikbench, index, gpu, vendor):
+    own = (gpu.supported, gpu.current)
+    ports = [(gpu.uplink, gpu.uplink)] * 2 if gpu.uplink else []
+    ports += [own, own]
+    folder = "root/sys/devices/pci0000:00"
+    for depth, links in enumerate(ports, start=4 - len(ports)):
+        folder += f"/{address_of(index, depth)}"
+        for which, (generation, width) in zip(("max", "current"), links, strict=True):
+            ikbench.write(f"{folder}/{which}_link_speed", f"{GIGATRANSFERS[generation]} GT/s PCIe")
+            ikbench.write(f"{folder}/{which}_link_width", str(width))
+    for name, content in {"vendor": vendor, "numa_node": "-1", **gpu.files}.items():
+        ikbench.write(f"{folder}/{name}", content)
+    (ikbench.folder / "root/sys/bus/pci/devices" / address_of(index)).symlink_to(
+        ikbench.folder / folder
+    )
+
+
+def install(ikbench, *gpus, backend="cuda", libraries=None, sysfs=True, **host):
+    """Makes the driver's later runs see these GPUs. `host` holds settings for the whole machine."""
+    hide_real_gpus(ikbench)
+    if backend == "cuda":
+        del ikbench.env["CUDA_VISIBLE_DEVICES"]
+    folders = [BUILD / "tests/fake_drivers" / name for name in libraries or LIBRARIES[backend]]
+    assert all(folder.is_dir() for folder in folders), "build the target fake_drivers"
+    (ikbench.folder / "root/sys/bus/pci/devices").mkdir(parents=True)
+
+    descriptions = []
+    for index, gpu in enumerate(gpus):
+        if sysfs:
+            add_to_sysfs(ikbench, index, gpu, "0x10de" if backend == "cuda" else "0x1002")
+        link = dict(
+            zip(("gen", "width", "max_gen", "max_width"), gpu.current + gpu.supported, strict=True)
+        )
+        descriptions.append(
+            words({"address": address_of(index), "rate": gpu.rate, **link, **gpu.settings})
+        )
+    ikbench.env |= {
+        "LD_LIBRARY_PATH": ":".join(map(str, folders)),
+        "IKBENCH_SYSROOT": str(ikbench.folder / "root"),
+        "FAKE_GPUS": ";".join(descriptions),
+        "FAKE_HOST": words(host),
+    }
+
+
+def copies(settings="", matrix="", check="", size="8MiB", timeout="30s"):
+    """A suite of one device_copy benchmark, `c`, and perhaps one gate on it."""
+    given = ", ".join(filter(None, [size and f"size: {size}", settings]))
+    return f"""
+        name: copies
+        benchmarks:
+          - name: c
+            workload: device_copy
+            with: {{{given}}}
+            warmup: 1
+            samples: 6
+            timeout: {timeout}
+            {matrix and f"matrix: {{{matrix}}}"}
+        {check and f"gates: [{{name: g, benchmark: c, check: '{check}'}}]"}
+        """
+
+
+def values(case):
+    assert case["status"] == "ok", case["reason"]
+    return {name: metric["value"] for name, metric in case["metrics"].items()}
+
+
+def record_text(run, case):
+    """For what a record says in words: its subject, findings, limitations and reasons."""
+    return str(run.record(case["evidence_id"]))
