@@ -1,0 +1,57 @@
+"""The `device_copy` workload against clpeak's transfers, both on PoCL.
+
+On a CPU device clpeak copies 512 MiB of ordinary memory 20 times and divides by the host's clock.
+So our side uses pageable memory, which the host's clock times too, and the mean of as many copies.
+clpeak times blocking and non-blocking calls, and is credited with the faster.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from .pairs import CannotCompare, Comparison, output_of, require_program, run_ikbench
+
+SIZE = 512 << 20
+COPIES = 20
+TARGET = 0.95
+CALLS = {"h2d": "enqueueWriteBuffer", "d2h": "enqueueReadBuffer"}
+
+
+def ikbench_bandwidth(direction: str) -> float:
+    metrics = run_ikbench(
+        {
+            "workload": "device_copy",
+            "with": {
+                "backend": "opencl",
+                "direction": direction,
+                "size": SIZE,
+                "host_memory": "pageable",
+            },
+            "warmup": 1,
+            "samples": COPIES,
+        }
+    )
+    return SIZE / metrics["time.mean"]
+
+
+def clpeak_bandwidth(call: str) -> float:
+    output = output_of(["clpeak", "--platform", "0", "--device", "0", "--transfer-bandwidth"])
+    rates = re.findall(rf"^\s*{call}[^:]*: ([\d.]+)", output, re.MULTILINE)
+    if not rates:
+        raise CannotCompare(f"clpeak printed no {call}; is pocl-opencl-icd installed?\n{output}")
+    return max(map(float, rates)) * 1e9
+
+
+def comparisons() -> Iterator[Comparison]:
+    require_program("clpeak", package="clpeak")
+    # Hides any GPU, on which clpeak would choose another size.
+    os.environ["OCL_ICD_VENDORS"] = "pocl.icd"
+    for direction, call in CALLS.items():
+        yield Comparison(
+            name=f"{direction} copy of {SIZE >> 20} MiB on PoCL",
+            peer=f"clpeak {call}",
+            target=TARGET,
+            ours=partial(ikbench_bandwidth, direction),
+            theirs=partial(clpeak_bandwidth, call),
+        )
