@@ -126,6 +126,9 @@ std::string printable(std::string_view text) {
       result += ' ';
     } else if (static_cast<unsigned char>(c) < 0x20 || c == 0x7F) {
       result += fmt::format("\\x{:02x}", static_cast<int>(c));
+    } else if (result.ends_with('\xC2') && static_cast<unsigned char>(c) < 0xA0) {
+      result.pop_back();  // U+0080 to U+009F are controls too.
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
     } else {
       result += c;
     }

@@ -1,0 +1,1 @@
+ikbench_unit_tests(runner SOURCES sampler_test.cpp USES core runner)
