@@ -27,7 +27,7 @@ constexpr std::string_view kPrefix = "ikbench-";
 constexpr std::chrono::hours kAbandonedAfter{24};
 
 std::string random_name() {
-  std::random_device random;
+  thread_local std::random_device random;  // Slow to make in a virtual machine.
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
