@@ -13,6 +13,8 @@ namespace memory {
 namespace {
 
 constexpr const char* kAuto = "auto";
+/// The team times a batch itself, at the cost of two clock readings, so a short one will do.
+constexpr Seconds kSampleTime{200e-6};
 
 /// In the order of Op.
 std::vector<std::string> op_names() {
@@ -89,18 +91,18 @@ std::vector<ParameterSpec> declare_parameters() {
 
 std::vector<MetricSpec> declare_metrics() {
   return {
-      {.name = "time",
-       .unit = unit::kSeconds,
-       .better = Better::Lower,
-       .kind = MetricKind::Sampled,
-       .help = "One pass over the arrays, until the last thread has finished.",
-       .headline = true},
       {.name = "bandwidth",
        .unit = unit::kBandwidth,
        .better = Better::Higher,
        .kind = MetricKind::Sampled,
        .help = "Bytes read plus bytes written, as STREAM counts them: `size` once for read and "
                "write, twice for copy and memcpy, three times for triad.",
+       .headline = true},
+      {.name = "time",
+       .unit = unit::kSeconds,
+       .better = Better::Lower,
+       .kind = MetricKind::Sampled,
+       .help = "One pass over the arrays, until the last thread has finished.",
        .headline = true},
       {.name = "copy_rate",
        .unit = unit::kBandwidth,
@@ -124,6 +126,7 @@ class MemoryWorkload : public Workload {
                   .summary = "Host memory bandwidth, on pinned threads and with verified results",
                   .mode = Mode::Looped,
                   .manual_time = true,
+                  .sample_time = kSampleTime,
                   .parameters = declare_parameters(),
                   .metrics = declare_metrics()}) {}
 
