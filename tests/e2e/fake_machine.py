@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, field
 
+import pytest
 from driver import BUILD
 
 GIGATRANSFERS = {1: 2.5, 2: 5.0, 3: 8.0, 4: 16.0, 5: 32.0}
 EFFICIENCY = 0.8
 LATENCY = 2e-6  # Of every simulated copy.
 LIBRARIES = {"cuda": ["cuda", "nvml"], "hip": ["hip"], "opencl": ["opencl"]}
+
+every_backend = pytest.mark.parametrize("backend", list(LIBRARIES))
+cuda_and_hip = pytest.mark.parametrize("backend", ["cuda", "hip"])
 
 
 def capacity(link):
@@ -42,6 +46,10 @@ def address_of(index, depth=3):
     return f"0000:{0x3A + 16 * index + depth:02x}:00.0"
 
 
+def sysfs_folder(ikbench, index):
+    return ikbench.folder / "root/sys/bus/pci/devices" / address_of(index)
+
+
 def hide_real_gpus(ikbench):
     ikbench.env |= {
         "CUDA_VISIBLE_DEVICES": "",
@@ -66,9 +74,7 @@ def add_to_sysfs(ikbench, index, gpu, vendor):
             ikbench.write(f"{folder}/{which}_link_width", str(width))
     for name, content in {"vendor": vendor, "numa_node": "-1", **gpu.files}.items():
         ikbench.write(f"{folder}/{name}", content)
-    (ikbench.folder / "root/sys/bus/pci/devices" / address_of(index)).symlink_to(
-        ikbench.folder / folder
-    )
+    sysfs_folder(ikbench, index).symlink_to(ikbench.folder / folder)
 
 
 def install(ikbench, *gpus, backend="cuda", libraries=None, sysfs=True, **host):

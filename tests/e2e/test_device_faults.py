@@ -3,11 +3,19 @@
 from pathlib import Path
 
 import pytest
-from fake_machine import Gpu, copies, hide_real_gpus, install, record_text, values
+from fake_machine import (
+    Gpu,
+    copies,
+    cuda_and_hip,
+    every_backend,
+    hide_real_gpus,
+    install,
+    record_text,
+    values,
+)
 
 MIB = 1 << 20
 STUB = Path("/usr/local/cuda/lib64/stubs/libcuda.so")
-every_backend = pytest.mark.parametrize("backend", ["cuda", "hip", "opencl"])
 
 
 def faulty(fault):
@@ -22,37 +30,45 @@ def pinning(cap):
     return f"{{name: p, benchmarks: [{{name: p, workload: pinned_limit, with: {{cap: {cap}}}}}]}}"
 
 
-@pytest.mark.parametrize("fault", ["hang", "crash", "ecc"])
-def test_a_failing_driver_costs_one_case(ikbench, fault):
-    install(ikbench, faulty(fault))
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("hang", "timed out"), ("crash", "SIGABRT"), ("ecc", "(214)")]
+)
+@cuda_and_hip
+def test_a_failing_driver_costs_one_case(ikbench, backend, fault, cause):
+    install(ikbench, faulty(fault), backend=backend)
     timeout = "3s" if fault == "hang" else "30s"
     run = ikbench.run(copies(size="", matrix="size: [1MiB, 8MiB, 2MiB]", timeout=timeout))
     assert (run.code, statuses(run)) == (4, ["ok", "error", "ok"]), run.console
+    assert cause in run.cases["c/size:8MiB"]["reason"]
 
 
-def test_a_failing_contender_does_not_leave_the_others_waiting(ikbench):
-    install(ikbench, Gpu(), Gpu(settings={"timer_scale": 0}))
+@cuda_and_hip
+def test_a_failing_contender_does_not_leave_the_others_waiting(ikbench, backend):
+    install(ikbench, Gpu(), Gpu(settings={"timer_scale": 0}), backend=backend)
     run = ikbench.run(copies("contend: all"))
     assert "the clock of device 1 gave its copies no duration" in run.case["reason"]
 
 
 @pytest.mark.parametrize(("fault", "offset"), [("drop", ""), ("truncate", f"{8 * MIB - 1} of")])
-def test_data_that_never_arrives_is_an_error(ikbench, fault, offset):
-    install(ikbench, faulty(fault), Gpu())
+@cuda_and_hip
+def test_data_that_never_arrives_is_an_error(ikbench, backend, fault, offset):
+    install(ikbench, faulty(fault), Gpu(), backend=backend)
     run = ikbench.run(copies(matrix="direction: [h2d, d2h, bidirectional, d2d, peer]"))
     assert (run.code, statuses(run)) == (4, ["error"] * 5)
     for case in run.cases.values():
         assert f"the first wrong byte is at offset {offset}" in case["reason"]
 
 
-def test_a_source_that_was_never_written_is_an_error(ikbench):
+@cuda_and_hip
+def test_a_source_that_was_never_written_is_an_error(ikbench, backend):
     # Device memory is filled in pieces of 4 MiB, so the timed copies themselves all arrive.
-    install(ikbench, Gpu(settings={"fault": "drop", "fault_size": 4 * MIB}))
+    install(ikbench, Gpu(settings={"fault": "drop", "fault_size": 4 * MIB}), backend=backend)
     assert "did not deliver its data" in ikbench.run(copies("direction: d2h")).case["reason"]
 
 
-def test_a_contenders_bytes_are_verified_too(ikbench):
-    install(ikbench, Gpu(), faulty("drop"))
+@cuda_and_hip
+def test_a_contenders_bytes_are_verified_too(ikbench, backend):
+    install(ikbench, Gpu(), faulty("drop"), backend=backend)
     assert "device 1 did not deliver" in ikbench.run(copies("contend: all")).case["reason"]
 
 
@@ -64,8 +80,9 @@ def test_a_size_beyond_32_bits_is_not_cut_down_to_one_that_fits(ikbench, backend
     assert "device 0 has no room for 4" in next(iter(run.cases.values()))["reason"]
 
 
-def test_a_size_that_cannot_be_pinned_is_skipped(ikbench):
-    install(ikbench, Gpu(), pin_limit=MIB)
+@cuda_and_hip
+def test_a_size_that_cannot_be_pinned_is_skipped(ikbench, backend):
+    install(ikbench, Gpu(), pin_limit=MIB, backend=backend)
     run = ikbench.run(copies(matrix="host_memory: [pinned, pageable]"))
     assert statuses(run) == ["skipped", "ok"]
     assert "cannot pin 8 MiB" in run.cases["c/host_memory:pinned"]["reason"]
@@ -87,6 +104,15 @@ def test_an_old_driver_runs_whatever_it_has_the_symbols_for(ikbench):
     assert "the driver has no cuDeviceCanAccessPeer" in peer["reason"]
 
 
+def test_an_old_hip_runtime_copies_between_peers_without_knowing_their_link(ikbench):
+    install(ikbench, Gpu(), Gpu(), backend="hip", libraries=["old_hip"])
+    run = ikbench.run(copies(matrix="direction: [h2d, peer]", check="bandwidth <= link_limit"))
+    for case in run.cases.values():
+        assert values(case)["bandwidth"] == pytest.approx(Gpu().rate, rel=0.01)
+    assert run.verdicts == ["PASS", "NOT RUN"]
+    assert "does not say whether PCIe joins the two devices" in run.gates[1]["reason"]
+
+
 @pytest.mark.parametrize("real", [False, True])
 def test_the_toolkits_stub_is_explained(ikbench, real):
     install(ikbench, init_status=34)
@@ -101,7 +127,7 @@ def test_the_toolkits_stub_is_explained(ikbench, real):
     assert "stub, not a driver" in record_text(run, run.cases["c/backend:auto"])
 
 
-@pytest.mark.parametrize("backend", ["cuda", "hip"])
+@cuda_and_hip
 def test_a_broken_driver_is_not_taken_for_no_gpu(ikbench, backend):
     install(ikbench, Gpu(), backend=backend, init_status=803)
     run = ikbench.run(copies("device: all"))
@@ -109,7 +135,7 @@ def test_a_broken_driver_is_not_taken_for_no_gpu(ikbench, backend):
     assert "Init failed" in run.case["reason"]
 
 
-@pytest.mark.parametrize("backend", ["cuda", "hip"])
+@cuda_and_hip
 def test_a_named_backend_without_a_gpu_is_not_swapped(ikbench, backend):
     hide_real_gpus(ikbench)
     run = ikbench.run(copies(f"backend: {backend}, device: all"))
@@ -158,9 +184,10 @@ def test_amd_counters_come_from_sysfs(ikbench):
     assert [health(case) for case in cases] == [[None, 0, 0], [None] * 3]
 
 
-def test_devices_on_numa_nodes_without_cpus_or_memory_are_measured(ikbench):
+@cuda_and_hip
+def test_devices_on_numa_nodes_without_cpus_or_memory_are_measured(ikbench, backend):
     nodes = {0: ("0-8191", 1 << 24), 4: ("", 1 << 24), 9: ("0-8191", 0)}
-    install(ikbench, *(Gpu(files={"numa_node": str(node)}) for node in nodes))
+    install(ikbench, *(Gpu(files={"numa_node": str(node)}) for node in nodes), backend=backend)
     folder = "root/sys/devices/system/node"
     ikbench.write(f"{folder}/online", "0,4,9")
     for node, (cpus, size) in nodes.items():

@@ -6,17 +6,18 @@ from fake_machine import (
     address_of,
     capacity,
     copies,
+    cuda_and_hip,
     delivered,
+    every_backend,
     install,
     record_text,
+    sysfs_folder,
     values,
 )
 from pytest import approx
 
 SIZE = 8 << 20
 HEALTHY = "bandwidth >= 65% * link_limit"
-every_backend = pytest.mark.parametrize("backend", ["cuda", "hip", "opencl"])
-peer_backends = pytest.mark.parametrize("backend", ["cuda", "hip"])
 
 
 def reads(rate, size=SIZE):
@@ -40,9 +41,10 @@ def test_a_link_of_known_rate_reads_true(ikbench, backend):
     assert {run.data(case)["effective"]["backend"] for case in run.cases.values()} == {backend}
 
 
-def test_small_copies_are_timed_in_batches(ikbench):
+@cuda_and_hip
+def test_small_copies_are_timed_in_batches(ikbench, backend):
     gpu = Gpu()
-    install(ikbench, gpu)
+    install(ikbench, gpu, backend=backend)
     run = ikbench.run(copies(size="", matrix="size: [1, 4097]"))
     for size, case in zip([1, 4097], run.cases.values(), strict=True):
         assert values(case)["bandwidth"] == reads(gpu.rate, size)
@@ -71,7 +73,7 @@ def test_contending_devices_share_their_uplink_throughout(ikbench, backend):
     assert slow_together["total_bandwidth"] == total
 
 
-@peer_backends
+@cuda_and_hip
 def test_a_peer_copy_over_pcie_has_the_narrower_link_as_its_limit(ikbench, backend):
     narrow = Gpu((4, 8))
     install(ikbench, Gpu(), Gpu(), narrow, backend=backend)
@@ -84,7 +86,7 @@ def test_a_peer_copy_over_pcie_has_the_narrower_link_as_its_limit(ikbench, backe
     assert to_narrow["link_limit"] == approx(capacity((4, 8)))
 
 
-@peer_backends
+@cuda_and_hip
 def test_a_peer_copy_over_a_fabric_has_no_pcie_limit(ikbench, backend):
     install(ikbench, Gpu(), Gpu(), backend=backend, peers="fabric", fabric_rate=250e9)
     run = ikbench.run(copies("direction: peer, device: all, contend: all", check=HEALTHY))
@@ -93,8 +95,9 @@ def test_a_peer_copy_over_a_fabric_has_no_pcie_limit(ikbench, backend):
     assert "not a PCIe link" in run.gates[0]["reason"]
 
 
-def test_peers_without_access_go_through_the_host(ikbench):
-    install(ikbench, Gpu(), Gpu(), peers="none")
+@cuda_and_hip
+def test_peers_without_access_go_through_the_host(ikbench, backend):
+    install(ikbench, Gpu(), Gpu(), peers="none", backend=backend)
     run = ikbench.run(copies("direction: peer", check=HEALTHY))
     assert run.code == 1
     assert "no peer access" in run.gates[0]["reason"]
@@ -130,11 +133,15 @@ def test_the_narrowest_hop_counts_and_not_the_endpoint(ikbench, backend):
     assert f"above {address_of(0, 1)} supports no more than Gen4 x8" in run.gates[1]["reason"]
 
 
-def test_an_idle_cards_gen1_is_not_reported(ikbench):
-    install(ikbench, Gpu(files={"current_link_speed": "2.5 GT/s PCIe"}))
+@every_backend
+def test_an_idle_cards_gen1_is_not_reported(ikbench, backend):
+    speed_file = sysfs_folder(ikbench, 0) / "current_link_speed"
+    idle = Gpu(files={speed_file.name: "2.5 GT/s PCIe"}, settings={"speed_file": speed_file})
+    install(ikbench, idle, backend=backend)
     run = ikbench.run(copies(size="4KiB"))
     assert values(run.case)["link_gen"] == 4
     assert "Gen1" not in record_text(run, run.case)
+    assert speed_file.read_text().startswith("2.5 GT/s")
 
 
 def test_facts_are_those_of_the_device_measured_whatever_the_order(ikbench):
@@ -151,6 +158,15 @@ def test_facts_are_those_of_the_device_measured_whatever_the_order(ikbench):
     assert expected.items() <= gpu.items()
 
 
+def test_hip_devices_are_found_in_sysfs_by_address_whatever_the_order(ikbench):
+    swapped = [Gpu((3, 8)), Gpu((5, 16))]
+    for gpu, index in zip(swapped, (1, 0), strict=True):
+        gpu.settings = {"address": address_of(index), "rate": 5e9}
+    install(ikbench, *swapped, backend="hip")
+    facts = map(values, ikbench.run(copies("device: all")).cases.values())
+    assert [(f["link_gen"], f["link_width"]) for f in facts] == [(5, 16), (3, 8)]
+
+
 def test_a_link_that_nothing_describes_has_a_limit_only_if_the_suite_names_one(ikbench):
     install(ikbench, Gpu(), backend="hip", sysfs=False)
     run = ikbench.run(copies(matrix="link: [auto, gen4 x16]", check=HEALTHY))
@@ -165,8 +181,9 @@ def test_beating_a_modest_expectation_is_no_error(ikbench):
     assert run.code == 0, run.console
 
 
-def test_beating_the_hardware_is_an_error(ikbench):
-    install(ikbench, Gpu(settings={"timer_scale": 1e-3}))
+@cuda_and_hip
+def test_beating_the_hardware_is_an_error(ikbench, backend):
+    install(ikbench, Gpu(settings={"timer_scale": 1e-3}), backend=backend)
     run = ikbench.run(copies(check=HEALTHY))
     assert (run.code, run.verdicts) == (4, ["NOT RUN"])
     assert "Gen4 x16 can carry" in run.case["reason"]

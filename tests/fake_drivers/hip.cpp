@@ -1,4 +1,4 @@
-// A fake libamdhip64.
+// A fake libamdhip64. With FAKE_OLD_DRIVER it cannot say what joins two devices.
 
 #include "tests/fake_drivers/handles.h"
 #include "tests/fake_drivers/stream.h"
@@ -93,6 +93,7 @@ int hipDeviceEnablePeerAccess(int peer, unsigned flags) {
   });
 }
 
+#ifndef FAKE_OLD_DRIVER
 int hipExtGetLinkTypeAndHopCount(int device, int peer, std::uint32_t* type, std::uint32_t* hops) {
   return after_init([&] {
     require(&gpu_at(device) != &gpu_at(peer), kInvalidValue);
@@ -101,6 +102,7 @@ int hipExtGetLinkTypeAndHopCount(int device, int peer, std::uint32_t* type, std:
     *hops = xgmi ? 1 : 2;
   });
 }
+#endif
 
 int hipMalloc(void** address, std::size_t size) {
   return after_init([&] { *address = allocate_on(gpu_at(current), size); });

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <sstream>
 #include <variant>
@@ -54,6 +55,7 @@ Machine read_machine() {
                    {"width", &gpu.width},
                    {"max_gen", &gpu.max_gen},
                    {"max_width", &gpu.max_width},
+                   {"speed_file", &gpu.speed_file},
                    {"attachment", &gpu.attachment},
                    {"health", &gpu.health},
                    {"clock_events", &gpu.clock_events},
@@ -79,6 +81,15 @@ void give_text(const std::string& text, char* out, long room) {
 
 std::string Gpu::name() const {
   return "Fake GPU " + std::to_string(index);
+}
+
+void Gpu::add_busy_streams(int change) {
+  const bool busy = (busy_streams += change) > 0;
+  if (speed_file.empty()) return;
+  constexpr const char* kGigatransfers[] = {"2.5", "5.0", "8.0", "16.0", "32.0", "64.0"};
+  const std::string draft = speed_file + ".draft";
+  std::ofstream(draft) << kGigatransfers[busy ? static_cast<int>(gen) - 1 : 0] << " GT/s PCIe\n";
+  if (std::rename(draft.c_str(), speed_file.c_str()) != 0) std::abort();
 }
 
 Machine& machine() {

@@ -63,6 +63,8 @@ struct Gpu {
   double width = 16;
   double max_gen = 4;
   double max_width = 16;
+  /// A `current_link_speed` file in the simulated sysfs, to be kept in step with `gen` likewise.
+  std::string speed_file;
   /// "pcie", "integrated" or "coherent".
   std::string attachment = "pcie";
 
@@ -89,6 +91,8 @@ struct Gpu {
   std::atomic<double> now = 0;
 
   std::string name() const;
+  /// Counts a stream that starts (1) or stops (-1) having copies in flight.
+  void add_busy_streams(int change);
 };
 
 struct Machine {

@@ -55,7 +55,7 @@ void Stream::copy(const Region& to, const Region& from, std::size_t size) {
   const double duration = kLatency + static_cast<double>(size) / rate_between(to, from);
   if (pending_.empty()) {
     clock_ = std::max(clock_, gpu_.now.load());
-    ++gpu_.busy_streams;
+    gpu_.add_busy_streams(1);
   }
   clock_ += duration;
   pending_.push_back({to, from, size, clock_});
@@ -99,7 +99,7 @@ void Stream::finish_first(std::uint64_t copies) {
     gpu_.now = std::max(gpu_.now.load(), next.end);
     last = std::move(next);
     pending_.pop_front();
-    if (pending_.empty()) --gpu_.busy_streams;
+    if (pending_.empty()) gpu_.add_busy_streams(-1);
   }
   require(!gpu_.broken, kEccUncorrectable);
 }
