@@ -1,8 +1,10 @@
 """ci/gpu-check, on a simulated GPU."""
 
 import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from driver import BUILD, ROOT
@@ -32,7 +34,44 @@ def test_the_gpu_check_agrees_with_plain_cuda(ikbench, bundle):
     names = [gate["name"] for gate in json.loads(done.stdout)["gates"]]
     assert "link is healthy" in names
     assert sum("plain CUDA" in name for name in names) == 6
-    assert list((bundle / "lib").glob("libstdc++*"))
+
+
+def test_the_bundle_takes_only_the_c_library_from_the_machine(ikbench, bundle):
+    install(ikbench, Gpu())
+    ikbench.env |= {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(ikbench.folder / "loaded")}
+    assert gpu_check(ikbench, bundle, "--filter", "^beside").returncode == 0
+    logs = [path.read_text() for path in ikbench.folder.glob("loaded.*")]
+    loaded = {
+        Path(name)
+        for log in logs
+        if "libyaml-cpp" in log
+        # The log of the first process starts with the shell that it was before.
+        for name in re.findall(r"calling init: (/\S+)", log.rpartition("program: bash")[2])
+    }
+    assert any(path.is_relative_to(bundle) for path in loaded)
+    foreign = [p.name for p in loaded if not (p.is_relative_to(bundle) or p.is_relative_to(BUILD))]
+    assert all(re.match(r"ld-|lib(c|m|dl|rt|pthread|resolv)\.so", name) for name in foreign), (
+        foreign
+    )
+
+
+def test_in_the_repository_the_check_renews_a_stale_bundle(ikbench, bundle):
+    install(ikbench, Gpu())
+    build = ikbench.folder / "build"
+    shutil.copytree(bundle, build / "gpu-check")
+    shutil.copy(BUILD / "ikbench", build)
+    (build / "gpu-check/ci/gpu_check/agreement.yaml").write_text("no longer a suite")
+    ikbench.env["IKBENCH_BUILD_DIR"] = str(build)
+    done = gpu_check(ikbench, ROOT / "ci", "--filter", "^beside")
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_gpu_check_fails_on_a_degraded_link_though_the_two_agree(ikbench, bundle):
+    install(ikbench, Gpu(negotiated=(4, 8)))
+    done = gpu_check(ikbench, bundle, "--filter", "^(beside|pinned)")
+    assert done.returncode == 1, done.stderr
+    failed = {g["name"] for g in json.loads(done.stdout)["gates"] if g["verdict"] == "FAIL"}
+    assert failed == {"link is healthy"}
 
 
 @pytest.mark.parametrize(("plain", "side"), [("30GB/s", "below"), ("20GB/s", "above")])
