@@ -2,7 +2,8 @@
 
 On a CPU device clpeak copies 512 MiB of ordinary memory 20 times and divides by the host's clock.
 So our side uses pageable memory, which the host's clock times too, and the mean of as many copies.
-clpeak times blocking and non-blocking calls, and is credited with the faster.
+Both queue non-blocking calls and then wait. clpeak also times blocking calls, which ikbench never
+makes; taking the higher of its two noisy figures in each run would credit it with luck.
 """
 
 import os
@@ -15,7 +16,7 @@ from .pairs import CannotCompare, Comparison, output_of, require_program, run_ik
 SIZE = 512 << 20
 COPIES = 20
 TARGET = 0.95
-CALLS = {"h2d": "enqueueWriteBuffer", "d2h": "enqueueReadBuffer"}
+CALLS = {"h2d": "enqueueWriteBuffer non-blocking", "d2h": "enqueueReadBuffer non-blocking"}
 
 
 def ikbench_bandwidth(direction: str) -> float:
@@ -37,10 +38,10 @@ def ikbench_bandwidth(direction: str) -> float:
 
 def clpeak_bandwidth(call: str) -> float:
     output = output_of(["clpeak", "--platform", "0", "--device", "0", "--transfer-bandwidth"])
-    rates = re.findall(rf"^\s*{call}[^:]*: ([\d.]+)", output, re.MULTILINE)
-    if not rates:
+    found = re.search(rf"^\s*{call}\s*: ([\d.]+)", output, re.MULTILINE)
+    if found is None:
         raise CannotCompare(f"clpeak printed no {call}; is pocl-opencl-icd installed?\n{output}")
-    return max(map(float, rates)) * 1e9
+    return float(found[1]) * 1e9
 
 
 def comparisons() -> Iterator[Comparison]:
