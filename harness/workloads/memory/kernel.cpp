@@ -58,7 +58,7 @@ std::vector<Kernel> kernels_for(Op op) {
   if (op == Op::Memcpy) return {{"libc", "chosen by libc", copy_by_libc}};
   std::vector<Kernel> kernels;
   const auto add = [&](const std::string& name, const char* stores, KernelFamily family) {
-    for (const int streams : {1, 4, 8}) {
+    for (const int streams : {1, 2, 4, 8}) {
       kernels.push_back({.name = streams == 1 ? name : fmt::format("{}_x{}", name, streams),
                          .stores = op == Op::Read ? "none" : stores,
                          .run = family != nullptr ? family(op, streams) : nullptr});

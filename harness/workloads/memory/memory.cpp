@@ -81,9 +81,9 @@ std::vector<ParameterSpec> declare_parameters() {
        .default_value = "true"},
       {.name = "kernel",
        .type = ParameterType::Choice,
-       .help = "The loop that does the op; `_x4` and `_x8` interleave that many streams. `auto` "
-               "takes the winner of a short trial, or the widest vectors if the arrays fit in "
-               "cache.",
+       .help = "The loop that does the op; `_x2`, `_x4` and `_x8` interleave that many streams. "
+               "`auto` takes the winner of a short trial, or the widest vectors if the arrays fit "
+               "in cache.",
        .default_value = kAuto,
        .keywords = kernels},
   };

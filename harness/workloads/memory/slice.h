@@ -32,7 +32,7 @@ struct Slice {
 /// Goes over the slice `passes` times. Gives the total of the passes' sums for Read, else zero.
 using KernelFunction = std::uint64_t (*)(const Slice& slice, std::int64_t passes);
 
-// The kernels of each instruction set, for 1, 4 or 8 streams and any op but Memcpy.
+// The kernels of each instruction set, for 1, 2, 4 or 8 streams and any op but Memcpy.
 KernelFunction portable_kernel(Op op, int streams);
 KernelFunction avx2_kernel(Op op, int streams);
 KernelFunction avx512_kernel(Op op, int streams);

@@ -32,6 +32,8 @@ class Sweep {
   static constexpr std::size_t kPage = 4096;
   static constexpr std::size_t kStep = 2 * kLine;
   static constexpr std::size_t kLanes = kStep / sizeof(Words);
+  /// With two streams the hardware keeps up, and a software prefetch only gets in its way.
+  static constexpr bool kPrefetches = kStreams > 2;
   static constexpr std::size_t kPrefetchDistance = 1024;
   static constexpr std::uint64_t kWrittenWord = 0x0101010101010101 * kWrittenByte;
 
@@ -49,7 +51,7 @@ class Sweep {
       for (std::size_t at = 0; at < part; at += kStep) {
 #pragma GCC unroll 8
         for (std::size_t stream = 0; stream < kStreams; ++stream) {
-          prefetch(slice, stream * part + at + kPrefetchDistance);
+          if constexpr (kPrefetches) prefetch(slice, stream * part + at + kPrefetchDistance);
           step(slice, stream * part + at, sums);
         }
       }
@@ -129,6 +131,7 @@ template <typename Isa, Op kOp>
 KernelFunction sweep_for(int streams) {
   switch (streams) {
     case 1: return &Sweep<Isa, kOp, 1>::run;
+    case 2: return &Sweep<Isa, kOp, 2>::run;
     case 4: return &Sweep<Isa, kOp, 4>::run;
     case 8: return &Sweep<Isa, kOp, 8>::run;
     default: return nullptr;

@@ -14,9 +14,10 @@ namespace {
 
 constexpr Op kOps[] = {Op::Copy, Op::Memcpy, Op::Read, Op::Write, Op::Triad};
 
-/// Around a word, a line, a step, and the sizes at which four and eight streams begin.
-constexpr std::size_t kSizes[] = {0,    1,     7,     8,     63,    64,    65,    127,    128,
-                                  1000, 16383, 16384, 16392, 32767, 32768, 32905, 100003, 1 << 20};
+/// Around a word, a line, a step, and the sizes at which two, four and eight streams begin.
+constexpr std::size_t kSizes[] = {0,     1,     7,     8,     63,     64,     65,
+                                  127,   128,   1000,  8191,  8192,   16383,  16384,
+                                  16392, 32767, 32768, 32905, 100003, 1 << 20};
 
 /// Works the op out byte by byte, without the help of Arrays.
 void expect_result(Op op, const Slice& slice, std::uint64_t returned, std::uint64_t passes) {
