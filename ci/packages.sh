@@ -14,7 +14,8 @@ opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
   libgtest-dev opencl-c-headers python3-jsonschema python3-pytest python3-scipy python3-yaml
 )
-lint_packages=(clang-format-19 clang-tidy-19 clang-tools-19 git python3-venv shellcheck)
+# From version 22, clang-tidy passes over system headers, which makes it three times as quick.
+lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 git python3-venv shellcheck)
 # HIP's headers are large, and only check our own declarations.
 ci_packages=(libamdhip64-dev python3-venv)
 

@@ -15,8 +15,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
-SCAN = "clang-scan-deps-19"
+TIDY = "clang-tidy-22"
+SCAN = "clang-scan-deps-22"
 ROOT = Path.cwd()
 # Outside the clone, so that a fresh one starts warm.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ikbench" / "tidy"

@@ -119,7 +119,7 @@ std::optional<Scale> largest_exact(double value,
 
 std::string significant(double value, int digits) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
-  const std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+  std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
   const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
   if (exponent < -5 || exponent > 14) return scientific;
   return fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent));

@@ -69,7 +69,8 @@ std::string_view take_bytes(std::string_view& in, Length count) {
 template <typename T>
 T take(std::string_view& in) {
   T plain;
-  std::memcpy(&plain, take_bytes(in, sizeof plain).data(), sizeof plain);
+  const std::string_view bytes = take_bytes(in, sizeof plain);
+  std::memcpy(&plain, bytes.data(), bytes.size());
   return plain;
 }
 

@@ -27,8 +27,8 @@ std::string digest_of(const Value& value) {
 Value to_number(const ParameterSpec& spec, const Node& node) {
   const Dimension dimension = *dimension_of(spec.type);
   const bool integer = spec.type == ParameterType::Integer;
-  const Value value = integer ? Value(as_integer(node, spec.name))
-                              : Value(as_quantity(node, spec.name, dimension).value);
+  Value value = integer ? Value(as_integer(node, spec.name))
+                        : Value(as_quantity(node, spec.name, dimension).value);
   const bool size = spec.type == ParameterType::Size;
   require_range(node, spec.name, value.number(), dimension,
                 spec.minimum || dimension == kPlain ? spec.minimum : 0,
