@@ -20,6 +20,10 @@ std::optional<SuiteMistake> inspect_line(const SourcePtr& source, std::size_t st
     const char c = line[at];
     const bool starts_value = std::string_view(":-[{,").find(previous) != kNowhere;
     if (c == '#' && (at == 0 || line[at - 1] == ' ')) break;
+    if (line.substr(at).starts_with(":\u00A0")) {
+      return SuiteMistake({source, start + at + 1, 2}, "a no-break space follows this colon",
+                          "replace it with a plain space");
+    }
     if (c == '$' && brackets > 0 && line.substr(at).starts_with("${")) {
       return unquoted_variable(source, start + at);
     }

@@ -37,6 +37,11 @@ REFUSED = {
     "no": (BENCHMARK + "    with: {leave_early: no}\n", "4:25", "true or false"),
     "empty item": (BENCHMARK + "    matrix: {count: [1,,2]}\n", "4:24", "nothing before"),
     "tab": (BENCHMARK + "    with:\n\tsize: 1MB\n", "5:1", "tab"),
+    "no-break space": (
+        BENCHMARK + "    samples:\u00a06\n    warmup: 1\n",
+        "4:13",
+        "no-break space",
+    ),
     "500 levels": ("vars:\n  x: " + "[" * 500 + "]" * 500 + "\n", "2:68", "64 levels"),
     "500 indented levels": ("".join(" " * n + "k:\n" for n in range(500)), "65:65", "64 levels"),
     "a file of brackets": ("[" * 3_000_000, "1:1025", "64 levels"),
