@@ -71,7 +71,13 @@ Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
   const std::string help =
       fmt::format("see `ikbench {}--help`", &command == &app ? "" : command.get_name() + " ");
   const std::vector<std::string> unknown = app.remaining(true);
-  if (unknown.empty()) return {error.what(), help};
+  if (unknown.empty()) {
+    const std::string message = error.what();
+    const std::size_t repeated = message.find(": At Most 1 required");
+    return {
+        repeated == std::string::npos ? message : message.substr(0, repeated) + " is given twice",
+        help};
+  }
   const std::string word = unknown.front().substr(0, unknown.front().find('='));
   const bool option = word.starts_with('-');
   std::vector<std::string> names;

@@ -57,6 +57,13 @@ void Outputs::open(const Selection& inputs) {
       throw Mistake(fmt::format("a report would overwrite {}, which this run uses", output.path),
                     "give it another path");
     }
+    // It may be one that a suite includes.
+    if (const auto ending = std::filesystem::path(output.path).extension();
+        ending == ".yaml" || ending == ".yml") {
+      throw Mistake(
+          fmt::format("a report would overwrite {}, which has a suite's name", output.path),
+          "give it another ending");
+    }
     output.file =
         Descriptor(::open(output.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (!output.file) {

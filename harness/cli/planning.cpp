@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "harness/cli/secrets.h"
 #include "harness/cli/terminal.h"
 #include "harness/core/mistake.h"
 #include "harness/runner/discovery.h"
@@ -17,10 +18,9 @@ std::function<bool(const std::string&)> filter_for(const std::string& pattern) {
     return [regex = std::regex(pattern)](const std::string& id) {
       return std::regex_search(id, regex);
     };
-  } catch (const std::regex_error& error) {
-    throw Mistake(
-        fmt::format("--filter '{}' is not a regular expression: {}", pattern, error.what()),
-        "write it as in --filter 'h2d.*256MiB'");
+  } catch (const std::regex_error&) {
+    throw Mistake(fmt::format("--filter '{}' is not a regular expression", pattern),
+                  "write it as in --filter 'h2d.*256MiB', and join several with |");
   }
 }
 
@@ -37,6 +37,7 @@ std::optional<Plan> plan_for(const Selection& selection, const Registry& registr
                         .message = "no case is selected",
                         .fix = "`ikbench list` without --filter and --tag shows every case"}));
   }
+  if (planned.plan) redact_ids(*planned.plan, redactor_for(*planned.plan, registry));
   return std::move(planned.plan);
 }
 

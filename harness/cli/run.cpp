@@ -9,6 +9,7 @@
 #include "harness/cli/environment_record.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/planning.h"
+#include "harness/cli/secrets.h"
 #include "harness/cli/terminal.h"
 #include "harness/cli/version.h"
 #include "harness/core/interrupt.h"
@@ -32,11 +33,11 @@ std::map<std::string, std::string> read_labels(const std::vector<std::string>& a
   return labels;
 }
 
-evidence::Store open_store(const RunOptions& options, const Plan& plan) {
+evidence::Store open_store(const RunOptions& options, evidence::Redactor redactor) {
   try {
     return {evidence::runs_folder(options.runs_dir),
             {version(), options.arguments},
-            evidence::Redactor(plan.environment)};
+            std::move(redactor)};
   } catch (const std::runtime_error& error) {
     throw Mistake(error.what(), "name a folder that can be written to with --runs-dir");
   }
@@ -119,7 +120,7 @@ int run(const RunOptions& options, const Registry& registry) {
   const std::optional<Plan> plan = plan_for(options.selection, registry);
   if (!plan) return kBadUsage;
   // The store first, since a report may go inside its folder.
-  evidence::Store store = open_store(options, *plan);
+  evidence::Store store = open_store(options, redactor_for(*plan, registry));
   outputs.open(options.selection);
 
   catch_interrupts();
@@ -129,7 +130,9 @@ int run(const RunOptions& options, const Registry& registry) {
   const bool reported =
       outputs.write(judged, evidence::runs_folder(options.runs_dir).lexically_normal());
   const bool graver = judged.outcome == Outcome::Fail || judged.outcome == Outcome::Interrupted;
-  return reported || graver ? judged.exit_code : kFault;
+  if (reported || graver) return judged.exit_code;
+  print_error(render({.message = "a report is missing, so the exit code is 4"}));
+  return kFault;
 }
 
 }  // namespace ikbench::cli

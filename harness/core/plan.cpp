@@ -1,9 +1,24 @@
 #include "harness/core/plan.h"
 
+#include <fmt/format.h>
+
 #include <stdexcept>
 
 namespace ikbench {
 namespace {
+
+std::string encode_for_id(std::string_view text) {
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '%' || c == '/' || c == ':' || byte < 0x20 || byte == 0x7F) {
+      encoded += fmt::format("%{:02X}", byte);
+    } else {
+      encoded += c;
+    }
+  }
+  return encoded;
+}
 
 std::size_t index_below(const Value& value, std::size_t limit) {
   const auto index = static_cast<std::size_t>(value.integer());
@@ -82,6 +97,13 @@ PlannedGate restore_gate(const Value& stored, std::size_t cases) {
 }
 
 }  // namespace
+
+std::string case_id(const std::string& benchmark, const std::vector<Coordinate>& axes) {
+  std::string id = encode_for_id(benchmark);
+  for (const auto& [name, value] : axes)
+    id.append("/").append(name).append(":").append(encode_for_id(value));
+  return id;
+}
 
 Value Sampling::to_value() const {
   Value value = Value::Map();

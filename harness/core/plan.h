@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -55,6 +56,9 @@ struct PlannedBenchmark {
 /// An axis's name, and a value of it in its one spelling.
 using Coordinate = std::pair<std::string, std::string>;
 
+/// "pinned/size:256MiB". In a value, '%', '/', ':' and control characters are percent-encoded.
+std::string case_id(const std::string& benchmark, const std::vector<Coordinate>& axes);
+
 /// What discovery found for a parameter that is `all`.
 struct Discovery {
   std::vector<std::string> values;
@@ -102,8 +106,10 @@ struct Plan {
   std::vector<PlannedBenchmark> benchmarks;
   std::vector<PlannedCase> cases;
   std::vector<PlannedGate> gates;
-  /// The environment variables that benchmarks read, to keep out of records. Never stored.
+  /// What benchmarks read from the environment, and the suites' variables by name and value, to
+  /// keep secrets out of records. Never stored.
   std::map<std::string, std::string> environment;
+  std::set<std::pair<std::string, std::string>> variables;
 
   /// The benchmark's, with the case's own on top.
   Value parameters_of(const PlannedCase& planned) const;

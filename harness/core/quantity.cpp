@@ -88,6 +88,9 @@ std::optional<Quantity> apply_unit(double number, std::string_view name,
     name.remove_suffix(2);
     if (name.empty()) return with(1, kRate);
     if (const auto factor = byte_factor(name)) return with(*factor, kBandwidth);
+    const bool counted_thing = name.size() >= 3 && name == to_lower(name) && is_identifier(name) &&
+                               name.find("byte") == std::string_view::npos;
+    if (counted_thing) return with(1, kRate);  // As in tokens/s.
     return std::nullopt;
   }
   if (const auto factor = byte_factor(name)) return with(*factor, kSize);
@@ -161,7 +164,7 @@ Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected
   }
   if (may_mean_bits(name)) {
     throw Mistake(fmt::format("'{}' is ambiguous: it could mean bits or bytes", shown),
-                  "write bytes with a capital B, as in GB or GB/s; divide bits by 8");
+                  "write bytes, as in GB or GB/s; divide bits by 8");
   }
   const auto quantity = apply_unit(number, name, expected);
   if (!quantity) {

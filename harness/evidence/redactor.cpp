@@ -16,6 +16,10 @@ namespace ikbench::evidence {
 namespace {
 
 constexpr std::size_t kShortestSecret = 8;
+/// The words in `data` that readers go by.
+constexpr std::string_view kFormatWords =
+    "UNPROVEN\nINTERRUPTED\nenvironment\ndistribution\nestimate\ninterval\ncomparison\nbaseline\n"
+    "inapplicable";
 
 struct Edit {
   Span span;
@@ -85,7 +89,8 @@ bool is_secret_option(const Value& value) {
 
 }  // namespace
 
-Redactor::Redactor(const std::map<std::string, std::string>& also) {
+Redactor::Redactor(const std::map<std::string, std::string>& also,
+                   const std::set<std::string>& secrets, const std::set<std::string>& names) {
   for (const auto& [variable, value] : also) add_secret(variable, value);
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view assignment = *entry;
@@ -94,18 +99,28 @@ Redactor::Redactor(const std::map<std::string, std::string>& also) {
       add_secret(variable, assignment.substr(variable.size() + 1));
     }
   }
+  for (const std::string& value : secrets) add_secret("", value);
+  std::erase_if(secrets_, [&](const Secret& secret) {
+    const auto holds = [&](std::string_view words) {
+      return !find_all(words, secret.value).empty();
+    };
+    return holds(kFormatWords) || std::ranges::any_of(names, holds);
+  });
   if (const char* home = std::getenv("HOME"); home != nullptr && home[0] == '/') home_ = home;
   while (home_.ends_with('/')) home_.pop_back();
 }
 
-/// A value also turns up without its final newline, and escaped inside JSON.
+/// A value also turns up without its final newline, escaped inside JSON, and a line at a time.
 void Redactor::add_secret(std::string_view variable, std::string_view value) {
   if (value.size() < kShortestSecret) return;
   const std::string stand_in =
       is_identifier(variable) ? "${env." + std::string(variable) + "}" : std::string(kRedacted);
   const std::string json = canonical_json(value);
   const std::string_view escaped = std::string_view(json).substr(1, json.size() - 2);
-  for (const std::string_view spelling : {value, trim(value), escaped}) {
+  const std::vector<std::string> lines = split(value, '\n');
+  std::vector<std::string_view> spellings{value, trim(value), escaped};
+  for (const std::string& line : lines) spellings.push_back(trim(line));
+  for (const std::string_view spelling : spellings) {
     const bool known = std::ranges::find(secrets_, spelling, &Secret::value) != secrets_.end();
     if (!known && spelling.size() >= kShortestSecret && !reveals_nothing(spelling)) {
       secrets_.push_back({std::string(spelling), stand_in});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,9 +13,12 @@ namespace ikbench::evidence {
 /// Takes secrets and the home folder out of text, in time linear in its length.
 class Redactor {
  public:
-  /// Hides the values of this process's variables whose names look secret, and of `also`,
-  /// whatever their names. Values shorter than 8 characters are left.
-  explicit Redactor(const std::map<std::string, std::string>& also = {});
+  /// Hides the values of this process's variables whose names look secret, those of `also`
+  /// whatever their names, and `secrets`. A value is left if it is shorter than 8 characters, or is
+  /// part of one of `names` or of a word of the format: a record cannot be read without those.
+  explicit Redactor(const std::map<std::string, std::string>& also = {},
+                    const std::set<std::string>& secrets = {},
+                    const std::set<std::string>& names = {});
 
   /// A variable's value becomes `${env.NAME}`, any other secret `[redacted]`, the home folder `~`.
   /// Redacting the result changes nothing.

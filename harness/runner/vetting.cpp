@@ -41,6 +41,16 @@ void vet_reading(const MetricSpec& spec, Reading& reading) {
   }
 }
 
+/// Programs print -1 for "not measured". A metric with no better direction may be a difference.
+void refuse_negative(const MetricSpec& spec, const Reading& reading) {
+  if (spec.better == Better::Neither || dimension_of(spec.unit) == kPlain) return;
+  double least = 0;
+  if (const auto* exact = std::get_if<Exact>(&reading)) least = exact->value;
+  if (const auto* estimate = std::get_if<Estimate>(&reading)) least = estimate->value;
+  if (const auto* samples = std::get_if<Samples>(&reading)) least = std::ranges::min(*samples);
+  if (least < 0) reject(spec.name, "cannot be " + format_quantity(least, spec.unit));
+}
+
 }  // namespace
 
 void vet(Result& result, const std::vector<MetricSpec>& declared) {
@@ -49,7 +59,10 @@ void vet(Result& result, const std::vector<MetricSpec>& declared) {
     if (found == declared.end()) reject(name, "is not declared");
     return *found;
   };
-  for (auto& [name, reading] : result.metrics) vet_reading(spec_of(name), reading);
+  for (auto& [name, reading] : result.metrics) {
+    vet_reading(spec_of(name), reading);
+    refuse_negative(spec_of(name), reading);
+  }
   for (const Ceiling& ceiling : result.ceilings) {
     const std::string& unit = spec_of(ceiling.metric).unit;
     if (!result.metrics.contains(ceiling.metric)) continue;

@@ -180,17 +180,4 @@ std::string matching_key(const std::string& spelled) {
   }
 }
 
-std::string encode_for_id(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '%' || c == '/' || c == ':' || byte < 0x20 || byte == 0x7F) {
-      encoded += fmt::format("%{:02X}", byte);
-    } else {
-      encoded += c;
-    }
-  }
-  return encoded;
-}
-
 }  // namespace ikbench::suite

@@ -43,7 +43,4 @@ std::vector<AxisValue> read_axis_values(const Axis& axis, const NodePtr& written
 /// Equal for two spellings of one quantity, such as "4k" and "4KiB".
 std::string matching_key(const std::string& spelled);
 
-/// Percent-encodes '%', '/', ':' and control characters.
-std::string encode_for_id(std::string_view text);
-
 }  // namespace ikbench::suite

@@ -14,13 +14,6 @@ namespace {
 
 using Row = std::vector<const AxisValue*>;
 
-std::string id_of(const std::string& benchmark, const std::vector<Coordinate>& axes) {
-  std::string id = encode_for_id(benchmark);
-  for (const auto& [name, value] : axes)
-    id.append("/").append(name).append(":").append(encode_for_id(value));
-  return id;
-}
-
 Parameters parameters_of(const Benchmark& benchmark, const PlannedCase& planned) {
   return overlay(benchmark.planned.settings.actual, planned.settings.actual);
 }
@@ -98,8 +91,13 @@ class Expander {
       if (value->axis.parameter != nullptr) set(planned, value->axis.name, value->setting);
     }
     if (may_be_excluded && is_excluded(planned)) return false;
-    planned.id = id_of(benchmark_.planned.name, planned.axes);
+    planned.id = case_id(benchmark_.planned.name, planned.axes);
     const bool sound = complaints_.attempt([&] {
+      if (planned.id.size() > kLongestId) {
+        throw SuiteMistake(*benchmark_.name,
+                           fmt::format("a case's id is past the limit of {} bytes", kLongestId),
+                           "put a short name on the axis, and the long value in a file");
+      }
       Scope scope = scope_of(row);
       for (const ParameterSpec* spec : benchmark_.varying) {
         if (planned.settings.actual.find(spec->name) != nullptr) continue;
@@ -318,7 +316,7 @@ void discover_axes(Expanded& expanded, const Discover& discover, std::size_t roo
   // `device: [0, all]` names device 0 twice.
   std::unordered_set<std::string> ids;
   for (PlannedCase& planned : expanded.cases)
-    planned.id = id_of(benchmark.planned.name, planned.axes);
+    planned.id = case_id(benchmark.planned.name, planned.axes);
   std::erase_if(expanded.cases,
                 [&](const PlannedCase& planned) { return !ids.insert(planned.id).second; });
 }

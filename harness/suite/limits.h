@@ -11,6 +11,8 @@ inline constexpr std::size_t kDeepestIncludes = 16;
 inline constexpr std::size_t kMostNodes = 1'000'000;
 inline constexpr std::size_t kMostText = 64 << 20;
 inline constexpr std::size_t kMostCases = 100'000;
+/// In bytes. std::regex, which --filter uses, overflows the stack on much longer text.
+inline constexpr std::size_t kLongestId = 4096;
 inline constexpr std::size_t kMostSamples = 100'000;
 
 }  // namespace ikbench::suite

@@ -26,6 +26,7 @@ class Planner {
     usage_.environment.clear();
     read_benchmarks();
     plan_.environment = usage_.environment;
+    plan_.variables = usage_.values;
     for (const Document& suite : documents_.suites) read_gates(suite);
     read_gates(documents_.configs);
     if (!complaints_.any_errors()) check_request();
@@ -50,6 +51,11 @@ class Planner {
           if (!benchmark) return;
           if (const auto [first, fresh] = names.emplace(benchmark->planned.name, benchmark->name);
               !fresh) {
+            if (spell(first->second->location.position()) ==
+                spell(benchmark->name->location.position())) {
+              throw SuiteMistake(*benchmark->name, "two of the suites given hold this benchmark",
+                                 "name each suite once, or include them all from one file");
+            }
             throw SuiteMistake(*benchmark->name,
                                fmt::format("there is already a benchmark '{}', at {}", first->first,
                                            spell(first->second->location.position())),
@@ -110,15 +116,48 @@ class Planner {
                          fmt::format("--set {0}: the suite has no variable '{0}'", name),
                          variables.empty() ? "declare it under `vars`" : suggest(name, variables)});
     }
+    warn_of_idle_variables();
     std::set<std::string> tags;
     for (const Expanded& each : catalogue_.benchmarks) {
       tags.insert(each.benchmark.planned.tags.begin(), each.benchmark.planned.tags.end());
     }
     for (const std::string& tag : request_.tags) {
       if (tags.contains(tag)) continue;
-      complaints_.warn({Location(), fmt::format("--tag {}: no benchmark has this tag", tag),
-                        suggest(tag, {tags.begin(), tags.end()})});
+      complaints_.error({Location(), fmt::format("--tag {}: no benchmark has this tag", tag),
+                         suggest(tag, {tags.begin(), tags.end()})});
     }
+  }
+
+  /// A config may serve other suites too, so an unused variable is not always a mistake.
+  void warn_of_idle_variables() {
+    const std::vector<std::string> used(usage_.variables.begin(), usage_.variables.end());
+    for (const auto& [name, value] : documents_.configs.variables) {
+      if (usage_.variables.contains(name) || documents_.undeclared.contains(name)) continue;
+      const bool hidden = std::ranges::any_of(catalogue_.benchmarks, [&](const Expanded& each) {
+        return each.axis_names().contains(name);
+      });
+      const std::optional<std::string> near = nearest(name, used);
+      if (!hidden && !near) continue;
+      complaints_.warn(
+          {*value, fmt::format("nothing uses the variable '{}'", name),
+           hidden ? "an axis of that name hides it" : fmt::format("did you mean '{}'?", *near)});
+    }
+  }
+
+  /// A case that stands for an undiscovered axis might have become one that the filter wants.
+  bool passes_filter(const Expanded& expanded, const PlannedCase& planned) const {
+    if (!request_.filter || planned.status == Status::Error || request_.filter(planned.id))
+      return true;
+    constexpr int kMostDevices = 256;
+    for (int number = 0; number < kMostDevices && planned.status == Status::Skipped; ++number) {
+      std::vector<Coordinate> axes = planned.axes;
+      for (auto& [name, value] : axes) {
+        if (value == kDiscover && expanded.discovered.contains(name))
+          value = std::to_string(number);
+      }
+      if (request_.filter(case_id(expanded.benchmark.planned.name, axes))) return true;
+    }
+    return false;
   }
 
   bool is_tagged(std::size_t benchmark) const {
@@ -186,7 +225,7 @@ class Planner {
     for (std::size_t index = 0; index < catalogue_.benchmarks.size(); ++index) {
       std::vector<bool>& flags = chosen.emplace_back();
       for (const PlannedCase& planned : catalogue_.benchmarks[index].cases) {
-        flags.push_back(is_tagged(index) && (!request_.filter || request_.filter(planned.id)));
+        flags.push_back(is_tagged(index) && passes_filter(catalogue_.benchmarks[index], planned));
       }
     }
     std::vector<std::vector<bool>> needed = chosen;

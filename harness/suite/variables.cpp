@@ -188,6 +188,7 @@ NodePtr Scope::look_up(const std::string& name, const Node& user) {
   try {
     const NodePtr value = resolve(found->second);
     in_progress_.pop_back();
+    if (value->is_scalar() && !value->unresolved) usage_->values.emplace(name, value->text);
     return known_[name] = value;
   } catch (...) {
     in_progress_.pop_back();

@@ -16,6 +16,7 @@ using NamedNodes = std::map<std::string, NodePtr, std::less<>>;
 /// What substitution has read, over all the suites of a run.
 struct Usage {
   std::set<std::string> variables;
+  std::set<std::pair<std::string, std::string>> values;
   std::map<std::string, std::string> environment;
 };
 

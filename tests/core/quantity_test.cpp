@@ -15,7 +15,8 @@ TEST(Quantity, ReadsWhatPeopleWrite) {
       {"4k", 4096, kSize},       {"4kB", 4000, kSize},       {"64", 64, kSize},
       {"1m", 0x1p20, kSize},     {"1m", 60, kTime},          {"200ms", 0.2, kTime},
       {"3 µs", 3e-6, kTime},     {"2h", 7200, kTime},        {"20GB/s", 2e10, kBandwidth},
-      {"100/s", 100, kRate},     {"65%", 0.65, kPlain},      {"1GiB/s", 0x1p30, kBandwidth}};
+      {"100/s", 100, kRate},     {"65%", 0.65, kPlain},      {"1GiB/s", 0x1p30, kBandwidth},
+      {"50 tokens/s", 50, kRate}};
   for (const auto& [text, value, dimension] : rows) {
     EXPECT_EQ(parse_quantity(text, dimension).value, value) << text;
   }

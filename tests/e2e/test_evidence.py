@@ -110,3 +110,29 @@ def test_a_record_that_cannot_be_written_is_exit_4_and_leaves_no_part(scripted):
     assert "File too large" in run.console
     assert run.record(run.report["run"])["coverage"]["missing"] == ["1 unwritten record"]
     assert list((run.runs / ".staging").iterdir()) == []
+
+
+def test_secrets_that_a_program_echoes_are_redacted(scripted):
+    scripted.env["PRIVATE_KEY"] = "first-s3cr3t-line\nsecond-s3cr3t-line"
+    script = 'echo "$PRIVATE_KEY" $HF_TOKEN $0 $1 >&2; exit 1'
+    with_ = {"run": ["sh", "-c", script, "${api_key}", "${url}"], "env": {"HF_TOKEN": "s3cr3t-env"}}
+    suite = one("command", with_=with_, matrix={"url": ["https://ada:s3cr3t@host/x"]})
+    run = scripted.run(suite, "--set", "api_key=s3cr3t-set")
+    assert "${env.PRIVATE_KEY}" in run.case["reason"]
+    assert "s3cr3t" not in stored_text(scripted) + run.console
+
+
+@pytest.mark.parametrize("word", ["bandwidth", "UNPROVEN", "long_name", "long_value"])
+def test_redaction_changes_no_verdict_and_no_id(scripted, word):
+    scripted.env["WORD"] = word
+    gates = [{"check": "bandwidth > 1TB/s", "optional": True}, "time < 2ms"]
+    with_ = {"text": "${env.WORD} ${long_name}", "times": [0.001, 0.003]}
+    run = scripted.run(
+        one(with_=with_, matrix={"long_name": ["long_value"]}, samples=6, gates=gates)
+    )
+    assert (run.case["id"], run.verdicts) == ("a/long_name:long_value", ["FAIL", "UNPROVEN"])
+
+
+def test_ids_that_redaction_would_make_equal_are_refused(scripted):
+    suite = one(matrix={"text": ["--cache-key=lru", "--cache-key=fifo"]})
+    assert "two cases have the id" in scripted.refuse(suite)

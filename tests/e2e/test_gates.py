@@ -159,3 +159,17 @@ def test_a_case_in_error_keeps_its_figures_but_passes_nothing(scripted):
     run = scripted.run(one("facts", with_={"result": result}, gates=["items == 3"]))
     assert run.case["metrics"]["items"]["value"] == 3
     assert (run.verdicts, run.code) == (["NOT RUN", "NOT RUN"], 4)
+
+
+@pytest.mark.parametrize(
+    ("trouble", "pattern", "code"),
+    [
+        ({"fault": "crash", "at": "discover"}, "^b|unit:1", 4),
+        ({"units": []}, "^b|unit:1", 3),
+        ({"units": []}, "^b", 0),
+    ],
+)
+def test_a_filter_does_not_hide_what_discovery_could_not_find(scripted, trouble, pattern, code):
+    suite = one(with_={"unit": "all", **trouble}, gates=["time < 1s"])
+    suite["benchmarks"].append({"name": "b", "workload": "facts"})
+    assert scripted.run(suite, "--filter", pattern).code == code

@@ -59,6 +59,7 @@ def test_a_figure_above_its_ceiling_is_an_error(scripted):
         ({"metrics": {"items": [1]}}, "declared exact"),
         ({"metrics": {"items": "nan"}}, "not a finite number"),
         ({"metrics": {"capacity": {"value": 1, "low": 2}}}, "outside its own interval"),
+        ({"metrics": {"rate": [5, -1]}}, "cannot be -1.00/s"),
         ({"children": [{}]}, "has no name"),
         ({"artifacts": {"../out": "x"}}, "cannot be recorded"),
     ],

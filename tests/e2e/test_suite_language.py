@@ -180,3 +180,12 @@ def test_filter_and_tags_select(scripted):
     assert scripted.list(suite, "--tag", "slow") == ["b/count:1", "b/count:2"]
     both = scripted.list(suite, "--tag", "slow", "--tag", "fast", "--filter", ":1")
     assert both == ["a/count:1", "b/count:1"]
+
+
+def test_a_variable_that_changes_nothing_is_warned_of(scripted):
+    scripted.write("config.yaml", "vars: {flor: 1, for_another_suite: 2}")
+    suite = one(with_={"size": "${floor}${n}"}, matrix={"n": [1]}) | {"vars": {"floor": 5, "n": 1}}
+    said = scripted.call("list", scripted.suite_path(suite), "--config", "config.yaml").stderr
+    assert "did you mean 'floor'?" in said
+    assert "an axis of that name hides it" in said
+    assert said.count("warning") == 2

@@ -72,6 +72,7 @@ MISTAKES = [
     (one(matrix={"count": [1]}, exclude=[{"count": 2}]), "excludes no case"),
     (one(matrix={"count": [1]}, exclude=[{"count": 1}]), "every case is excluded"),
     (one(matrix={"count": [1]}, extra=[{"count": 1}]), "already a case a/count:1"),
+    (one(matrix={"text": ["x" * 5000]}), "4096 bytes"),
     (one(samples=0), "samples"),
     (one(timeout=10), "needs a unit"),
     (one("facts", samples=6), "`samples` means nothing to facts"),

@@ -1,0 +1,62 @@
+#include "harness/cli/secrets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "harness/core/mistake.h"
+#include "harness/evidence/secret_names.h"
+
+namespace ikbench::cli {
+
+evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
+  std::set<std::string> secrets;
+  for (const auto& [name, value] : plan.variables) {
+    if (evidence::is_secret_key(name)) secrets.insert(value);
+  }
+  std::set<std::string> names;
+  std::map<std::string, std::string> read = plan.environment;
+  for (const PlannedCase& planned : plan.cases) {
+    const PlannedBenchmark& benchmark = plan.benchmarks[planned.benchmark];
+    const Workload& workload = *registry.find(benchmark.workload);
+    const Parameters parameters = plan.parameters_of(planned);
+    names.insert({benchmark.name, benchmark.workload});
+    for (const auto& [axis, value] : planned.axes) {
+      names.insert(axis);
+      // The suite spells this out itself, and an id must not depend on the environment.
+      std::erase_if(read, [&](const auto& each) { return value.find(each.second) != value.npos; });
+    }
+    for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
+    for (const ParameterSpec& spec : workload.declaration().parameters) {
+      if (spec.type != ParameterType::Environment || !parameters[spec.name].is_map()) continue;
+      for (const auto& [name, value] : parameters[spec.name].map()) {
+        if (evidence::is_secret_variable(name)) secrets.insert(value.text());
+      }
+    }
+  }
+  return evidence::Redactor(read, secrets, names);
+}
+
+void redact_ids(Plan& plan, const evidence::Redactor& redactor) {
+  bool changed = false;
+  for (PlannedCase& planned : plan.cases) {
+    // Value by value first, since percent-encoding would hide a password in a URL.
+    std::vector<Coordinate> axes = planned.axes;
+    for (auto& [name, value] : axes) value = redactor.text(value);
+    std::string id = redactor.text(case_id(plan.benchmarks[planned.benchmark].name, axes));
+    changed = changed || id != planned.id;
+    planned.id = std::move(id);
+  }
+  if (!changed) return;
+  std::unordered_set<std::string_view> ids;
+  for (const PlannedCase& planned : plan.cases) {
+    if (ids.insert(planned.id).second) continue;
+    throw Mistake(
+        fmt::format("two cases have the id {} once what looks secret is taken out", planned.id),
+        "put only the value on the axis, as in --cache-key=${policy}, and read a real secret with "
+        "${env.NAME}");
+  }
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+// What a plan says must stay out of its records.
+
+#include "harness/core/plan.h"
+#include "harness/core/workload.h"
+#include "harness/evidence/redactor.h"
+
+namespace ikbench::cli {
+
+/// Also hides the environment variables that benchmarks read, and the suite's own variables and
+/// `env` entries that have secret names. It leaves the names by which gates find their figures.
+evidence::Redactor redactor_for(const Plan& plan, const Registry& registry);
+
+/// Gives the cases the ids that their records will have. Throws Mistake if two become one.
+void redact_ids(Plan& plan, const evidence::Redactor& redactor);
+
+}  // namespace ikbench::cli
