@@ -15,7 +15,7 @@ from functools import partial
 from .pairs import CannotCompare, Comparison, output_of, require_program, run_ikbench
 
 ARRAY_BYTES = 10**9
-PASSES = 6
+PASSES = 24  # About a second, so that one interruption weighs little in the mean.
 TARGETS = {1: 1.05, 2: 0.98}  # By thread count.
 KERNELS = [
     f"{stores}{width}"
