@@ -64,6 +64,16 @@ std::vector<CgroupLimit> cgroup_limits() {
   return limits;
 }
 
+/// What `ulimit -v` leaves. Batch schedulers set it, and PoCL aborts when it meets it.
+std::optional<std::int64_t> address_space_left() {
+  const auto limit = integer_field_of(read_line(system_path("/proc/self/limits")).value_or(""),
+                                      "Max address space");
+  if (!limit) return std::nullopt;
+  const auto used =
+      integer_field_of(read_line(system_path("/proc/self/status")).value_or(""), "VmSize");
+  return std::max<std::int64_t>(0, *limit - used.value_or(0));
+}
+
 }  // namespace
 
 MemoryBudget available_memory(std::optional<int> node) {
@@ -78,6 +88,7 @@ MemoryBudget available_memory(std::optional<int> node) {
     }
   };
   for (const CgroupLimit& group : cgroup_limits()) lower_to(group.left, "the cgroup");
+  if (const auto left = address_space_left()) lower_to(*left, "the address space (ulimit -v)");
   if (node) {
     const auto path = system_path(fmt::format("/sys/devices/system/node/node{}/meminfo", *node));
     const std::string info = read_line(path).value_or("");

@@ -19,6 +19,7 @@ class Budget : public SysrootTest {
  protected:
   Budget() {
     write("/proc/meminfo", "MemTotal: 134217728 kB\nMemFree: 1 kB\nMemAvailable: 67108864 kB");
+    write("/proc/self/limits", "Max address space         unlimited    unlimited    bytes");
     write("/proc/self/cgroup", "0::/job/step");
     write("/sys/fs/cgroup/job/step/memory.max", "max");
   }
@@ -40,6 +41,14 @@ TEST_F(Budget, TheFullestAncestorDecides) {
   write_gibibytes("job/memory.current", 14);
   EXPECT_THAT(available_memory(), FieldsAre(2 * kGiB, "the cgroup"));
   EXPECT_EQ(cgroup_memory_limit(), 8 * kGiB);
+}
+
+TEST_F(Budget, TheSoftLimitOnAddressSpaceCountsLessWhatIsMapped) {
+  write("/proc/self/limits", "Max address space         4294967296   unlimited    bytes");
+  write("/proc/self/status", "VmPeak:\t 2097152 kB\nVmSize:\t 1048576 kB");
+  EXPECT_THAT(available_memory(), FieldsAre(3 * kGiB, HasSubstr("ulimit -v")));
+  write("/proc/self/status", "VmSize:\t 8388608 kB");
+  EXPECT_EQ(available_memory().bytes, 0);
 }
 
 TEST_F(Budget, PageCacheCountsAsFree) {
