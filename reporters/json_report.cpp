@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "harness/core/json.h"
 #include "reporters/reporters.h"
 
@@ -29,10 +27,7 @@ Value metrics_of(const CaseReport& report) {
                 {"n", figure.n},
                 {"ci95", figure.has_interval ? Value(List{figure.low, figure.high}) : Value()}};
       if (!metric.label.empty()) entry.emplace_back("label", metric.label);
-      metrics.emplace_back(statistic == Statistic::Median
-                               ? metric.name
-                               : fmt::format("{}.{}", metric.name, name_of(statistic)),
-                           std::move(entry));
+      metrics.emplace_back(metric_key(metric.name, statistic), std::move(entry));
     }
   }
   return metrics;

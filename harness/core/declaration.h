@@ -95,6 +95,10 @@ struct Declaration {
   bool manual_time = false;
   /// A sample is one iteration, never a batch, so that percentiles mean something.
   bool single_iteration = false;
+  /// That iteration reports the mean of a batch of its own, so they still do not.
+  bool reports_means = false;
+  /// Each sample is a new process, so variants can be paired without fresh workers.
+  bool fresh_process = false;
   /// How long the runner makes a batch: long enough to hide the cost of timing it.
   Seconds sample_time{1e-3};
   /// The `kind` and `claim_class` of its evidence records.

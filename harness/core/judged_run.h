@@ -2,15 +2,17 @@
 
 // A run as its records tell it, with every verdict made. Reporters need nothing else.
 
+#include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "harness/core/comparison.h"
 #include "harness/core/diagnostic.h"
+#include "harness/core/figure.h"
 #include "harness/core/plan.h"
 #include "harness/core/quantity.h"
 #include "harness/core/result.h"
@@ -18,19 +20,10 @@
 
 namespace ikbench {
 
-/// One statistic of a metric.
-struct Figure {
-  double value = 0;
-  std::optional<std::uint64_t> n;
-  /// Exact metrics, minima and maxima have none. An absent end is open.
-  bool has_interval = false;
-  std::optional<double> low;
-  std::optional<double> high;
-};
-
 struct MetricReport {
   std::string name;
   std::string unit;
+  Better better = Better::Neither;
   bool headline = false;
   /// The metric that is this one's limit.
   std::string limit;
@@ -55,6 +48,8 @@ struct CaseReport {
   /// Absent if the record could not be written.
   std::optional<std::string> evidence_id;
   std::string subject;
+  /// How long it took to measure.
+  Seconds duration{0};
   std::vector<MetricReport> metrics;
   std::vector<std::string> limitations;
   std::vector<std::string> findings;
@@ -75,6 +70,8 @@ struct GateReport {
   SourcePosition position;
   /// How far the value lies on the passing side, as a share of the limit.
   std::optional<double> margin;
+  /// For a regression gate: what it judged, with the interval that allows for the other gates.
+  std::optional<Figure> change;
 };
 
 enum class Outcome { Pass, Fail, Error, Unproven, NotRun, Interrupted };
@@ -87,9 +84,11 @@ struct JudgedRun {
   /// "Intel Xeon, 2 CPUs, 23.5 GiB".
   std::string machine;
   Seconds duration{0};
+  std::chrono::system_clock::time_point ended;
   /// Those that finished, in the plan's order.
   std::vector<CaseReport> cases;
   std::size_t unfinished = 0;
+  std::vector<Comparison> comparisons;
   std::vector<GateReport> gates;
   std::size_t deselected = 0;
   /// What holds for the whole run, such as a debug build.
@@ -101,8 +100,5 @@ struct JudgedRun {
 };
 
 std::string_view name_of(Outcome outcome);
-
-/// "24.9 GB/s [24.7, 25.1]": the ends have units if their scale differs. An open end is "?".
-std::string format_figure(const Figure& figure, std::string_view unit, int digits = 3);
 
 }  // namespace ikbench

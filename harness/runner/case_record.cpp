@@ -71,6 +71,7 @@ Value describe_metric(const MetricSpec& spec, const Reading& reading) {
 Value add_metrics(evidence::Draft& draft, const CaseHeading& heading,
                   const Measurement& measurement) {
   const bool tails = heading.declaration.mode == Mode::Looped &&
+                     !heading.declaration.reports_means &&
                      (heading.declaration.single_iteration ||
                       heading.plan.cases[heading.index].sampling.iterations == 1);
   const Reading unreported =

@@ -254,8 +254,9 @@ std::set<std::string> Expanded::axis_names() const {
 gates::Measured Expanded::measured() const {
   const Declaration& declaration = benchmark.workload->declaration();
   const bool looped = declaration.mode == Mode::Looped;
-  gates::Measured measured{
-      .name = benchmark.planned.name, .samples_are_single = looped, .looped = looped};
+  gates::Measured measured{.name = benchmark.planned.name,
+                           .samples_are_single = looped && !declaration.reports_means,
+                           .looped = looped && !declaration.single_iteration};
   for (const PlannedCase& planned : cases) {
     if (!declaration.single_iteration && planned.sampling.iterations != 1) {
       measured.samples_are_single = false;

@@ -22,6 +22,7 @@ Declaration declare() {
       .mode = Mode::Looped,
       .manual_time = true,
       .single_iteration = true,
+      .fresh_process = true,
       .parameters =
           {{.name = "run",
             .type = ParameterType::Command,
