@@ -1,0 +1,3 @@
+ikbench_layer(formats
+  SOURCES gbench_json.cpp loose_json.cpp
+  USES core)

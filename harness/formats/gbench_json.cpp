@@ -1,0 +1,177 @@
+#include "harness/formats/gbench_json.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <stdexcept>
+#include <tuple>
+
+#include "harness/core/quantity.h"
+#include "harness/core/text.h"
+#include "harness/formats/loose_json.h"
+
+namespace ikbench::formats {
+namespace {
+
+[[noreturn]] void refuse(const std::string& cause) {
+  throw std::runtime_error("not Google Benchmark's JSON: " + cause);
+}
+
+std::optional<std::int64_t> integer_or_none(const Value& value) {
+  if (value.type() != Value::Type::Integer) return std::nullopt;
+  return value.integer();
+}
+
+GbenchContext read_context(const Value& written) {
+  GbenchContext context{.cpu_count = integer_or_none(written["num_cpus"]),
+                        .build_type = written["library_build_type"].text_or_none(),
+                        .library_version = written["library_version"].text_or_none(),
+                        .executable = written["executable"].text_or_none()};
+  if (const Value& scaling = written["cpu_scaling_enabled"];
+      scaling.type() == Value::Type::Boolean) {
+    context.cpu_scaling = scaling.boolean();
+  }
+  if (!written["caches"].is_list()) return context;
+  for (const Value& cache : written["caches"].list()) {
+    const auto level = integer_or_none(cache["level"]);
+    const auto bytes = integer_or_none(cache["size"]);
+    if (cache["type"].is_text() && level && bytes) {
+      context.caches.push_back({cache["type"].text(), *level, *bytes});
+    }
+  }
+  return context;
+}
+
+std::map<std::string, double> counters_of(const Value& row) {
+  constexpr std::array<std::string_view, 8> kNoCounters{"family_index", "per_family_instance_index",
+                                                        "repetitions",  "repetition_index",
+                                                        "threads",      "iterations",
+                                                        "real_time",    "cpu_time"};
+  std::map<std::string, double> counters;
+  for (const auto& [key, value] : row.map()) {
+    if (!value.is_number() && !value.is_null()) continue;
+    if (std::ranges::find(kNoCounters, key) != kNoCounters.end()) continue;
+    const std::size_t marked = key.ends_with(kRepeatedKey) ? kRepeatedKey.size() : 0;
+    counters[key.substr(0, key.size() - marked)] =
+        value.number_or_none().value_or(std::numeric_limits<double>::quiet_NaN());
+  }
+  return counters;
+}
+
+double units_in_a_second(const Value& unit, const std::string& shown_name) {
+  if (unit == Value("ns")) return 1e9;
+  if (unit == Value("us")) return 1e6;
+  if (unit == Value("ms")) return 1e3;
+  if (unit == Value("s")) return 1;
+  refuse(fmt::format("the 'time_unit' of '{}' is not ns, us, ms or s", shown_name));
+}
+
+/// The rows of one registered benchmark.
+struct Rows {
+  std::string name;
+  std::vector<const Value*> repetitions;
+  const Value* median = nullptr;
+  const Value* mean = nullptr;
+};
+
+void add_repetition(const Value& row, GbenchBenchmark& benchmark) {
+  const auto message = [&](const char* key) {
+    const std::string text = row[key].text_or_none().value_or("");
+    return text.empty() ? "it gave no reason" : text;
+  };
+  if (row["error_occurred"] == Value(true)) {
+    benchmark.error = message("error_message");
+    return;
+  }
+  if (row["skipped"] == Value(true)) {
+    benchmark.skipped = message("skip_message");
+    return;
+  }
+  const std::string shown_name = printable(shorten(benchmark.name, 100));
+  const double units = units_in_a_second(row["time_unit"], shown_name);
+  const auto seconds = [&](const char* key) {
+    if (row.find(key) == nullptr) refuse(fmt::format("'{}' has no '{}'", shown_name, key));
+    const double time = row[key].number_or_none().value_or(-1);
+    if (time < 0) benchmark.error = fmt::format("its {} is negative or not a finite number", key);
+    return time / units;
+  };
+  benchmark.repetitions.push_back({seconds("real_time"), seconds("cpu_time"), counters_of(row)});
+}
+
+GbenchBenchmark read_benchmark(const Rows& rows) {
+  GbenchBenchmark benchmark{.name = rows.name};
+  for (const Value* row : rows.repetitions) {
+    if (!benchmark.error) add_repetition(*row, benchmark);
+  }
+  if (rows.repetitions.empty()) {
+    benchmark.aggregate = rows.median != nullptr ? "median" : "mean";
+    add_repetition(rows.median != nullptr ? *rows.median : *rows.mean, benchmark);
+  }
+  if (benchmark.error) benchmark.skipped.reset();
+  if (benchmark.error || benchmark.skipped) benchmark.repetitions.clear();
+  return benchmark;
+}
+
+/// Repetitions may be interleaved, and only a row's indices tell namesakes apart.
+std::vector<Rows> group(const Value::List& written) {
+  std::vector<Rows> groups;
+  std::map<std::tuple<std::string, std::int64_t, std::int64_t>, std::size_t> places;
+  for (const Value& row : written) {
+    if (!row["name"].is_text()) refuse("an entry of 'benchmarks' has no 'name'");
+    const bool aggregate = row["run_type"] == Value("aggregate");
+    const bool median = row["aggregate_name"] == Value("median");
+    if (aggregate && !median && row["aggregate_name"] != Value("mean")) continue;
+    const std::string& full = row["name"].text();
+    const std::string name =
+        aggregate ? row["run_name"].text_or_none().value_or(full.substr(0, full.rfind('_'))) : full;
+    const auto [place, added] =
+        places.try_emplace({name, integer_or_none(row["family_index"]).value_or(0),
+                            integer_or_none(row["per_family_instance_index"]).value_or(0)},
+                           groups.size());
+    if (added) groups.emplace_back();
+    Rows& rows = groups[place->second];
+    if (aggregate) {
+      (median ? rows.median : rows.mean) = &row;
+    } else {
+      rows.repetitions.push_back(&row);
+    }
+  }
+  std::map<std::string_view, std::size_t> seen;
+  for (const auto& [key, place] : places) {
+    const std::string& name = std::get<0>(key);
+    groups[place].name = gbench_namesake(name, seen[name]++);
+  }
+  return groups;
+}
+
+}  // namespace
+
+const GbenchBenchmark* GbenchFile::find(std::string_view name) const {
+  const auto found = std::ranges::find(benchmarks, name, &GbenchBenchmark::name);
+  return found == benchmarks.end() ? nullptr : &*found;
+}
+
+std::string gbench_namesake(const std::string& name, std::size_t earlier) {
+  return earlier == 0 ? name : fmt::format("{}#{}", name, earlier + 1);
+}
+
+GbenchFile parse_gbench_json(std::string_view text) {
+  if (text.size() > kLargestGbenchJson) {
+    throw std::runtime_error(fmt::format("larger than {}, the limit for Google Benchmark's JSON",
+                                         format_bytes(kLargestGbenchJson)));
+  }
+  if (trim(text).empty()) refuse("it is empty");
+  const Value json = parse_loose_json(text);
+  if (!json["benchmarks"].is_list()) refuse("it has no list called 'benchmarks'");
+  const Value& version = json["context"]["json_schema_version"];
+  if (!version.is_null() && version != Value(1)) refuse("its 'json_schema_version' is not 1");
+  GbenchFile file{.context = read_context(json["context"])};
+  for (const Rows& rows : group(json["benchmarks"].list())) {
+    file.benchmarks.push_back(read_benchmark(rows));
+  }
+  return file;
+}
+
+}  // namespace ikbench::formats

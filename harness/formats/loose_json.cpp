@@ -1,0 +1,81 @@
+#include "harness/formats/loose_json.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+
+namespace ikbench::formats {
+namespace {
+
+/// Rewrites what is loose and copies the rest, mistakes included, for parse_json to judge.
+class Tightener {
+ public:
+  explicit Tightener(std::string_view loose) : rest_(loose) { strict_.reserve(loose.size()); }
+
+  std::string run() {
+    // parse_json gives up at this depth, so nothing after it is needed.
+    while (!rest_.empty() && keys_.size() <= kDeepestJson) {
+      if (rest_.front() == '"') {
+        copy_string();
+      } else if (!replace_non_finite()) {
+        if (rest_.front() == '{') keys_.emplace_back();
+        if (rest_.front() == '}' && !keys_.empty()) keys_.pop_back();
+        strict_ += rest_.front();
+        rest_.remove_prefix(1);
+      }
+    }
+    return std::move(strict_);
+  }
+
+ private:
+  bool replace_non_finite() {
+    constexpr std::array<std::string_view, 4> kWords{"NaN", "-NaN", "Infinity", "-Infinity"};
+    for (const std::string_view word : kWords) {
+      if (!rest_.starts_with(word)) continue;
+      strict_ += "null";
+      rest_.remove_prefix(word.size());
+      return true;
+    }
+    return false;
+  }
+
+  void copy_string() {
+    std::size_t end = 1;
+    while (end < rest_.size() && rest_[end] != '"') end += rest_[end] == '\\' ? 2 : 1;
+    const std::string_view opened = rest_.substr(0, end);
+    for (const char c : opened) {
+      if (static_cast<unsigned char>(c) < ' ') {
+        strict_ += fmt::format("\\u{:04x}", static_cast<int>(c));
+      } else {
+        strict_ += c;
+      }
+    }
+    rest_.remove_prefix(opened.size());
+    if (rest_.empty()) return;
+    rest_.remove_prefix(1);
+    if (rest_.starts_with(':') && !keys_.empty() && !keys_.back().insert(opened).second) {
+      strict_ += kRepeatedKey;
+    }
+    strict_ += '"';
+  }
+
+  std::string_view rest_;
+  std::string strict_;
+  /// The keys so far of each open object.
+  std::vector<std::set<std::string_view>> keys_;
+};
+
+}  // namespace
+
+Value parse_loose_json(std::string_view text) {
+  const std::string utf8 = repair_utf8(text);
+  return parse_json(Tightener(utf8).run());
+}
+
+}  // namespace ikbench::formats

@@ -1,0 +1,18 @@
+#pragma once
+
+// JSON as Google Benchmark writes it, which a strict parser refuses.
+
+#include <string_view>
+
+#include "harness/core/value.h"
+
+namespace ikbench::formats {
+
+/// Ends a key that stands for the second time in its object, as when a counter is called `threads`.
+inline constexpr std::string_view kRepeatedKey = " (repeated)";
+
+/// As parse_json, but a bare NaN or Infinity of either sign becomes null, a string may hold control
+/// characters and invalid UTF-8, and a key may stand twice.
+Value parse_loose_json(std::string_view text);
+
+}  // namespace ikbench::formats
