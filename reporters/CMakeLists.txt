@@ -1,3 +1,5 @@
 ikbench_layer(reporters
-  SOURCES console.cpp console_cases.cpp json_report.cpp layout.cpp progress.cpp reporters.cpp
+  SOURCES annotations.cpp bencher.cpp changes.cpp console.cpp console_cases.cpp
+          console_comparisons.cpp csv.cpp gbench.cpp json_report.cpp junit.cpp layout.cpp
+          markdown.cpp progress.cpp prometheus.cpp reporters.cpp summary.cpp
   USES core)

@@ -174,11 +174,17 @@ std::string describe_cases(const std::vector<CaseReport>& cases, const Style& st
   return text;
 }
 
+std::vector<std::string> main_figures(const CaseReport& report) {
+  std::vector<std::string> figures = columns_of({&report, 1});
+  for (std::string& name : figures) name += " " + cell_of(report, name);
+  return figures;
+}
+
 std::string summarise_case(const CaseReport& report) {
   if (report.status != Status::Ok)
     return fmt::format("{}: {}", name_of(report.status), report.reason);
-  const std::vector<std::string> columns = columns_of({&report, 1});
-  return columns.empty() ? "ok" : columns.front() + " " + cell_of(report, columns.front());
+  const std::vector<std::string> figures = main_figures(report);
+  return figures.empty() ? "ok" : figures.front();
 }
 
 }  // namespace ikbench::reporters

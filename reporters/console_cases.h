@@ -13,7 +13,10 @@ namespace ikbench::reporters {
 /// A table for each benchmark, with its findings and limitations under it.
 std::string describe_cases(const std::vector<CaseReport>& cases, const Style& style);
 
-/// "bandwidth 24.9 GB/s [24.7, 25.1]", or why there is no figure.
+/// "bandwidth 24.9 GB/s [24.7, 25.1]", for each metric that a table would show.
+std::vector<std::string> main_figures(const CaseReport& report);
+
+/// The first of those, or why there is no figure.
 std::string summarise_case(const CaseReport& report);
 
 }  // namespace ikbench::reporters

@@ -1,5 +1,7 @@
 #include "harness/core/json.h"
+#include "reporters/changes.h"
 #include "reporters/reporters.h"
+#include "reporters/summary.h"
 
 namespace ikbench::reporters {
 namespace {
@@ -9,6 +11,10 @@ using Map = Value::Map;
 
 Value text_or_null(const std::string& text) {
   return text.empty() ? Value() : Value(text);
+}
+
+Value interval_of(const Figure& figure) {
+  return figure.has_interval ? Value(List{figure.low, figure.high}) : Value();
 }
 
 Value metrics_of(const CaseReport& report) {
@@ -25,7 +31,7 @@ Value metrics_of(const CaseReport& report) {
       Map entry{{"value", figure.value},
                 {"unit", metric.unit},
                 {"n", figure.n},
-                {"ci95", figure.has_interval ? Value(List{figure.low, figure.high}) : Value()}};
+                {"ci95", interval_of(figure)}};
       if (!metric.label.empty()) entry.emplace_back("label", metric.label);
       metrics.emplace_back(metric_key(metric.name, statistic), std::move(entry));
     }
@@ -42,9 +48,32 @@ Value describe(const CaseReport& report) {
                     {"workload", report.workload},
                     {"axes", Map(report.axes.begin(), report.axes.end())},
                     {"subject", text_or_null(report.subject)},
+                    {"duration", report.duration.count()},
                     {"limitations", report.limitations},
                     {"findings", report.findings}};
   entry.set("metrics", metrics_of(report));
+  return entry;
+}
+
+Value describe(const Comparison& comparison) {
+  Map metrics;
+  for (const Series& series : comparison.series) {
+    const std::optional<Figure>& change = series.change;
+    metrics.emplace_back(series.name(), Map{{"unit", series.unit},
+                                            {"better", name_of(series.better)},
+                                            {"baseline", median_of(series.baseline)},
+                                            {"candidate", median_of(series.candidate)},
+                                            {"change", change ? change->value : Value()},
+                                            {"ci95", change ? interval_of(*change) : Value()},
+                                            {"n", series.baseline.size()}});
+  }
+  Value entry = Map{{"case", comparison.case_id},
+                    {"kind", name_of(comparison.kind)},
+                    {"baseline", text_or_null(comparison.baseline)},
+                    {"reason", text_or_null(comparison.reason)},
+                    {"differences", comparison.differences},
+                    {"evidence_id", comparison.evidence_id}};
+  entry.set("metrics", std::move(metrics));
   return entry;
 }
 
@@ -57,6 +86,9 @@ Value describe(const GateReport& gate) {
       {"reason", gate.reason},
       {"check", text_or_null(gate.text)},
       {"margin", gate.margin},
+      {"change", gate.change
+                     ? Map{{"value", gate.change->value}, {"ci95", interval_of(*gate.change)}}
+                     : Value()},
       {"optional", gate.optional},
       {"source",
        at.line == 0 ? Value() : Map{{"file", at.file}, {"line", at.line}, {"column", at.column}}}};
@@ -81,11 +113,13 @@ std::string json_report(const JudgedRun& run, const Presentation& /*presentation
                      {"labels", Map(run.labels.begin(), run.labels.end())},
                      {"machine", run.machine},
                      {"duration", run.duration.count()},
+                     {"ended", end_time(run)},
                      {"unfinished", run.unfinished},
                      {"deselected", run.deselected},
                      {"limitations", run.limitations},
                      {"faults", run.faults}};
   report.set("cases", describe_all(run.cases));
+  report.set("comparisons", describe_all(run.comparisons));
   report.set("gates", describe_all(run.gates));
   return indented_json(report);
 }

@@ -20,6 +20,12 @@ std::string pad(std::string_view text, std::size_t width) {
   return std::string(text).append(width - std::min(width, count_characters(text)), ' ');
 }
 
+std::string printable_lines(std::string_view text) {
+  std::vector<std::string> lines = split(text, '\n');
+  for (std::string& line : lines) line = printable(line);
+  return join(lines, "\n");
+}
+
 std::string wrap(std::string_view lead, std::size_t indent, std::string_view text) {
   constexpr std::size_t kNarrowest = 40;
   const std::size_t room = std::max(kNarrowest, kPageWidth - std::min(kPageWidth, indent));

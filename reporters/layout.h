@@ -21,6 +21,9 @@ struct Style {
 
 std::string pad(std::string_view text, std::size_t width);
 
+/// As `printable`, but keeps the line breaks.
+std::string printable_lines(std::string_view text);
+
 /// Breaks text at spaces to fit the page. `lead` starts the first line, and is taken to be `indent`
 /// characters wide, as the other lines' margin is. Control characters are made visible.
 std::string wrap(std::string_view lead, std::size_t indent, std::string_view text);

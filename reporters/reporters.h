@@ -19,11 +19,19 @@ struct Presentation {
 struct Reporter {
   std::string_view name;
   std::string (*render)(const JudgedRun& run, const Presentation& presentation);
+  /// Its reader may look at any moment, so a file must never be empty or half written.
+  bool watched = false;
 };
 
 std::span<const Reporter> all_reporters();
 
 std::string console_report(const JudgedRun& run, const Presentation& presentation);
 std::string json_report(const JudgedRun& run, const Presentation& presentation);
+std::string junit_report(const JudgedRun& run, const Presentation& presentation);
+std::string markdown_report(const JudgedRun& run, const Presentation& presentation);
+std::string csv_report(const JudgedRun& run, const Presentation& presentation);
+std::string gbench_report(const JudgedRun& run, const Presentation& presentation);
+std::string bencher_report(const JudgedRun& run, const Presentation& presentation);
+std::string prometheus_report(const JudgedRun& run, const Presentation& presentation);
 
 }  // namespace ikbench::reporters

@@ -111,7 +111,8 @@ int dispatch(int argc, char** argv, const Registry& registry) {
   add_repeatable(run_command, "--label", run_options.labels, "NAME=VALUE",
                  "Keep a label in the run's records");
   add_repeatable(run_command, "--report", run_options.reports, "FORMAT=PATH",
-                 "Write json or console to a file, or to - for stdout");
+                 "Write a report to a file, or to - for stdout: console, json, junit, markdown, "
+                 "csv, gbench, bencher or prometheus");
   run_command
       .add_option("--runs-dir", run_options.runs_dir,
                   "Where records go (default: $IKBENCH_RUNS_DIR, or ./runs)")

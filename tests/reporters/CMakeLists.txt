@@ -1,2 +1,4 @@
-ikbench_unit_tests(reporters SOURCES progress_test.cpp report_test.cpp USES core reporters)
+ikbench_unit_tests(reporters
+  SOURCES changes_test.cpp limits_test.cpp progress_test.cpp report_test.cpp sample_runs.cpp
+  USES core reporters)
 target_compile_definitions(reporters_tests PRIVATE GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/golden")

@@ -1,0 +1,143 @@
+#include "reporters/changes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "harness/core/text.h"
+
+namespace ikbench::reporters {
+namespace {
+
+/// Of a case that has no headline metric.
+constexpr std::size_t kMostOtherSeries = 3;
+constexpr std::size_t kMostCasesNamed = 3;
+
+std::vector<const Series*> main_series(const Comparison& comparison, const CaseReport* report) {
+  const auto is_headline = [&](const Series& series) {
+    const MetricReport* metric = report != nullptr ? report->metric(series.metric) : nullptr;
+    return metric != nullptr && metric->headline;
+  };
+  std::size_t others = std::ranges::any_of(comparison.series, is_headline) ? 0 : kMostOtherSeries;
+  std::vector<const Series*> shown;
+  for (const Series& series : comparison.series) {
+    if (series.statistic == Statistic::Median && !is_headline(series)) {
+      if (others == 0) continue;
+      --others;
+    }
+    shown.push_back(&series);
+  }
+  return shown;
+}
+
+std::string why_uncompared(const Comparison& comparison) {
+  if (comparison.kind == Comparison::Kind::New) return "new, not counted";
+  if (comparison.kind == Comparison::Kind::Lost) return "lost: only the baseline has it";
+  const std::string against = comparison.baseline.empty() ? "" : " with " + comparison.baseline;
+  return fmt::format("not compared{}{}{}", against, comparison.reason.empty() ? "" : ": ",
+                     comparison.reason);
+}
+
+/// Gathers cases under what is said of them, in the order of first mention.
+class Remarks {
+ public:
+  void add(const std::string& text, const std::string& case_id) {
+    const auto [place, fresh] = places_.emplace(text, remarks_.size());
+    if (fresh) remarks_.push_back({.text = text});
+    remarks_[place->second].case_ids.push_back(case_id);
+  }
+
+  std::vector<Remark> take() { return std::move(remarks_); }
+
+ private:
+  std::map<std::string, std::size_t> places_;
+  std::vector<Remark> remarks_;
+};
+
+}  // namespace
+
+std::optional<double> median_of(std::vector<double> values) {
+  if (values.empty()) return std::nullopt;
+  std::ranges::sort(values);
+  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+}
+
+std::string format_median(const std::vector<double>& values, std::string_view unit) {
+  const std::optional<double> median = median_of(values);
+  return median ? format_quantity(*median, unit) : "-";
+}
+
+std::string_view describe_direction(const Series& series) {
+  if (!series.change) return "not measured";
+  const Figure& change = *series.change;
+  const std::optional<double> low = change.has_interval ? change.low : change.value;
+  const std::optional<double> high = change.has_interval ? change.high : change.value;
+  if (low == 0.0 && high == 0.0) return "same";
+  const bool rose = low && *low > 0;
+  const bool fell = high && *high < 0;
+  if (!rose && !fell) return "no clear change";
+  if (series.better == Better::Neither) return "changed";
+  return rose == (series.better == Better::Higher) ? "better" : "worse";
+}
+
+std::vector<Compared> list_compared(const JudgedRun& run) {
+  std::map<std::string_view, const CaseReport*> cases;
+  for (const CaseReport& report : run.cases) cases.emplace(report.id, &report);
+  std::set<std::string_view> failed;
+  std::set<std::string_view> unproven;
+  for (const GateReport& gate : run.gates) {
+    if (!gate.change || !gate.case_id || gate.verdict == Verdict::Pass) continue;
+    (gate.verdict == Verdict::Fail ? failed : unproven).insert(*gate.case_id);
+  }
+  const auto rank = [&](const Compared& each) {
+    const auto any = [&](std::string_view direction) {
+      return std::ranges::any_of(
+          each.series, [&](const Series* one) { return describe_direction(*one) == direction; });
+    };
+    if (failed.contains(each.comparison->case_id)) return 0;
+    if (unproven.contains(each.comparison->case_id)) return 1;
+    return any("worse") ? 2 : any("better") ? 3 : 4;
+  };
+
+  std::vector<Compared> compared;
+  for (const Comparison& comparison : run.comparisons) {
+    if (!comparison.series.empty())
+      compared.push_back({&comparison, main_series(comparison, cases[comparison.case_id])});
+  }
+  std::ranges::stable_sort(compared, {}, rank);
+  return compared;
+}
+
+std::string Remark::name_cases() const {
+  std::vector<std::string> named;
+  for (const std::string& id : case_ids) {
+    if (named.size() == kMostCasesNamed)
+      return fmt::format("{} and {} more", join(named, ", "), case_ids.size() - named.size());
+    named.push_back(id);
+  }
+  return join(named, ", ");
+}
+
+std::vector<Remark> list_differences(const JudgedRun& run) {
+  Remarks remarks;
+  for (const Comparison& comparison : run.comparisons) {
+    for (const std::string& text : comparison.differences) remarks.add(text, comparison.case_id);
+  }
+  return remarks.take();
+}
+
+std::vector<Remark> list_uncompared(const JudgedRun& run) {
+  Remarks remarks;
+  for (const bool is_new : {false, true}) {
+    for (const Comparison& comparison : run.comparisons) {
+      if (comparison.series.empty() && (comparison.kind == Comparison::Kind::New) == is_new)
+        remarks.add(why_uncompared(comparison), comparison.case_id);
+    }
+  }
+  return remarks.take();
+}
+
+}  // namespace ikbench::reporters

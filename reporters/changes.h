@@ -1,0 +1,50 @@
+#pragma once
+
+// What reports say of comparisons, whatever their layout.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/core/judged_run.h"
+
+namespace ikbench::reporters {
+
+/// Of one side of a series. Absent if that has no value.
+std::optional<double> median_of(std::vector<double> values);
+
+/// "10.1 ms", or "-".
+std::string format_median(const std::vector<double>& values, std::string_view unit);
+
+/// "worse" or "better" if the change's whole interval lies on that side of zero. Otherwise "same",
+/// "no clear change", "changed" for a metric with no direction, or "not measured".
+std::string_view describe_direction(const Series& series);
+
+/// A comparison, and those of its series that a person is shown: the case's headline metrics and
+/// every statistic but the median.
+struct Compared {
+  const Comparison* comparison = nullptr;
+  std::vector<const Series*> series;
+};
+
+/// Those that have series: first the cases on which a regression gate did not pass, then those that
+/// got worse, then those that got better.
+std::vector<Compared> list_compared(const JudgedRun& run);
+
+/// Something said of one case or of many.
+struct Remark {
+  std::string text;
+  std::vector<std::string> case_ids;
+
+  /// "a/size:1, a/size:2, a/size:3 and 97 more".
+  std::string name_cases() const;
+};
+
+/// How the things under test differ, each difference once.
+std::vector<Remark> list_differences(const JudgedRun& run);
+
+/// Why comparisons have no series, each reason once. New cases come last.
+std::vector<Remark> list_uncompared(const JudgedRun& run);
+
+}  // namespace ikbench::reporters

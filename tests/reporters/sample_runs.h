@@ -1,0 +1,19 @@
+#pragma once
+
+// Invented runs for reporters to show.
+
+#include <string>
+
+#include "harness/core/judged_run.h"
+
+namespace ikbench::reporters {
+
+CaseReport copy_case(const std::string& device, double bandwidth);
+
+/// One case that passes its gate, one that fails it and one in error.
+JudgedRun mixed_run();
+
+/// A comparison of each kind, and regression gates on them.
+JudgedRun compared_run();
+
+}  // namespace ikbench::reporters
