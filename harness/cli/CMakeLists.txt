@@ -1,6 +1,6 @@
 ikbench_layer(cli
-  SOURCES cli.cpp environment_record.cpp list.cpp outputs.cpp planning.cpp run.cpp secrets.cpp
-          terminal.cpp workloads.cpp
+  SOURCES cli.cpp environment_record.cpp github.cpp list.cpp outputs.cpp planning.cpp
+          report_file.cpp run.cpp secrets.cpp terminal.cpp workloads.cpp
   USES core platform suite evidence runner analysis reporters
   LINKS CLI11::CLI11)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS

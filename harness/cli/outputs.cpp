@@ -1,14 +1,13 @@
 #include "harness/cli/outputs.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
 
+#include "harness/analysis/outcome.h"
+#include "harness/cli/github.h"
 #include "harness/cli/terminal.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
@@ -28,9 +27,20 @@ const reporters::Reporter& reporter_named(const std::string& name) {
                 suggest(name, names) + " (as in --report json=report.json)");
 }
 
+/// A watched file may not be there yet.
 bool same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
   std::error_code absent;
-  return std::filesystem::is_regular_file(a, absent) && std::filesystem::equivalent(a, b, absent);
+  if (fs::exists(a, absent)) return fs::is_regular_file(a, absent) && fs::equivalent(a, b, absent);
+  const fs::path place = fs::weakly_canonical(fs::absolute(a, absent), absent);
+  return !absent && place == fs::weakly_canonical(fs::absolute(b, absent), absent);
+}
+
+/// The run as it ends once a report has been lost.
+JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults) {
+  run.faults.insert(run.faults.end(), faults.begin(), faults.end());
+  if (run.outcome != Outcome::Interrupted) analysis::conclude(run, std::nullopt, false);
+  return run;
 }
 
 }  // namespace
@@ -64,11 +74,11 @@ void Outputs::open(const Selection& inputs) {
           fmt::format("a report would overwrite {}, which has a suite's name", output.path),
           "give it another ending");
     }
-    output.file =
-        Descriptor(::open(output.path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!output.file) {
+    try {
+      output.file.emplace(output.path, output.reporter->watched);
+    } catch (const std::system_error& error) {
       throw Mistake(
-          fmt::format("cannot write a report to '{}': {}", output.path, std::strerror(errno)),
+          fmt::format("cannot write a report to '{}': {}", output.path, error.code().message()),
           "name a file in a folder that exists, or - for stdout");
     }
     taken.push_back(output.path);
@@ -79,28 +89,42 @@ bool Outputs::write(const JudgedRun& run, const std::string& runs_folder) const 
   const auto presentation = [&](int fd) {
     return reporters::Presentation{{wants_colour(fd)}, runs_folder};
   };
-  const auto on_stdout = std::ranges::find(outputs_, kStandardOutput, &Output::path);
-  std::string failures;
+  std::vector<std::string> faults;
+  std::optional<JudgedRun> spoilt;
+  const auto current = [&]() -> const JudgedRun& { return spoilt ? *spoilt : run; };
   const auto attempt = [&](const auto& step) {
     try {
       step();
+      return true;
     } catch (const std::system_error& error) {
-      failures += render({.message = error.what()});
+      faults.emplace_back(error.what());
+      spoilt = with_faults(run, faults);
+      return false;
     }
   };
+  const auto text_of = [&](const Output& output) {
+    return output.reporter->render(current(), presentation(output.file->descriptor()));
+  };
+
+  std::vector<const Output*> written;
   for (const Output& output : outputs_) {
-    if (!output.file) continue;
-    const int fd = output.file.get();
-    attempt([&] { write_all(fd, output.reporter->render(run, presentation(fd)), output.path); });
+    if (output.file && attempt([&] { output.file->write(text_of(output)); }))
+      written.push_back(&output);
   }
+  const auto on_stdout = std::ranges::find(outputs_, kStandardOutput, &Output::path);
   const auto render_stdout =
       on_stdout == outputs_.end() ? reporters::console_report : on_stdout->reporter->render;
   if (render_stdout != reporters::console_report) {
-    print_error(reporters::console_report(run, presentation(STDERR_FILENO)));
+    print_error(reporters::console_report(current(), presentation(STDERR_FILENO)));
   }
-  attempt([&] { print_output(render_stdout(run, presentation(STDOUT_FILENO))); });
-  print_error(failures);
-  return failures.empty();
+  attempt([&] { print_output(render_stdout(current(), presentation(STDOUT_FILENO))); });
+  // No file may show a pass beside an exit code that is not 0.
+  if (spoilt) {
+    for (const Output* output : written) attempt([&] { output->file->rewrite(text_of(*output)); });
+  }
+  for (const std::string& fault : faults) print_error(render({.message = fault}));
+  tell_github(current());
+  return faults.empty();
 }
 
 }  // namespace ikbench::cli

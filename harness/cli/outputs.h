@@ -1,10 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "harness/cli/commands.h"
-#include "harness/core/descriptor.h"
+#include "harness/cli/report_file.h"
 #include "harness/core/judged_run.h"
 #include "reporters/reporters.h"
 
@@ -17,17 +18,19 @@ class Outputs {
   explicit Outputs(const std::vector<std::string>& requests);
 
   /// Empties the files now, so that a bad path costs no measuring, and a killed run leaves no
-  /// earlier PASS behind. Throws Mistake.
+  /// earlier PASS behind. A watched file is only tried. Throws Mistake.
   void open(const Selection& inputs);
 
-  /// Writes the reports, and the summary. False if a report could not be written.
+  /// Writes the reports and the summary, and tells GitHub Actions if that is where we run. False if
+  /// a report could not be written; the others then say so, with the exit code that follows.
   bool write(const JudgedRun& run, const std::string& runs_folder) const;
 
  private:
   struct Output {
     const reporters::Reporter* reporter = nullptr;
     std::string path;
-    Descriptor file;
+    /// Absent for stdout.
+    std::optional<ReportFile> file;
   };
 
   std::vector<Output> outputs_;

@@ -63,7 +63,9 @@ class Driver:
         self.env = {
             name: value
             for name, value in os.environ.items()
-            if not name.endswith("_RUNS_DIR") and name != "NO_COLOR"
+            if not name.endswith("_RUNS_DIR")
+            and not name.startswith("GITHUB_")
+            and name != "NO_COLOR"
         }
 
     def write(self, name, content):
