@@ -14,6 +14,8 @@ opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
   libgtest-dev opencl-c-headers python3-jsonschema python3-pytest python3-scipy python3-yaml
 )
+# Programs that read our reports.
+consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
 # From version 22, clang-tidy passes over system headers, which makes it three times as quick.
 lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 git python3-venv shellcheck)
 # HIP's headers are large, and only check our own declarations.
@@ -21,6 +23,7 @@ ci_packages=(libamdhip64-dev python3-venv)
 
 lint_requirements=(mypy==2.5.0 ruff==0.17.8)
 nvml_requirement=nvidia-nvml-dev==13.4.92
+actionlint_requirement=actionlint=1.7.12
 
 # Names those of the given Debian packages that are missing, then installs them.
 install_packages() {
@@ -59,13 +62,19 @@ install_for_running() {
   install_packages "${build_packages[@]}" "${opencl_packages[@]}"
 }
 
-# Installs any given packages too. Under CI=true, adds the vendors' headers.
+# Installs any given packages too. Under CI=true, adds the vendors' headers and the large
+# readers of reports.
 install_for_testing() {
   local packages=("${build_packages[@]}" "${opencl_packages[@]}" "${test_packages[@]}" "$@")
+  packages+=("${consumer_packages[@]}")
   command -v node >/dev/null || packages+=(nodejs)
   [[ ${CI:-} != true ]] || packages+=("${ci_packages[@]}")
   install_packages "${packages[@]}"
-  [[ ${CI:-} != true ]] || install_nvml_header
+  [[ ${CI:-} == true ]] || return 0
+  install_nvml_header
+  # Without one of these only its own test fails.
+  install_promtool || echo "promtool could not be installed." >&2
+  install_actionlint || echo "actionlint could not be installed." >&2
 }
 
 # The linters read the tests too, and so need their headers.
@@ -89,4 +98,32 @@ install_nvml_header() {
     return 2
   fi
   export IKBENCH_NVML_INCLUDE=${header%/*}
+}
+
+# Installing Debian's package would start a Prometheus server, so it is only unpacked.
+install_promtool() {
+  local folder=$root/.cache/promtool status=0
+  if command -v promtool >/dev/null || [[ -x $folder/bin/promtool ]]; then return 0; fi
+  mkdir -p "$folder/download" "$folder/bin"
+  (
+    cd "$folder/download" || exit
+    apt-get -q download prometheus ||
+      { { apt-get -q update || sudo apt-get -q update; } && apt-get -q download prometheus; } || exit
+    dpkg-deb --extract prometheus_*.deb . && mv usr/bin/promtool ../bin/
+  ) >&2 || status=$?
+  rm -rf "$folder/download"
+  return "$status"
+}
+
+# Debian 12 has no actionlint.
+install_actionlint() {
+  local folder=$root/.cache/actionlint
+  if command -v actionlint >/dev/null || [[ -x $folder/bin/actionlint ]]; then return 0; fi
+  if ! command -v micromamba >/dev/null; then
+    echo "Put actionlint on the PATH, or micromamba to install it from conda-forge." >&2
+    return 2
+  fi
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
+    "$actionlint_requirement" >&2
 }
