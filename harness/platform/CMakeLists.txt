@@ -3,5 +3,8 @@ ikbench_layer(platform
           device/backend.cpp device/cuda_backend.cpp device/hip_backend.cpp device/locality.cpp
           device/monitor.cpp device/nvml.cpp device/opencl_backend.cpp device/pci_tree.cpp
           device/pcie_link.cpp device/selection.cpp device/shared_library.cpp
+          process/execution.cpp process/launch_protocol.cpp process/launcher.cpp
+          process/launcher_process.cpp process/lean_child.cpp process/own_metrics.cpp
+          process/program.cpp process/program_problems.cpp
   USES core
   LINKS Threads::Threads ${CMAKE_DL_LIBS})

@@ -3,11 +3,15 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "harness/core/json.h"
 #include "harness/core/text.h"
-#include "harness/workloads/command/execution.h"
+#include "harness/platform/process/execution.h"
+#include "harness/platform/process/own_metrics.h"
+#include "harness/platform/process/program_problems.h"
 #include "harness/workloads/command/output_json.h"
-#include "harness/workloads/command/own_metrics.h"
 
 namespace ikbench {
 namespace command {
@@ -38,7 +42,7 @@ Declaration declare() {
             .help = "Further metrics, from the last JSON that the program prints. Each name takes "
                     "the `unit` that it is printed in, `better` (higher, lower or neither) and, if "
                     "its key is not its name, a `path` such as `results[0].rate`.",
-            .schema = own_metrics_schema()}},
+            .schema = process::own_metrics_schema()}},
       .metrics = {
           {.name = "time",
            .unit = unit::kSeconds,
@@ -60,7 +64,7 @@ Declaration declare() {
            .headline = true}}};
 }
 
-Value printed_json(const Execution& execution, const Program& program) {
+Value printed_json(const process::Execution& execution, const process::Program& program) {
   const auto refuse = [&](const std::string& fault) {
     return std::runtime_error(fmt::format("'{}' {}", printable(program.name), fault));
   };
@@ -71,7 +75,7 @@ Value printed_json(const Execution& execution, const Program& program) {
                              format_bytes(kOutputLimit)));
   }
   if (!json) {
-    const std::string quote = quote_end(execution.output);
+    const std::string quote = process::quote_end(execution.output);
     throw refuse(quote.empty()
                      ? "printed nothing, but 'metrics' needs JSON on its stdout"
                      : "printed no complete JSON on lines of its own; its stdout ends: " + quote);
@@ -85,8 +89,8 @@ Value printed_json(const Execution& execution, const Program& program) {
 
 class CommandLoop : public Loop {
  public:
-  CommandLoop(Launcher& launcher, Program program, std::optional<std::string> sha256,
-              std::vector<OwnMetric> own_metrics)
+  CommandLoop(process::Launcher& launcher, process::Program program,
+              std::optional<std::string> sha256, std::vector<process::OwnMetric> own_metrics)
       : launcher_(launcher),
         program_(std::move(program)),
         sha256_(std::move(sha256)),
@@ -94,14 +98,15 @@ class CommandLoop : public Loop {
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
-      const Execution execution =
-          execute(launcher_, program_, own_metrics_.empty() ? 0 : kOutputLimit);
+      const process::Execution execution =
+          process::execute(launcher_, program_, own_metrics_.empty() ? 0 : kOutputLimit);
       state.SetIterationTime(execution.report.seconds);
       sample_ = {{"cpu_time", execution.report.cpu_seconds},
                  {"max_rss", static_cast<double>(execution.report.max_rss)}};
       if (own_metrics_.empty()) continue;
       const Value json = printed_json(execution, program_);
-      for (const OwnMetric& metric : own_metrics_) sample_[metric.spec.name] = metric.read(json);
+      for (const process::OwnMetric& metric : own_metrics_)
+        sample_[metric.spec.name] = metric.read(json);
     }
   }
 
@@ -113,10 +118,10 @@ class CommandLoop : public Loop {
   }
 
  private:
-  Launcher& launcher_;
-  Program program_;
+  process::Launcher& launcher_;
+  process::Program program_;
   std::optional<std::string> sha256_;
-  std::vector<OwnMetric> own_metrics_;
+  std::vector<process::OwnMetric> own_metrics_;
   Sample sample_;
 };
 
@@ -126,22 +131,14 @@ class CommandWorkload : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = own_metrics(parameters).problems;
-    const auto refuse_nul = [&](const std::string& text, std::vector<std::string> path) {
-      if (text.find('\0') == std::string::npos) return;
-      problems.push_back({std::move(path), "a program cannot be given a NUL character",
-                          "remove it, or pass the data in a file"});
-    };
-    refuse_nul(join(parameters["run"]["arguments"].texts(), " "), {"run"});
-    if (const Value& env = parameters["env"]; env.is_map()) {
-      for (const auto& [name, value] : env.map()) refuse_nul(name + value.text(), {"env", name});
-    }
+    std::ranges::move(process::program_problems(parameters), std::back_inserter(problems));
     return problems;
   }
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
     std::vector<MetricSpec> specs = declaration().metrics;
     const std::size_t first_own = specs.size();
-    for (OwnMetric& metric : own_metrics(parameters).metrics) {
+    for (process::OwnMetric& metric : own_metrics(parameters).metrics) {
       specs.push_back(std::move(metric.spec));
     }
     // The program's first figure says more than its memory does.
@@ -151,19 +148,20 @@ class CommandWorkload : public Workload {
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
-    Program program = find_program(context.parameters["run"], context.parameters["env"]);
+    process::Program program =
+        process::find_program(context.parameters["run"], context.parameters["env"]);
     std::optional<std::string> sha256 = digests_.sha256(program.path);
     return std::make_unique<CommandLoop>(launcher_, std::move(program), std::move(sha256),
                                          own_metrics(context.parameters).metrics);
   }
 
  private:
-  OwnMetrics own_metrics(const Parameters& parameters) const {
-    return read_own_metrics(parameters["metrics"], declaration().metrics);
+  process::OwnMetrics own_metrics(const Parameters& parameters) const {
+    return process::read_own_metrics(parameters["metrics"], declaration().metrics);
   }
 
-  Launcher launcher_;
-  ProgramDigests digests_;
+  process::Launcher launcher_;
+  process::ProgramDigests digests_;
 };
 
 }  // namespace

@@ -99,7 +99,7 @@ TEST_F(Command, LeavesOurDescriptorsAndIgnoredSignalsBehind) {
   EXPECT_EQ(failure(shell("[ ! -e /proc/$$/fd/" + std::to_string(leaked.get()) + " ]")),
             "no failure");
   EXPECT_EQ(failure(shell("kill $$")),
-            "'sh' was killed by signal 15 (Terminated) and wrote nothing to stderr");
+            "'sh' was killed by signal 15 (Terminated) and printed nothing");
   std::signal(SIGTERM, previous);
 }
 
@@ -116,6 +116,22 @@ TEST_F(Command, RefusesANulThatWouldSplitAnArgumentOrAValue) {
 TEST_F(Command, QuotesTheEndOfStderr) {
   EXPECT_EQ(failure(shell("seq 100000 >&2; printf 'bad \\377\\n' >&2; exit 3")),
             "'sh' exited with status 3; its stderr ends: 99997 | 99998 | 99999 | 100000 | bad �");
+}
+
+TEST_F(Command, QuotesStdoutOnlyIfStderrIsEmpty) {
+  EXPECT_EQ(failure(shell("echo no model; exit 1")),
+            "'sh' exited with status 1; its stdout ends: no model");
+  EXPECT_EQ(failure(shell("echo loading; echo no model >&2; exit 1")),
+            "'sh' exited with status 1; its stderr ends: no model");
+}
+
+TEST_F(Command, RefusesAnAssignmentInPlaceOfTheProgram) {
+  const auto problems = [&](const Words& words) {
+    return workload_->validate(Value::Map{{"run", Value::Map{{"arguments", words}}}});
+  };
+  EXPECT_EQ(problems({"FOO=1", "prog"}).at(0).fix, "move it to `env: {FOO: …}`");
+  EXPECT_TRUE(problems({"./mode=fast/prog"}).empty());
+  EXPECT_TRUE(problems({"env", "FOO=1", "prog"}).empty());
 }
 
 TEST_F(Command, SaysWhyAProgramCannotRun) {

@@ -1,11 +1,11 @@
-#include "harness/workloads/command/own_metrics.h"
+#include "harness/platform/process/own_metrics.h"
 
 #include <gtest/gtest.h>
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 namespace {
 
 OwnMetrics declare(const std::string& json) {
@@ -92,4 +92,4 @@ TEST(OwnMetrics, RefuseEachMistakeOnceAndWhereItIs) {
 }
 
 }  // namespace
-}  // namespace ikbench::command
+}  // namespace ikbench::process

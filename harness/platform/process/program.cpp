@@ -1,4 +1,4 @@
-#include "harness/workloads/command/program.h"
+#include "harness/platform/process/program.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -10,7 +10,7 @@
 #include "harness/core/digest.h"
 #include "harness/core/text.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 namespace {
 
 namespace fs = std::filesystem;
@@ -85,4 +85,4 @@ std::optional<std::string> ProgramDigests::sha256(const std::string& path) {
   }
 }
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

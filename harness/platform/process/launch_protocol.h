@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 /// A process that starts under this name becomes a launcher and never reaches main().
 extern const char* const kLauncherName;
@@ -73,4 +73,4 @@ struct LaunchReport {
 bool send_exactly(int socket, const void* data, std::size_t size);
 bool receive_exactly(int socket, void* data, std::size_t size);
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

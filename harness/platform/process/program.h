@@ -9,7 +9,7 @@
 
 #include "harness/core/value.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 /// All that it takes to start a program.
 struct Program {
@@ -39,4 +39,4 @@ class ProgramDigests {
   std::map<Version, std::string> known_;
 };
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

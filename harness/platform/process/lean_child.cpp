@@ -1,4 +1,4 @@
-#include "harness/workloads/command/lean_child.h"
+#include "harness/platform/process/lean_child.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -15,7 +15,7 @@
 #include <span>
 #include <string_view>
 
-namespace ikbench::command {
+namespace ikbench::process {
 namespace {
 
 /// The child runs this binary's code, syscall() and whatever stands in for it, and sets errno,
@@ -78,4 +78,4 @@ start_child(const ChildPlan& plan, ChildNote& note) {
   for (;;) ::syscall(SYS_exit_group, 127);
 }
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

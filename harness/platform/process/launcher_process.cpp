@@ -14,10 +14,10 @@
 #include <vector>
 
 #include "harness/core/descriptor.h"
-#include "harness/workloads/command/launch_protocol.h"
-#include "harness/workloads/command/lean_child.h"
+#include "harness/platform/process/launch_protocol.h"
+#include "harness/platform/process/lean_child.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 // Defined here so that every binary with a Launcher links this file.
 const char* const kLauncherName = "ikbench-launcher";
@@ -132,4 +132,4 @@ int serve() {
 }
 
 }  // namespace
-}  // namespace ikbench::command
+}  // namespace ikbench::process

@@ -1,8 +1,8 @@
-#include "harness/workloads/command/launch_protocol.h"
+#include "harness/platform/process/launch_protocol.h"
 
 #include <cerrno>
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 bool send_exactly(int socket, const void* data, std::size_t size) {
   for (std::size_t done = 0; done < size;) {
@@ -23,4 +23,4 @@ bool receive_exactly(int socket, void* data, std::size_t size) {
   return true;
 }
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

@@ -7,7 +7,7 @@
 
 #include "harness/core/workload.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 struct OwnMetric {
   MetricSpec spec;
@@ -31,4 +31,4 @@ OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec
 /// The JSON Schema of the parameter.
 Value own_metrics_schema();
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

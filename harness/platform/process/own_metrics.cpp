@@ -1,4 +1,4 @@
-#include "harness/workloads/command/own_metrics.h"
+#include "harness/platform/process/own_metrics.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 namespace {
 
 constexpr const char* kExample = "{unit: ms, better: lower}";
@@ -208,4 +208,4 @@ Value own_metrics_schema() {
   })");
 }
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

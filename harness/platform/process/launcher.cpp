@@ -1,4 +1,4 @@
-#include "harness/workloads/command/launcher.h"
+#include "harness/platform/process/launcher.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <system_error>
 
-namespace ikbench::command {
+namespace ikbench::process {
 namespace {
 
 std::string strings_of(const Program& program) {
@@ -95,4 +95,4 @@ void Launcher::give_up() {
   throw std::runtime_error("the process that starts and times the program has died");
 }
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

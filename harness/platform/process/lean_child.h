@@ -7,7 +7,7 @@
 
 #include <ctime>
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 /// Plain C data, since the child can call no library function.
 struct ChildPlan {
@@ -35,4 +35,4 @@ void withhold_libraries_from_children();
 /// Gives its id, or -1 with errno set.
 pid_t start_child(const ChildPlan& plan, ChildNote& note);
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

@@ -3,10 +3,10 @@
 #include <sys/types.h>
 
 #include "harness/core/descriptor.h"
-#include "harness/workloads/command/launch_protocol.h"
-#include "harness/workloads/command/program.h"
+#include "harness/platform/process/launch_protocol.h"
+#include "harness/platform/process/program.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 
 /// Starts programs from a small process of its own: a fresh start of our binary.
 ///
@@ -37,4 +37,4 @@ class Launcher {
   bool busy_ = false;
 };
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

@@ -1,4 +1,4 @@
-#include "harness/workloads/command/execution.h"
+#include "harness/platform/process/execution.h"
 
 #include <fmt/format.h>
 #include <poll.h>
@@ -13,12 +13,12 @@
 
 #include "harness/core/text.h"
 
-namespace ikbench::command {
+namespace ikbench::process {
 namespace {
 
 constexpr std::size_t kQuotedBytes = 1000;
 constexpr std::size_t kQuotedLines = 5;
-constexpr std::size_t kErrorLimit = 16 << 10;
+constexpr std::size_t kQuotable = 16 << 10;
 
 /// A pipe, and the last `limit` bytes that came through it.
 class Capture {
@@ -74,9 +74,9 @@ std::string how_it_ended(int status) {
 
 }  // namespace
 
-Execution execute(Launcher& launcher, const Program& program, std::size_t output_limit) {
-  Capture out(output_limit);
-  Capture err(kErrorLimit);
+Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit) {
+  Capture out(std::max(output_limit, kQuotable));
+  Capture err(kQuotable);
   launcher.start(program, {out.pipe().write_end.get(), err.pipe().write_end.get()});
   std::array<pollfd, 3> watched{{{out.pipe().read_end.get(), POLLIN, 0},
                                  {err.pipe().read_end.get(), POLLIN, 0},
@@ -94,13 +94,22 @@ Execution execute(Launcher& launcher, const Program& program, std::size_t output
     throw std::runtime_error(
         fmt::format("cannot run '{}': {}", printable(program.name), why_not_started(report.error)));
   }
-  if (report.status != 0) {
-    const std::string quote = quote_end(err.finish());
-    throw std::runtime_error(fmt::format(
-        "'{}' {}{}", printable(program.name), how_it_ended(report.status),
-        quote.empty() ? " and wrote nothing to stderr" : "; its stderr ends: " + quote));
-  }
-  return {.report = report, .output = out.finish(), .output_cut = out.cut()};
+  return {
+      .report = report, .output = out.finish(), .output_cut = out.cut(), .errors = err.finish()};
+}
+
+Execution execute(Launcher& launcher, const Program& program, std::size_t output_limit) {
+  Execution execution = attempt(launcher, program, output_limit);
+  if (execution.report.status == 0) return execution;
+  throw std::runtime_error(fmt::format("'{}' {}{}", printable(program.name),
+                                       how_it_ended(execution.report.status),
+                                       last_words(execution)));
+}
+
+std::string last_words(const Execution& execution) {
+  if (!trim(execution.errors).empty()) return "; its stderr ends: " + quote_end(execution.errors);
+  if (!trim(execution.output).empty()) return "; its stdout ends: " + quote_end(execution.output);
+  return " and printed nothing";
 }
 
 std::string quote_end(std::string_view text) {
@@ -120,4 +129,4 @@ std::string quote_end(std::string_view text) {
   return join(lines, " | ");
 }
 
-}  // namespace ikbench::command
+}  // namespace ikbench::process

@@ -1,0 +1,31 @@
+#include "harness/platform/process/program_problems.h"
+
+#include <fmt/format.h>
+
+#include "harness/core/text.h"
+
+namespace ikbench::process {
+
+std::vector<Problem> program_problems(const Parameters& parameters) {
+  std::vector<Problem> problems;
+  const auto refuse_nul = [&](const std::string& text, std::vector<std::string> path) {
+    if (text.find('\0') == std::string::npos) return;
+    problems.push_back({std::move(path), "a program cannot be given a NUL character",
+                        "remove it, or pass the data in a file"});
+  };
+  const std::vector<std::string> arguments = parameters["run"]["arguments"].texts();
+  refuse_nul(join(arguments, " "), {"run"});
+  if (const Value& env = parameters["env"]; env.is_map()) {
+    for (const auto& [name, value] : env.map()) refuse_nul(name + value.text(), {"env", name});
+  }
+  const std::string& first = arguments.at(0);
+  const std::string name = first.substr(0, first.find('='));
+  if (name != first && is_identifier(name)) {
+    problems.push_back({{"run"},
+                        fmt::format("no shell reads `run`, so '{}=…' sets no variable", name),
+                        fmt::format("move it to `env: {{{}: …}}`", name)});
+  }
+  return problems;
+}
+
+}  // namespace ikbench::process
