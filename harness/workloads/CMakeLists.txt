@@ -1,6 +1,6 @@
 ikbench_layer(workloads
   SOURCES builtin.cpp
-  USES core platform
+  USES core formats platform
   LINKS benchmark::benchmark Threads::Threads)
 
 # Each workload's folder adds its sources to this layer.
@@ -8,3 +8,4 @@ add_subdirectory(memory)
 add_subdirectory(device_copy)
 add_subdirectory(pinned_limit)
 add_subdirectory(command)
+add_subdirectory(gbench)

@@ -158,6 +158,13 @@ double OwnMetric::read(const Value& json) const {
                   join(path, "."), value->is_number() ? "too large" : describe_value(*value)));
 }
 
+std::vector<MetricSpec> OwnMetrics::after(std::vector<MetricSpec> built_in) const {
+  const std::size_t first = built_in.size();
+  for (const OwnMetric& metric : metrics) built_in.push_back(metric.spec);
+  if (!metrics.empty()) std::swap(built_in[first - 1].headline, built_in[first].headline);
+  return built_in;
+}
+
 OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec>& built_in) {
   OwnMetrics own;
   if (parameter.is_null()) return own;

@@ -23,6 +23,10 @@ struct OwnMetric {
 struct OwnMetrics {
   std::vector<OwnMetric> metrics;
   std::vector<Problem> problems;
+
+  /// `built_in` and then these. The first of these says more than the last of those, and so takes
+  /// its place in the console's table.
+  std::vector<MetricSpec> after(std::vector<MetricSpec> built_in) const;
 };
 
 /// `built_in` are the metrics whose names are taken.

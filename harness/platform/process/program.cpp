@@ -72,6 +72,12 @@ Program find_program(const Value& run, const Value& env) {
   return program;
 }
 
+void describe_program(const Program& program, const std::optional<std::string>& sha256,
+                      Result& result) {
+  result.effective = Value::Map{{"program", program.name}, {"sha256", sha256}};
+  if (!sha256) result.limitations.emplace_back("The program cannot be read, so it has no hash.");
+}
+
 std::optional<std::string> ProgramDigests::sha256(const std::string& path) {
   struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return std::nullopt;

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "harness/core/result.h"
 #include "harness/core/value.h"
 
 namespace ikbench::process {
@@ -25,6 +26,10 @@ struct Program {
 /// Takes the parameters `run` and `env`, and looks the program up as a shell would, in the PATH
 /// that it will get. Throws std::runtime_error if it is not there.
 Program find_program(const Value& run, const Value& env);
+
+/// Records which program was measured.
+void describe_program(const Program& program, const std::optional<std::string>& sha256,
+                      Result& result);
 
 /// Hashes each file once, and again only if it changes.
 class ProgramDigests {

@@ -112,10 +112,7 @@ class CommandLoop : public Loop {
 
   Sample describe_sample(Seconds /*time*/) override { return sample_; }
 
-  void finish(Result& result) override {
-    result.effective = Value::Map{{"program", program_.name}, {"sha256", sha256_}};
-    if (!sha256_) result.limitations.emplace_back("The program cannot be read, so it has no hash.");
-  }
+  void finish(Result& result) override { process::describe_program(program_, sha256_, result); }
 
  private:
   process::Launcher& launcher_;
@@ -136,15 +133,7 @@ class CommandWorkload : public Workload {
   }
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
-    std::vector<MetricSpec> specs = declaration().metrics;
-    const std::size_t first_own = specs.size();
-    for (process::OwnMetric& metric : own_metrics(parameters).metrics) {
-      specs.push_back(std::move(metric.spec));
-    }
-    // The program's first figure says more than its memory does.
-    if (specs.size() > first_own)
-      std::swap(specs[first_own - 1].headline, specs[first_own].headline);
-    return specs;
+    return own_metrics(parameters).after(declaration().metrics);
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {

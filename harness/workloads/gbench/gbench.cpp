@@ -1,0 +1,187 @@
+#include "harness/workloads/gbench/gbench.h"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "harness/core/text.h"
+#include "harness/platform/process/own_metrics.h"
+#include "harness/platform/process/program_problems.h"
+#include "harness/workloads/gbench/binary.h"
+
+namespace ikbench {
+namespace gbench {
+namespace {
+
+Declaration declare() {
+  return {.name = "gbench",
+          .summary = "Runs each benchmark of an existing Google Benchmark binary as a case",
+          .mode = Mode::Looped,
+          .manual_time = true,
+          .single_iteration = true,
+          .reports_means = true,
+          .fresh_process = true,
+          .parameters =
+              {{.name = "run",
+                .type = ParameterType::Command,
+                .help = "The binary and any arguments of its own. It starts in the suite's folder, "
+                        "with no shell, once for each sample.",
+                .required = true,
+                .role = Role::UnderTest},
+               {.name = "env",
+                .type = ParameterType::Environment,
+                .help = "Variables to set for the binary, on top of those that ikbench was given."},
+               {.name = "filter",
+                .type = ParameterType::Text,
+                .help = "The names that `name: all` finds, as for --benchmark_filter: a regular "
+                        "expression, or one after a `-` to leave its matches out.",
+                .default_value = ".",
+                .role = Role::Incidental},
+               {.name = "name",
+                .type = ParameterType::Text,
+                .help = "One benchmark, as --benchmark_list_tests prints it.",
+                .default_value = kDiscover,
+                .discovered_from = std::vector<std::string>{"run", "env", "filter"}},
+               {.name = "min_time",
+                .type = ParameterType::Duration,
+                .help = "How long the iterations of one sample last at least, unless the benchmark "
+                        "sets its own MinTime or Iterations.",
+                .default_value = "10ms",
+                .minimum = 1e-6},
+               {.name = "metrics",
+                .type = ParameterType::Structure,
+                .help = "The counters to keep, such as `bytes_per_second`. Each name takes the "
+                        "counter's `unit`, `better` (higher, lower or neither) and, if the counter "
+                        "has another name, that name as `path`.",
+                .schema = process::own_metrics_schema()}},
+          .metrics = {{.name = "time",
+                       .unit = unit::kSeconds,
+                       .better = Better::Lower,
+                       .kind = MetricKind::Sampled,
+                       .help = "The library's real time, or manual time, for one iteration.",
+                       .headline = true},
+                      {.name = "cpu_time",
+                       .unit = unit::kSeconds,
+                       .better = Better::Lower,
+                       .kind = MetricKind::Sampled,
+                       .help = "The library's CPU time for one iteration.",
+                       .headline = true}}};
+}
+
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// A benchmark that sets its own Repetitions still gives one sample a process: their median.
+Sample sample_of(const formats::GbenchBenchmark& benchmark,
+                 const std::vector<process::OwnMetric>& own_metrics) {
+  std::map<std::string, std::vector<double>> values;
+  for (const formats::GbenchRepetition& repetition : benchmark.repetitions) {
+    values["time"].push_back(repetition.real_time);
+    values["cpu_time"].push_back(repetition.cpu_time);
+    Value::Map members;
+    for (const auto& [name, value] : repetition.counters) {
+      members.emplace_back(name, std::isnan(value) ? Value() : Value(value));
+    }
+    const Value counters(std::move(members));
+    for (const process::OwnMetric& metric : own_metrics) {
+      values[metric.spec.name].push_back(metric.read(counters));
+    }
+  }
+  Sample sample;
+  for (auto& [name, each] : values) sample[name] = median_of(std::move(each));
+  return sample;
+}
+
+class GbenchLoop : public Loop {
+ public:
+  GbenchLoop(Binary binary, const Parameters& parameters, std::optional<std::string> sha256,
+             std::vector<process::OwnMetric> own_metrics)
+      : binary_(std::move(binary)),
+        name_(parameters["name"].text()),
+        min_time_(parameters["min_time"].number()),
+        sha256_(std::move(sha256)),
+        own_metrics_(std::move(own_metrics)) {}
+
+  void run(benchmark::State& state) override {
+    while (state.KeepRunning()) {
+      const formats::GbenchBenchmark ran = binary_.run(name_, min_time_);
+      if (ran.error) throw std::runtime_error("the benchmark failed: " + quoted(*ran.error));
+      if (ran.skipped) throw Skip(quoted(*ran.skipped));
+      sample_ = sample_of(ran, own_metrics_);
+      if (sample_.at("time") == 0) {
+        throw std::runtime_error(
+            "the benchmark reported a time of zero: its work is optimised away, or it has "
+            "UseManualTime without SetIterationTime");
+      }
+      state.SetIterationTime(sample_.at("time"));
+      sample_.erase("time");
+    }
+  }
+
+  Sample describe_sample(Seconds /*time*/) override { return sample_; }
+
+  void finish(Result& result) override {
+    process::describe_program(binary_.program(), sha256_, result);
+  }
+
+ private:
+  static std::string quoted(const std::string& message) {
+    return printable(shorten(message, 1000));
+  }
+
+  Binary binary_;
+  std::string name_;
+  Seconds min_time_;
+  std::optional<std::string> sha256_;
+  std::vector<process::OwnMetric> own_metrics_;
+  Sample sample_;
+};
+
+class GbenchWorkload : public Workload {
+ public:
+  GbenchWorkload() : Workload(declare()) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    std::vector<Problem> problems = own_metrics(parameters).problems;
+    std::ranges::move(process::program_problems(parameters), std::back_inserter(problems));
+    std::ranges::move(overridden_options(parameters), std::back_inserter(problems));
+    return problems;
+  }
+
+  std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
+    return own_metrics(parameters).after(declaration().metrics);
+  }
+
+  std::vector<std::string> discover(std::string_view /*parameter*/,
+                                    const Parameters& parameters) override {
+    return Binary(launcher_, parameters).list(parameters["filter"].text());
+  }
+
+  std::unique_ptr<Loop> prepare(const CaseContext& context) override {
+    Binary binary(launcher_, context.parameters);
+    std::optional<std::string> sha256 = digests_.sha256(binary.program().path);
+    return std::make_unique<GbenchLoop>(std::move(binary), context.parameters, std::move(sha256),
+                                        own_metrics(context.parameters).metrics);
+  }
+
+ private:
+  process::OwnMetrics own_metrics(const Parameters& parameters) const {
+    return process::read_own_metrics(parameters["metrics"], declaration().metrics);
+  }
+
+  process::Launcher launcher_;
+  process::ProgramDigests digests_;
+};
+
+}  // namespace
+}  // namespace gbench
+
+std::unique_ptr<Workload> make_gbench_workload() {
+  return std::make_unique<gbench::GbenchWorkload>();
+}
+
+}  // namespace ikbench
