@@ -1,3 +1,5 @@
 ikbench_layer(analysis
-  SOURCES case_reader.cpp gates_record.cpp outcome.cpp verdicts.cpp
-  USES core stats gates evidence)
+  SOURCES baseline.cpp case_reader.cpp comparison_record.cpp gates_record.cpp likeness.cpp noise.cpp
+          outcome.cpp regressions.cpp stored_run.cpp verdicts.cpp
+  USES core stats gates evidence
+  LINKS PkgConfig::xxhash)

@@ -15,6 +15,7 @@ Figure read_figure(const Value& row) {
 
 MetricReport read_metric(const Value& entry, const Value& rows) {
   MetricReport metric{.name = entry["name"].text(),
+                      .better = better_named(entry["better"].text()),
                       .headline = entry["headline"] == Value(true),
                       .limit = entry["limit"].text_or_none().value_or(""),
                       .label = entry["label"].text_or_none().value_or(""),
@@ -45,8 +46,11 @@ CaseReport read_case(const Value& record, const Plan& plan) {
                     .reason = data["reason"].text_or_none().value_or(""),
                     .evidence_id = record["evidence_id"].text(),
                     .subject = data["subject"].text(),
+                    .duration = Seconds(data["duration"].number()),
                     .limitations = record["limitations"].texts(),
-                    .findings = data["findings"].texts()};
+                    .findings = data["findings"].texts(),
+                    .identity = record["identity"],
+                    .effective = data["effective"]};
   for (const Value& entry : data["metrics"].list())
     report.metrics.push_back(read_metric(entry, record["metrics"]));
   for (const Value& check : data["checks"].list()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <span>
 #include <unordered_map>
@@ -15,9 +16,36 @@ constexpr std::size_t kLargestPart = 16 << 20;
 using EvidenceIds = std::unordered_map<std::string_view, std::optional<std::string>>;
 
 std::size_t size_of(const GateReport& gate) {
-  constexpr std::size_t kKeysAndIndentation = 400;
+  constexpr std::size_t kKeysAndIndentation = 600;
   return kKeysAndIndentation + gate.name.size() + gate.case_id.value_or("").size() +
          gate.reason.size() + gate.text.size() + gate.position.file.size();
+}
+
+/// JSON has no infinity, which a change from zero is.
+Value store(std::optional<double> number) {
+  return number && std::isinf(*number) ? Value(*number > 0 ? "+inf" : "-inf") : Value(number);
+}
+
+Value store(const Figure& change) {
+  return Value::Map{
+      {"value", store(change.value)},
+      {"n", change.n},
+      {"ci95", change.has_interval ? Value::List{store(change.low), store(change.high)} : Value()}};
+}
+
+std::optional<Figure> restore_change(const Value& stored) {
+  if (stored.is_null()) return std::nullopt;
+  const auto number = [](const Value& each) {
+    return each.is_text() ? std::optional(each.text() == "+inf" ? HUGE_VAL : -HUGE_VAL)
+                          : each.number_or_none();
+  };
+  Figure change{number(stored["value"]).value_or(0), stored["n"].integer(),
+                stored["ci95"].is_list()};
+  if (change.has_interval) {
+    change.low = number(stored["ci95"].list().at(0));
+    change.high = number(stored["ci95"].list().at(1));
+  }
+  return change;
 }
 
 evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
@@ -35,6 +63,7 @@ evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
                                      {"verdict", name_of(gate.verdict)},
                                      {"reason", gate.reason},
                                      {"margin", gate.margin},
+                                     {"change", gate.change ? store(*gate.change) : Value()},
                                      {"optional", gate.optional},
                                      {"text", gate.text},
                                      {"file", gate.position.file},
@@ -82,7 +111,8 @@ std::vector<GateReport> read_gates(const Value& record) {
          .text = stored["text"].text(),
          .position = {stored["file"].text(), static_cast<std::size_t>(stored["line"].integer()),
                       static_cast<std::size_t>(stored["column"].integer())},
-         .margin = stored["margin"].number_or_none()});
+         .margin = stored["margin"].number_or_none(),
+         .change = restore_change(stored["change"])});
   }
   return gates;
 }

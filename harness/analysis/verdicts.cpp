@@ -6,6 +6,7 @@
 #include <optional>
 #include <tuple>
 
+#include "harness/analysis/regressions.h"
 #include "harness/core/text.h"
 #include "harness/gates/judge.h"
 
@@ -100,14 +101,20 @@ GateReport judge_group(const PlannedGate& gate, const std::vector<Binding>& grou
 
 }  // namespace
 
-std::vector<GateReport> judge_gates(const Plan& plan, const std::vector<CaseReport>& cases) {
+std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run) {
+  const std::vector<CaseReport>& cases = run.cases;
+  const RegressionJudge regressions(plan, run);
   Finished finished(plan.cases.size());
   for (const CaseReport& report : cases) finished.at(report.index) = &report;
 
   std::vector<GateReport> reports;
   for (const PlannedGate& gate : plan.gates) {
-    for (const std::vector<Binding>& group : gate.groups)
-      reports.push_back(judge_group(gate, group, plan, finished));
+    if (gate.regression) {
+      regressions.judge(gate, blank_report(gate), reports);
+    } else {
+      for (const std::vector<Binding>& group : gate.groups)
+        reports.push_back(judge_group(gate, group, plan, finished));
+    }
     for (const std::string& wanted : gate.absent) {
       reports.emplace_back(blank_report(gate)).reason =
           fmt::format("benchmark '{}' does not have {} on this machine", gate.benchmark, wanted);

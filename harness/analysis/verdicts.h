@@ -8,6 +8,6 @@
 namespace ikbench::analysis {
 
 /// The plan's gates on the cases that finished, then those cases' own checks.
-std::vector<GateReport> judge_gates(const Plan& plan, const std::vector<CaseReport>& cases);
+std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run);
 
 }  // namespace ikbench::analysis

@@ -1,7 +1,8 @@
 ikbench_layer(cli
-  SOURCES cli.cpp environment_record.cpp github.cpp list.cpp outputs.cpp planning.cpp
-          report_file.cpp run.cpp secrets.cpp terminal.cpp workloads.cpp
-  USES core platform suite evidence runner analysis reporters
+  SOURCES baseline.cpp cli.cpp compare.cpp environment_record.cpp gbench_run.cpp github.cpp
+          grammar.cpp list.cpp noise.cpp outputs.cpp planning.cpp recorded_run.cpp references.cpp
+          report.cpp report_file.cpp run.cpp secrets.cpp terminal.cpp workloads.cpp
+  USES core platform formats gates suite evidence runner analysis reporters
   LINKS CLI11::CLI11)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")

@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "harness/core/judged_run.h"
 #include "harness/core/workload.h"
 
 namespace ikbench::cli {
 
 inline constexpr int kBadUsage = 2;
+inline constexpr int kNothingRan = 3;
 inline constexpr int kFault = 4;
 
 /// Which cases of which suites.
@@ -22,14 +24,45 @@ struct Selection {
   std::vector<std::string> tags;
 };
 
-struct RunOptions {
+struct StoreOptions {
+  std::optional<std::string> runs_dir;
+  /// The whole command line.
+  std::vector<std::string> arguments;
+};
+
+struct RunOptions : StoreOptions {
   Selection selection;
   std::vector<std::string> labels;
   std::vector<std::string> reports;
-  std::optional<std::string> runs_dir;
+  std::vector<std::string> baselines;
+  std::optional<std::string> export_to;
   bool allow_unproven = false;
-  /// The whole command line.
-  std::vector<std::string> arguments;
+};
+
+struct ReportOptions : StoreOptions {
+  std::string run = "latest";
+  std::vector<std::string> reports;
+};
+
+struct CompareOptions : StoreOptions {
+  std::string baseline;
+  std::string candidate;
+  std::vector<std::string> metrics;
+  std::optional<std::string> tolerance;
+  std::optional<std::string> noise;
+  std::vector<std::string> reports;
+  bool allow_unproven = false;
+};
+
+struct BaselineOptions : StoreOptions {
+  std::string name;
+  std::vector<std::string> runs;
+};
+
+struct NoiseOptions : StoreOptions {
+  Selection selection;
+  std::size_t rounds = 10;
+  bool json = false;
 };
 
 struct WorkloadsOptions {
@@ -39,7 +72,15 @@ struct WorkloadsOptions {
 };
 
 int run(const RunOptions& options, const Registry& registry);
+int report(const ReportOptions& options);
+int compare(const CompareOptions& options, const Registry& registry);
+int set_baseline(const BaselineOptions& options);
+int list_baselines(const BaselineOptions& options);
+int noise(const NoiseOptions& options, const Registry& registry);
 int list(const Selection& selection, const Registry& registry);
 int workloads(const WorkloadsOptions& options, const Registry& registry);
+
+/// The run's own, unless an output was not `delivered` and nothing graver happened.
+int exit_code_for(const JudgedRun& run, bool delivered);
 
 }  // namespace ikbench::cli

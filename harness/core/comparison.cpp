@@ -22,6 +22,13 @@ const Series* Comparison::find(std::string_view metric, Statistic statistic) con
   return found == series.end() ? nullptr : &*found;
 }
 
+std::size_t operations_for_a_block(Statistic statistic) {
+  // For a tail, as many as close its own interval.
+  if (statistic == Statistic::P95) return 72;
+  if (statistic == Statistic::P99) return 368;
+  return statistic == Statistic::Median ? 1 : 6;
+}
+
 std::string_view name_of(Comparison::Kind kind) {
   return kKinds.at(static_cast<std::size_t>(kind));
 }

@@ -59,6 +59,9 @@ struct Comparison {
   const Series* find(std::string_view metric, Statistic statistic) const;
 };
 
+/// How many samples or operations of each side make one value of a paired series.
+std::size_t operations_for_a_block(Statistic statistic);
+
 std::string_view name_of(Comparison::Kind kind);
 /// Throws std::runtime_error.
 Comparison::Kind comparison_kind_named(std::string_view name);

@@ -73,4 +73,11 @@ std::string_view name_of(Mode mode) {
   return {};
 }
 
+Better better_named(std::string_view name) {
+  for (const Better better : {Better::Higher, Better::Lower, Better::Neither}) {
+    if (name_of(better) == name) return better;
+  }
+  throw std::runtime_error("a metric has an unknown direction");
+}
+
 }  // namespace ikbench

@@ -117,5 +117,7 @@ std::string_view name_of(Role role);
 std::string_view name_of(MetricKind kind);
 std::string_view name_of(Better better);
 std::string_view name_of(Mode mode);
+/// Throws std::runtime_error.
+Better better_named(std::string_view name);
 
 }  // namespace ikbench

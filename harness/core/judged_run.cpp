@@ -15,6 +15,15 @@ const MetricReport* CaseReport::metric(std::string_view name) const {
   return found == metrics.end() ? nullptr : &*found;
 }
 
+const MetricReport* CaseReport::main_metric() const {
+  const MetricReport* main = nullptr;
+  for (const MetricReport& each : metrics) {
+    if (each.better == Better::Neither || each.figure() == nullptr) continue;
+    if (main == nullptr || (each.headline && !main->headline)) main = &each;
+  }
+  return main;
+}
+
 std::string_view name_of(Outcome outcome) {
   constexpr std::array<std::string_view, 6> kNames{"PASS",     "FAIL",    "ERROR",
                                                    "UNPROVEN", "NOT RUN", "INTERRUPTED"};

@@ -54,8 +54,13 @@ struct CaseReport {
   std::vector<std::string> limitations;
   std::vector<std::string> findings;
   std::vector<CheckResult> checks;
+  /// As its record has them.
+  Value identity;
+  Value effective;
 
   const MetricReport* metric(std::string_view name) const;
+  /// The first headline, or else the first metric, that has a figure and a better direction.
+  const MetricReport* main_metric() const;
 };
 
 /// The verdict of one gate on one case, or of one of a workload's own checks.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace ikbench {
@@ -26,27 +27,50 @@ std::size_t index_below(const Value& value, std::size_t limit) {
   return index;
 }
 
+/// As "name:value", since redaction takes the text under a key such as `token` for a secret.
+Value store(const std::vector<Coordinate>& axes) {
+  Value::List texts;
+  for (const auto& [name, value] : axes) texts.emplace_back(name + ":" + value);
+  return texts;
+}
+
+std::vector<Coordinate> restore_axes(const Value& stored) {
+  std::vector<Coordinate> axes;
+  for (const std::string& axis : stored.texts()) {
+    const std::size_t colon = axis.find(':');
+    axes.emplace_back(axis.substr(0, colon), axis.substr(colon + 1));
+  }
+  return axes;
+}
+
+Value store(const Regression& regression) {
+  return Value::Map{{"metric", regression.metric},
+                    {"stat", name_of(regression.statistic)},
+                    {"better", name_of(regression.better)},
+                    {"tolerance", regression.tolerance},
+                    {"noise", regression.noise}};
+}
+
+Regression restore_regression(const Value& stored) {
+  return {stored["metric"].text(), statistic_named(stored["stat"].text()),
+          better_named(stored["better"].text()), stored["tolerance"].number(),
+          stored["noise"].number_or_none()};
+}
+
 Value store(const PlannedCase& planned) {
-  // As "name:value", since redaction takes the text under a key such as `token` for a secret.
-  Value::List axes;
-  for (const auto& [name, value] : planned.axes) axes.emplace_back(name + ":" + value);
   return Value::Map{{"id", planned.id},
                     {"benchmark", planned.benchmark},
-                    {"axes", std::move(axes)},
+                    {"axes", store(planned.axes)},
                     {"parameters", planned.settings.shown},
                     {"sampling", planned.sampling.to_value()}};
 }
 
 PlannedCase restore_case(const Value& stored, std::size_t benchmarks) {
-  PlannedCase planned{.id = stored["id"].text(),
-                      .benchmark = index_below(stored["benchmark"], benchmarks),
-                      .settings = {.shown = stored["parameters"]},
-                      .sampling = Sampling::from_value(stored["sampling"])};
-  for (const std::string& axis : stored["axes"].texts()) {
-    const std::size_t colon = axis.find(':');
-    planned.axes.emplace_back(axis.substr(0, colon), axis.substr(colon + 1));
-  }
-  return planned;
+  return {.id = stored["id"].text(),
+          .benchmark = index_below(stored["benchmark"], benchmarks),
+          .axes = restore_axes(stored["axes"]),
+          .settings = {.shown = stored["parameters"]},
+          .sampling = Sampling::from_value(stored["sampling"])};
 }
 
 Value store(const PlannedGate& gate) {
@@ -56,12 +80,15 @@ Value store(const PlannedGate& gate) {
                     {"file", gate.position.file},
                     {"line", gate.position.line},
                     {"column", gate.position.column},
-                    {"check", gate.check.to_value()},
+                    {"check", gate.regression ? Value() : gate.check.to_value()},
+                    {"regression", gate.regression ? store(*gate.regression) : Value()},
                     {"uses_intervals", gate.uses_intervals},
                     {"optional", gate.optional},
                     {"any", gate.any},
                     {"groups", gate.groups},
                     {"absent", gate.absent},
+                    {"lost", gate.lost},
+                    {"where", store(gate.where)},
                     {"deselected", gate.deselected}};
 }
 
@@ -73,12 +100,18 @@ PlannedGate restore_gate(const Value& stored, std::size_t cases) {
                    .benchmark = stored["benchmark"].text(),
                    .text = stored["text"].text(),
                    .position = {stored["file"].text(), count("line"), count("column")},
-                   .check = Check::from_value(stored["check"]),
                    .uses_intervals = stored["uses_intervals"].boolean(),
                    .optional = stored["optional"].boolean(),
                    .any = stored["any"].text_or_none(),
                    .absent = stored["absent"].texts(),
+                   .lost = stored["lost"].texts(),
+                   .where = restore_axes(stored["where"]),
                    .deselected = count("deselected")};
+  if (stored["regression"].is_null()) {
+    gate.check = Check::from_value(stored["check"]);
+  } else {
+    gate.regression = restore_regression(stored["regression"]);
+  }
   for (const Value& stored_group : stored["groups"].list()) {
     std::vector<Binding>& group = gate.groups.emplace_back();
     for (const Value& indices : stored_group.list()) {
@@ -87,7 +120,7 @@ PlannedGate restore_gate(const Value& stored, std::size_t cases) {
         binding.push_back(index.is_null() ? std::nullopt
                                           : std::optional(index_below(index, cases)));
       }
-      if (binding.size() != gate.check.references.size() + 1 || !binding.front()) {
+      if (binding.size() <= gate.check.references.size() || !binding.front()) {
         throw std::runtime_error("a stored gate is bound to the wrong cases");
       }
     }
@@ -105,6 +138,15 @@ std::string case_id(const std::string& benchmark, const std::vector<Coordinate>&
   return id;
 }
 
+const std::string& variant_of(const PlannedCase& planned) {
+  return planned.axes.at(planned.axes.size() - 1).second;
+}
+
+bool are_variants(const PlannedCase& a, const PlannedCase& b) {
+  return a.benchmark == b.benchmark && a.axes.size() == b.axes.size() && !a.axes.empty() &&
+         std::equal(a.axes.begin(), a.axes.end() - 1, b.axes.begin());
+}
+
 Value Sampling::to_value() const {
   Value value = Value::Map();
   if (warmup_count) value.set("warmup_count", warmup_count);
@@ -114,6 +156,7 @@ Value Sampling::to_value() const {
   if (budget) value.set("budget", budget->count());
   if (timeout) value.set("timeout", timeout->count());
   if (samples_needed > 0) value.set("samples_needed", samples_needed);
+  if (whole_budget) value.set("whole_budget", true);
   return value;
 }
 
@@ -130,7 +173,8 @@ Sampling Sampling::from_value(const Value& value) {
           .iterations = count("iterations"),
           .budget = time("budget"),
           .timeout = time("timeout"),
-          .samples_needed = count("samples_needed").value_or(0)};
+          .samples_needed = count("samples_needed").value_or(0),
+          .whole_budget = value["whole_budget"] == Value(true)};
 }
 
 Value overlay(Value base, const Value& changes) {
@@ -146,12 +190,19 @@ Value Plan::shown_parameters_of(const PlannedCase& planned) const {
   return overlay(benchmarks.at(planned.benchmark).settings.shown, planned.settings.shown);
 }
 
+std::size_t Plan::gated_comparisons() const {
+  std::size_t count = 0;
+  for (const PlannedGate& gate : gates) count += gate.regression ? gate.groups.size() : 0;
+  return count;
+}
+
 Value Plan::to_value() const {
   Value::List stored_benchmarks;
   for (const PlannedBenchmark& benchmark : benchmarks) {
     stored_benchmarks.emplace_back(Value::Map{{"name", benchmark.name},
                                               {"workload", benchmark.workload},
                                               {"tags", benchmark.tags},
+                                              {"variants", benchmark.variants},
                                               {"parameters", benchmark.settings.shown}});
   }
   Value::List stored_cases;
@@ -163,16 +214,18 @@ Value Plan::to_value() const {
   value.set("benchmarks", std::move(stored_benchmarks));
   value.set("cases", std::move(stored_cases));
   value.set("gates", std::move(stored_gates));
+  value.set("left_out", left_out);
   return value;
 }
 
 Plan Plan::from_value(const Value& value) {
-  Plan plan{.suites = value["suites"].texts()};
+  Plan plan{.suites = value["suites"].texts(), .left_out = value["left_out"].texts()};
   for (const Value& stored : value["benchmarks"].list()) {
     plan.benchmarks.push_back({stored["name"].text(),
                                stored["workload"].text(),
                                stored["tags"].texts(),
-                               {.shown = stored["parameters"]}});
+                               {.shown = stored["parameters"]},
+                               stored["variants"].texts()});
   }
   for (const Value& stored : value["cases"].list()) {
     plan.cases.push_back(restore_case(stored, plan.benchmarks.size()));

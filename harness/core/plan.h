@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "harness/core/check.h"
+#include "harness/core/declaration.h"
 #include "harness/core/diagnostic.h"
 #include "harness/core/quantity.h"
 #include "harness/core/value.h"
@@ -32,6 +33,8 @@ struct Sampling {
   std::optional<Seconds> timeout;
   /// The fewest samples with which the case's gates can be decided.
   std::int64_t samples_needed = 0;
+  /// Variants go on even when their gates are decided.
+  bool whole_budget = false;
 
   Value to_value() const;
   static Sampling from_value(const Value& value);
@@ -51,7 +54,12 @@ struct PlannedBenchmark {
   std::vector<std::string> tags;
   /// What all its cases share.
   Settings settings;
+  /// The first is the baseline. A case's variants are neighbours, in this order.
+  std::vector<std::string> variants;
 };
+
+/// The last axis of a benchmark with variants.
+inline constexpr const char* kVariantAxis = "variant";
 
 /// An axis's name, and a value of it in its one spelling.
 using Coordinate = std::pair<std::string, std::string>;
@@ -79,7 +87,21 @@ struct PlannedCase {
   std::string reason;
 };
 
-/// The gated case, then one for each of the check's references, which may have none.
+/// For cases of a benchmark with variants.
+const std::string& variant_of(const PlannedCase& planned);
+bool are_variants(const PlannedCase& a, const PlannedCase& b);
+
+struct Regression {
+  std::string metric;
+  Statistic statistic = Statistic::Median;
+  Better better = Better::Lower;
+  /// Shares of the baseline.
+  double tolerance = 0;
+  std::optional<double> noise;
+};
+
+/// The gated case, then one for each of the check's references, or for its first variant. Those
+/// may have none.
 using Binding = std::vector<std::optional<std::size_t>>;
 
 struct PlannedGate {
@@ -88,7 +110,9 @@ struct PlannedGate {
   /// The check as its author wrote it, with variables filled in.
   std::string text;
   SourcePosition position;
+  /// `check` is empty if there is a regression.
   Check check;
+  std::optional<Regression> regression;
   bool uses_intervals = true;
   bool optional = false;
   /// The axis along which one pass is enough.
@@ -97,6 +121,10 @@ struct PlannedGate {
   std::vector<std::vector<Binding>> groups;
   /// What `where` asks for and this machine lacks, such as "device:7". Each is NOT RUN.
   std::vector<std::string> absent;
+  /// The ids that a later variant lacks, though the first has such a case. Each is NOT RUN.
+  std::vector<std::string> lost;
+  /// For a regression: the values that `where` allows, to pick among a stored baseline's cases.
+  std::vector<Coordinate> where;
   /// Groups that --filter or --tag left out.
   std::size_t deselected = 0;
 };
@@ -106,6 +134,8 @@ struct Plan {
   std::vector<PlannedBenchmark> benchmarks;
   std::vector<PlannedCase> cases;
   std::vector<PlannedGate> gates;
+  /// The ids that --filter left out. A stored baseline's cases with these are not lost.
+  std::vector<std::string> left_out;
   /// What benchmarks read from the environment, and the suites' variables by name and value, to
   /// keep secrets out of records. Never stored.
   std::map<std::string, std::string> environment;
@@ -114,6 +144,9 @@ struct Plan {
   /// The benchmark's, with the case's own on top.
   Value parameters_of(const PlannedCase& planned) const;
   Value shown_parameters_of(const PlannedCase& planned) const;
+
+  /// How many verdicts the regression gates give.
+  std::size_t gated_comparisons() const;
 
   Value to_value() const;
   /// Gives a plan that can be judged but not run. Throws std::runtime_error.

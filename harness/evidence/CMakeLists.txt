@@ -1,4 +1,4 @@
 ikbench_layer(evidence
-  SOURCES envelope.cpp identity.cpp redactor.cpp secret_names.cpp secret_patterns.cpp staging.cpp
-          store.cpp
+  SOURCES archive.cpp envelope.cpp identity.cpp redactor.cpp secret_names.cpp secret_patterns.cpp
+          staging.cpp store.cpp
   USES core)

@@ -18,6 +18,8 @@ struct Judgement {
   std::optional<double> margin;
   /// The same in the check's unit.
   double slack = 0;
+  /// For a regression.
+  std::optional<Figure> change;
 };
 
 /// Judges a check whose every operand has a figure. Intervals combine by interval arithmetic.

@@ -65,6 +65,15 @@ class Parser {
     return std::move(check_);
   }
 
+  Operand parse_metric() {
+    metric(check_.left, own_, 0);
+    if (!rest().empty()) {
+      fail(rest(), fmt::format("'{}' is left over after the metric", shorten(rest(), 30)),
+           "name one metric, as in time or time.p95");
+    }
+    return check_.left.front().operand;
+  }
+
  private:
   [[noreturn]] static void fail(std::string_view focus, const std::string& message,
                                 std::string fix) {
@@ -287,6 +296,10 @@ class Parser {
 Check parse_check(std::string_view text, const Measured& own,
                   const std::vector<Measured>& benchmarks) {
   return Parser(text, own, benchmarks).parse();
+}
+
+Operand parse_metric(std::string_view text, const Measured& own) {
+  return Parser(trim(text), own, {own}).parse_metric();
 }
 
 }  // namespace ikbench::gates

@@ -36,4 +36,7 @@ class CheckMistake : public Mistake {
 Check parse_check(std::string_view text, const Measured& own,
                   const std::vector<Measured>& benchmarks);
 
+/// One metric of `own`, with or without a statistic. Throws CheckMistake.
+Operand parse_metric(std::string_view text, const Measured& own);
+
 }  // namespace ikbench::gates

@@ -148,6 +148,7 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
   data.set("status", name_of(measurement.status));
   data.set("reason", ok ? Value() : measurement.reason);
   data.set("subject", result.subject);
+  data.set("duration", Seconds(measurement.ended - measurement.started).count());
   data.set("seed", measurement.seed);
   data.set("requested", Value::Map{{"parameters", heading.plan.shown_parameters_of(planned)},
                                    {"sampling", planned.sampling.to_value()}});

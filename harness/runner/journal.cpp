@@ -29,8 +29,9 @@ Written Journal::write(evidence::Store::Sealed sealed) {
   return {std::move(sealed.record), id};
 }
 
-Journal::Opening Journal::open(evidence::Draft environment, const Plan& plan,
-                               const std::map<std::string, std::string>& labels) {
+std::pair<const Value&, const Value&> Journal::prepare(
+    evidence::Draft environment, const Plan& plan,
+    const std::map<std::string, std::string>& labels) {
   std::random_device random;
   nonce_ = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
   auto sealed_environment = seal("environment", std::move(environment));
@@ -48,7 +49,13 @@ Journal::Opening Journal::open(evidence::Draft environment, const Plan& plan,
   draft.data.set("labels", Value::Map(labels.begin(), labels.end()));
   auto sealed_plan = seal("plan", std::move(draft));
   citations_.set("plan", sealed_plan.id());
-  return {write(std::move(sealed_environment)), write(std::move(sealed_plan))};
+  opening_.push_back(std::move(sealed_environment));
+  opening_.push_back(std::move(sealed_plan));
+  return {opening_.front().record, opening_.back().record};
+}
+
+void Journal::open() {
+  for (evidence::Store::Sealed& sealed : std::exchange(opening_, {})) write(std::move(sealed));
 }
 
 Written Journal::add(const std::string& role, evidence::Draft draft) {
@@ -76,6 +83,7 @@ Written Journal::close(const JudgedRun& run, Value options) {
                          {"faults", run.faults},
                          {"cases", ids_by_role_["case"]},
                          {"children", ids_by_role_["child"]},
+                         {"comparisons", ids_by_role_["comparison"]},
                          {"gates", ids_by_role_["gates"]}}};
   if (run.unfinished > 0) draft.missing.push_back(count_of(run.unfinished, "unfinished case"));
   if (lost_ > 0) draft.missing.push_back(count_of(lost_, "unwritten record"));

@@ -24,16 +24,15 @@ class Journal {
  public:
   explicit Journal(evidence::Store& store) : store_(store) {}
 
-  struct Opening {
-    Written environment;
-    Written plan;
-  };
-  /// Throws std::invalid_argument, having written nothing, if the plan is too large for a record.
-  Opening open(evidence::Draft environment, const Plan& plan,
-               const std::map<std::string, std::string>& labels);
+  /// Makes the environment's and the plan's records, and gives them. Throws std::invalid_argument
+  /// if the plan is too large for one.
+  std::pair<const Value&, const Value&> prepare(evidence::Draft environment, const Plan& plan,
+                                                const std::map<std::string, std::string>& labels);
+  /// Writes those two.
+  void open();
 
-  /// `role` is "case", "child" or "gates". Throws std::invalid_argument if the format does not
-  /// allow the record.
+  /// `role` is "case", "child", "comparison" or "gates". Throws std::invalid_argument if the format
+  /// does not allow the record.
   Written add(const std::string& role, evidence::Draft draft);
 
   /// Writes the manifest, whose id is the run's. `options` are those that bear on the verdict.
@@ -51,6 +50,7 @@ class Journal {
   evidence::Store& store_;
   evidence::Timestamp started_ = std::chrono::system_clock::now();
   std::string nonce_;
+  std::vector<evidence::Store::Sealed> opening_;
   Value citations_ = Value::Map();
   std::map<std::string, std::vector<std::string>> ids_by_role_;
   std::vector<std::string> faults_;

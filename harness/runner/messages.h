@@ -3,7 +3,8 @@
 // What the runner and a worker say to each other.
 //
 // A request is a map whose `step` is one of those below. The reply is a map with `skip` or `error`
-// if the step threw, and otherwise with the members in brackets.
+// if the step threw, and otherwise with the members in brackets. A worker can hold several
+// cases at once, which a request tells apart by its `slot`.
 
 #include "harness/core/result.h"
 #include "harness/core/value.h"

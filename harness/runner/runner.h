@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 
+#include "harness/core/comparison.h"
 #include "harness/core/plan.h"
 #include "harness/core/workload.h"
 #include "harness/runner/journal.h"
@@ -14,10 +15,13 @@ struct Observer {
   /// Called often while a case runs.
   std::function<void()> waiting;
   std::function<void(const Written& record)> finished;
+  /// After the records of a case's variants.
+  std::function<void(Comparison comparison)> compared;
+  std::function<void(const std::string& message)> warned;
 };
 
-/// Runs the cases one at a time, and writes each one's record as it ends. A signal makes it return
-/// early. No process is left when it does.
+/// Runs the cases one at a time, or a case's variants together, and writes each one's record as it
+/// ends. A signal makes it return early. No process is left when it does.
 void run_cases(const Plan& plan, const Registry& registry, Journal& journal,
                const Observer& observer);
 

@@ -30,18 +30,20 @@ class Sampler {
     result_.iterations = sampling.iterations.value_or(1);
   }
 
-  Sampled run() {
+  std::int64_t get_ready() {
     if (calibrated_) calibrate();
     warm_up();
     loop_.start_measuring();
+    return result_.iterations;
+  }
+
+  Sampled run() {
+    get_ready();
     Seconds spent{0};
     Samples& times = result_.metrics["time"];
     while (result_.stopped_by.empty()) {
       const Timing timing = loop_.sample(result_.iterations);
-      times.push_back(timing.time.count());
-      for (const auto& [name, value] : timing.metrics) {
-        if (name != "time") result_.metrics[name].push_back(value);
-      }
+      timing.add_to(result_.metrics);
       spent += timing.wall;
       result_.stopped_by = reason_to_stop(times, spent);
     }
@@ -107,6 +109,18 @@ class Sampler {
 };
 
 }  // namespace
+
+void Timing::add_to(std::map<std::string, Samples>& lists) const {
+  lists["time"].push_back(time.count());
+  for (const auto& [name, value] : metrics) {
+    if (name != "time") lists[name].push_back(value);
+  }
+}
+
+std::int64_t warm_up(const LoopDriver& loop, const Sampling& sampling,
+                     const Declaration& declaration) {
+  return Sampler(loop, sampling, declaration).get_ready();
+}
 
 Sampled take_samples(const LoopDriver& loop, const Sampling& sampling,
                      const Declaration& declaration) {

@@ -18,6 +18,9 @@ struct Timing {
   /// Of the whole sample, set-up included.
   Seconds wall{0};
   Sample metrics;
+
+  /// Appends the time and each metric to its list.
+  void add_to(std::map<std::string, Samples>& lists) const;
 };
 
 /// The case under measurement. The sampler keeps time by adding up `wall`.
@@ -37,6 +40,11 @@ struct Sampled {
   std::string stopped_by;
 };
 
+/// Calibrates, warms up and starts measuring. Gives the iterations for a sample.
+std::int64_t warm_up(const LoopDriver& loop, const Sampling& sampling,
+                     const Declaration& declaration);
+
+/// Does that first.
 Sampled take_samples(const LoopDriver& loop, const Sampling& sampling,
                      const Declaration& declaration);
 

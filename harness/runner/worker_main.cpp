@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <new>
 
@@ -31,12 +32,21 @@ void restore_environment() {
   }
 }
 
+/// One case in a worker.
+struct Slot {
+  Workload* workload = nullptr;
+  CaseContext context;
+  std::vector<Descriptor> descriptors;
+  std::unique_ptr<Loop> loop;
+};
+
 class Server {
  public:
   Server(int socket, const Registry& registry) : channel_(socket), registry_(registry) {}
 
   void serve() {
     while (std::optional<Message> request = channel_.receive(true)) {
+      slot_ = &slots_[request->body["slot"].number_or_none().value_or(0)];
       try {
         answer(*request);
       } catch (const Skip& skip) {
@@ -53,15 +63,16 @@ class Server {
 
  private:
   void end_case(const char* how, const std::string& reason) {
-    loop_.reset();
+    slot_->loop.reset();
     channel_.send(Value::Map{{how, reason}});
   }
 
   void begin_case(Message& request) {
-    workload_ = registry_.find(request.body["workload"].text());
-    context_ = context_from(request.body);
-    descriptors_ = std::move(request.descriptors);
-    for (const Descriptor& each : descriptors_) context_.fixture.descriptors.push_back(each.get());
+    slot_->workload = registry_.find(request.body["workload"].text());
+    slot_->context = context_from(request.body);
+    slot_->descriptors = std::move(request.descriptors);
+    for (const Descriptor& each : slot_->descriptors)
+      slot_->context.fixture.descriptors.push_back(each.get());
   }
 
   void answer(Message& request) {
@@ -70,36 +81,39 @@ class Server {
     FixtureView view;
     switch (static_cast<Step>(request.body["step"].integer())) {
       case Step::Discover:
-        reply.set("values",
-                  workload_->discover(request.body["parameter"].text(), context_.parameters));
+        reply.set("values", slot_->workload->discover(request.body["parameter"].text(),
+                                                      slot_->context.parameters));
         break;
       case Step::MakeFixture:
-        fixture_ = workload_->make_fixture(context_);
+        fixture_ = slot_->workload->make_fixture(slot_->context);
         view = fixture_->view();
         reply.set("facts", view.facts);
         break;
       case Step::DropFixture: fixture_.reset(); break;
-      case Step::Measure: reply.set("result", pack(workload_->measure(context_))); break;
-      case Step::Prepare: loop_ = workload_->prepare(context_); break;
+      case Step::Measure:
+        reply.set("result", pack(slot_->workload->measure(slot_->context)));
+        break;
+      case Step::Prepare: slot_->loop = slot_->workload->prepare(slot_->context); break;
       case Step::Sample: reply = sample(request.body["iterations"].integer()); break;
-      case Step::StartMeasuring: loop_->start_measuring(); break;
+      case Step::StartMeasuring: slot_->loop->start_measuring(); break;
       case Step::Finish: {
         Result result;
-        loop_->finish(result);
-        loop_.reset();  // Before the reply, so that a crash here counts against this case.
+        slot_->loop->finish(result);
+        slot_->loop.reset();  // Before the reply, so that a crash here counts against this case.
         reply.set("result", pack(result));
         break;
       }
     }
-    if (!loop_) descriptors_.clear();
+    if (!slot_->loop) slot_->descriptors.clear();
     channel_.send(reply, view.descriptors);
   }
 
   Value sample(std::int64_t iterations) {
     const auto start = Clock::now();
-    const Seconds time = time_one_sample(*loop_, iterations, workload_->declaration().manual_time);
+    const Seconds time =
+        time_one_sample(*slot_->loop, iterations, slot_->workload->declaration().manual_time);
     const Seconds wall = Clock::now() - start;
-    const Sample metrics = loop_->describe_sample(time);
+    const Sample metrics = slot_->loop->describe_sample(time);
     return Value::Map{{"time", time.count()},
                       {"wall", wall.count()},
                       {"metrics", Value::Map(metrics.begin(), metrics.end())}};
@@ -107,11 +121,10 @@ class Server {
 
   Channel channel_;
   const Registry& registry_;
-  Workload* workload_ = nullptr;
-  CaseContext context_;
-  std::vector<Descriptor> descriptors_;
   std::unique_ptr<Fixture> fixture_;
-  std::unique_ptr<Loop> loop_;
+  std::map<double, Slot> slots_;
+  /// The one that the last request named.
+  Slot* slot_ = nullptr;
 };
 
 }  // namespace

@@ -1,2 +1,2 @@
 ikbench_layer(stats
-  SOURCES mean.cpp quantile.cpp ranks.cpp stopping.cpp student_t.cpp windowed.cpp)
+  SOURCES change.cpp mean.cpp quantile.cpp ranks.cpp stopping.cpp student_t.cpp windowed.cpp)

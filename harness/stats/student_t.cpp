@@ -26,12 +26,12 @@ double central_probability(double angle, std::uint64_t freedom) {
   return odd ? (angle + std::sin(angle) * sum) * 2 / std::numbers::pi : std::sin(angle) * sum;
 }
 
-double by_bisection(std::uint64_t freedom) {
+double by_bisection(double tail, std::uint64_t freedom) {
   double low = 0;
   double high = std::numbers::pi / 2;
   for (int bit = 0; bit < 53; ++bit) {
     const double middle = (low + high) / 2;
-    (central_probability(middle, freedom) < 1 - 2 * kTail ? low : high) = middle;
+    (central_probability(middle, freedom) < 1 - 2 * tail ? low : high) = middle;
   }
   return std::sqrt(static_cast<double>(freedom)) * std::tan(high);
 }
@@ -54,10 +54,14 @@ double t_critical(std::uint64_t freedom) {
   if (freedom >= kLargeFreedom) return by_expansion(static_cast<double>(freedom));
   static const auto table = [] {
     std::array<double, kLargeFreedom> values{};
-    for (std::uint64_t i = 1; i < values.size(); ++i) values[i] = by_bisection(i);
+    for (std::uint64_t i = 1; i < values.size(); ++i) values[i] = by_bisection(kTail, i);
     return values;
   }();
   return table[freedom];
+}
+
+double t_beyond(double tail, std::uint64_t freedom) {
+  return tail == kTail || freedom == 0 ? t_critical(freedom) : by_bisection(tail, freedom);
 }
 
 }  // namespace ikbench::stats

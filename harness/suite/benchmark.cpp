@@ -8,6 +8,7 @@
 #include "harness/suite/keys.h"
 #include "harness/suite/limits.h"
 #include "harness/suite/scalar.h"
+#include "harness/suite/variants.h"
 
 namespace ikbench::suite {
 namespace {
@@ -15,8 +16,9 @@ namespace {
 constexpr double kMostIterations = 1e9;
 constexpr double kLongestTime = 365 * 24 * 3600;
 
-bool applies(std::string_view sampling_key, const Declaration& declaration) {
+bool applies(std::string_view sampling_key, const Declaration& declaration, bool paired) {
   if (sampling_key == "timeout") return true;
+  if (paired && (sampling_key == "samples" || sampling_key == "budget")) return true;
   if (sampling_key == "warmup" || sampling_key == "budget")
     return declaration.mode != Mode::OneShot;
   if (sampling_key == "iterations" && declaration.single_iteration) return false;
@@ -38,6 +40,8 @@ class Reader {
     complaints_.attempt([&] { read_tags(); });
     read_workload(registry);
     gather_with();
+    benchmark_.variants =
+        read_variants(nearest_value("variants"), declaration(), scope(), complaints_);
     gather_sampling();
     const std::vector<Entry> matrix = gather_matrix();
     const std::vector<NodePtr> extra = as_items(scope().unwrap(nearest_value("extra")));
@@ -127,7 +131,7 @@ class Reader {
   /// A default that the workload has no use for passes it by.
   void gather_sampling() {
     for (const char* key : {"warmup", "samples", "iterations", "budget", "timeout"}) {
-      if (applies(key, declaration())) {
+      if (applies(key, declaration(), !benchmark_.variants.empty())) {
         if (const NodePtr value = nearest_value(key)) benchmark_.sampling[key] = value;
       } else if (const Entry* entry = own_.entry(key)) {
         complaints_.error(
@@ -179,7 +183,18 @@ class Reader {
           {name, entry.key, parameter, parameter, whole_or_holds_variable(*entry.value)});
     }
     std::set<std::string> used;
-    for (const NamedNodes* keys : {&benchmark_.with, &benchmark_.sampling}) {
+    std::vector<const NamedNodes*> users{&benchmark_.with, &benchmark_.sampling};
+    if (!benchmark_.variants.empty()) {
+      check_beside_variants(benchmark_, complaints_);
+      benchmark_.axes.push_back(benchmark_.variants.front().value.axis);
+      axis_names_.insert(kVariantAxis);
+      used.insert(kVariantAxis);
+    }
+    for (const Variant& variant : benchmark_.variants) {
+      benchmark_.planned.variants.push_back(variant.value.spelled);
+      users.push_back(&variant.with);
+    }
+    for (const NamedNodes* keys : users) {
       for (const auto& [name, value] : *keys) used.merge(scope().axes_in(value, axis_names_));
     }
     for (Axis& axis : benchmark_.axes) {
@@ -255,6 +270,9 @@ class Reader {
     Exclusion exclusion{row, benchmark_.read_conditions(row, "a row of `exclude`", scope())};
     if (exclusion.conditions.empty()) {
       throw SuiteMistake(*row, "this row is empty", "give it values, or remove it");
+    }
+    if (const Entry* variant = row->entry(kVariantAxis); variant && !benchmark_.variants.empty()) {
+      throw SuiteMistake(*variant->key, "a case has all its variants or none", "remove this key");
     }
     benchmark_.exclusions.push_back(std::move(exclusion));
   }

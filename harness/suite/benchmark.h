@@ -30,6 +30,12 @@ struct Exclusion {
   std::vector<Condition> conditions;
 };
 
+struct Variant {
+  /// On the axis `variant`.
+  AxisValue value;
+  NamedNodes with;
+};
+
 struct Benchmark {
   PlannedBenchmark planned;
   NodePtr name;
@@ -44,11 +50,12 @@ struct Benchmark {
   /// Absent if a sampling key uses an axis.
   std::optional<Sampling> shared_sampling;
 
-  /// Those of the matrix, then those that only `extra` has.
+  /// Those of the matrix, then those that only `extra` has, then `variant`.
   std::vector<Axis> axes;
   std::vector<std::vector<AxisValue>> matrix;
   std::vector<Exclusion> exclusions;
   std::vector<std::vector<AxisValue>> extra;
+  std::vector<Variant> variants;
 
   /// The axis, or else the parameter, that `key` names. Throws SuiteMistake.
   Axis axis_named(const NodePtr& key) const;

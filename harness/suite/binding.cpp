@@ -185,6 +185,43 @@ std::string key_without(const PlannedCase& planned, const std::string& axis) {
   return key;
 }
 
+/// Binds each later variant that `where` asks for to the first.
+void bind_variants(Gate& gate, const Expanded& own, Complaints& complaints) {
+  const std::vector<std::string>& names = own.benchmark.planned.variants;
+  Selector(gate, own).select(complaints);  // For what it has to say of `where`.
+  std::set<std::string> wanted(names.begin() + 1, names.end());
+  Gate without_variant = gate;
+  std::erase_if(without_variant.conditions, [&](const Condition& condition) {
+    if (condition.axis.name != kVariantAxis) return false;
+    std::erase_if(wanted, [&](const std::string& name) {
+      return !condition.keys.contains(matching_key(name));
+    });
+    return true;
+  });
+  const std::vector<std::size_t> selected = Selector(without_variant, own).select(complaints);
+  for (std::size_t first = 0, end = 0; first < own.cases.size(); first = end) {
+    const bool has_baseline = variant_of(own.cases[first]) == names.front();
+    std::set<std::string> missing = wanted;
+    for (; end < own.cases.size() && are_variants(own.cases[first], own.cases[end]); ++end) {
+      if (missing.erase(variant_of(own.cases[end])) == 0 ||
+          !std::ranges::binary_search(selected, end))
+        continue;
+      gate.planned.groups.push_back({{end, has_baseline ? std::optional(first) : std::nullopt}});
+    }
+    if (!has_baseline || !std::ranges::binary_search(selected, first)) continue;
+    std::vector<Coordinate> axes = own.cases[first].axes;
+    for (const std::string& name : missing) {
+      axes.back().second = name;
+      gate.planned.lost.push_back(case_id(gate.planned.benchmark, axes));
+    }
+  }
+  if (gate.planned.groups.empty() && gate.planned.lost.empty() && gate.planned.absent.empty()) {
+    throw SuiteMistake(*gate.where,
+                       fmt::format("this gate selects only the baseline, '{}'", names.front()),
+                       "select the variants to compare with it");
+  }
+}
+
 }  // namespace
 
 void bind(Gate& gate, const Catalogue& catalogue, Complaints& complaints) {
@@ -192,6 +229,14 @@ void bind(Gate& gate, const Catalogue& catalogue, Complaints& complaints) {
   planned.groups.clear();
   planned.absent.clear();
   const Expanded& own = catalogue.benchmarks[gate.sources.front()];
+  planned.lost.clear();
+  planned.where.clear();
+  if (planned.regression && gate.sources.size() > 1) return bind_variants(gate, own, complaints);
+  for (const Condition& condition : gate.conditions) {
+    for (const AxisValue& value : condition.values) {
+      if (planned.regression) planned.where.emplace_back(condition.axis.name, value.spelled);
+    }
+  }
   std::vector<Partners> partners;
   for (std::size_t i = 1; i < gate.sources.size(); ++i) {
     partners.emplace_back(gate, own, catalogue.benchmarks[gate.sources[i]]);

@@ -8,15 +8,12 @@
 #include "harness/core/json.h"
 #include "harness/core/text.h"
 #include "harness/suite/limits.h"
+#include "harness/suite/variants.h"
 
 namespace ikbench::suite {
 namespace {
 
 using Row = std::vector<const AxisValue*>;
-
-Parameters parameters_of(const Benchmark& benchmark, const PlannedCase& planned) {
-  return overlay(benchmark.planned.settings.actual, planned.settings.actual);
-}
 
 bool is_all(const ParameterSpec& spec, const Parameters& parameters) {
   return spec.discovered_from && parameters[spec.name] == Value(kDiscover);
@@ -52,7 +49,9 @@ class Expander {
     double grid = benchmark_.matrix.empty() && !benchmark_.extra.empty() ? 0 : 1;
     for (const auto& values : benchmark_.matrix) grid *= static_cast<double>(values.size());
     require_room(benchmark_.axes.empty() ? *benchmark_.name : *benchmark_.axes.front().key,
-                 grid + static_cast<double>(benchmark_.extra.size()), room);
+                 (grid + static_cast<double>(benchmark_.extra.size())) *
+                     static_cast<double>(std::max<std::size_t>(benchmark_.variants.size(), 1)),
+                 room);
 
     const auto rows = static_cast<std::size_t>(grid);
     expanded_.cases.reserve(rows + benchmark_.extra.size());
@@ -84,7 +83,17 @@ class Expander {
     }
   }
 
-  bool add(const Row& row, bool may_be_excluded) {
+  /// Adds the row's case, or one for each variant. Says whether it did.
+  bool add(Row row, bool may_be_excluded) {
+    if (benchmark_.variants.empty()) return add(row, {}, may_be_excluded);
+    row.emplace_back();
+    return std::ranges::all_of(benchmark_.variants, [&](const Variant& variant) {
+      row.back() = &variant.value;
+      return add(row, variant.with, may_be_excluded);
+    });
+  }
+
+  bool add(const Row& row, const NamedNodes& overrides, bool may_be_excluded) {
     PlannedCase planned;
     for (const AxisValue* value : row) {
       planned.axes.emplace_back(value->axis.name, value->spelled);
@@ -99,6 +108,10 @@ class Expander {
                            "put a short name on the axis, and the long value in a file");
       }
       Scope scope = scope_of(row);
+      for (const auto& [name, written] : overrides) {
+        const ParameterSpec& spec = *benchmark_.workload->declaration().parameter(name);
+        set(planned, name, convert(spec, *resolve_parameter(spec, written, scope)));
+      }
       for (const ParameterSpec* spec : benchmark_.varying) {
         if (planned.settings.actual.find(spec->name) != nullptr) continue;
         const NodePtr node = resolve_parameter(*spec, benchmark_.with.at(spec->name), scope);
@@ -106,7 +119,7 @@ class Expander {
       }
       planned.sampling = benchmark_.shared_sampling ? *benchmark_.shared_sampling
                                                     : read_sampling(benchmark_.sampling, scope);
-      validate(planned, row, scope);
+      validate(planned, row, overrides, scope);
     });
     if (sound) expanded_.cases.push_back(std::move(planned));
     sound_ = sound_ && sound;
@@ -120,7 +133,8 @@ class Expander {
 
   Scope scope_of(const Row& row) const {
     NamedNodes axes;
-    if (!benchmark_.varying.empty() || !benchmark_.shared_sampling) {
+    if (!benchmark_.varying.empty() || !benchmark_.shared_sampling ||
+        !benchmark_.variants.empty()) {
       for (const AxisValue* value : row) axes[value->axis.name] = value->node;
     }
     return benchmark_.scope.with_axes(std::move(axes));
@@ -134,9 +148,10 @@ class Expander {
     return excluded;
   }
 
-  void validate(const PlannedCase& planned, const Row& row, Scope& scope) {
+  void validate(const PlannedCase& planned, const Row& row, const NamedNodes& overrides,
+                Scope& scope) {
     const Declaration& declaration = benchmark_.workload->declaration();
-    const Parameters parameters = parameters_of(benchmark_, planned);
+    const Parameters parameters = expanded_.parameters_of(planned);
     for (const ParameterSpec& spec : declaration.parameters) {
       if (is_all(spec, parameters)) expanded_.discovered.insert(spec.name);
       if (spec.required && parameters[spec.name].is_null()) {
@@ -146,20 +161,22 @@ class Expander {
       }
     }
     for (const Problem& problem : benchmark_.workload->validate(parameters)) {
-      complaints_.error({*node_at(problem.path, row, scope), problem.message, problem.fix});
+      complaints_.error(
+          {*node_at(problem.path, row, overrides, scope), problem.message, problem.fix});
     }
   }
 
   /// The deepest part of the path that was written down.
-  NodePtr node_at(const std::vector<std::string>& path, const Row& row, Scope& scope) const {
+  NodePtr node_at(const std::vector<std::string>& path, const Row& row, const NamedNodes& overrides,
+                  Scope& scope) const {
     if (path.empty()) return benchmark_.name;
     NodePtr node;
     for (const AxisValue* value : row) {
       if (value->axis.parameter != nullptr && value->axis.name == path.front()) node = value->node;
     }
-    if (const auto found = benchmark_.with.find(path.front());
-        !node && found != benchmark_.with.end()) {
-      node = scope.resolve(found->second);
+    for (const NamedNodes* with : {&overrides, &std::as_const(benchmark_).with}) {
+      if (const auto found = with->find(path.front()); !node && found != with->end())
+        node = scope.resolve(found->second);
     }
     if (!node) return benchmark_.name;
     for (std::size_t i = 1; i < path.size(); ++i) {
@@ -245,6 +262,10 @@ std::optional<std::string> Expanded::coordinate(const PlannedCase& planned,
   return spell_setting(*benchmark.workload->declaration().parameter(name), *shown);
 }
 
+Parameters Expanded::parameters_of(const PlannedCase& planned) const {
+  return overlay(benchmark.planned.settings.actual, planned.settings.actual);
+}
+
 std::set<std::string> Expanded::axis_names() const {
   std::set<std::string> names = discovered;
   for (const Axis& axis : benchmark.axes) names.insert(axis.name);
@@ -261,7 +282,7 @@ gates::Measured Expanded::measured() const {
     if (!declaration.single_iteration && planned.sampling.iterations != 1) {
       measured.samples_are_single = false;
     }
-    for (MetricSpec& spec : benchmark.workload->metrics(parameters_of(benchmark, planned))) {
+    for (MetricSpec& spec : benchmark.workload->metrics(parameters_of(planned))) {
       const auto known = std::ranges::find(measured.metrics, spec.name, &MetricSpec::name);
       if (known == measured.metrics.end()) {
         measured.metrics.push_back(std::move(spec));
@@ -287,7 +308,7 @@ void discover_axes(Expanded& expanded, const Discover& discover, std::size_t roo
     std::map<std::string, Discovery> answers;
     std::vector<PlannedCase> cases;
     for (PlannedCase& planned : expanded.cases) {
-      const Parameters parameters = parameters_of(benchmark, planned);
+      const Parameters parameters = expanded.parameters_of(planned);
       if (planned.status != Status::Ok || !is_all(spec, parameters)) {
         cases.push_back(std::move(planned));
         continue;
@@ -314,6 +335,7 @@ void discover_axes(Expanded& expanded, const Discover& discover, std::size_t roo
     expanded.cases = std::move(cases);
   }
   if (expanded.discovered.empty()) return;
+  if (!benchmark.variants.empty()) bring_variants_together(expanded.cases);
   // `device: [0, all]` names device 0 twice.
   std::unordered_set<std::string> ids;
   for (PlannedCase& planned : expanded.cases)

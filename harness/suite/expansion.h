@@ -23,6 +23,7 @@ struct Expanded {
 
   /// A case's value of an axis or parameter, in its one spelling.
   std::optional<std::string> coordinate(const PlannedCase& planned, const std::string& name) const;
+  Parameters parameters_of(const PlannedCase& planned) const;
   /// The names of the axes, discovered ones included.
   std::set<std::string> axis_names() const;
   /// What checks may ask of it.

@@ -6,6 +6,7 @@
 
 #include "harness/core/text.h"
 #include "harness/suite/keys.h"
+#include "harness/suite/regression.h"
 #include "harness/suite/scalar.h"
 
 namespace ikbench::suite {
@@ -90,7 +91,8 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
     const bool known_keys =
         complaints.attempt([&] { check_keys(node, gate_keys(), "a gate", complaints); });
     read_options(node, scope, gate.planned, complaints);
-    if (!known_keys && !(node.find("check") && node.find("benchmark"))) return;
+    const NodePtr rule = node.find(node.find("regression") ? "regression" : "check");
+    if (!known_keys && !(rule && node.find("benchmark"))) return;
     const auto index = read_benchmark_name(node, scope, catalogue);
     if (!index) return;
     const Benchmark& benchmark = catalogue.benchmarks[*index].benchmark;
@@ -105,12 +107,25 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
         gate.planned.any = benchmark.axis_named(any).name;
       }
     });
-    if (!node.find("check")) {
-      throw SuiteMistake(node, "this gate has no check", "add one, as in `check: time <= 200ms`");
+    if (!rule) {
+      throw SuiteMistake(
+          node, "this gate has no check",
+          "add `check: time <= 200ms` or `regression: {metric: time, tolerance: 3%}`");
     }
-    gate.planned.position = node.find("check")->location.position();
-    gate.check = scope.resolve(node.find("check"));
-    complete = read_check(gate, catalogue);
+    gate.planned.position = rule->location.position();
+    gate.check = scope.resolve(rule);
+    if (!node.find("regression")) {
+      complete = read_check(gate, catalogue);
+      return;
+    }
+    for (const char* key : {"check", "any"}) {
+      if (const Entry* entry = node.entry(key)) {
+        throw SuiteMistake(*entry->key, fmt::format("`{}` cannot go with `regression`", key),
+                           "write a gate for each");
+      }
+    }
+    read_regression(gate, *gate.check, catalogue, complaints);
+    complete = true;
   });
   return sound && complete ? std::optional(std::move(gate)) : std::nullopt;
 }

@@ -28,8 +28,9 @@ struct Catalogue {
 
 struct Gate {
   PlannedGate planned;
+  /// Or the regression.
   NodePtr check;
-  /// The gated benchmark, then those that the check refers to, as places in the catalogue.
+  /// The benchmark of each case in a Binding, as places in the catalogue.
   std::vector<std::size_t> sources;
   NodePtr where;
   std::vector<Condition> conditions;

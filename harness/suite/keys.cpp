@@ -48,7 +48,10 @@ constexpr Key kBenchmark[] = {
     {"iterations", "Operations in one sample. Left out: calibrated.", kCount},
     {"budget", "The longest that a case samples for, unless `samples` is given.", kDuration},
     {"timeout", "A case that takes longer is killed, and is an error.", kDuration},
-    {"variants", "", ""},
+    {"variants",
+     "Names, each with the parameters that it changes. They run paired; the first is the baseline.",
+     R"({"type": ["object", "string"], "minProperties": 2,
+         "additionalProperties": {"type": ["object", "string", "null"]}})"},
     {"service", "", ""},
 };
 
@@ -62,8 +65,16 @@ constexpr Key kGate[] = {
      R"({"anyOf": [{"enum": ["95%", "none"]}, {"$ref": "#/definitions/variable"}]})"},
     {"optional", "Keeps NOT RUN out of the exit code.",
      R"({"anyOf": [{"type": "boolean"}, {"$ref": "#/definitions/variable"}]})"},
-    {"regression", "", ""},
+    {"regression", "How much worse than the first variant, or than --baseline, a metric may be.",
+     R"({"anyOf": [{"$ref": "#/definitions/regression"}, {"$ref": "#/definitions/variable"}]})"},
     {"outlier", "", ""},
+};
+
+constexpr Key kRegression[] = {
+    {"metric", "Such as time or ttft.p95.", R"({"type": "string"})"},
+    {"tolerance", "A share of the baseline, such as 3%.", R"({"$ref": "#/definitions/number"})"},
+    {"noise", "How far two runs of the same code differ. A single stored run needs it.",
+     R"({"$ref": "#/definitions/number"})"},
 };
 
 constexpr Key kRange[] = {
@@ -85,6 +96,10 @@ std::span<const Key> benchmark_keys() {
 
 std::span<const Key> gate_keys() {
   return kGate;
+}
+
+std::span<const Key> regression_keys() {
+  return kRegression;
 }
 
 std::span<const Key> range_keys() {

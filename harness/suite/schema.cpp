@@ -92,11 +92,13 @@ Value rule_for(const Declaration& declaration, Value& definitions) {
     matrix.set(spec.name, any_of({Map{{"type", "array"}, {"items", reference(name)}},
                                   reference("range"), reference(name)}));
   }
-  return Map{{"if", Map{{"properties", Map{{"workload", Map{{"const", declaration.name}}}}},
-                        {"required", List{"workload"}}}},
-             {"then", Map{{"properties",
-                           Map{{"with", Map{{"properties", with}, {"additionalProperties", false}}},
-                               {"matrix", Map{{"properties", matrix}}}}}}}};
+  const Value parameters = Map{{"properties", with}, {"additionalProperties", false}};
+  return Map{
+      {"if", Map{{"properties", Map{{"workload", Map{{"const", declaration.name}}}}},
+                 {"required", List{"workload"}}}},
+      {"then", Map{{"properties", Map{{"with", parameters},
+                                      {"matrix", Map{{"properties", matrix}}},
+                                      {"variants", Map{{"additionalProperties", parameters}}}}}}}};
 }
 
 }  // namespace
@@ -111,7 +113,10 @@ Value suite_schema(const Registry& registry) {
           {"rate", quantity("/[sS]", true)},
           {"range", object_of(range_keys(), {"from", "to"})},
           {"workload", any_of({Map{{"enum", registry.names()}}, reference("variable")})},
-          {"gate", object_of(gate_keys(), {"benchmark", "check"})},
+          {"regression", object_of(regression_keys(), {"metric", "tolerance"})},
+          {"gate", overlay(object_of(gate_keys(), {"benchmark"}),
+                           Map{{"oneOf", List{Map{{"required", List{"check"}}},
+                                              Map{{"required", List{"regression"}}}}}})},
           {"defaults", object_of(benchmark_keys().subspan(1), {})}};
   List rules;
   for (const auto& workload : registry.all())

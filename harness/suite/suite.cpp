@@ -10,6 +10,7 @@
 #include "harness/suite/documents.h"
 #include "harness/suite/gate.h"
 #include "harness/suite/limits.h"
+#include "harness/suite/regression.h"
 
 namespace ikbench::suite {
 namespace {
@@ -190,7 +191,7 @@ class Planner {
   }
 
   void note_samples_needed(const Gate& gate) {
-    if (!gate.planned.uses_intervals) return;
+    if (!gate.planned.uses_intervals || gate.planned.regression) return;
     for (const Operand& operand : gate.planned.check.operands()) {
       const std::size_t source = gate.sources[operand.source];
       const auto& metrics = catalogue_.measured[source].metrics;
@@ -235,6 +236,13 @@ class Planner {
                      [&](std::size_t source, std::size_t& index) { needed[source][index] = true; });
     }
 
+    std::size_t comparisons = 0;
+    for (const Gate& gate : gates_)
+      comparisons += gate.planned.regression ? gate.planned.groups.size() : 0;
+    for (const Gate& gate : gates_) {
+      if (gate.planned.regression) warn_if_undecidable(gate, catalogue_, comparisons, complaints_);
+    }
+
     std::vector<std::vector<std::size_t>> places;
     for (std::size_t source = 0; source < needed.size(); ++source) {
       Expanded& expanded = catalogue_.benchmarks[source];
@@ -242,6 +250,8 @@ class Planner {
       places.emplace_back();
       for (std::size_t index = 0; index < expanded.cases.size(); ++index) {
         places.back().push_back(plan_.cases.size());
+        if (!chosen[source][index] && is_tagged(source))
+          plan_.left_out.push_back(expanded.cases[index].id);
         if (needed[source][index])
           plan_.cases.emplace_back(std::move(expanded.cases[index])).benchmark = source;
       }
@@ -260,6 +270,9 @@ class Planner {
     }
     planned.deselected =
         std::erase_if(planned.groups, [](const auto& group) { return group.empty(); });
+    planned.deselected += std::erase_if(planned.lost, [&](const std::string& id) {
+      return !is_tagged(gate.sources.front()) || (request_.filter && !request_.filter(id));
+    });
     // A case that this machine lacks has no id to filter by, so its benchmark decides.
     const bool narrowed = request_.filter || !is_tagged(gate.sources.front());
     if (narrowed && std::ranges::count(chosen, true) == 0) {

@@ -1,0 +1,38 @@
+#pragma once
+
+// A run against earlier ones.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/likeness.h"
+#include "harness/analysis/stored_run.h"
+#include "harness/core/comparison.h"
+
+namespace ikbench::analysis {
+
+struct Baseline {
+  /// As the user named it.
+  std::string name;
+  /// Newest first.
+  std::vector<StoredRun> runs;
+  /// For last:N. Each case then takes only so many results, and none that failed a gate.
+  std::optional<std::size_t> most;
+};
+
+/// Those of the runs, given newest first, that last:N draws on for the cases of `own`.
+/// Throws Mistake.
+std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
+                                   const std::vector<Value>& manifests, const StoredRun& own,
+                                   std::size_t most, const KnownParameters& known);
+
+/// A comparison for each measured case, and for each that the baseline's newest run of the same
+/// benchmark has and `own` lacks. Benchmarks with variants have their baseline among those.
+std::vector<Comparison> compare_with(const Baseline& baseline, const StoredRun& own,
+                                     const KnownParameters& known);
+
+/// For the later variants that are gated, and have no first variant to pair with.
+std::vector<Comparison> new_variants(const Plan& plan);
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,152 @@
+#include "harness/analysis/likeness.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+
+namespace ikbench::analysis {
+namespace {
+
+using Differences = std::vector<std::string>;
+
+const std::map<std::string, KnownParameter>& parameters_for(const std::string& workload,
+                                                            const KnownParameters& known) {
+  static const std::map<std::string, KnownParameter> none;
+  const auto found = known.find(workload);
+  return found == known.end() ? none : found->second;
+}
+
+/// Those in the role that have a value.
+Value parameters_in(Role role, const Plan& plan, const PlannedCase& planned,
+                    const KnownParameters& known) {
+  const auto& declared = parameters_for(plan.benchmarks[planned.benchmark].workload, known);
+  Value values = Value::Map();
+  for (const auto& [name, parameter] : declared) values.set(name, parameter.default_value);
+  values = overlay(std::move(values), plan.shown_parameters_of(planned));
+  std::erase_if(values.map(), [&](const Value::Member& member) {
+    const auto found = declared.find(member.first);
+    return member.second.is_null() ||
+           (found == declared.end() ? Role::Defining : found->second.role) != role;
+  });
+  return values;
+}
+
+std::string abbreviate(const std::string& digest) {
+  return digest.substr(digest.starts_with("sha256:") ? 7 : 0, 8);
+}
+
+std::string show(const Value& value, ParameterType type = ParameterType::Text) {
+  if (value.is_null()) return "not set";
+  if (value.is_text()) return shorten(value.text(), 60);
+  if (value["digest"].is_text()) {
+    const std::string what =
+        value["program"].is_text() ? value["program"].text() : join(value["names"].texts(), ", ");
+    return fmt::format("{} (digest {})", shorten(what, 60), abbreviate(value["digest"].text()));
+  }
+  const std::map<ParameterType, Dimension> dimensions{{ParameterType::Size, kSize},
+                                                      {ParameterType::Duration, kTime},
+                                                      {ParameterType::Bandwidth, kBandwidth},
+                                                      {ParameterType::Rate, kRate}};
+  if (value.is_number() && dimensions.contains(type))
+    return spell_quantity(value.number(), dimensions.at(type));
+  return shorten(canonical_json(value), 120);
+}
+
+bool differ(const Value& a, const Value& b) {
+  return canonical_json(a) != canonical_json(b);
+}
+
+void note(Differences& differences, std::string_view what, const Value& then, const Value& now,
+          ParameterType type = ParameterType::Text) {
+  if (differ(then, now))
+    differences.push_back(fmt::format("{} was {}, is {}", what, show(then, type), show(now, type)));
+}
+
+void note_hardware(Differences& differences, const Value& then, const Value& now) {
+  const auto name = [](const Value& value) { return value.is_null() ? "none named" : show(value); };
+  if (differ(then, now))
+    differences.push_back(fmt::format("recorded on {}, this is {}", name(then), name(now)));
+}
+
+void note_parameters(Differences& differences, Role role, const Sighting& then, const Sighting& now,
+                     const KnownParameters& known) {
+  const Value before = parameters_in(role, then.run->plan, then.planned(), known);
+  const Value after = parameters_in(role, now.run->plan, now.planned(), known);
+  const auto& declared = parameters_for(now.report->workload, known);
+  const Value either = overlay(before, after);
+  for (const auto& [name, value] : either.map()) {
+    const auto found = declared.find(name);
+    note(differences, name, before[name], after[name],
+         found == declared.end() ? ParameterType::Text : found->second.type);
+  }
+}
+
+}  // namespace
+
+std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
+                          const KnownParameters& known) {
+  const PlannedBenchmark& benchmark = plan.benchmarks[planned.benchmark];
+  const Value parameters = parameters_in(Role::Defining, plan, planned, known);
+  // Two cases may differ only in an axis that feeds their command.
+  Value axes = Value::Map();
+  for (const auto& [name, value] : planned.axes) {
+    if (parameters.find(name) == nullptr) axes.set(name, value);
+  }
+  const std::string text =
+      canonical_json(Value::List{benchmark.name, benchmark.workload, parameters, axes});
+  return XXH3_64bits(text.data(), text.size());
+}
+
+Differences machine_differences(const Value& then, const Value& now) {
+  Differences differences;
+  note_hardware(differences, then["cpu"], now["cpu"]);
+  note(differences, "the architecture", then["architecture"], now["architecture"]);
+  note(differences, "the number of CPUs", then["cpu_count"], now["cpu_count"]);
+  note(differences, "simulated", then["simulated"], now["simulated"]);
+  return differences;
+}
+
+Differences defining_differences(const Sighting& then, const Sighting& now,
+                                 const KnownParameters& known) {
+  Differences differences = machine_differences(then.run->machine, now.run->machine);
+  if (then.report->workload != now.report->workload) {
+    note(differences, "the workload", then.report->workload, now.report->workload);
+    return differences;
+  }
+  const Value& before = then.report->identity;
+  const Value& after = now.report->identity;
+  note_hardware(differences, before["gpu"]["name"], after["gpu"]["name"]);
+  note(differences, "the number of GPUs", before["gpu"]["count"], after["gpu"]["count"]);
+  note(differences, "the GPU's clocks", before["gpu"]["clocks"], after["gpu"]["clocks"]);
+  for (const char* key : {"id", "revision", "dtype", "quant"})
+    note(differences, fmt::format("the model's {}", key), before["model"][key],
+         after["model"][key]);
+  note_parameters(differences, Role::Defining, then, now, known);
+  return differences;
+}
+
+Differences tested_differences(const Sighting& then, const Sighting& now,
+                               const KnownParameters& known) {
+  Differences differences;
+  note_parameters(differences, Role::UnderTest, then, now, known);
+  const auto hash_in = [](const Sighting& each) {
+    const Value& hash = each.report->effective["sha256"];
+    return hash.is_text() ? Value(abbreviate(hash.text())) : Value();
+  };
+  note(differences, "the program's SHA-256", hash_in(then), hash_in(now));
+  const Value& before = then.report->identity;
+  const Value& after = now.report->identity;
+  for (const char* key : {"name", "version", "commit", "flags"}) {
+    note(differences, fmt::format("the engine's {}", key), before["engine"][key],
+         after["engine"][key]);
+  }
+  note(differences, "the driver", before["gpu"]["driver"], after["gpu"]["driver"]);
+  note(differences, "CUDA", before["gpu"]["cuda"], after["gpu"]["cuda"]);
+  for (const char* key : {"kernel", "os", "governor"})
+    note(differences, fmt::format("the {}", key), then.run->machine[key], now.run->machine[key]);
+  return differences;
+}
+
+}  // namespace ikbench::analysis

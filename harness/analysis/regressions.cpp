@@ -1,0 +1,93 @@
+#include "harness/analysis/regressions.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/gates/regression.h"
+
+namespace ikbench::analysis {
+namespace {
+
+using Kind = Comparison::Kind;
+
+/// Whether `where` allows a baseline's case, as far as its axes tell.
+bool selects(const PlannedGate& gate, const Comparison& lost) {
+  return std::ranges::all_of(lost.method["axes"].texts(), [&](const std::string& axis) {
+    const std::size_t colon = axis.find(':');
+    const Coordinate coordinate{axis.substr(0, colon), axis.substr(colon + 1)};
+    return std::ranges::count(gate.where, coordinate.first, &Coordinate::first) == 0 ||
+           std::ranges::count(gate.where, coordinate) > 0;
+  });
+}
+
+}  // namespace
+
+RegressionJudge::RegressionJudge(const Plan& plan, const JudgedRun& run)
+    : plan_(plan), run_(run), gated_(plan.gated_comparisons()) {
+  for (const Comparison& comparison : run.comparisons)
+    comparisons_[comparison.case_id] = &comparison;
+  for (const CaseReport& report : run.cases) cases_[report.index] = &report;
+}
+
+void RegressionJudge::judge(const PlannedGate& gate, const GateReport& blank,
+                            std::vector<GateReport>& reports) const {
+  const auto add = [&](const std::string& id) -> GateReport& {
+    GateReport& report = reports.emplace_back(blank);
+    report.case_id = id;
+    return report;
+  };
+  for (const std::vector<Binding>& group : gate.groups) {
+    const std::size_t index = *group.front().front();
+    const auto compared = comparisons_.find(plan_.cases[index].id);
+    const Comparison* comparison = compared == comparisons_.end() ? nullptr : compared->second;
+    if (comparison != nullptr && comparison->kind == Kind::New) continue;
+    const auto finished = cases_.find(index);
+    judge_case(gate, finished == cases_.end() ? nullptr : finished->second, comparison,
+               add(plan_.cases[index].id));
+  }
+  for (const std::string& id : gate.lost)
+    add(id).reason = "the first variant has this case, and this one does not";
+  for (const Comparison& each : run_.comparisons) {
+    if (each.kind == Kind::Lost && each.benchmark == gate.benchmark && !gate.groups.empty() &&
+        selects(gate, each)) {
+      add(each.case_id).reason = each.reason;
+    }
+  }
+}
+
+void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* report,
+                                 const Comparison* comparison, GateReport& verdict) const {
+  const Regression& regression = *gate.regression;
+  const std::string name = metric_key(regression.metric, regression.statistic);
+  const MetricReport* metric = report != nullptr ? report->metric(regression.metric) : nullptr;
+  const Series* series =
+      comparison != nullptr ? comparison->find(regression.metric, regression.statistic) : nullptr;
+  if (report == nullptr) {
+    verdict.reason = "the case did not finish";
+  } else if (report->status != Status::Ok) {
+    verdict.reason = fmt::format(
+        "the case {}: {}", report->status == Status::Skipped ? "was skipped" : "ended in error",
+        report->reason);
+  } else if (comparison == nullptr) {
+    verdict.reason = "there is no baseline: give --baseline, or the benchmark `variants`";
+  } else if (comparison->kind == Kind::Inapplicable) {
+    verdict.reason = comparison->reason;
+  } else if (metric == nullptr || metric->figure(regression.statistic) == nullptr) {
+    verdict.reason =
+        fmt::format("{} is missing: {}", name,
+                    metric != nullptr && !metric->missing.empty() ? metric->missing
+                                                                  : "this case does not give it");
+  } else if (series == nullptr) {
+    verdict.reason = fmt::format("the baseline does not have {}", name);
+  } else {
+    gates::Judgement judgement =
+        gates::judge(regression, *series, comparison->kind, gated_, gate.uses_intervals);
+    verdict.verdict = judgement.verdict;
+    verdict.reason = std::move(judgement.reason);
+    verdict.margin = judgement.margin;
+    verdict.change = judgement.change;
+  }
+}
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,109 @@
+#include "harness/analysis/stored_run.h"
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "harness/analysis/case_reader.h"
+#include "harness/analysis/comparison_record.h"
+#include "harness/analysis/gates_record.h"
+#include "harness/core/mistake.h"
+
+namespace ikbench::analysis {
+namespace {
+
+/// A record with a sound id may still come from anywhere.
+template <typename Steps>
+auto understand(const Value& manifest, const Steps& steps) {
+  const auto refusal = [&](const std::string& why, const char* fix) {
+    return Mistake(fmt::format("cannot read the run {}: {}", manifest["evidence_id"].text(), why),
+                   fix);
+  };
+  const Value& format = manifest["data"]["format"];
+  if (format.is_number() && format.number() > kRecordFormat)
+    throw refusal("a later version of ikbench wrote it", "read it with that version");
+  try {
+    return steps();
+  } catch (const Mistake&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw refusal(error.what(), "measure again");
+  }
+}
+
+Outcome outcome_named(const std::string& name) {
+  for (int i = 0; i <= static_cast<int>(Outcome::Interrupted); ++i) {
+    if (name_of(static_cast<Outcome>(i)) == name) return static_cast<Outcome>(i);
+  }
+  throw std::runtime_error("its verdict is unknown");
+}
+
+}  // namespace
+
+std::chrono::system_clock::time_point time_in(const Value& text) {
+  std::tm parts{};
+  const char* rest = ::strptime(text.text().c_str(), "%Y-%m-%dT%H:%M:%S.", &parts);
+  if (rest == nullptr) throw std::runtime_error("a time is malformed");
+  return std::chrono::system_clock::from_time_t(::timegm(&parts)) +
+         std::chrono::milliseconds(std::stoi(rest));
+}
+
+StoredRun open_run(const Value& environment, const Value& plan) {
+  StoredRun stored{Plan::from_value(plan["data"]), environment["data"]};
+  for (const Value& row : environment["metrics"].list()) {
+    if (row["name"] == Value("cpu_count")) stored.machine.set("cpu_count", row["value"]);
+  }
+  JudgedRun& run = stored.run;
+  run.suites = stored.plan.suites;
+  for (const auto& [name, value] : plan["data"]["labels"].map()) run.labels[name] = value.text();
+  for (const PlannedGate& gate : stored.plan.gates) run.deselected += gate.deselected;
+  run.machine = environment["summary"].text();
+  run.limitations = environment["limitations"].texts();
+  return stored;
+}
+
+StoredRun open_run(const evidence::Archive& archive, const Value& manifest) {
+  return understand(manifest, [&] {
+    return open_run(archive.read(manifest["data"]["environment"].text()),
+                    archive.read(manifest["data"]["plan"].text()));
+  });
+}
+
+void read_results(StoredRun& stored, const evidence::Archive& archive, const Value& manifest) {
+  understand(manifest, [&] {
+    const Value& data = manifest["data"];
+    JudgedRun& run = stored.run;
+    for (const std::string& id : data["cases"].texts())
+      run.cases.push_back(read_case(archive.read(id), stored.plan));
+    for (const std::string& id : data["comparisons"].texts())
+      run.comparisons.push_back(read_comparison(archive.read(id)));
+    for (const std::string& id : data["gates"].texts()) {
+      for (GateReport& gate : read_gates(archive.read(id))) run.gates.push_back(std::move(gate));
+    }
+    run.id = manifest["evidence_id"].text();
+    run.duration = Seconds(data["duration"].number());
+    run.ended = time_in(manifest["provenance"]["ended"]);
+    run.unfinished = static_cast<std::size_t>(data["unfinished"].integer());
+    run.faults = data["faults"].texts();
+    run.outcome = outcome_named(data["verdict"].text());
+    run.exit_code = static_cast<int>(data["exit_code"].integer());
+  });
+}
+
+StoredRun read_run(const evidence::Archive& archive, const Value& manifest) {
+  StoredRun stored = open_run(archive, manifest);
+  read_results(stored, archive, manifest);
+  return stored;
+}
+
+std::vector<std::string> records_of(const Value& manifest) {
+  const Value& data = manifest["data"];
+  std::vector<std::string> ids{data["environment"].text(), data["plan"].text()};
+  for (const char* role : {"cases", "children", "comparisons", "gates"}) {
+    for (std::string& id : data[role].texts()) ids.push_back(std::move(id));
+  }
+  ids.push_back(manifest["evidence_id"].text());
+  return ids;
+}
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/core/judged_run.h"
+#include "harness/core/plan.h"
+#include "harness/evidence/archive.h"
+
+namespace ikbench::analysis {
+
+/// A run as its records tell it.
+struct StoredRun {
+  Plan plan;
+  /// The environment record's `data`, with its `cpu_count`.
+  Value machine;
+  JudgedRun run;
+};
+
+/// What the first two records say: a run with no cases yet.
+StoredRun open_run(const Value& environment, const Value& plan);
+
+/// These throw Mistake if a record is missing, edited or not understood.
+StoredRun open_run(const evidence::Archive& archive, const Value& manifest);
+void read_results(StoredRun& stored, const evidence::Archive& archive, const Value& manifest);
+StoredRun read_run(const evidence::Archive& archive, const Value& manifest);
+
+/// The ids of all the run's records, the manifest's last.
+std::vector<std::string> records_of(const Value& manifest);
+
+/// Reads a time as records hold it.
+std::chrono::system_clock::time_point time_in(const Value& text);
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,121 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/recorded_run.h"
+#include "harness/cli/references.h"
+#include "harness/cli/terminal.h"
+#include "harness/core/json.h"
+#include "harness/core/mistake.h"
+#include "harness/core/text.h"
+#include "reporters/layout.h"
+
+namespace ikbench::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// last:N stands for the newest N runs of the latest run's suites in which no gate failed.
+std::vector<RunReference> runs_to_freeze(const std::string& reference, const fs::path& store) {
+  const std::optional<std::size_t> most = count_in_last(reference);
+  if (!most) return find_runs(reference, store);
+  std::vector<RunReference> runs = find_runs(store / "", store);
+  const Value suites = runs.front().manifest["data"]["suites"];
+  std::erase_if(runs, [&](const RunReference& run) {
+    const Value& data = run.manifest["data"];
+    return data["suites"] != suites || data["verdict"] == Value("FAIL");
+  });
+  runs.erase(runs.begin() + static_cast<std::ptrdiff_t>(std::min(*most, runs.size())), runs.end());
+  return runs;
+}
+
+void copy_in(evidence::Store& store, const RunReference& run) {
+  for (const std::string& id : analysis::records_of(run.manifest)) {
+    if (fs::exists(store.folder() / id)) continue;
+    Value record = run.archive.read(id);
+    std::string json = indented_json(record);
+    store.write({std::move(record), {}, std::move(json)});
+  }
+}
+
+void replace_file(const fs::path& path, const std::string& content) {
+  fs::create_directories(path.parent_path());
+  const fs::path staged = path.parent_path() / fmt::format(".partial-{}", ::getpid());
+  const Descriptor file(::open(staged.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) throw_errno("cannot write " + path.string());
+  write_all(file.get(), content, path);
+  if (::fsync(file.get()) != 0) throw_errno("cannot write " + path.string());
+  fs::rename(staged, path);
+}
+
+}  // namespace
+
+int set_baseline(const BaselineOptions& options) {
+  const fs::path folder = evidence::runs_folder(options.runs_dir);
+  const std::optional<fs::path> file = file_for_name(options.name, folder);
+  if (!file) {
+    throw Mistake(fmt::format("a baseline cannot be called '{}'", options.name),
+                  "use letters, digits, '_', '-' and '.'; `latest` and ev_… are taken");
+  }
+  std::vector<RunReference> runs;
+  for (const std::string& reference : options.runs) {
+    for (RunReference& run : runs_to_freeze(reference, folder)) runs.push_back(std::move(run));
+  }
+  if (runs.empty()) throw Mistake("there is no such run to name", "run the suite first");
+  std::ranges::sort(runs, std::greater(), [](const RunReference& run) {
+    return std::tie(run.manifest["provenance"]["ended"].text(), run.manifest["evidence_id"].text());
+  });
+  std::vector<std::string> ids;
+  for (const RunReference& run : runs) {
+    analysis::read_run(run.archive, run.manifest);  // Refuses one that has been edited.
+    ids.push_back(run.manifest["evidence_id"].text());
+  }
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+
+  evidence::Store store = open_store(options.runs_dir, options.arguments, evidence::Redactor());
+  for (const RunReference& run : runs) copy_in(store, run);
+  const auto now = std::chrono::system_clock::now();
+  const std::string summary =
+      fmt::format("The baseline {} is {}", options.name, count_of(ids.size(), "run"));
+  const evidence::Store::Sealed sealed = store.seal({.kind = "manifest",
+                                                     .claim_class = "derived",
+                                                     .summary = summary,
+                                                     .started = now,
+                                                     .ended = now,
+                                                     .data = Value::Map{{"format", kRecordFormat},
+                                                                        {"role", "baseline"},
+                                                                        {"name", options.name},
+                                                                        {"runs", ids}}});
+  store.write(sealed);
+  replace_file(*file, sealed.id() + "\n");
+  print_output(summary + ".\n");
+  return 0;
+}
+
+int list_baselines(const BaselineOptions& options) {
+  const fs::path folder = evidence::runs_folder(options.runs_dir);
+  std::vector<std::vector<std::string>> rows;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder / kNamesFolder, absent)) {
+    const std::string name = entry.path().filename();
+    if (!file_for_name(name, folder)) continue;
+    const std::vector<RunReference> runs = find_runs(name, folder);
+    const Value& newest = runs.at(0).manifest;
+    rows.push_back({name, std::to_string(runs.size()), newest["evidence_id"].text().substr(0, 15),
+                    newest["provenance"]["ended"].text(),
+                    join(newest["data"]["suites"].texts(), ", ")});
+  }
+  if (rows.empty()) {
+    print_error(fmt::format("{} has no named baselines.\n", printable(folder.string())));
+    return 0;
+  }
+  std::ranges::sort(rows);
+  rows.insert(rows.begin(), {"name", "runs", "newest", "ended", "suites"});
+  print_output(reporters::tabulate(rows, 0));
+  return 0;
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,230 @@
+#include "harness/cli/grammar.h"
+
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "harness/cli/commands.h"
+
+namespace ikbench::cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  ikbench run suites/quick.yaml           check that this machine is healthy
+  ikbench run suites/pcie.yaml            hold each GPU's copies to its link's limit
+  ikbench list my-suite.yaml              validate a suite, and see its cases
+  ikbench noise my-suite.yaml             see what tolerance this machine can gate at
+  ikbench workloads memory                see a workload's parameters and metrics
+
+`ikbench COMMAND --help` has each command's options.)";
+
+constexpr const char* kRunExamples = R"(Examples:
+  ikbench run suites/pcie.yaml --set floor=75% --filter size:256MiB
+  ikbench run suites/memory.yaml --report json=memory.json --label node=n17
+  ikbench run suites/quick.yaml --report json=- | jq -r .verdict
+  ikbench run nightly.yaml --baseline last:10 --report junit=report.xml
+
+Exit codes, of which the first that applies is given:
+  2         bad usage, suite or output path; nothing ran
+  130, 143  interrupted; finished cases are kept
+  1         a gate or a check failed
+  4         a case ended in error, or evidence could not be written
+  3         a gate is UNPROVEN or NOT RUN, or no case ran
+  0         everything passed)";
+
+constexpr const char* kListExamples = R"(Examples:
+  ikbench list suites/pcie.yaml
+  ikbench list suites/memory.yaml --filter op:copy)";
+
+constexpr const char* kReportExamples = R"(Examples:
+  ikbench report
+  ikbench report 3fa9c1 --report markdown=-
+
+A REF is a run's id or its first 6 digits, `latest`, a baseline's name, or a path.
+The exit code is the run's.)";
+
+constexpr const char* kCompareExamples = R"(Examples:
+  ikbench compare release latest
+  ikbench compare last:10 latest --metric bandwidth --tolerance 5%
+  ikbench compare old.json new.json --noise 4%     two files from --benchmark_out
+
+The exit codes are those of `ikbench run`.)";
+
+constexpr const char* kBaselineExamples = R"(Examples:
+  ikbench baseline set release last:10
+  ikbench baseline list
+  ikbench run nightly.yaml --baseline release)";
+
+constexpr const char* kNoiseExamples = R"(Examples:
+  ikbench noise my-suite.yaml
+  ikbench noise suites/memory.yaml --filter op:copy --rounds 20 --json)";
+
+constexpr const char* kWorkloadsExamples = R"(Examples:
+  ikbench workloads
+  ikbench workloads device_copy
+  ikbench workloads --schema > suite.v1.json)";
+
+/// An option that may be repeated, and takes one value each time.
+void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                    const char* placeholder, const char* help) {
+  command.add_option(name, values, help)->allow_extra_args(false)->option_text(placeholder);
+}
+
+void add_selection(CLI::App& command, Selection& selection) {
+  command.add_option("SUITE", selection.suites, "Suite files")->required()->option_text("...");
+  command.add_option("--filter", selection.filter, "Only the cases whose ids hold a match")
+      ->option_text("REGEX");
+  add_repeatable(command, "--tag", selection.tags, "TAG",
+                 "Only the benchmarks with any of these tags");
+  add_repeatable(command, "--config", selection.configs, "FILE",
+                 "Variables and gates for a machine or a model");
+  add_repeatable(command, "--set", selection.assignments, "NAME=VALUE",
+                 "Set a variable; '[a,b]' is a list");
+}
+
+/// Options that live as long as the command that uses them.
+template <typename Options>
+std::shared_ptr<Options> add_store_options(CLI::App& command,
+                                           const std::vector<std::string>& arguments) {
+  auto options = std::make_shared<Options>();
+  options->arguments = arguments;
+  command
+      .add_option("--runs-dir", options->runs_dir,
+                  "Where records are kept (default: $IKBENCH_RUNS_DIR, or ./runs)")
+      ->option_text("FOLDER");
+  return options;
+}
+
+void add_reports(CLI::App& command, std::vector<std::string>& reports) {
+  add_repeatable(command, "--report", reports, "FORMAT=PATH",
+                 "Write a report to a file, or to - for stdout: console, json, junit, markdown, "
+                 "csv, gbench, bencher or prometheus");
+}
+
+void add_allow_unproven(CLI::App& command, bool& allowed) {
+  command.add_flag("--allow-unproven", allowed, "Do not exit 3 for an UNPROVEN gate");
+}
+
+class Grammar {
+ public:
+  Grammar(CLI::App& app, const std::vector<std::string>& arguments, const Registry& registry)
+      : app_(app), arguments_(arguments), registry_(registry) {}
+
+  Command add_run() {
+    CLI::App& command =
+        add("run", "Measure suites, record evidence and judge their gates", kRunExamples);
+    auto options = add_store_options<RunOptions>(command, arguments_);
+    add_selection(command, options->selection);
+    add_repeatable(command, "--label", options->labels, "NAME=VALUE",
+                   "Keep a label in the run's records");
+    add_repeatable(command, "--baseline", options->baselines, "REF",
+                   "For regression gates: a run, last:N, a baseline's name or an exported folder");
+    add_reports(command, options->reports);
+    command.add_option("--export", options->export_to, "Also copy the run's records to a folder")
+        ->option_text("FOLDER");
+    add_allow_unproven(command, options->allow_unproven);
+    return {&command, [options, &registry = registry_] { return run(*options, registry); }};
+  }
+
+  Command add_list() {
+    CLI::App& command =
+        add("list", "Validate suites and print their case ids; measures nothing", kListExamples);
+    auto selection = std::make_shared<Selection>();
+    add_selection(command, *selection);
+    return {&command, [selection, &registry = registry_] { return list(*selection, registry); }};
+  }
+
+  Command add_workloads() {
+    CLI::App& command = add("workloads", "Describe the workloads, their parameters and metrics",
+                            kWorkloadsExamples);
+    auto options = std::make_shared<WorkloadsOptions>();
+    auto* name =
+        command.add_option("NAME", options->name, "One workload, in full")->option_text(" ");
+    auto* schema = command.add_flag("--schema", options->schema, "Print the JSON Schema of suites")
+                       ->excludes(name);
+    command.add_flag("--markdown", options->markdown, "Print the reference page")
+        ->excludes(name)
+        ->excludes(schema);
+    return {&command, [options, &registry = registry_] { return workloads(*options, registry); }};
+  }
+
+  Command add_report() {
+    CLI::App& command = add("report", "Report a stored run again", kReportExamples);
+    auto options = add_store_options<ReportOptions>(command, arguments_);
+    command.add_option("REF", options->run, "The run (default: latest)")->option_text(" ");
+    add_reports(command, options->reports);
+    return {&command, [options] { return report(*options); }};
+  }
+
+  Command add_compare() {
+    CLI::App& command = add("compare", "Judge a stored run against a baseline", kCompareExamples);
+    auto options = add_store_options<CompareOptions>(command, arguments_);
+    command.add_option("BASE", options->baseline, "The baseline")->required()->option_text(" ");
+    command.add_option("NEW", options->candidate, "The run to judge")->required()->option_text(" ");
+    add_repeatable(command, "--metric", options->metrics, "NAME",
+                   "What to gate (default: the run's regression gates, or each main metric)");
+    command
+        .add_option("--tolerance", options->tolerance,
+                    "How much worse it may be (default: the gates', or 3%)")
+        ->option_text("SHARE");
+    command.add_option("--noise", options->noise, "How far two runs of the same code differ")
+        ->option_text("SHARE");
+    add_reports(command, options->reports);
+    add_allow_unproven(command, options->allow_unproven);
+    return {&command, [options, &registry = registry_] { return compare(*options, registry); }};
+  }
+
+  Command add_baseline() {
+    CLI::App& command =
+        add("baseline", "Name sets of runs, to use as baselines", kBaselineExamples);
+    command.require_subcommand(1)->fallthrough();
+    auto options = add_store_options<BaselineOptions>(command, arguments_);
+    CLI::App* set = command.add_subcommand("set", "Give runs a name, or move the name to them");
+    set->add_option("NAME", options->name, "The baseline's name")->required()->option_text(" ");
+    set->add_option("REF", options->runs, "Runs, last:N or exported folders")
+        ->required()
+        ->option_text("...");
+    command.add_subcommand("list", "Show the named baselines");
+    command.fallthrough(false);
+    return {&command,
+            [options, set] { return (set->parsed() ? set_baseline : list_baselines)(*options); }};
+  }
+
+  Command add_noise() {
+    CLI::App& command =
+        add("noise", "Compare each case with itself, to see what tolerance can be gated",
+            kNoiseExamples);
+    auto options = add_store_options<NoiseOptions>(command, arguments_);
+    add_selection(command, options->selection);
+    command
+        .add_option("--rounds", options->rounds,
+                    "Separate runs of each case, 3 to 100 (default: 10)")
+        ->check(CLI::Range(3, 100))
+        ->option_text("N");
+    command.add_flag("--json", options->json, "Print JSON");
+    return {&command, [options, &registry = registry_] { return noise(*options, registry); }};
+  }
+
+ private:
+  CLI::App& add(const char* name, const char* summary, const char* examples) {
+    return *app_.add_subcommand(name, summary)->footer(examples);
+  }
+
+  CLI::App& app_;
+  const std::vector<std::string>& arguments_;
+  const Registry& registry_;
+};
+
+}  // namespace
+
+std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>& arguments,
+                                  const Registry& registry) {
+  app.require_subcommand(0, 1);
+  Grammar grammar(app, arguments, registry);
+  std::vector<Command> commands{
+      grammar.add_run(),     grammar.add_list(),     grammar.add_workloads(), grammar.add_report(),
+      grammar.add_compare(), grammar.add_baseline(), grammar.add_noise()};
+  app.footer(kExamples);
+  return commands;
+}
+
+}  // namespace ikbench::cli

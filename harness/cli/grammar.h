@@ -1,0 +1,26 @@
+#pragma once
+
+// The commands' options and help.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/core/workload.h"
+
+namespace CLI {
+class App;
+}
+
+namespace ikbench::cli {
+
+struct Command {
+  const CLI::App* parser = nullptr;
+  /// Call it if `parser` has parsed. Gives the exit code.
+  std::function<int()> run;
+};
+
+std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>& arguments,
+                                  const Registry& registry);
+
+}  // namespace ikbench::cli

@@ -1,0 +1,101 @@
+#include "harness/cli/recorded_run.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "harness/analysis/baseline.h"
+#include "harness/analysis/case_reader.h"
+#include "harness/analysis/comparison_record.h"
+#include "harness/analysis/gates_record.h"
+#include "harness/analysis/outcome.h"
+#include "harness/analysis/verdicts.h"
+#include "harness/cli/environment_record.h"
+#include "harness/cli/terminal.h"
+#include "harness/cli/version.h"
+#include "harness/core/interrupt.h"
+#include "harness/core/mistake.h"
+#include "harness/runner/runner.h"
+#include "reporters/progress.h"
+
+namespace ikbench::cli {
+
+evidence::Store open_store(const std::optional<std::string>& runs_dir,
+                           const std::vector<std::string>& arguments, evidence::Redactor redactor) {
+  try {
+    return {evidence::runs_folder(runs_dir), {version(), arguments}, std::move(redactor)};
+  } catch (const std::runtime_error& error) {
+    throw Mistake(error.what(), "name a folder that can be written to with --runs-dir");
+  }
+}
+
+void record_comparison(runner::Journal& journal, const Comparison& comparison, JudgedRun& run) {
+  const runner::Written written = journal.add("comparison", analysis::draft_comparison(comparison));
+  run.comparisons.emplace_back(analysis::read_comparison(written.record)).evidence_id = written.id;
+}
+
+void record_verdicts(runner::Journal& journal, analysis::StoredRun& stored) {
+  JudgedRun& run = stored.run;
+  run.gates = analysis::judge_gates(stored.plan, run);
+  std::vector<evidence::Draft> drafts = analysis::draft_gates(run);
+  run.gates.clear();
+  for (evidence::Draft& draft : drafts) {
+    for (GateReport& gate : analysis::read_gates(journal.add("gates", std::move(draft)).record))
+      run.gates.push_back(std::move(gate));
+  }
+}
+
+RecordedRun::RecordedRun(evidence::Store& store, const Plan& plan,
+                         const std::map<std::string, std::string>& labels)
+    : journal_(store), plan_(plan) {
+  try {
+    const auto [environment, sealed_plan] = journal_.prepare(draft_environment(), plan, labels);
+    stored_ = analysis::open_run(environment, sealed_plan);
+  } catch (const std::invalid_argument& error) {
+    throw Mistake(fmt::format("the plan cannot be recorded: {}", error.what()), "split the suite");
+  }
+}
+
+void RecordedRun::measure(const Registry& registry) {
+  journal_.open();
+  JudgedRun& run = stored_.run;
+  reporters::Progress progress(stored_.plan, terminal_width(STDERR_FILENO));
+  const auto now = [start = Clock::now()] { return Seconds(Clock::now() - start); };
+  runner::run_cases(
+      plan_, registry, journal_,
+      {.started = [&](std::size_t index) { print_error(progress.started(index, now())); },
+       .waiting = [&] { print_error(progress.waiting(now())); },
+       .finished =
+           [&](const runner::Written& written) {
+             CaseReport& report =
+                 run.cases.emplace_back(analysis::read_case(written.record, stored_.plan));
+             report.evidence_id = written.id;
+             print_error(progress.finished(report));
+           },
+       .compared = [&](const Comparison& comparison) { add(comparison); },
+       .warned =
+           [&](const std::string& message) {
+             print_error(progress.ended() + render({.is_error = false, .message = message}));
+           }});
+  print_error(progress.ended());
+  run.duration = now();
+  run.unfinished = plan_.cases.size() - run.cases.size();
+  for (const Comparison& comparison : analysis::new_variants(stored_.plan)) add(comparison);
+}
+
+std::optional<Value> RecordedRun::judge(const char* command, bool allow_unproven) {
+  record_verdicts(journal_, stored_);
+  JudgedRun& run = stored_.run;
+  const auto conclude = [&, signal = interrupting_signal()] {
+    run.faults = journal_.faults();
+    analysis::conclude(run, signal, allow_unproven);
+  };
+  conclude();
+  runner::Written manifest =
+      journal_.close(run, Value::Map{{"command", command}, {"allow_unproven", allow_unproven}});
+  run.id = manifest.id;
+  run.ended = analysis::time_in(manifest.record["provenance"]["ended"]);
+  conclude();  // Writing the manifest may have failed too.
+  return manifest.id ? std::optional(std::move(manifest.record)) : std::nullopt;
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,131 @@
+#include "harness/gates/regression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/core/text.h"
+#include "harness/stats/change.h"
+#include "harness/stats/quantile.h"
+
+namespace ikbench::gates {
+namespace {
+
+/// With fewer runs, a declared `noise` says more than their own spread does.
+constexpr std::size_t kRunsThatShowNoise = 5;
+
+stats::Worse worse_for(Better better) {
+  return better == Better::Higher ? stats::Worse::Down : stats::Worse::Up;
+}
+
+std::string percent(double share) {
+  return fmt::format("{:.4g}%", 100 * share);
+}
+
+std::string median_of(std::vector<double> values, const std::string& unit) {
+  std::ranges::sort(values);
+  return format_quantity(stats::quantile(values, 0.5).value, unit);
+}
+
+stats::Estimate stored_change(const Series& series, std::size_t comparisons,
+                              std::optional<double> noise) {
+  stats::Estimate change = stats::change_from_history(series.baseline, series.candidate.front(),
+                                                      worse_for(series.better), comparisons);
+  if (noise && series.baseline.size() < kRunsThatShowNoise) {
+    change.low = change.value - *noise;
+    change.high = change.value + *noise;
+  }
+  // Runs that happen to tie would otherwise leave no room at all.
+  if (change.low && change.high && std::isfinite(change.value)) {
+    const double own = series.own_margin * std::abs(1 + change.value);
+    change.low = std::min(*change.low, change.value - own);
+    change.high = std::max(*change.high, change.value + own);
+  }
+  return change;
+}
+
+std::string what_would_settle(const Series& series, Comparison::Kind kind, const Figure& change,
+                              std::size_t comparisons) {
+  const bool open = !change.low || !change.high;
+  if (kind == Comparison::Kind::Stored) {
+    return series.baseline.size() == 1 && open
+               ? "one run says nothing of the noise between runs: give several, or declare the "
+                 "`noise` that `ikbench noise` measures"
+               : "the interval straddles the tolerance: `variants` are far more exact than stored "
+                 "runs";
+  }
+  if (open) {
+    return fmt::format("a verdict can take {}: raise `budget` or `samples`",
+                       count_of(blocks_needed(comparisons), "block"));
+  }
+  return "the interval straddles the tolerance: raise `budget`, or see `ikbench noise`";
+}
+
+}  // namespace
+
+Regression regression_of(std::string_view metric, const Measured& benchmark) {
+  const Operand operand = parse_metric(metric, benchmark);
+  const Better better =
+      std::ranges::find(benchmark.metrics, operand.metric, &MetricSpec::name)->better;
+  if (better == Better::Neither) {
+    throw CheckMistake(
+        {fmt::format("'{}' is neither better nor worse when it rises", operand.metric),
+         "gate it with a `check`"},
+        operand.metric);
+  }
+  return {operand.metric, operand.statistic, better};
+}
+
+std::string describe(const Regression& regression) {
+  return fmt::format("{} {} by at most {}", metric_key(regression.metric, regression.statistic),
+                     regression.better == Better::Higher ? "falls" : "rises",
+                     percent(regression.tolerance));
+}
+
+std::size_t blocks_needed(std::size_t comparisons) {
+  return stats::blocks_to_decide(comparisons);
+}
+
+Figure change_of(const Series& series, Comparison::Kind kind, std::size_t comparisons,
+                 std::optional<double> noise) {
+  const stats::Estimate change = kind == Comparison::Kind::Paired
+                                     ? stats::paired_change(series.baseline, series.candidate,
+                                                            worse_for(series.better), comparisons)
+                                     : stored_change(series, comparisons, noise);
+  return {change.value, series.baseline.size(), true, change.low, change.high};
+}
+
+Judgement judge(const Regression& regression, const Series& series, Comparison::Kind kind,
+                std::size_t comparisons, bool uses_intervals) {
+  if (series.baseline.empty()) {
+    return {Verdict::Unproven,
+            fmt::format("one block of {} takes {} of each variant: raise `budget` or `samples`",
+                        series.name(),
+                        count_of(operations_for_a_block(series.statistic), "operation"))};
+  }
+  Figure change = change_of(series, kind, comparisons, regression.noise);
+  if (!uses_intervals) change = {change.value, change.n, false, change.value, change.value};
+  const stats::Worse worse = worse_for(series.better);
+  const std::optional<bool> within =
+      stats::is_within({change.value, change.low, change.high}, regression.tolerance, worse);
+
+  Judgement judgement{!within ? Verdict::Unproven : *within ? Verdict::Pass : Verdict::Fail};
+  const double sign = worse == stats::Worse::Up ? 1 : -1;
+  judgement.slack = regression.tolerance - sign * change.value;
+  if (std::isfinite(judgement.slack))
+    judgement.margin = judgement.slack / (1 + sign * regression.tolerance);
+  judgement.change = change;
+  judgement.reason = fmt::format(
+      "{} {} {} {}{}: {} → {}, {}", series.name(), format_change(change),
+      !within   ? "may be beyond"
+      : *within ? "is within"
+                : "is beyond",
+      sign > 0 ? "+" : "-", percent(regression.tolerance), median_of(series.baseline, series.unit),
+      median_of(series.candidate, series.unit),
+      count_of(series.baseline.size(), kind == Comparison::Kind::Paired ? "block" : "earlier run"));
+  if (!within) judgement.reason += "; " + what_would_settle(series, kind, change, comparisons);
+  return judgement;
+}
+
+}  // namespace ikbench::gates

@@ -1,0 +1,195 @@
+#include "harness/runner/blocks.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "harness/runner/pooling.h"
+
+namespace ikbench::runner {
+namespace {
+
+/// Once the workers have started, turns are cheap, and they steady the block's value.
+constexpr Seconds kShortestTurns{0.04};
+/// Beyond this, time is better spent on further blocks.
+constexpr Seconds kLongestTurns{0.5};
+constexpr std::int64_t kMostTurns = 32;
+
+using Order = std::vector<std::size_t>;
+using SampleLists = std::map<std::string, Samples>;
+
+/// Each process keeps an offset of its own, from where its memory lies. With fresh workers that is
+/// noise between blocks; with lasting ones it would be a bias.
+class FreshWorkers final : public Blocks {
+ public:
+  FreshWorkers(std::vector<RunningCase>& variants, Fixtures& fixtures,
+               std::function<void()> on_wait, std::int64_t operations)
+      : variants_(variants),
+        fixtures_(fixtures),
+        on_wait_(std::move(on_wait)),
+        operations_(operations),
+        results_(variants.size()) {}
+
+  std::vector<Readings> run(const Order& order) override {
+    if (variants_.front().workload.declaration().mode == Mode::Looped) {
+      run_loops(order);
+    } else {
+      each(order, [&](RunningCase& variant, std::size_t) {
+        Worker worker(on_wait_);
+        variant.enter(worker, fixtures_);
+        variant.conclude(variant.measure());
+      });
+    }
+    std::vector<Readings> readings(variants_.size());
+    each(order, [&](RunningCase& variant, std::size_t place) {
+      std::vector<Result>& kept = results_[place];
+      if (!kept.empty()) kept.back().artifacts.clear();
+      readings[place] = kept.emplace_back(std::exchange(variant.measurement.result, {})).metrics;
+      ++variant.context.seed;
+    });
+    return readings;
+  }
+
+  void finish() override {
+    for (std::size_t place = 0; place < variants_.size(); ++place) {
+      RunningCase& variant = variants_[place];
+      variant.attempt([&] { variant.conclude(pool(std::move(results_[place]), variant.metrics)); });
+      if (iterations_) variant.measurement.sampling.set("iterations", iterations_);
+    }
+  }
+
+ private:
+  template <typename Steps>
+  void each(const Order& order, const Steps& steps) {
+    for (const std::size_t place : order)
+      variants_[place].attempt([&] { steps(variants_[place], place); });
+  }
+
+  void run_loops(Order order) {
+    std::vector<std::unique_ptr<Worker>> workers;
+    std::optional<std::int64_t> fewest;
+    each(order, [&](RunningCase& variant, std::size_t) {
+      variant.enter(*workers.emplace_back(std::make_unique<Worker>(on_wait_)), fixtures_);
+      variant.prepare();
+    });
+    each(order, [&](RunningCase& variant, std::size_t) {
+      Sampling sampling = variant.planned.sampling;
+      if (iterations_) sampling.iterations = iterations_;
+      variant.restart_timeout();
+      const std::int64_t own = warm_up(variant.loop(), sampling, variant.workload.declaration());
+      fewest = std::min(own, fewest.value_or(own));
+    });
+    if (!fewest) return;
+    iterations_ = fewest;
+
+    std::vector<SampleLists> samples(variants_.size());
+    Seconds spent{0};
+    for (std::int64_t turns = 0; !has_had_enough(turns, spent); ++turns) {
+      each(order, [&](RunningCase& variant, std::size_t place) {
+        variant.restart_timeout();
+        const Timing timing = variant.loop().sample(*iterations_);
+        timing.add_to(samples[place]);
+        spent += timing.wall;
+      });
+      std::ranges::reverse(order);  // ABBA cancels a steady drift.
+    }
+    each(order, [&](RunningCase& variant, std::size_t place) {
+      variant.restart_timeout();
+      variant.conclude(variant.finish(std::move(samples[place])));
+    });
+  }
+
+  bool has_had_enough(std::int64_t turns, Seconds spent) const {
+    if (turns % 2 == 1 && turns > 1) return false;
+    if (spent >= kLongestTurns) return true;
+    return turns >= std::max<std::int64_t>(operations_, 2) &&
+           (spent >= kShortestTurns || turns >= kMostTurns);
+  }
+
+  std::vector<RunningCase>& variants_;
+  Fixtures& fixtures_;
+  std::function<void()> on_wait_;
+  std::int64_t operations_;
+  /// The same for every variant and block.
+  std::optional<std::int64_t> iterations_;
+  std::vector<std::vector<Result>> results_;
+};
+
+/// Where each sample is a new process anyway, a block is one of each. A single worker starts them
+/// all, so that nothing but the order tells the variants apart.
+class SingleSamples final : public Blocks {
+ public:
+  SingleSamples(std::vector<RunningCase>& variants, Fixtures& fixtures,
+                std::function<void()> on_wait)
+      : variants_(variants),
+        fixtures_(fixtures),
+        on_wait_(std::move(on_wait)),
+        samples_(variants.size()) {}
+
+  std::vector<Readings> run(const Order& order) override {
+    prepare(order);
+    std::vector<Readings> readings(variants_.size());
+    for (const std::size_t place : order) {
+      attempt(place, [&](RunningCase& variant) {
+        const Timing timing = variant.loop().sample(1);
+        timing.add_to(samples_[place]);
+        SampleLists one;
+        timing.add_to(one);
+        readings[place] = {one.begin(), one.end()};
+      });
+      prepare(order);
+    }
+    return readings;
+  }
+
+  void finish() override {
+    Order left;
+    for (std::size_t place = variants_.size(); place-- > 0;) left.push_back(place);
+    for (; !left.empty(); left.pop_back()) {
+      prepare(left);
+      attempt(left.back(), [&](RunningCase& variant) {
+        variant.conclude(variant.finish(std::move(samples_[left.back()])));
+        variant.measurement.sampling.set("iterations", 1);
+      });
+    }
+  }
+
+ private:
+  /// A variant that ends may have taken the worker with it.
+  template <typename Steps>
+  void attempt(std::size_t place, const Steps& steps) {
+    RunningCase& variant = variants_[place];
+    if (!worker_ || !variant.is_ok()) return;
+    variant.restart_timeout();
+    if (!variant.attempt([&] { steps(variant); })) worker_.reset();
+  }
+
+  void prepare(const Order& order) {
+    while (!worker_) {
+      worker_ = std::make_unique<Worker>(on_wait_);
+      for (const std::size_t place : order) {
+        attempt(place, [&](RunningCase& variant) {
+          variant.enter(*worker_, fixtures_, place);
+          variant.prepare();
+          warm_up(variant.loop(), variant.planned.sampling, variant.workload.declaration());
+        });
+      }
+    }
+  }
+
+  std::vector<RunningCase>& variants_;
+  Fixtures& fixtures_;
+  std::function<void()> on_wait_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<SampleLists> samples_;
+};
+
+}  // namespace
+
+std::unique_ptr<Blocks> make_blocks(std::vector<RunningCase>& variants, Fixtures& fixtures,
+                                    const std::function<void()>& on_wait, std::int64_t operations) {
+  if (variants.front().workload.declaration().fresh_process)
+    return std::make_unique<SingleSamples>(variants, fixtures, on_wait);
+  return std::make_unique<FreshWorkers>(variants, fixtures, on_wait, operations);
+}
+
+}  // namespace ikbench::runner

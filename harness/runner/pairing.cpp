@@ -1,0 +1,250 @@
+#include "harness/runner/pairing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "harness/core/text.h"
+#include "harness/runner/blocks.h"
+#include "harness/runner/tally.h"
+#include "harness/stats/change.h"
+#include "harness/stats/quantile.h"
+
+namespace ikbench::runner {
+namespace {
+
+constexpr Seconds kGatedBudget{10};
+constexpr Seconds kUngatedBudget{2};
+/// Without a gate, sampling stops when the change is known to within this.
+constexpr double kNarrow = 0.01;
+/// Bounds the size of a record.
+constexpr std::size_t kMostSamples = 32768;
+
+struct Candidate {
+  std::size_t place = 0;
+  std::vector<Tally> tallies;
+  /// A letter a block: A if the baseline went first.
+  std::string order;
+};
+
+class Pairing {
+ public:
+  Pairing(const Plan& plan, std::vector<RunningCase>& variants, const Goals& goals,
+          const PairingHooks& hooks)
+      : benchmark_(plan.benchmarks[variants.front().planned.benchmark]),
+        variants_(variants),
+        sampling_(variants.front().planned.sampling),
+        comparisons_(goals.comparisons),
+        hooks_(hooks),
+        counts_(variants.size()) {
+    const bool has_baseline = variant_of(variants.front().planned) == benchmark_.variants.front();
+    for (std::size_t place = 1; has_baseline && place < variants.size(); ++place)
+      add_candidate(place, goals);
+    // The budget is for all the blocks, and no workload's to spend in one.
+    for (RunningCase& variant : variants) variant.context.budget.reset();
+  }
+
+  std::vector<Comparison> run(Fixtures& fixtures) {
+    const auto blocks = make_blocks(variants_, fixtures, hooks_.waiting, operations_);
+    std::mt19937_64 random(variants_.front().measurement.seed);
+    std::vector<std::size_t> order(variants_.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto start = Clock::now();
+    while (stopped_by_.empty()) {
+      std::ranges::shuffle(order, random);
+      take(order, blocks->run(order));
+      const Seconds spent = Clock::now() - start;
+      // The first block also calibrates, so it is not typical.
+      if (++blocks_ == 1) first_block_ = spent;
+      pace_ = blocks_ == 1 ? spent : (spent - first_block_) / static_cast<double>(blocks_ - 1);
+      stopped_by_ = reason_to_stop(spent);
+      if (blocks_ == 2 || (blocks_ == 1 && stopped_by_ == "budget")) warn_if_hopeless();
+    }
+    blocks->finish();
+    for (RunningCase& variant : variants_) {
+      variant.measurement.sampling.set("blocks", blocks_);
+      variant.measurement.sampling.set("stopped_by", stopped_by_);
+    }
+    std::vector<Comparison> comparisons;
+    comparisons.reserve(candidates_.size());
+    for (Candidate& candidate : candidates_) comparisons.push_back(comparison_of(candidate));
+    return comparisons;
+  }
+
+ private:
+  void add_candidate(std::size_t place, const Goals& goals) {
+    std::vector<Tally>& tallies = candidates_.emplace_back(Candidate{place}).tallies;
+    const std::vector<MetricSpec>& metrics = variants_[place].metrics;
+    for (const MetricSpec& spec : metrics) {
+      if (spec.better != Better::Neither)
+        tallies.emplace_back(spec, Statistic::Median).headline = spec.headline;
+    }
+    const auto [first, last] = goals.by_case.equal_range(variants_[place].index);
+    for (auto each = first; each != last; ++each) {
+      const Regression& goal = each->second;
+      const auto spec = std::ranges::find(metrics, goal.metric, &MetricSpec::name);
+      if (spec == metrics.end()) continue;
+      const auto known = std::ranges::find(tallies, metric_key(goal.metric, goal.statistic),
+                                           [](const Tally& tally) { return tally.series.name(); });
+      Tally& tally = known != tallies.end() ? *known : tallies.emplace_back(*spec, goal.statistic);
+      tally.tolerances.push_back(goal.tolerance);
+      operations_ = std::max<std::int64_t>(
+          operations_, static_cast<std::int64_t>(operations_for_a_block(goal.statistic)));
+      gated_ = true;
+    }
+  }
+
+  bool is_live(const Candidate& candidate) const {
+    return variants_.front().is_ok() && variants_[candidate.place].is_ok();
+  }
+
+  void take(const std::vector<std::size_t>& order, const std::vector<Readings>& readings) {
+    for (std::size_t place = 0; place < readings.size(); ++place) {
+      const auto time = readings[place].find("time");
+      counts_[place] += time == readings[place].end() ? 1 : operations_in(time->second);
+    }
+    for (Candidate& candidate : candidates_) {
+      if (!is_live(candidate)) continue;
+      const bool second = std::ranges::find(order, 0) < std::ranges::find(order, candidate.place);
+      candidate.order += second ? 'A' : 'B';
+      for (Tally& tally : candidate.tallies) tally.add(readings.front(), readings[candidate.place]);
+    }
+  }
+
+  /// Those that decide when to stop: the gated ones, or without any, each candidate's main one.
+  std::vector<const Tally*> watched() const {
+    std::vector<const Tally*> tallies;
+    for (const Candidate& candidate : candidates_) {
+      for (const Tally& tally : candidate.tallies) {
+        if (!is_live(candidate) || !tally.is_fed) continue;
+        if (gated_ ? tally.tolerances.empty() : !tally.headline) continue;
+        tallies.push_back(&tally);
+        if (!gated_) break;
+      }
+    }
+    return tallies;
+  }
+
+  bool is_settled(const Tally& tally) const {
+    const stats::Estimate change = tally.change(gated_ ? comparisons_ : 1);
+    if (!gated_) return change.low && change.high && *change.high - *change.low <= 2 * kNarrow;
+    return std::ranges::all_of(tally.tolerances, [&](double tolerance) {
+      return stats::is_within(change, tolerance, tally.worse()).has_value();
+    });
+  }
+
+  /// The fewest with which every watched tally could go either way.
+  double blocks_needed() const {
+    double most = 1;
+    for (const Tally* tally : watched()) {
+      most = std::max(
+          most, tally->blocks_for(stats::blocks_to_decide(gated_ ? comparisons_ : 1), blocks_));
+    }
+    return std::ceil(most - 1e-9);
+  }
+
+  /// Whether each case has the samples for its own interval and its checks.
+  bool has_own_samples() const {
+    for (std::size_t place = 0; place < variants_.size(); ++place) {
+      const RunningCase& variant = variants_[place];
+      if (!variant.is_ok() || variant.workload.declaration().mode != Mode::Looped) continue;
+      const auto needed = static_cast<std::size_t>(variant.planned.sampling.samples_needed);
+      if (counts_[place] < std::max<std::size_t>(needed, stats::samples_to_close(0.5)))
+        return false;
+    }
+    return true;
+  }
+
+  std::string reason_to_stop(Seconds spent) const {
+    if (std::ranges::none_of(variants_, &RunningCase::is_ok)) return "ended";
+    if (sampling_.samples) return std::cmp_less(blocks_, *sampling_.samples) ? "" : "samples";
+    // Each look sorts all the blocks, so looks thin out as they grow many.
+    const bool looks = !sampling_.whole_budget && blocks_ % (blocks_ / 256 + 1) == 0;
+    const auto settled = [&](const Tally* tally) { return is_settled(*tally); };
+    if (looks && has_own_samples() && std::ranges::all_of(watched(), settled))
+      return gated_ ? "decided" : "interval";
+    if (std::ranges::max(counts_) >= kMostSamples) return "limit";
+    if (sampling_.budget) return spent + pace_ > *sampling_.budget ? "budget" : "";
+    // The default budget stretches, to leave a gate room for a few blocks that disagree.
+    const bool had_a_chance =
+        static_cast<double>(blocks_) >= (gated_ ? 2 : 1) * blocks_needed() && has_own_samples();
+    return had_a_chance && spent >= (gated_ ? kGatedBudget : kUngatedBudget) ? "budget" : "";
+  }
+
+  void warn_if_hopeless() const {
+    if (!gated_ || !sampling_.budget || sampling_.samples) return;
+    const double blocks = blocks_needed();
+    const Seconds least = first_block_ + pace_ * (blocks - 1);
+    if (least <= *sampling_.budget || blocks <= static_cast<double>(blocks_)) return;
+    hooks_.warned(fmt::format(
+        "{}: a verdict takes at least {:.0f} blocks, about {}, so `budget: {}` cannot be enough",
+        variants_.back().planned.id, blocks, format_quantity(least.count(), unit::kSeconds, 2),
+        spell_quantity(sampling_.budget->count(), kTime)));
+  }
+
+  Comparison comparison_of(Candidate& candidate) const {
+    const RunningCase& own = variants_[candidate.place];
+    Comparison comparison{.case_id = own.planned.id,
+                          .benchmark = benchmark_.name,
+                          .baseline = "variant " + benchmark_.variants.front(),
+                          .method = Value::Map{{"seed", variants_.front().measurement.seed},
+                                               {"order", candidate.order},
+                                               {"stopped_by", stopped_by_}}};
+    if (!is_live(candidate)) {
+      const RunningCase& ended = own.is_ok() ? variants_.front() : own;
+      comparison.kind = Comparison::Kind::Inapplicable;
+      comparison.reason = fmt::format(
+          "{} {}: {}", ended.planned.id,
+          ended.measurement.status == Status::Skipped ? "was skipped" : "ended in error",
+          ended.measurement.reason);
+      return comparison;
+    }
+    for (Tally& tally : candidate.tallies) {
+      const auto reports_it = [&](const RunningCase& variant) {
+        const auto found = variant.measurement.result.metrics.find(tally.series.metric);
+        return found != variant.measurement.result.metrics.end() &&
+               operations_in(found->second) > 0;
+      };
+      if (reports_it(own) && reports_it(variants_.front()))
+        comparison.series.push_back(std::move(tally.series));
+    }
+    return comparison;
+  }
+
+  const PlannedBenchmark& benchmark_;
+  std::vector<RunningCase>& variants_;
+  const Sampling& sampling_;
+  std::size_t comparisons_;
+  const PairingHooks& hooks_;
+  std::vector<Candidate> candidates_;
+  bool gated_ = false;
+  std::int64_t operations_ = 1;
+
+  std::size_t blocks_ = 0;
+  /// Each variant's samples.
+  std::vector<std::size_t> counts_;
+  Seconds first_block_{0};
+  Seconds pace_{0};
+  std::string stopped_by_;
+};
+
+}  // namespace
+
+Goals::Goals(const Plan& plan) : comparisons(plan.gated_comparisons()) {
+  for (const PlannedGate& gate : plan.gates) {
+    if (!gate.regression) continue;
+    for (const std::vector<Binding>& group : gate.groups)
+      by_case.emplace(*group.front().front(), *gate.regression);
+  }
+}
+
+std::vector<Comparison> run_paired(const Plan& plan, std::vector<RunningCase>& variants,
+                                   const Goals& goals, Fixtures& fixtures,
+                                   const PairingHooks& hooks) {
+  return Pairing(plan, variants, goals, hooks).run(fixtures);
+}
+
+}  // namespace ikbench::runner

@@ -1,0 +1,98 @@
+#include "harness/runner/running_case.h"
+
+#include <algorithm>
+
+#include "harness/runner/messages.h"
+#include "harness/runner/vetting.h"
+
+namespace ikbench::runner {
+namespace {
+
+constexpr Seconds kDefaultTimeout{600};
+
+Seconds timeout_of(const Sampling& sampling, Seconds expected) {
+  return sampling.timeout.value_or(kDefaultTimeout + 2 * expected +
+                                   sampling.budget.value_or(Seconds(0)) +
+                                   sampling.warmup_time.value_or(Seconds(0)));
+}
+
+}  // namespace
+
+RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& its_workload,
+                         std::uint64_t seed)
+    : index(place),
+      planned(plan.cases[place]),
+      workload(its_workload),
+      context{.parameters = plan.parameters_of(planned),
+              .seed = seed,
+              .warmup_count = planned.sampling.warmup_count,
+              .warmup_time = planned.sampling.warmup_time,
+              .budget = planned.sampling.budget},
+      metrics(workload.metrics(context.parameters)),
+      measurement{.status = planned.status,
+                  .reason = planned.reason,
+                  .seed = seed,
+                  .started = std::chrono::system_clock::now()},
+      deadline_(timeout_of(planned.sampling, workload.expected_duration(context.parameters))) {}
+
+void RunningCase::enter(Worker& worker, Fixtures& fixtures, std::size_t slot) {
+  context.fixture =
+      fixtures.view_for(workload, context, std::max(deadline_.allowed, kDefaultTimeout));
+  worker_ = &worker;
+  slot_ = slot;
+  worker.forget_output();
+  restart_timeout();
+}
+
+Value RunningCase::call(Value request, const std::vector<int>& descriptors) {
+  request.set("slot", slot_);
+  return worker_->call(request, deadline_, descriptors).body;
+}
+
+Result RunningCase::measure() {
+  return unpack_result(
+      call(request_for(Step::Measure, workload, context), context.fixture.descriptors)["result"]);
+}
+
+void RunningCase::prepare() {
+  call(request_for(Step::Prepare, workload, context), context.fixture.descriptors);
+}
+
+LoopDriver RunningCase::loop() {
+  const auto sample = [this](std::int64_t iterations) {
+    Value request = request_for(Step::Sample);
+    request.set("iterations", iterations);
+    const Value reply = call(std::move(request));
+    Timing timing{Seconds(reply["time"].number()), Seconds(reply["wall"].number())};
+    for (const auto& [name, value] : reply["metrics"].map()) timing.metrics[name] = value.number();
+    return timing;
+  };
+  return {sample, [this] { call(request_for(Step::StartMeasuring)); },
+          [this] { return deadline_.left(); }};
+}
+
+Result RunningCase::finish(std::map<std::string, Samples> samples) {
+  Result result = unpack_result(call(request_for(Step::Finish))["result"]);
+  // What the workload says of a metric stands: it may have found the samples invalid.
+  for (auto& [name, values] : samples) result.metrics.emplace(name, std::move(values));
+  return result;
+}
+
+void RunningCase::conclude(Result result) {
+  measurement.result = std::move(result);
+  vet(measurement.result, metrics);
+  if (!measurement.result.error) return;
+  measurement.status = Status::Error;
+  measurement.reason = *measurement.result.error;
+}
+
+void RunningCase::abandon(Status status, const std::string& reason) {
+  measurement.status = status;
+  measurement.reason = reason;
+  measurement.result.metrics.clear();
+  measurement.result.children.clear();
+  measurement.result.checks.clear();
+  measurement.result.name.clear();
+}
+
+}  // namespace ikbench::runner

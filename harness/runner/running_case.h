@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <vector>
+
+#include "harness/core/plan.h"
+#include "harness/core/workload.h"
+#include "harness/runner/case_record.h"
+#include "harness/runner/fixtures.h"
+#include "harness/runner/sampler.h"
+#include "harness/runner/worker.h"
+
+namespace ikbench::runner {
+
+/// One case while it is measured: what it is, how it stands, and its side of a worker.
+/// The steps throw CaseEnded or Interrupted.
+class RunningCase {
+ public:
+  RunningCase(const Plan& plan, std::size_t index, const Workload& workload, std::uint64_t seed);
+
+  /// Holds the fixture, and starts the time-out. The steps that follow go to `worker`, which can
+  /// hold one loop in each `slot`.
+  void enter(Worker& worker, Fixtures& fixtures, std::size_t slot = 0);
+  void restart_timeout() { deadline_ = Deadline(deadline_.allowed); }
+
+  /// For a self-timed or one-shot workload.
+  Result measure();
+
+  /// For a looped one. finish() adds to `samples` whatever is not sampled.
+  void prepare();
+  LoopDriver loop();
+  Result finish(std::map<std::string, Samples> samples);
+
+  /// Runs the steps unless the case has ended, and ends it if they throw. Says whether it goes on.
+  template <typename Steps>
+  bool attempt(const Steps& steps) {
+    try {
+      if (is_ok()) steps();
+    } catch (const CaseEnded& ended) {
+      abandon(ended.status(), ended.what());
+    } catch (const std::exception& error) {
+      abandon(Status::Error, error.what());
+    }
+    return is_ok();
+  }
+
+  /// Vets the result, and makes it the case's.
+  void conclude(Result result);
+  /// Ends the case without figures.
+  void abandon(Status status, const std::string& reason);
+  bool is_ok() const { return measurement.status == Status::Ok; }
+
+  const std::size_t index;
+  const PlannedCase& planned;
+  const Workload& workload;
+  CaseContext context;
+  const std::vector<MetricSpec> metrics;
+  Measurement measurement;
+
+ private:
+  Value call(Value request, const std::vector<int>& descriptors = {});
+
+  Worker* worker_ = nullptr;
+  std::size_t slot_ = 0;
+  Deadline deadline_;
+};
+
+}  // namespace ikbench::runner

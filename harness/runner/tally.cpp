@@ -1,0 +1,55 @@
+#include "harness/runner/tally.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/runner/pooling.h"
+
+namespace ikbench::runner {
+
+std::size_t operations_in(const Reading& reading) {
+  if (const auto* samples = std::get_if<Samples>(&reading)) return samples->size();
+  if (const auto* many = std::get_if<Distribution>(&reading)) return many->count();
+  return std::holds_alternative<Missing>(reading) ? 0 : 1;
+}
+
+void Tally::add(const Readings& baseline, const Readings& candidate) {
+  const auto a = baseline.find(series.metric);
+  const auto b = candidate.find(series.metric);
+  is_fed = a != baseline.end() && b != candidate.end() && operations_in(a->second) > 0 &&
+           operations_in(b->second) > 0;
+  if (!is_fed) return;
+  baseline_.push_back(a->second);
+  candidate_.push_back(b->second);
+  operations_ += std::min(operations_in(a->second), operations_in(b->second));
+  if (operations_ < operations_for_a_block(series.statistic)) return;
+  operations_ = 0;
+  const double from = take_value(baseline_);
+  const double to = take_value(candidate_);
+  if (!std::isfinite(from + to)) return;  // Vetting will make that an error.
+  series.baseline.push_back(from);
+  series.candidate.push_back(to);
+}
+
+double Tally::take_value(std::vector<Reading>& readings) const {
+  const Reading all = pool(std::exchange(readings, {}), series.better);
+  return figures_of(all, true).at(series.statistic).value;
+}
+
+double Tally::blocks_for(std::size_t values, std::size_t blocks_so_far) const {
+  const double made = static_cast<double>(series.baseline.size()) +
+                      static_cast<double>(operations_) /
+                          static_cast<double>(operations_for_a_block(series.statistic));
+  return made > 0 ? static_cast<double>(values * blocks_so_far) / made : 0;
+}
+
+stats::Worse Tally::worse() const {
+  return series.better == Better::Higher ? stats::Worse::Down : stats::Worse::Up;
+}
+
+stats::Estimate Tally::change(std::size_t comparisons) const {
+  if (series.baseline.empty()) return {};
+  return stats::paired_change(series.baseline, series.candidate, worse(), comparisons);
+}
+
+}  // namespace ikbench::runner

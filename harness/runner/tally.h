@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "harness/core/comparison.h"
+#include "harness/runner/blocks.h"
+#include "harness/stats/change.h"
+
+namespace ikbench::runner {
+
+/// Samples or single operations; one for a single value, and none for a missing one.
+std::size_t operations_in(const Reading& reading);
+
+/// Builds one Series. Blocks join until each side has the operations that the statistic needs.
+class Tally {
+ public:
+  Tally(const MetricSpec& spec, Statistic statistic)
+      : series{spec.name, statistic, spec.unit, spec.better} {}
+
+  void add(const Readings& baseline, const Readings& candidate);
+
+  /// How many blocks it takes to make `values` values, at the rate so far.
+  double blocks_for(std::size_t values, std::size_t blocks_so_far) const;
+  stats::Worse worse() const;
+  stats::Estimate change(std::size_t comparisons) const;
+
+  Series series;
+  /// Of the gates on it.
+  std::vector<double> tolerances;
+  bool headline = false;
+  /// The last block gave it something.
+  bool is_fed = false;
+
+ private:
+  double take_value(std::vector<Reading>& readings) const;
+
+  std::vector<Reading> baseline_;
+  std::vector<Reading> candidate_;
+  std::size_t operations_ = 0;
+};
+
+}  // namespace ikbench::runner

@@ -1,0 +1,144 @@
+#include "harness/stats/change.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+#include <stdexcept>
+#include <vector>
+
+#include "harness/stats/mean.h"
+#include "harness/stats/ranks.h"
+#include "harness/stats/student_t.h"
+
+namespace ikbench::stats {
+namespace {
+
+/// The shares of their wealth that three gamblers stake on each block falling on one side. Unless
+/// that side is the likelier, their mean wealth ever reaches 1/α with probability α at most
+/// (Ville's inequality).
+constexpr double kStakes[] = {0.3, 0.6, 0.9};
+
+double wealth(std::size_t wins, std::size_t losses) {
+  double total = 0;
+  for (const double stake : kStakes) {
+    total += std::exp(static_cast<double>(wins) * std::log1p(stake) +
+                      static_cast<double>(losses) * std::log1p(-stake));
+  }
+  return total / static_cast<double>(std::size(kStakes));
+}
+
+double chance_of_at_least(std::size_t wins, std::size_t trials, double chance) {
+  const auto n = static_cast<double>(trials);
+  double total = 0;
+  for (std::size_t count = wins; count <= trials; ++count) {
+    const auto k = static_cast<double>(count);
+    total += std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) +
+                      k * std::log(chance) + (n - k) * std::log1p(-chance));
+  }
+  return total;
+}
+
+double tail_for(std::size_t comparisons) {
+  return kTail / static_cast<double>(std::max<std::size_t>(comparisons, 1));
+}
+
+}  // namespace
+
+double relative_change(double baseline, double candidate) {
+  if (candidate == baseline) return 0;
+  if (baseline == 0) return std::copysign(std::numeric_limits<double>::infinity(), candidate);
+  return (candidate - baseline) / std::abs(baseline);
+}
+
+std::size_t majority_needed(std::size_t blocks, std::size_t comparisons) {
+  const auto counts = std::views::iota(std::size_t{0}, blocks + 1);
+  const auto too_few = [&](std::size_t wins) {
+    return wealth(wins, blocks - wins) * tail_for(comparisons) < 1;
+  };
+  return static_cast<std::size_t>(std::ranges::partition_point(counts, too_few) - counts.begin());
+}
+
+std::size_t blocks_to_decide(std::size_t comparisons) {
+  std::size_t blocks = 1;
+  while (majority_needed(blocks, comparisons) > blocks) ++blocks;
+  return blocks;
+}
+
+Estimate paired_change(std::span<const double> baseline, std::span<const double> candidate,
+                       Worse worse, std::size_t comparisons) {
+  const std::size_t n = baseline.size();
+  if (n == 0 || candidate.size() != n) throw std::invalid_argument("blocks come in pairs");
+  std::vector<double> changes(n);
+  std::ranges::transform(baseline, candidate, changes.begin(), relative_change);
+  std::ranges::sort(changes);
+
+  const double middle = (changes[(n - 1) / 2] + changes[n / 2]) / 2;
+  Estimate change{std::isnan(middle) ? 0 : middle};
+  const std::size_t above = majority_needed(n, worse == Worse::Up ? comparisons : 1);
+  const std::size_t below = majority_needed(n, worse == Worse::Down ? comparisons : 1);
+  if (above <= n) change.low = changes[n - above];
+  if (below <= n) change.high = changes[below - 1];
+  return change;
+}
+
+std::optional<double> tolerance_that_passes(std::span<const double> first,
+                                            std::span<const double> again) {
+  const std::size_t n = first.size();
+  const std::size_t needed = majority_needed(n);
+  if (needed > n) return std::nullopt;
+  std::vector<double> sizes(n);
+  std::ranges::transform(first, again, sizes.begin(), [](double a, double b) {
+    return std::max(relative_change(a, b), relative_change(b, a));
+  });
+  std::ranges::sort(sizes);
+  // Half the blocks favour the candidate, so a tolerance above a share s of the sizes holds a block
+  // with probability (1 + s) / 2.
+  const auto ranks = std::views::iota(std::size_t{1}, n);
+  const auto rank = std::ranges::partition_point(ranks, [&](std::size_t below) {
+    const double share = static_cast<double>(below) / static_cast<double>(n + 1);
+    return chance_of_at_least(needed, n, (1 + share) / 2) < 0.9;
+  });
+  return sizes[static_cast<std::size_t>(rank - ranks.begin())];
+}
+
+Estimate change_from_history(std::span<const double> history, double candidate, Worse worse,
+                             std::size_t comparisons) {
+  // Noise in speed is proportional, so it is judged in logarithms wherever they exist.
+  const bool in_logs =
+      candidate > 0 && std::ranges::all_of(history, [](double x) { return x > 0; });
+  std::vector<double> values(history.begin(), history.end());
+  for (double& value : values) value = in_logs ? std::log(value / history.front()) : value;
+  const double centre = mean(values).value;
+  const auto change_from = [&](double baseline) {
+    return relative_change(in_logs ? history.front() * std::exp(baseline) : baseline, candidate);
+  };
+  Estimate change{change_from(centre)};
+  if (values.size() == 1) return change;
+
+  const auto n = static_cast<double>(values.size());
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  const double spread = std::sqrt(squares / (n - 1) * (1 + 1 / n));
+  if (!in_logs && centre == 0 && spread > 0) return change;
+  const auto end = [&](double side, Worse fails) {
+    const double reach =
+        side * spread * t_beyond(tail_for(worse == fails ? comparisons : 1), values.size() - 1);
+    return in_logs ? change_from(centre - reach) : relative_change(centre, candidate + reach);
+  };
+  change.low = end(-1, Worse::Up);
+  change.high = end(+1, Worse::Down);
+  return change;
+}
+
+std::optional<bool> is_within(const Estimate& change, double tolerance, Worse worse) {
+  const double limit = tolerance + 1e-12;  // So that 1.03 is within 3% of 1.
+  const double sign = worse == Worse::Up ? 1 : -1;
+  const std::optional<double> worst = worse == Worse::Up ? change.high : change.low;
+  const std::optional<double> best = worse == Worse::Up ? change.low : change.high;
+  if (best && sign * *best > limit) return false;
+  if (worst && sign * *worst <= limit) return true;
+  return std::nullopt;
+}
+
+}  // namespace ikbench::stats

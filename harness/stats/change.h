@@ -1,0 +1,48 @@
+#pragma once
+
+// The relative change from a baseline to a candidate. `comparisons` is how many are gated in the
+// run: the end of the interval that can fail a gate widens with it, so that together they fail
+// falsely at most 2.5% of the time.
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "harness/stats/estimate.h"
+
+namespace ikbench::stats {
+
+/// Which way a regression moves the metric.
+enum class Worse { Up, Down };
+
+/// 0.05 for 5% more. Infinite from a baseline of zero, unless the candidate is zero too.
+double relative_change(double baseline, double candidate);
+
+/// The median change of blocks that each measured both sides, in random order.
+///
+/// The interval holds the thresholds that a sequential sign test does not reject. It is valid
+/// however often it is looked at, whatever the distribution.
+Estimate paired_change(std::span<const double> baseline, std::span<const double> candidate,
+                       Worse worse, std::size_t comparisons = 1);
+
+/// How many of `blocks` must lie on one side of a threshold to reject it. More than `blocks` if
+/// even all are too few.
+std::size_t majority_needed(std::size_t blocks, std::size_t comparisons = 1);
+
+/// The fewest blocks that can fail a gate. Passing takes as many as failing the only one.
+std::size_t blocks_to_decide(std::size_t comparisons = 1);
+
+/// From blocks that compared something with itself: the least tolerance that as many blocks would
+/// pass nine times in ten. Nothing if they are too few to pass any.
+std::optional<double> tolerance_that_passes(std::span<const double> first,
+                                            std::span<const double> again);
+
+/// The change from the centre of earlier runs, with the interval in which a further run of the
+/// baseline would fall. One run leaves it open.
+Estimate change_from_history(std::span<const double> history, double candidate, Worse worse,
+                             std::size_t comparisons = 1);
+
+/// True if the whole interval is no worse than `tolerance`, false if all of it is worse.
+std::optional<bool> is_within(const Estimate& change, double tolerance, Worse worse);
+
+}  // namespace ikbench::stats

@@ -1,0 +1,98 @@
+#include "harness/suite/regression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/core/text.h"
+#include "harness/gates/regression.h"
+#include "harness/suite/keys.h"
+#include "harness/suite/scalar.h"
+
+namespace ikbench::suite {
+namespace {
+
+double read_share(const Node& node, const char* key) {
+  const Quantity share = as_quantity(node, key, kPlain);
+  if (!share.has_unit && share.value >= 1) {
+    throw SuiteMistake(
+        node, fmt::format("`{}: {}` would mean {:g}%", key, node.shown(), 100 * share.value),
+        fmt::format("write {}%", node.shown()));
+  }
+  require_range(node, key, share.value, kPlain, 0, std::nullopt);
+  return share.value;
+}
+
+}  // namespace
+
+void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
+                     Complaints& complaints) {
+  constexpr const char* kExample = "{metric: time, tolerance: 3%}";
+  as_entries(gate.check, "`regression`", kExample);
+  if (!complaints.attempt([&] { check_keys(node, regression_keys(), "`regression`", complaints); }))
+    return;
+  const NodePtr metric = node.find("metric");
+  const NodePtr tolerance = node.find("tolerance");
+  if (!metric || !tolerance) {
+    throw SuiteMistake(node, "`regression` needs a `metric` and a `tolerance`",
+                       fmt::format("write it as in {}", kExample));
+  }
+  Regression regression;
+  try {
+    regression =
+        gates::regression_of(as_name(*metric, "metric"), catalogue.measured[gate.sources.front()]);
+  } catch (const gates::CheckMistake& mistake) {
+    throw SuiteMistake(*metric, mistake.what(), mistake.fix(), mistake.focus());
+  }
+  regression.tolerance = read_share(*tolerance, "tolerance");
+  if (regression.better == Better::Higher && regression.tolerance >= 1) {
+    throw SuiteMistake(*tolerance,
+                       fmt::format("{} cannot fall by more than 100%", regression.metric),
+                       "write a tolerance that it could exceed");
+  }
+  const bool paired = !catalogue.benchmarks[gate.sources.front()].benchmark.variants.empty();
+  if (const NodePtr noise = node.find("noise")) {
+    regression.noise = read_share(*noise, "noise");
+    if (paired) {
+      complaints.warn(
+          {*noise, "variants measure their own noise, so `noise` is not used", "remove it"});
+    }
+  }
+  if (paired) gate.sources.push_back(gate.sources.front());
+  gate.planned.text = gates::describe(regression);
+  if (gate.planned.name.empty()) gate.planned.name = gate.planned.text;
+  gate.planned.regression = std::move(regression);
+}
+
+void warn_if_undecidable(const Gate& gate, const Catalogue& catalogue, std::size_t comparisons,
+                         Complaints& complaints) {
+  const Expanded& expanded = catalogue.benchmarks[gate.sources.front()];
+  const Benchmark& benchmark = expanded.benchmark;
+  if (benchmark.variants.empty() || !gate.planned.uses_intervals) return;
+  std::size_t blocks = gates::blocks_needed(comparisons);
+  if (benchmark.workload->declaration().fresh_process)
+    blocks *= operations_for_a_block(gate.planned.regression->statistic);
+  for (const std::vector<Binding>& group : gate.planned.groups) {
+    const PlannedCase& planned = expanded.cases[*group.front().front()];
+    const Sampling& sampling = planned.sampling;
+    const Seconds least = benchmark.workload->expected_duration(expanded.parameters_of(planned)) *
+                          static_cast<double>(blocks * benchmark.variants.size());
+    std::string fix;
+    if (sampling.samples && std::cmp_less(*sampling.samples, blocks)) {
+      fix = fmt::format("remove `samples`, or raise it to {}", blocks);
+    } else if (!sampling.samples && sampling.budget && *sampling.budget < least) {
+      fix = fmt::format("remove `budget`, or raise it past {}",
+                        format_quantity(least.count(), unit::kSeconds));
+    } else {
+      continue;
+    }
+    complaints.warn({*gate.check,
+                     fmt::format("this gate can never fail: that takes {}, and benchmark '{}' has "
+                                 "room for fewer",
+                                 count_of(blocks, "block"), benchmark.planned.name),
+                     fix});
+    return;
+  }
+}
+
+}  // namespace ikbench::suite

@@ -1,0 +1,17 @@
+#pragma once
+
+// A gate's `regression`.
+
+#include "harness/suite/gate.h"
+
+namespace ikbench::suite {
+
+/// Fills in the gate's regression and its text. Throws SuiteMistake.
+void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
+                     Complaints& complaints);
+
+/// Warns of a paired gate whose benchmark's `samples` or `budget` can never decide it.
+void warn_if_undecidable(const Gate& gate, const Catalogue& catalogue, std::size_t comparisons,
+                         Complaints& complaints);
+
+}  // namespace ikbench::suite
