@@ -58,7 +58,9 @@ def test_each_sample_is_a_process_that_runs_one_name(ikbench):
 
 
 def test_a_filter_can_leave_names_out(ikbench):
-    assert ikbench.list(suite(filter="-good|bad|skipped")) == ["a/name:counted%2Fmanual_time"]
+    assert ikbench.list(suite(filter="-good|bad|skipped|versions")) == [
+        "a/name:counted%2Fmanual_time"
+    ]
 
 
 def test_declared_counters_are_metrics(ikbench):

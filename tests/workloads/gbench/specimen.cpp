@@ -27,7 +27,7 @@ void take(State& state, double seconds) {
 }
 
 template <typename Body>
-auto* add(const char* name, Body body) {
+auto* add(const char* name, const Body& body) {
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library's registry owns it.
   return benchmark::RegisterBenchmark(name, [=](State& state) {
     log_run(name);
@@ -45,6 +45,18 @@ void add_skipped() {
   if constexpr (requires(AnyState state) { state.SkipWithMessage(""); }) {
     add("skipped", [](AnyState& state) { state.SkipWithMessage("no such device"); });
   }
+}
+
+/// The only benchmarks in which the program's two builds differ.
+void add_versions() {
+  add_fixed("versions/same", 0.001);
+#ifdef CHANGED
+  add_fixed("versions/slower", 0.002);
+  add_fixed("versions/new", 0.001);
+#else
+  add_fixed("versions/slower", 0.001);
+  add_fixed("versions/lost", 0.001);
+#endif
 }
 
 void add_all() {
@@ -75,6 +87,7 @@ void add_all() {
   add("bad/crash", [](State& /*state*/) { std::_Exit(9); });
   add_fixed("bad/zero", 0)->Iterations(1);
   add_skipped<State>();
+  add_versions();
 }
 
 }  // namespace
