@@ -33,7 +33,7 @@ def test_a_new_name_does_not_count(ikbench):
     run = compare(ikbench, "same|new")
     assert run.code == 0, run.console
     assert run.cases["a/name:versions%2Fnew%2Fmanual_time/variant:change"]["status"] == "ok"
-    assert verdicts(run).get("new") != "PASS"
+    assert verdicts(run) == {"same": "PASS"}
 
 
 def test_a_lost_name_is_not_run(ikbench):
@@ -42,7 +42,7 @@ def test_a_lost_name_is_not_run(ikbench):
 
 
 def test_the_example_fails_the_benchmark_that_it_slows(ikbench):
-    """Its scan does some hundred times the work of its bisection, on any machine."""
+    """Its scan makes 4,096 comparisons where its bisection makes 12, on any machine."""
     done = subprocess.run(
         [EXAMPLE / "run", "--filter", "lookup", "--report", "json=-"],
         cwd=ikbench.folder,
