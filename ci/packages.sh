@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs what the scripts beside it need. For anything else:
-#   bash -c '. ci/packages.sh && install_packages likwid clpeak'
+#   bash -c '. ci/packages.sh && install_packages likwid clpeak hyperfine'
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.cache/venv
