@@ -289,3 +289,30 @@ def test_the_help_names_every_format(ikbench):
     help_ = ikbench.call("run", "--help").stdout
     assert "prometheus" in formats
     assert all(name in help_ for name in formats.split(", "))
+
+
+def test_a_real_comparison_reaches_every_report(scripted):
+    variants = {"old": {"times": [0.001]}, "new": {"times": [0.0011]}}
+    gate = {"regression": {"metric": "time", "tolerance": "3%"}}
+    kinds = ["junit", "markdown", "csv", "prometheus"]
+    requests = [word for kind in kinds for word in ("--report", f"{kind}=report.{kind}")]
+    run = scripted.run(one(variants=variants, gates=[gate]), *requests)
+    texts = {kind: (scripted.folder / f"report.{kind}").read_text() for kind in kinds}
+
+    (comparison,) = run.report["comparisons"]
+    assert (comparison["case"], comparison["kind"]) == ("a/variant:new", "paired")
+    series = comparison["metrics"]["time"]
+    figures = [series[key] for key in ("baseline", "candidate", "change")]
+    assert figures == pytest.approx([0.001, 0.0011, 0.1])
+    assert run.gates[0]["change"]["value"] == pytest.approx(0.1)
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", run.report["ended"])
+    assert re.search(r"bandwidth +1.00 GB/s +→ +909 MB/s +-9.1% .* worse", run.console)
+    assert re.search(r"\| bandwidth \| 1.00 GB/s \| 909 MB/s \| -9.1% .* worse", texts["markdown"])
+    assert any(
+        "+10.0%" in result.text for test in read_junit(texts["junit"]) for result in test.result
+    )
+    rows = csv.DictReader(io.StringIO(texts["csv"]))
+    changes = {row["metric"]: float(row["change"]) for row in rows if row["change"]}
+    assert changes["time"] == series["change"]
+    assert "ikbench_change_ratio{" in texts["prometheus"]
+    assert promtool_check(texts["prometheus"]).returncode == 0
