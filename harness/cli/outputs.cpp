@@ -36,14 +36,13 @@ bool same_file(const std::string& a, const std::string& b) {
   return !absent && place == fs::weakly_canonical(fs::absolute(b, absent), absent);
 }
 
-/// The run as it ends once a report has been lost.
+}  // namespace
+
 JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults) {
   run.faults.insert(run.faults.end(), faults.begin(), faults.end());
   if (run.outcome != Outcome::Interrupted) analysis::conclude(run, std::nullopt, false);
   return run;
 }
-
-}  // namespace
 
 Outputs::Outputs(const std::vector<std::string>& requests) {
   for (const std::string& request : requests) {

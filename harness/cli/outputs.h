@@ -11,6 +11,9 @@
 
 namespace ikbench::cli {
 
+/// The run as it ends once an output has been lost, for the reports to show.
+JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults);
+
 /// Where a run's reports go.
 class Outputs {
  public:

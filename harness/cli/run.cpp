@@ -86,7 +86,9 @@ int run(const RunOptions& options, const Registry& registry) {
   const bool exported =
       !options.export_to ||
       (manifest && export_records(store, *options.export_to, analysis::records_of(*manifest)));
-  return exit_code_for(judged, outputs.write(judged, runs) && exported);
+  if (exported) return exit_code_for(judged, outputs.write(judged, runs));
+  outputs.write(with_faults(judged, {"the records could not be exported"}), runs);
+  return exit_code_for(judged, false);
 }
 
 int exit_code_for(const JudgedRun& run, bool delivered) {

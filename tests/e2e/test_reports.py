@@ -87,6 +87,7 @@ def test_junit_keeps_names_as_text(scripted):
 
 UNPROVEN = one(samples=2, gates=["time < 1s"])
 SKIPPED = {"fault": "skip"}
+BLOCK_EXPORT = ["sh", "-c", "rm -r out && touch out"]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,7 @@ SKIPPED = {"fault": "skip"}
         (one(with_=SKIPPED), [], 3),
         (one(with_={"fault": "crash"}), [], 4),
         (one(samples=6), ["--report", "csv=/dev/full"], 4),
+        (one("command", with_={"run": BLOCK_EXPORT}, samples=6), ["--export", "out"], 4),
     ],
 )
 def test_junit_is_red_exactly_when_the_exit_code_is_not_zero(scripted, suite, args, code):
