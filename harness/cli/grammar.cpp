@@ -96,8 +96,8 @@ std::shared_ptr<Options> add_store_options(CLI::App& command,
 
 void add_reports(CLI::App& command, std::vector<std::string>& reports) {
   add_repeatable(command, "--report", reports, "FORMAT=PATH",
-                 "Write a report to a file, or to - for stdout: console, json, junit, markdown, "
-                 "csv, gbench, bencher or prometheus");
+                 "Write a report to a file, or to - for stdout: console, json,\n"
+                 "junit, markdown, csv, gbench, bencher or prometheus");
 }
 
 void add_allow_unproven(CLI::App& command, bool& allowed) {
