@@ -14,7 +14,11 @@ PASSING = one(matrix={"count": [1, 2]}, samples=6, gates=["time < 1s"])
 
 def test_version_and_help(ikbench):
     assert re.fullmatch(r"ikbench \d+\.\d+\.\d+\S*\n", ikbench.call("--version").stdout)
-    for command in ([], ["run"], ["list"], ["workloads"]):
+    for command in (
+        [],
+        ["run"],
+        *zip(["list", "workloads", "report", "compare", "baseline", "noise"]),
+    ):
         done = ikbench.call(*command, "--help")
         assert done.returncode == 0
         assert "Examples:\n  ikbench " in done.stdout

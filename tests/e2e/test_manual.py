@@ -54,6 +54,8 @@ def test_examples_load_and_fit_the_schema(ikbench, name):
         one("memory", with_={"size": "3 ms"}),
         one("memory", matrix={"op": ["cpy"]}),
         one("memory", variants={}),
+        one("memory", variants={"a": {}, "b": {"sise": 1}}),
+        one("memory", gates=[{"regression": {"metric": "time"}}]),
         one("memory", gates=[{"chek": "time < 1s"}]),
     ],
 )

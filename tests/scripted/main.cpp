@@ -4,8 +4,8 @@
 
 int main(int argc, char** argv) {
   ikbench::Registry registry = ikbench::builtin_workloads();
-  registry.add(ikbench::scripted::make_loop(false));
-  registry.add(ikbench::scripted::make_loop(true));
+  for (const char* name : {"loop", "single", "fresh"})
+    registry.add(ikbench::scripted::make_loop(name));
   registry.add(ikbench::scripted::make_once(ikbench::Mode::SelfTimed));
   registry.add(ikbench::scripted::make_once(ikbench::Mode::OneShot));
   return ikbench::run_command_line(argc, argv, registry);

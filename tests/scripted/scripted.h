@@ -10,8 +10,8 @@
 
 namespace ikbench::scripted {
 
-/// `loop`, and `single`, whose samples are single operations.
-std::unique_ptr<Workload> make_loop(bool single);
+/// `loop`; `single`, whose samples are single operations; and `fresh`, which calls them processes.
+std::unique_ptr<Workload> make_loop(const std::string& name);
 /// `stream`, which is self-timed, and `facts`, which is one-shot.
 std::unique_ptr<Workload> make_once(Mode mode);
 

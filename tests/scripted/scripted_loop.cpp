@@ -51,14 +51,18 @@ class ScriptedLoop final : public Loop {
   std::size_t samples_ = 0;
 };
 
-Declaration declare(bool single) {
+Declaration declare(const std::string& name) {
   using Type = ParameterType;
   Declaration declaration{
-      .name = single ? "single" : "loop",
+      .name = name,
       .summary = "Reports the times that it is given.",
       .manual_time = true,
-      .single_iteration = single,
-      .parameters = {{.name = "times", .type = Type::TextList, .default_value = "[0.001]"},
+      .single_iteration = name != "loop",
+      .fresh_process = name == "fresh",
+      .parameters = {{.name = "times",
+                      .type = Type::TextList,
+                      .default_value = "[0.001]",
+                      .role = Role::UnderTest},
                      {.name = "size", .type = Type::Size, .default_value = "1MB"},
                      {.name = "limit", .type = Type::Bandwidth},
                      {.name = "findings", .type = Type::TextList},
@@ -69,7 +73,7 @@ Declaration declare(bool single) {
                      {.name = "rate", .type = Type::Rate},
                      {.name = "text", .type = Type::Text},
                      {.name = "path", .type = Type::Path},
-                     {.name = "run", .type = Type::Command},
+                     {.name = "run", .type = Type::Command, .role = Role::UnderTest},
                      {.name = "env", .type = Type::Environment},
                      {.name = "units", .type = Type::TextList, .default_value = "[0, 1]"},
                      {.name = "unit",
@@ -87,7 +91,7 @@ Declaration declare(bool single) {
 
 class LoopWorkload final : public Workload {
  public:
-  explicit LoopWorkload(bool single) : Workload(declare(single)) {}
+  explicit LoopWorkload(const std::string& name) : Workload(declare(name)) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     if (!parameters["times"].list().empty()) return {};
@@ -109,8 +113,8 @@ class LoopWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_loop(bool single) {
-  return std::make_unique<LoopWorkload>(single);
+std::unique_ptr<Workload> make_loop(const std::string& name) {
+  return std::make_unique<LoopWorkload>(name);
 }
 
 }  // namespace ikbench::scripted

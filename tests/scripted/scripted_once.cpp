@@ -78,7 +78,8 @@ Declaration declare(Mode mode) {
       .mode = mode,
       .record_kind = mode == Mode::SelfTimed ? "serve_benchmark" : "roofline",
       .claim_class = mode == Mode::SelfTimed ? "observed" : "derived",
-      .parameters = {{.name = "result", .type = ParameterType::Structure},
+      .parameters = {{.name = "result", .type = ParameterType::Structure, .role = Role::UnderTest},
+                     {.name = "duration", .type = ParameterType::Duration},
                      {.name = "n", .type = ParameterType::Integer},
                      {.name = "fixture", .type = ParameterType::Text},
                      {.name = "farewell", .type = ParameterType::Path},
@@ -95,6 +96,10 @@ Declaration declare(Mode mode) {
 class OnceWorkload final : public Workload {
  public:
   explicit OnceWorkload(Mode mode) : Workload(declare(mode)) {}
+
+  Seconds expected_duration(const Parameters& parameters) const override {
+    return Seconds(parameters["duration"].number_or_none().value_or(0));
+  }
 
   std::optional<std::string> fixture_key(const Parameters& parameters) const override {
     return parameters["fixture"].text_or_none();
