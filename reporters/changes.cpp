@@ -65,9 +65,12 @@ std::optional<double> median_of(std::vector<double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
-std::string format_median(const std::vector<double>& values, std::string_view unit) {
-  const std::optional<double> median = median_of(values);
-  return median ? format_quantity(*median, unit) : "-";
+std::optional<double> baseline_of(const Series& series) {
+  return series.centre ? series.centre : median_of(series.baseline);
+}
+
+std::string format_side(std::optional<double> value, std::string_view unit) {
+  return value ? format_quantity(*value, unit) : "-";
 }
 
 std::string_view describe_direction(const Series& series) {
@@ -78,7 +81,7 @@ std::string_view describe_direction(const Series& series) {
   if (low == 0.0 && high == 0.0) return "same";
   const bool rose = low && *low > 0;
   const bool fell = high && *high < 0;
-  if (!rose && !fell) return "no clear change";
+  if (!rose && !fell) return low && high ? "no clear change" : "too few to tell";
   if (series.better == Better::Neither) return "changed";
   return rose == (series.better == Better::Higher) ? "better" : "worse";
 }

@@ -14,11 +14,15 @@ namespace ikbench::reporters {
 /// Of one side of a series. Absent if that has no value.
 std::optional<double> median_of(std::vector<double> values);
 
+/// What the change is from.
+std::optional<double> baseline_of(const Series& series);
+
 /// "10.1 ms", or "-".
-std::string format_median(const std::vector<double>& values, std::string_view unit);
+std::string format_side(std::optional<double> value, std::string_view unit);
 
 /// "worse" or "better" if the change's whole interval lies on that side of zero. Otherwise "same",
-/// "no clear change", "changed" for a metric with no direction, or "not measured".
+/// "no clear change", "too few to tell", "changed" for a metric with no direction, or "not
+/// measured".
 std::string_view describe_direction(const Series& series);
 
 /// A comparison, and those of its series that a person is shown: the case's headline metrics and

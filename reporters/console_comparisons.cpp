@@ -19,8 +19,8 @@ std::string describe_changes(const Compared& compared) {
   std::vector<std::vector<std::string>> rows;
   rows.reserve(compared.series.size());
   for (const Series* series : compared.series) {
-    rows.push_back({shorten(series->name(), 24), format_median(series->baseline, series->unit),
-                    "→  " + format_median(series->candidate, series->unit),
+    rows.push_back({shorten(series->name(), 24), format_side(baseline_of(*series), series->unit),
+                    "→  " + format_side(median_of(series->candidate), series->unit),
                     series->change ? format_change(*series->change) : "",
                     std::string(describe_direction(*series))});
   }

@@ -42,7 +42,7 @@ std::string figure_fields(const std::optional<Figure>& figure) {
 std::string change_fields(const Change& change) {
   const auto& [comparison, series] = change;
   if (series == nullptr) return ",," + figure_fields(std::nullopt);
-  return join({text_field(comparison->baseline), number_field(median_of(series->baseline)),
+  return join({text_field(comparison->baseline), number_field(baseline_of(*series)),
                figure_fields(series->change)},
               ",");
 }

@@ -61,7 +61,7 @@ Value describe(const Comparison& comparison) {
     const std::optional<Figure>& change = series.change;
     metrics.emplace_back(series.name(), Map{{"unit", series.unit},
                                             {"better", name_of(series.better)},
-                                            {"baseline", median_of(series.baseline)},
+                                            {"baseline", baseline_of(series)},
                                             {"candidate", median_of(series.candidate)},
                                             {"change", change ? change->value : Value()},
                                             {"ci95", change ? interval_of(*change) : Value()},

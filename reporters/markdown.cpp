@@ -93,8 +93,8 @@ std::string changes_table(const JudgedRun& run) {
   for (const auto& [comparison, shown] : list_compared(run)) {
     for (const Series* series : shown) {
       table.add({comparison->case_id, comparison->baseline, series->name(),
-                 format_median(series->baseline, series->unit),
-                 format_median(series->candidate, series->unit),
+                 format_side(baseline_of(*series), series->unit),
+                 format_side(median_of(series->candidate), series->unit),
                  series->change ? format_change(*series->change) : "",
                  std::string(describe_direction(*series))});
     }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <unordered_map>
 
@@ -30,25 +29,29 @@ std::set<std::string> benchmarks_in(const Plan& plan) {
   return names;
 }
 
-double own_margin(const Figure& figure) {
-  if (!figure.low || !figure.high || figure.value == 0) return 0;
-  return (*figure.high - *figure.low) / 2 / std::abs(figure.value);
-}
-
 class Matcher {
  public:
   Matcher(const Baseline& baseline, const StoredRun& own, const KnownParameters& known)
       : baseline_(baseline), own_(own), known_(known) {
     for (const StoredRun& run : baseline.runs) {
       const std::set<std::string> failed = failed_cases(run.run);
+      const std::set<std::string> measured = benchmarks_in(run.plan);
+      for (const PlannedBenchmark& benchmark : run.plan.benchmarks) {
+        if (!measured.contains(benchmark.name)) passed_over_.insert(benchmark.name);
+      }
+      passed_over_.insert(run.plan.left_out.begin(), run.plan.left_out.end());
+      // An interrupt cuts off the last cases.
+      for (std::size_t index = run.run.cases.size(); index < run.plan.cases.size(); ++index)
+        passed_over_.insert(run.plan.cases[index].id);
       for (const CaseReport& report : run.run.cases) {
         const Sighting sighting{&run, &report};
         by_fingerprint_[fingerprint(run.plan, sighting.planned(), known)].push_back(sighting);
         by_id_.emplace(report.id, sighting);
         newest_with_.emplace(report.benchmark, &run);
-        if (baseline.most && failed.contains(report.id)) failed_.insert(&report);
+        if (failed.contains(report.id)) failed_.insert(&report);
       }
     }
+    for (const auto& [benchmark, run] : newest_with_) passed_over_.erase(benchmark);
     is_related_ = std::ranges::any_of(own.plan.benchmarks, [&](const PlannedBenchmark& each) {
       return newest_with_.contains(each.name);
     });
@@ -79,7 +82,9 @@ class Matcher {
     }
     const std::vector<std::string> differences = defining_differences(then, now, known_);
     if (!differences.empty()) return "the baseline does not apply: " + join(differences, "; ");
-    return failed_.contains(then.report) ? "every earlier result of this case failed a gate" : "";
+    return baseline_.most && failed_.contains(then.report)
+               ? "every earlier result of this case failed a gate"
+               : "";
   }
 
   Comparison compare(const Sighting& now) {
@@ -95,12 +100,20 @@ class Matcher {
       if (objection.empty() && history.size() != baseline_.most) history.push_back(then);
       if (comparison.reason.empty()) comparison.reason = std::move(objection);
     }
+    // A regression that joined a history would hide itself there. But runs that were named, and all
+    // failed, are a slowdown that someone has accepted.
+    const auto failed = [&](const Sighting& each) { return failed_.contains(each.report); };
+    if (!std::ranges::all_of(history, failed)) std::erase_if(history, failed);
     if (!history.empty()) return with_history(std::move(comparison), history, now);
     if (const auto namesake = by_id_.find(now.report->id);
         comparison.reason.empty() && namesake != by_id_.end()) {
       comparison.reason = objection_to(namesake->second, now);
     }
     if (!comparison.reason.empty()) return comparison;
+    if (passed_over_.contains(now.report->id) || passed_over_.contains(now.report->benchmark)) {
+      comparison.reason = "the baseline's suite has this case, but its run did not measure it";
+      return comparison;
+    }
     if (is_related_) comparison.kind = Kind::New;
     comparison.reason = is_related_ ? "the baseline does not have this case"
                         : baseline_.runs.empty()
@@ -123,8 +136,14 @@ class Matcher {
         const bool wanted =
             statistic == Statistic::Median || gated_.contains({metric.name, statistic});
         if (!wanted || metric.better == Better::Neither) continue;
-        Series series{metric.name, statistic,      metric.unit,       metric.better,
-                      {},          {figure.value}, own_margin(figure)};
+        Series series{metric.name,
+                      statistic,
+                      metric.unit,
+                      metric.better,
+                      {},
+                      {figure.value},
+                      figure.has_interval ? figure.low : figure.value,
+                      figure.has_interval ? figure.high : figure.value};
         for (const Sighting& each : history) {
           const MetricReport* earlier = each.report->metric(metric.name);
           if (earlier != nullptr && earlier->unit == metric.unit &&
@@ -176,6 +195,8 @@ class Matcher {
   std::unordered_map<std::string, Sighting> by_id_;
   std::map<std::string, const StoredRun*> newest_with_;
   std::set<const CaseReport*> failed_;
+  /// The ids and benchmarks that the baseline had, and left out.
+  std::set<std::string> passed_over_;
   std::set<std::pair<std::string, Statistic>> gated_;
   /// It is a run of this suite, more or less, so a case that it lacks is new.
   bool is_related_ = false;
@@ -224,7 +245,7 @@ std::vector<Comparison> compare_with(const Baseline& baseline, const StoredRun& 
   return Matcher(baseline, own, known).compare();
 }
 
-std::vector<Comparison> new_variants(const Plan& plan) {
+std::vector<Comparison> new_variants(const Plan& plan, const JudgedRun& run) {
   std::set<std::size_t> unpaired;
   for (const PlannedGate& gate : plan.gates) {
     for (const std::vector<Binding>& group : gate.groups) {
@@ -234,7 +255,9 @@ std::vector<Comparison> new_variants(const Plan& plan) {
     }
   }
   std::vector<Comparison> comparisons;
-  for (const std::size_t index : unpaired) {
+  for (const CaseReport& report : run.cases) {
+    const std::size_t index = report.index;
+    if (report.status != Status::Ok || !unpaired.contains(index)) continue;
     const PlannedBenchmark& benchmark = plan.benchmarks[plan.cases[index].benchmark];
     comparisons.push_back({.kind = Kind::New,
                            .case_id = plan.cases[index].id,

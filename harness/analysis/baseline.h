@@ -17,7 +17,7 @@ struct Baseline {
   std::string name;
   /// Newest first.
   std::vector<StoredRun> runs;
-  /// For last:N. Each case then takes only so many results, and none that failed a gate.
+  /// For last:N. Each case then takes only so many results, and never one that failed a gate.
   std::optional<std::size_t> most;
 };
 
@@ -33,6 +33,6 @@ std::vector<Comparison> compare_with(const Baseline& baseline, const StoredRun& 
                                      const KnownParameters& known);
 
 /// For the later variants that are gated, and have no first variant to pair with.
-std::vector<Comparison> new_variants(const Plan& plan);
+std::vector<Comparison> new_variants(const Plan& plan, const JudgedRun& run);
 
 }  // namespace ikbench::analysis

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/gates/regression.h"
+#include "harness/stats/change.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -31,7 +32,7 @@ evidence::Draft draft_comparison(const Comparison& comparison) {
                                     {"better", name_of(series.better)},
                                     {"baseline", series.baseline},
                                     {"candidate", series.candidate},
-                                    {"own_margin", series.own_margin}});
+                                    {"own_ci95", Value::List{series.own_low, series.own_high}}});
     if (series.baseline.empty()) {
       draft.missing.push_back(series.name());
       continue;
@@ -63,14 +64,19 @@ Comparison read_comparison(const Value& record) {
                         .method = data["method"],
                         .evidence_id = record["evidence_id"].text()};
   for (const Value& entry : data["series"].list()) {
-    Series series{entry["metric"].text(),        statistic_named(entry["stat"].text()),
-                  entry["unit"].text(),          better_named(entry["better"].text()),
-                  numbers_in(entry["baseline"]), numbers_in(entry["candidate"]),
-                  entry["own_margin"].number()};
+    Series series{entry["metric"].text(),
+                  statistic_named(entry["stat"].text()),
+                  entry["unit"].text(),
+                  better_named(entry["better"].text()),
+                  numbers_in(entry["baseline"]),
+                  numbers_in(entry["candidate"]),
+                  entry["own_ci95"].list().at(0).number_or_none(),
+                  entry["own_ci95"].list().at(1).number_or_none()};
     const bool paired = comparison.kind == Comparison::Kind::Paired;
     if (series.candidate.size() != (paired ? series.baseline.size() : 1))
       throw std::runtime_error("a comparison's two sides do not match");
     if (!series.baseline.empty()) series.change = gates::change_of(series, comparison.kind);
+    if (!paired && series.change) series.centre = stats::centre_of(series.baseline);
     comparison.series.push_back(std::move(series));
   }
   return comparison;

@@ -79,7 +79,7 @@ std::string without_last_axis(const std::string& id) {
   return id.substr(0, id.rfind('/'));
 }
 
-void add_stored(Noise& noise, const std::vector<double>& runs) {
+void add_stored(Noise& noise, const std::vector<double>& runs, stats::Worse worse) {
   if (runs.size() < 2 || std::ranges::min(runs) <= 0) return;
   const auto n = static_cast<double>(runs.size());
   double sum = 0;
@@ -91,8 +91,15 @@ void add_stored(Noise& noise, const std::vector<double>& runs) {
   const double deviation = std::sqrt(std::max(0.0, squares - sum * sum / n) / (n - 1));
   const double t = stats::t_critical(runs.size() - 1);
   noise.between_runs = std::expm1(t * deviation * std::numbers::sqrt2);
-  noise.one_run_tolerance = std::expm1((t + kNineInTen) * deviation * std::numbers::sqrt2);
-  noise.history_tolerance = std::expm1((t + kNineInTen) * deviation * std::sqrt(1 + 1 / n));
+  const auto tolerance = [&](double spread) {
+    const double reach = (t + kNineInTen) * deviation * spread;
+    return worse == stats::Worse::Up ? std::expm1(reach) : 0 - std::expm1(-reach);
+  };
+  // A gate adds `noise` to the change as it is, so it counts in full in either direction.
+  const double one_run =
+      *noise.between_runs + std::expm1(kNineInTen * deviation * std::numbers::sqrt2);
+  if (worse == stats::Worse::Up || one_run < 1) noise.one_run_tolerance = one_run;
+  noise.history_tolerance = tolerance(std::sqrt(1 + 1 / n));
 }
 
 }  // namespace
@@ -132,7 +139,9 @@ std::vector<Noise> read_noise(const StoredRun& stored) {
                         : main == nullptr || main->name != series.name())
         continue;
       Noise& noise = rows.emplace_back(Noise{id, series.name(), "", series.baseline.size()});
-      noise.paired_tolerance = stats::tolerance_that_passes(series.baseline, series.candidate);
+      const auto worse = series.better == Better::Higher ? stats::Worse::Down : stats::Worse::Up;
+      noise.paired_tolerance =
+          stats::tolerance_that_passes(series.baseline, series.candidate, worse);
       std::vector<double> values;
       for (const CaseReport* report : rounds[id]) {
         const MetricReport* metric = report->metric(series.metric);
@@ -140,7 +149,7 @@ std::vector<Noise> read_noise(const StoredRun& stored) {
             metric->figure(series.statistic) != nullptr)
           values.push_back(metric->figure(series.statistic)->value);
       }
-      add_stored(noise, values);
+      add_stored(noise, values, worse);
     }
     if (rows.size() == before) {
       rows.push_back({id, "",

@@ -28,6 +28,13 @@ RegressionJudge::RegressionJudge(const Plan& plan, const JudgedRun& run)
   for (const Comparison& comparison : run.comparisons)
     comparisons_[comparison.case_id] = &comparison;
   for (const CaseReport& report : run.cases) cases_[report.index] = &report;
+  for (const PlannedGate& gate : plan.gates) {
+    for (const std::vector<Binding>& group : gate.groups) {
+      if (!gate.regression) continue;
+      const auto found = comparisons_.find(plan.cases[*group.front().front()].id);
+      if (found == comparisons_.end() || found->second->kind != Kind::New) all_new_ = false;
+    }
+  }
 }
 
 void RegressionJudge::judge(const PlannedGate& gate, const GateReport& blank,
@@ -41,7 +48,11 @@ void RegressionJudge::judge(const PlannedGate& gate, const GateReport& blank,
     const std::size_t index = *group.front().front();
     const auto compared = comparisons_.find(plan_.cases[index].id);
     const Comparison* comparison = compared == comparisons_.end() ? nullptr : compared->second;
-    if (comparison != nullptr && comparison->kind == Kind::New) continue;
+    if (comparison != nullptr && comparison->kind == Kind::New) {
+      if (all_new_)
+        add(comparison->case_id).reason = "every gated case is new, so nothing was compared";
+      continue;
+    }
     const auto finished = cases_.find(index);
     judge_case(gate, finished == cases_.end() ? nullptr : finished->second, comparison,
                add(plan_.cases[index].id));

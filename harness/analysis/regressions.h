@@ -14,7 +14,7 @@ class RegressionJudge {
  public:
   RegressionJudge(const Plan& plan, const JudgedRun& run);
 
-  /// `blank` has what all the gate's verdicts share. A new case gets none.
+  /// `blank` has what all the gate's verdicts share. A new case gets none, unless all are new.
   void judge(const PlannedGate& gate, const GateReport& blank,
              std::vector<GateReport>& reports) const;
 
@@ -25,6 +25,7 @@ class RegressionJudge {
   const Plan& plan_;
   const JudgedRun& run_;
   std::size_t gated_;
+  bool all_new_ = true;
   std::unordered_map<std::string_view, const Comparison*> comparisons_;
   std::unordered_map<std::size_t, const CaseReport*> cases_;
 };

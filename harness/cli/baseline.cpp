@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 std::vector<RunReference> runs_to_freeze(const std::string& reference, const fs::path& store) {
   const std::optional<std::size_t> most = count_in_last(reference);
   if (!most) return find_runs(reference, store);
-  std::vector<RunReference> runs = find_runs(store / "", store);
+  std::vector<RunReference> runs = find_all(store);
+  if (runs.empty()) return runs;
   const Value suites = runs.front().manifest["data"]["suites"];
   std::erase_if(runs, [&](const RunReference& run) {
     const Value& data = run.manifest["data"];
@@ -102,7 +103,7 @@ int list_baselines(const BaselineOptions& options) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder / kNamesFolder, absent)) {
     const std::string name = entry.path().filename();
     if (!file_for_name(name, folder)) continue;
-    const std::vector<RunReference> runs = find_runs(name, folder);
+    const std::vector<RunReference> runs = find_named(entry.path(), folder);
     const Value& newest = runs.at(0).manifest;
     rows.push_back({name, std::to_string(runs.size()), newest["evidence_id"].text().substr(0, 15),
                     newest["provenance"]["ended"].text(),

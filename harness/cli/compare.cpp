@@ -106,6 +106,7 @@ int compare(const CompareOptions& options, const Registry& registry) {
   std::optional<analysis::StoredRun> own = read_gbench_run(options.candidate);
   const std::optional<analysis::StoredRun> file = read_gbench_run(options.baseline);
   if (own.has_value() != file.has_value()) {
+    find_run(own ? options.baseline : options.candidate, runs);  // It may be a mistyped path.
     throw Mistake("Google Benchmark's JSON can only be compared with another such file",
                   "give two files, or two runs");
   }
@@ -117,10 +118,14 @@ int compare(const CompareOptions& options, const Registry& registry) {
                                      : load_baseline({options.baseline}, runs, *own, known);
   if (file) {
     own->run.limitations.insert(own->run.limitations.begin(), file->run.limitations.front());
-  } else if (baseline.runs.size() > 1) {
-    // A history that held the candidate would lean towards it.
-    std::erase_if(baseline.runs, [&](const auto& each) { return each.run.id == own->run.id; });
   }
+  // A history that held the candidate would lean towards it.
+  const std::size_t itself = std::erase_if(baseline.runs, [&](const analysis::StoredRun& each) {
+    return file ? std::filesystem::equivalent(options.baseline, options.candidate)
+                : each.run.id == own->run.id;
+  });
+  if (itself > 0 && baseline.runs.empty())
+    throw Mistake("BASE and NEW are the same run", "give an earlier run as BASE");
   choose_gates(*own, options);
 
   evidence::Store store = open_store(options.runs_dir, options.arguments, evidence::Redactor());

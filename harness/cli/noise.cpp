@@ -44,7 +44,7 @@ std::string as_table(const std::vector<analysis::Noise>& rows, const JudgedRun& 
                          "A gate catches a change of twice its tolerance about as often. With one "
                          "stored run, give it the `noise` shown. These runs were moments apart; "
                          "runs on different days differ more. A - means that there were too few "
-                         "blocks or runs to tell.") +
+                         "blocks or runs to tell, or that no tolerance would do.") +
          "\n" + reporters::wrap("Machine   ", 10, run.machine);
 }
 

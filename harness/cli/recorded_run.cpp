@@ -79,7 +79,7 @@ void RecordedRun::measure(const Registry& registry) {
   print_error(progress.ended());
   run.duration = now();
   run.unfinished = plan_.cases.size() - run.cases.size();
-  for (const Comparison& comparison : analysis::new_variants(stored_.plan)) add(comparison);
+  for (const Comparison& comparison : analysis::new_variants(stored_.plan, run)) add(comparison);
 }
 
 std::optional<Value> RecordedRun::judge(const char* command, bool allow_unproven) {

@@ -44,9 +44,7 @@ std::vector<RunReference> runs_for(const Archive& archive, Value record) {
 std::vector<RunReference> runs_at(fs::path path) {
   if (fs::exists(path / evidence::kRecordFile)) path /= evidence::kRecordFile;
   if (!fs::is_directory(path)) return runs_for(Archive::around(path), evidence::read_record(path));
-  const Archive archive(path);
-  std::vector<RunReference> runs;
-  for (Value& manifest : runs_in(archive)) runs.push_back({archive, std::move(manifest)});
+  std::vector<RunReference> runs = find_all(path);
   if (runs.empty()) {
     throw Mistake(fmt::format("the folder {} holds no run", path.string()),
                   "give one that `ikbench run --export` wrote");
@@ -83,6 +81,18 @@ std::optional<fs::path> file_for_name(const std::string& name, const fs::path& s
   return store / kNamesFolder / name;
 }
 
+std::vector<RunReference> find_named(const fs::path& file, const fs::path& store) {
+  const Archive archive(store);
+  return runs_for(archive, archive.read(std::string(trim(read_file(file, 100)))));
+}
+
+std::vector<RunReference> find_all(const fs::path& folder) {
+  const Archive archive(folder);
+  std::vector<RunReference> runs;
+  for (Value& manifest : runs_in(archive)) runs.push_back({archive, std::move(manifest)});
+  return runs;
+}
+
 std::vector<RunReference> find_runs(const std::string& reference, const fs::path& store) {
   const Archive archive(store);
   if (count_in_last(reference))
@@ -93,8 +103,13 @@ std::vector<RunReference> find_runs(const std::string& reference, const fs::path
     return {{archive, std::move(manifests.front())}};
   }
   std::error_code absent;
-  if (const auto file = file_for_name(reference, store); file && fs::exists(*file, absent))
-    return runs_for(archive, archive.read(std::string(trim(read_file(*file, 100)))));
+  if (const auto file = file_for_name(reference, store); file && fs::exists(*file, absent)) {
+    if (fs::is_directory(fs::path(reference) / "evidence", absent)) {
+      throw Mistake(fmt::format("'{}' is both a baseline's name and an exported folder", reference),
+                    fmt::format("write ./{} for the folder, or rename it", reference));
+    }
+    return find_named(*file, store);
+  }
   if (fs::exists(reference, absent)) return runs_at(reference);
   std::vector<std::string> ids;
   if (const auto prefix = prefix_in(reference)) {

@@ -24,6 +24,12 @@ std::vector<RunReference> find_runs(const std::string& reference,
 /// The newest.
 RunReference find_run(const std::string& reference, const std::filesystem::path& store);
 
+/// Every run in a store or an export.
+std::vector<RunReference> find_all(const std::filesystem::path& folder);
+/// `file` is from file_for_name.
+std::vector<RunReference> find_named(const std::filesystem::path& file,
+                                     const std::filesystem::path& store);
+
 /// The N of last:N, if the reference has that form.
 std::optional<std::size_t> count_in_last(const std::string& reference);
 

@@ -22,8 +22,11 @@ struct Series {
   /// Paired: a value for each block, on both sides. Stored: one for each earlier run, and one.
   std::vector<double> baseline;
   std::vector<double> candidate;
-  /// Stored: how far the candidate's own interval reaches, as a share of its value.
-  double own_margin = 0;
+  /// Stored: the candidate's own interval. An exact value is both its ends.
+  std::optional<double> own_low;
+  std::optional<double> own_high;
+  /// Stored: what the change is from, which is the earlier runs' geometric mean.
+  std::optional<double> centre;
   /// The candidate over the baseline, less one, with its 95% interval for one comparison alone.
   /// Absent if a side has no value. From a baseline of zero it is infinite.
   std::optional<Figure> change;

@@ -45,9 +45,12 @@ Value read_record(const fs::path& file) {
     const std::string json = read_file(file, kLargestRecord);
     if (json.size() > kLargestRecord) throw std::runtime_error("it is past the limit of 64 MiB");
     record = parse_json(json);
-    if (!record["evidence_id"].is_text()) throw std::runtime_error("it has no evidence_id");
   } catch (const std::runtime_error& error) {
     throw Mistake(fmt::format("cannot read the record {}: {}", file.string(), error.what()), kFix);
+  }
+  if (!record["evidence_id"].is_text()) {
+    throw Mistake(file.string() + " is JSON, but no evidence record",
+                  "give a run's id, or a folder that --export wrote");
   }
   Value content = record;
   std::erase_if(content.map(), [](const auto& member) { return member.first == "evidence_id"; });

@@ -32,23 +32,38 @@ stats::Estimate stored_change(const Series& series, std::size_t comparisons,
                               std::optional<double> noise) {
   stats::Estimate change = stats::change_from_history(series.baseline, series.candidate.front(),
                                                       worse_for(series.better), comparisons);
-  if (noise && series.baseline.size() < kRunsThatShowNoise) {
-    change.low = change.value - *noise;
-    change.high = change.value + *noise;
+  const bool declared = noise && series.baseline.size() < kRunsThatShowNoise;
+  if (declared) {
+    const double failing = stats::noise_among(*noise, comparisons);
+    change.low = change.value - (series.better == Better::Higher ? *noise : failing);
+    change.high = change.value + (series.better == Better::Higher ? failing : *noise);
+    if (series.candidate.front() >= 0 && change.value >= -1)
+      change.low = std::max(*change.low, -1.0);
   }
+  if (!change.low || !change.high) return change;
+  // A file of Google Benchmark's often has one repetition, for which a declared noise must answer.
+  if (!series.own_low || !series.own_high)
+    return declared && series.statistic == Statistic::Median ? change
+                                                             : stats::Estimate{change.value};
   // Runs that happen to tie would otherwise leave no room at all.
-  if (change.low && change.high && std::isfinite(change.value)) {
-    const double own = series.own_margin * std::abs(1 + change.value);
-    change.low = std::min(*change.low, change.value - own);
-    change.high = std::max(*change.high, change.value + own);
-  }
+  const double centre = stats::centre_of(series.baseline);
+  change.low = std::min(*change.low, stats::relative_change(centre, *series.own_low));
+  change.high = std::max(*change.high, stats::relative_change(centre, *series.own_high));
   return change;
+}
+
+/// A tail's value may take many blocks.
+const char* unit_of(const Series& series, Comparison::Kind kind) {
+  if (kind == Comparison::Kind::Stored) return "earlier run";
+  return series.statistic == Statistic::Median ? "block" : "paired value";
 }
 
 std::string what_would_settle(const Series& series, Comparison::Kind kind, const Figure& change,
                               std::size_t comparisons) {
   const bool open = !change.low || !change.high;
   if (kind == Comparison::Kind::Stored) {
+    if (open && series.baseline.size() > 1 && !(series.own_low && series.own_high))
+      return "this run's own interval is open: raise `samples` or `budget`";
     return series.baseline.size() == 1 && open
                ? "one run says nothing of the noise between runs: give several, or declare the "
                  "`noise` that `ikbench noise` measures"
@@ -57,7 +72,7 @@ std::string what_would_settle(const Series& series, Comparison::Kind kind, const
   }
   if (open) {
     return fmt::format("a verdict can take {}: raise `budget` or `samples`",
-                       count_of(blocks_needed(comparisons), "block"));
+                       count_of(blocks_needed(comparisons), unit_of(series, kind)));
   }
   return "the interval straddles the tolerance: raise `budget`, or see `ikbench noise`";
 }
@@ -100,7 +115,7 @@ Judgement judge(const Regression& regression, const Series& series, Comparison::
                 std::size_t comparisons, bool uses_intervals) {
   if (series.baseline.empty()) {
     return {Verdict::Unproven,
-            fmt::format("one block of {} takes {} of each variant: raise `budget` or `samples`",
+            fmt::format("one value of {} takes {} of each variant: raise `budget` or `samples`",
                         series.name(),
                         count_of(operations_for_a_block(series.statistic), "operation"))};
   }
@@ -116,14 +131,15 @@ Judgement judge(const Regression& regression, const Series& series, Comparison::
   if (std::isfinite(judgement.slack))
     judgement.margin = judgement.slack / (1 + sign * regression.tolerance);
   judgement.change = change;
-  judgement.reason = fmt::format(
-      "{} {} {} {}{}: {} → {}, {}", series.name(), format_change(change),
-      !within   ? "may be beyond"
-      : *within ? "is within"
-                : "is beyond",
-      sign > 0 ? "+" : "-", percent(regression.tolerance), median_of(series.baseline, series.unit),
-      median_of(series.candidate, series.unit),
-      count_of(series.baseline.size(), kind == Comparison::Kind::Paired ? "block" : "earlier run"));
+  judgement.reason = fmt::format("{} {} {} {}{}: {} → {}, {}", series.name(), format_change(change),
+                                 !within   ? "may be worse than"
+                                 : *within ? "is no worse than"
+                                           : "is worse than",
+                                 sign > 0 ? "+" : "-", percent(regression.tolerance),
+                                 series.centre ? format_quantity(*series.centre, series.unit)
+                                               : median_of(series.baseline, series.unit),
+                                 median_of(series.candidate, series.unit),
+                                 count_of(series.baseline.size(), unit_of(series, kind)));
   if (!within) judgement.reason += "; " + what_would_settle(series, kind, change, comparisons);
   return judgement;
 }

@@ -180,7 +180,8 @@ class Pairing {
     const Seconds least = first_block_ + pace_ * (blocks - 1);
     if (least <= *sampling_.budget || blocks <= static_cast<double>(blocks_)) return;
     hooks_.warned(fmt::format(
-        "{}: a verdict takes at least {:.0f} blocks, about {}, so `budget: {}` cannot be enough",
+        "{}: a verdict takes at least {:.0f} blocks, about {}, so `budget: {}` cannot be enough at "
+        "this pace",
         variants_.back().planned.id, blocks, format_quantity(least.count(), unit::kSeconds, 2),
         spell_quantity(sampling_.budget->count(), kTime)));
   }

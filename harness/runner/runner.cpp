@@ -22,6 +22,8 @@ class Runner {
           fixtures_.drain_output();
           observer_.waiting();
         }) {}
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
 
   void run() {
     for (std::size_t next = 0; next < plan_.cases.size() && !interrupting_signal();) {
@@ -54,7 +56,8 @@ class Runner {
       const RunningCase& added =
           cases.emplace_back(plan_, index, workload, journal_.seed_for(index));
       if (const auto key = workload.fixture_key(added.context.parameters)) keys.insert(*key);
-    } while (!benchmark.variants.empty() && ++index < plan_.cases.size() &&
+      ++index;
+    } while (!benchmark.variants.empty() && index < plan_.cases.size() &&
              are_variants(plan_.cases[first], plan_.cases[index]));
     fixtures_.keep_only(keys);
     return cases;

@@ -17,7 +17,8 @@ namespace ikbench::runner {
 /// The steps throw CaseEnded or Interrupted.
 class RunningCase {
  public:
-  RunningCase(const Plan& plan, std::size_t index, const Workload& workload, std::uint64_t seed);
+  RunningCase(const Plan& plan, std::size_t place, const Workload& its_workload,
+              std::uint64_t seed);
 
   /// Holds the fixture, and starts the time-out. The steps that follow go to `worker`, which can
   /// hold one loop in each `slot`.

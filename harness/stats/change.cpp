@@ -83,13 +83,14 @@ Estimate paired_change(std::span<const double> baseline, std::span<const double>
 }
 
 std::optional<double> tolerance_that_passes(std::span<const double> first,
-                                            std::span<const double> again) {
+                                            std::span<const double> again, Worse worse) {
   const std::size_t n = first.size();
   const std::size_t needed = majority_needed(n);
   if (needed > n) return std::nullopt;
   std::vector<double> sizes(n);
-  std::ranges::transform(first, again, sizes.begin(), [](double a, double b) {
-    return std::max(relative_change(a, b), relative_change(b, a));
+  std::ranges::transform(first, again, sizes.begin(), [&](double a, double b) {
+    const auto [fall, rise] = std::minmax({relative_change(a, b), relative_change(b, a)});
+    return worse == Worse::Up ? rise : 0 - fall;
   });
   std::ranges::sort(sizes);
   // Half the blocks favour the candidate, so a tolerance above a share s of the sizes holds a block
@@ -100,6 +101,21 @@ std::optional<double> tolerance_that_passes(std::span<const double> first,
     return chance_of_at_least(needed, n, (1 + share) / 2) < 0.9;
   });
   return sizes[static_cast<std::size_t>(rank - ranks.begin())];
+}
+
+double centre_of(std::span<const double> history) {
+  if (std::ranges::min(history) <= 0) return mean(history).value;
+  double sum = 0;
+  for (const double value : history) sum += std::log(value / history.front());
+  return history.front() * std::exp(sum / static_cast<double>(history.size()));
+}
+
+double noise_among(double noise, std::size_t comparisons) {
+  if (comparisons <= 1) return noise;
+  constexpr std::uint64_t kNearlyNormal = 200;
+  const double widening =
+      t_beyond(tail_for(comparisons), kNearlyNormal) / t_critical(kNearlyNormal);
+  return std::expm1(widening * std::log1p(noise));
 }
 
 Estimate change_from_history(std::span<const double> history, double candidate, Worse worse,

@@ -35,7 +35,13 @@ std::size_t blocks_to_decide(std::size_t comparisons = 1);
 /// From blocks that compared something with itself: the least tolerance that as many blocks would
 /// pass nine times in ten. Nothing if they are too few to pass any.
 std::optional<double> tolerance_that_passes(std::span<const double> first,
-                                            std::span<const double> again);
+                                            std::span<const double> again, Worse worse);
+
+/// Of earlier runs: their geometric mean or, unless all are positive, their mean.
+double centre_of(std::span<const double> history);
+
+/// `noise`, the 95% bound on the change between two runs, as the failing end must use it.
+double noise_among(double noise, std::size_t comparisons);
 
 /// The change from the centre of earlier runs, with the interval in which a further run of the
 /// baseline would fall. One run leaves it open.

@@ -209,6 +209,10 @@ void bind_variants(Gate& gate, const Expanded& own, Complaints& complaints) {
       gate.planned.groups.push_back({{end, has_baseline ? std::optional(first) : std::nullopt}});
     }
     if (!has_baseline || !std::ranges::binary_search(selected, first)) continue;
+    if (own.cases[first].status != Status::Ok && !missing.empty()) {
+      gate.planned.groups.push_back({{first, first}});  // Its discovery failed, which it will say.
+      continue;
+    }
     std::vector<Coordinate> axes = own.cases[first].axes;
     for (const std::string& name : missing) {
       axes.back().second = name;

@@ -51,6 +51,15 @@ void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
                        "write a tolerance that it could exceed");
   }
   const bool paired = !catalogue.benchmarks[gate.sources.front()].benchmark.variants.empty();
+  if (paired &&
+      (regression.statistic == Statistic::Mean || regression.statistic == Statistic::Max)) {
+    throw SuiteMistake(
+        *metric,
+        fmt::format("variants are judged by their median block, which would miss the "
+                    "rare values that move a {}",
+                    name_of(regression.statistic)),
+        "gate the median, .p95 or .p99");
+  }
   if (const NodePtr noise = node.find("noise")) {
     regression.noise = read_share(*noise, "noise");
     if (paired) {

@@ -191,8 +191,11 @@ class Planner {
   }
 
   void note_samples_needed(const Gate& gate) {
-    if (!gate.planned.uses_intervals || gate.planned.regression) return;
-    for (const Operand& operand : gate.planned.check.operands()) {
+    if (!gate.planned.uses_intervals) return;
+    std::vector<Operand> operands = gate.planned.check.operands();
+    if (const auto& regression = gate.planned.regression; regression && gate.sources.size() == 1)
+      operands.push_back({0, regression->metric, regression->statistic});
+    for (const Operand& operand : operands) {
       const std::size_t source = gate.sources[operand.source];
       const auto& metrics = catalogue_.measured[source].metrics;
       if (std::ranges::find(metrics, operand.metric, &MetricSpec::name)->kind !=

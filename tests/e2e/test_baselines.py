@@ -152,7 +152,7 @@ def test_another_suites_run_is_no_baseline(scripted):
         ("run suite.yaml --baseline gone", "is no path, and no run"),
         ("run suite.yaml --baseline last:x", "last:10"),
         ("run suite.yaml --baseline .", "holds no run"),
-        ("run suite.yaml --baseline suite.yaml", "cannot read the record"),
+        ("run suite.yaml --baseline suite.yaml", "no evidence record"),
         ("run suite.yaml --export suite.yaml", "cannot export"),
         ("report last:3", "only be a baseline"),
         ("report latest", "holds no run"),
@@ -236,3 +236,40 @@ def test_noise_says_what_can_be_gated_and_leaves_the_history_alone(scripted):
     assert 0 < real["noise"] < real["tolerance"]["one_run"]
     assert real["tolerance"]["paired"] > 0
     assert report_of(scripted, "report")[1]["run"] == latest
+
+
+def test_a_gate_with_nothing_to_compare_does_not_pass(scripted):
+    both = suite(noise="1%")
+    both["benchmarks"].append({"name": "other", "workload": "facts"})
+    partial = scripted.run(both, "--filter", "other").report["run"]
+    run = scripted.run(both, "--baseline", partial)
+    assert (run.code, run.verdicts) == (3, ["NOT RUN"])
+    assert "did not measure it" in run.gates[0]["reason"]
+    both["benchmarks"][0]["name"] = both["gates"][0]["benchmark"] = "renamed"
+    run = scripted.run(both, "--baseline", "latest")
+    assert (run.code, run.verdicts) == (3, ["NOT RUN"])
+
+
+def test_a_declared_noise_widens_with_the_number_of_comparisons(scripted):
+    for cases, verdict in [(1, "FAIL"), (20, "UNPROVEN")]:
+        keys = {"noise": "10%", "matrix": {"count": list(range(cases))}}
+        measure(scripted, 1, **keys)
+        assert measure(scripted, 1.15, "--baseline", "latest", **keys).verdicts == [verdict] * cases
+
+
+def test_too_few_samples_decide_nothing_against_a_history(scripted, history):
+    few = suite()
+    few["benchmarks"][0]["samples"] = 5
+    run = scripted.run(few, "--baseline", "last:5")
+    assert run.verdicts == ["UNPROVEN"]
+    assert "this gate can never pass" in run.console
+
+
+def test_a_failure_does_not_hide_in_an_export_but_can_be_accepted_by_name(scripted):
+    for time in HISTORY:
+        measure(scripted, time, "--export", "kept")
+    slow = [measure(scripted, 2, "--baseline", "kept", "--export", "kept") for _ in range(3)]
+    assert [run.code for run in slow] == [1, 1, 1]
+    scripted.call("baseline", "set", "accepted", *(run.report["run"] for run in slow))
+    assert measure(scripted, 2, "--baseline", "accepted").code == 0
+    assert scripted.call("compare", "latest", "latest").returncode == 2

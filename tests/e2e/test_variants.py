@@ -167,6 +167,13 @@ def test_a_new_case_does_not_count_and_a_lost_one_is_not_run(scripted):
     assert run_with([]).code == 3
 
 
+def test_a_failed_discovery_is_the_gates_reason(scripted):
+    variants = {"a": {"units": []}, "b": {}}
+    run = scripted.run(one("fresh", with_={"unit": "all"}, variants=variants, gates=[regression()]))
+    assert (run.verdicts, run.code) == (["NOT RUN"], 3)
+    assert "there are no units" in run.gates[0]["reason"]
+
+
 def test_where_and_filter_pick_candidates_and_keep_their_baseline(scripted):
     keys = {"variants": timed([1], [1], [2]), "warmup": 0}
     run = scripted.run(one("fresh", gates=[regression(where={"variant": "b"})], **keys))
@@ -188,6 +195,7 @@ PAIR = {"a": {}, "b": {}}
         (one(variants={"a": {}, "b": {"size": 1}}, matrix={"size": [2]}), "both an axis"),
         (one(variants=PAIR, matrix={"count": [1]}, exclude=[{"variant": "b"}]), "all its variants"),
         (one(variants=PAIR, gates=[regression(where={"variant": "a"})]), "only the baseline"),
+        (one("fresh", variants=PAIR, gates=[regression("time.mean")]), "median block"),
         (one(gates=[regression("tme")]), "did you mean 'time'?"),
         (one(gates=[regression("bytes")]), "neither better nor worse"),
         (one(gates=[regression("time.p95")]), "mean of a batch"),

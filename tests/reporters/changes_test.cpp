@@ -20,14 +20,14 @@ TEST(Changes, ADirectionNeedsTheWholeInterval) {
   EXPECT_EQ(direction(Better::Higher, fall), "worse");
   EXPECT_EQ(direction(Better::Neither, rise), "changed");
   EXPECT_EQ(direction(Better::Lower, Figure{0.05, 9, true, -0.01, 0.09}), "no clear change");
-  EXPECT_EQ(direction(Better::Lower, Figure{0.5, 2, true}), "no clear change");
+  EXPECT_EQ(direction(Better::Lower, Figure{0.5, 2, true}), "too few to tell");
   EXPECT_EQ(direction(Better::Lower, Figure{0}), "same");
   EXPECT_EQ(direction(Better::Lower, std::nullopt), "not measured");
 }
 
 TEST(Changes, AnEmptySideHasNoMedian) {
   EXPECT_EQ(median_of({}), std::nullopt);
-  EXPECT_EQ(format_median({}, unit::kSeconds), "-");
+  EXPECT_EQ(format_side(median_of({}), unit::kSeconds), "-");
   EXPECT_EQ(median_of({9, 1, 2}), 2);
   EXPECT_EQ(median_of({9, 1, 2, 4}), 3);
 }

@@ -143,7 +143,7 @@ TEST(PairedCoverage, TheToleranceFromNoisePassesNineTimesInTen) {
   };
   int passed = 0;
   for (int i = 0; i < 1000; ++i) {
-    const double tolerance = *tolerance_that_passes(draw(), draw());
+    const double tolerance = *tolerance_that_passes(draw(), draw(), Worse::Up);
     passed +=
         is_within(paired_change(draw(), draw(), Worse::Up), tolerance, Worse::Up) == true ? 1 : 0;
   }
