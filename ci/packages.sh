@@ -12,7 +12,8 @@ build_packages=(
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  libgtest-dev opencl-c-headers python3-jsonschema python3-pytest python3-scipy python3-yaml
+  libgmock-dev libgtest-dev opencl-c-headers python3-jsonschema python3-pytest python3-scipy
+  python3-yaml
 )
 # Programs that read our reports.
 consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
