@@ -21,6 +21,8 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(liburing REQUIRED IMPORTED_TARGET liburing>=2.3)
+find_library(IKBENCH_AIO_LIBRARY aio REQUIRED)
 
 include(cmake/Layer.cmake)
 

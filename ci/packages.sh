@@ -1,19 +1,19 @@
 # shellcheck shell=bash
 # Installs what the scripts beside it need. For anything else:
-#   bash -c '. ci/packages.sh && install_packages likwid clpeak hyperfine'
+#   bash -c '. ci/packages.sh && install_packages likwid clpeak hyperfine fio'
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.cache/venv
 
 build_packages=(
-  g++ cmake ninja-build pkg-config ccache libbenchmark-dev libcli11-dev libfmt-dev libssl-dev
-  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+  g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev libfmt-dev
+  libssl-dev liburing-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
 )
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  libgmock-dev libgtest-dev opencl-c-headers python3-jsonschema python3-pytest python3-scipy
-  python3-yaml
+  bindfs e2fsprogs libgmock-dev libgtest-dev mount opencl-c-headers python3-jsonschema
+  python3-pytest python3-scipy python3-seccomp python3-yaml
 )
 # Programs that read our reports.
 consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)

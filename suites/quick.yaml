@@ -4,6 +4,8 @@ description: A first run that needs no GPU, with limits that any healthy machine
 vars:
   floor: 500MB/s # Try --set floor=10TB/s to see a gate fail.
   start_limit: 250ms
+  path: /var/tmp # A folder on the disk to measure.
+  disk_floor: 5MB/s
 
 defaults:
   warmup: 2
@@ -25,6 +27,10 @@ benchmarks:
     with:
       run: ["true"]
 
+  - name: disk
+    workload: storage
+    with: {path: "${path}", file_size: 64MiB, queue_depth: 8, duration: 500ms}
+
 gates:
   - name: memory is healthy
     benchmark: memory
@@ -37,3 +43,7 @@ gates:
   - name: programs start promptly
     benchmark: process
     check: time <= ${start_limit}
+
+  - name: the disk can be read
+    benchmark: disk
+    check: bandwidth >= ${disk_floor}

@@ -11,15 +11,23 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from .pairs import CannotCompare, Comparison, output_of, require_program, run_ikbench
+from .pairs import (
+    CannotCompare,
+    Comparison,
+    Figures,
+    bandwidth_of_at_least,
+    output_of,
+    require_program,
+    run_ikbench,
+)
 
 SIZE = 512 << 20
 COPIES = 20
-TARGET = 0.95
+TARGET = bandwidth_of_at_least(0.95)
 CALLS = {"h2d": "enqueueWriteBuffer non-blocking", "d2h": "enqueueReadBuffer non-blocking"}
 
 
-def ikbench_bandwidth(direction: str) -> float:
+def ikbench_bandwidth(direction: str) -> Figures:
     metrics = run_ikbench(
         {
             "workload": "device_copy",
@@ -33,15 +41,15 @@ def ikbench_bandwidth(direction: str) -> float:
             "samples": COPIES,
         }
     )
-    return SIZE / metrics["time.mean"]
+    return {"bandwidth": SIZE / metrics["time.mean"]}
 
 
-def clpeak_bandwidth(call: str) -> float:
+def clpeak_bandwidth(call: str) -> Figures:
     output = output_of(["clpeak", "--platform", "0", "--device", "0", "--transfer-bandwidth"])
     found = re.search(rf"^\s*{call}\s*: ([\d.]+)", output, re.MULTILINE)
     if found is None:
         raise CannotCompare(f"clpeak printed no {call}; is pocl-opencl-icd installed?\n{output}")
-    return float(found[1]) * 1e9
+    return {"bandwidth": float(found[1]) * 1e9}
 
 
 def comparisons() -> Iterator[Comparison]:
@@ -52,7 +60,7 @@ def comparisons() -> Iterator[Comparison]:
         yield Comparison(
             name=f"{direction} copy of {SIZE >> 20} MiB on PoCL",
             peer=f"clpeak {call}",
-            target=TARGET,
+            targets=[TARGET],
             ours=partial(ikbench_bandwidth, direction),
             theirs=partial(clpeak_bandwidth, call),
         )

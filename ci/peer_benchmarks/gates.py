@@ -18,7 +18,7 @@ from pathlib import Path
 from .gates_study import table, tools, work
 from .gates_study.results import Results
 from .gates_study.rows import COUNT_NEEDED, ROWS, Row
-from .pairs import CannotCompare
+from .pairs import BUILD, CannotCompare
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -28,7 +28,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     add("--tools", nargs="+", choices=tools.TOOLS, default=list(tools.TOOLS))
     add("--count", type=int, default=COUNT_NEEDED, help="for a row and tool (default: %(default)s)")
     add("--minutes", type=float, default=float("inf"), help="start no comparison after this long")
-    add("--results", type=Path, default=tools.BUILD / "peers" / "gates.jsonl", metavar="FILE")
+    add("--results", type=Path, default=BUILD / "peers" / "gates.jsonl", metavar="FILE")
     add("--table", action="store_true", help="print the results so far, and measure nothing")
     arguments = parser.parse_args(words)
     try:

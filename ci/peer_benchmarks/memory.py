@@ -12,7 +12,15 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
-from .pairs import CannotCompare, Comparison, output_of, require_program, run_ikbench
+from .pairs import (
+    CannotCompare,
+    Comparison,
+    Figures,
+    bandwidth_of_at_least,
+    output_of,
+    require_program,
+    run_ikbench,
+)
 
 ARRAY_BYTES = 10**9
 PASSES = 24  # About a second, so that one interruption weighs little in the mean.
@@ -24,7 +32,7 @@ KERNELS = [
 ]
 
 
-def ikbench_bandwidth(threads: int) -> float:
+def ikbench_bandwidth(threads: int) -> Figures:
     metrics = run_ikbench(
         {
             "workload": "memory",
@@ -33,16 +41,16 @@ def ikbench_bandwidth(threads: int) -> float:
             "samples": PASSES,
         }
     )
-    return 2 * ARRAY_BYTES / metrics["time.mean"]
+    return {"bandwidth": 2 * ARRAY_BYTES / metrics["time.mean"]}
 
 
-def likwid_bandwidth(kernel: str, threads: int) -> float:
+def likwid_bandwidth(kernel: str, threads: int) -> Figures:
     group = f"N:{2 * ARRAY_BYTES // 10**6}MB:{threads}"  # The size is that of both arrays.
     output = output_of(["likwid-bench", "-t", kernel, "-w", group, "-i", str(PASSES)])
     found = re.search(r"^MByte/s:\s*([\d.]+)", output, re.MULTILINE)
     if found is None:
         raise CannotCompare(f"likwid-bench printed no MByte/s for {kernel}:\n{output[-2000:]}")
-    return float(found[1]) * 1e6
+    return {"bandwidth": float(found[1]) * 1e6}
 
 
 def best_kernel(threads: int) -> str:
@@ -50,14 +58,14 @@ def best_kernel(threads: int) -> str:
     rates: dict[str, list[float]] = {}
     for kernel in KERNELS:
         try:
-            rates[kernel] = [likwid_bandwidth(kernel, threads)]
+            rates[kernel] = [likwid_bandwidth(kernel, threads)["bandwidth"]]
         except CannotCompare as error:  # Such as AVX-512 on a CPU without it.
             print(f"leaving out {kernel}: {error}", file=sys.stderr)
     if not rates:
         raise CannotCompare("none of likwid-bench's copy kernels runs on this machine")
     finalists = sorted(rates, key=lambda kernel: rates[kernel])[-3:]
     for kernel in finalists * 2:
-        rates[kernel].append(likwid_bandwidth(kernel, threads))
+        rates[kernel].append(likwid_bandwidth(kernel, threads)["bandwidth"])
     return max(finalists, key=lambda kernel: statistics.median(rates[kernel]))
 
 
@@ -70,7 +78,7 @@ def comparisons() -> Iterator[Comparison]:
         yield Comparison(
             name=f"copy of {ARRAY_BYTES / 1e9:g} GB arrays, threads: {threads}",
             peer=f"likwid-bench {kernel}",
-            target=target,
+            targets=[bandwidth_of_at_least(target)],
             ours=partial(ikbench_bandwidth, threads),
             theirs=partial(likwid_bandwidth, kernel, threads),
         )

@@ -19,7 +19,11 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("IKBENCH_BUILD_DIR", ROOT / "build"))
 TIMEOUT_SECONDS = 600
+
+# What one run measured, by name and in base units.
+Figures = Mapping[str, float]
 
 
 class CannotCompare(Exception):
@@ -27,14 +31,34 @@ class CannotCompare(Exception):
 
 
 @dataclass(frozen=True)
+class Target:
+    """The bounds of the ratio of our figure to theirs."""
+
+    figure: str
+    unit: str
+    scale: float  # The unit, in base units.
+    least: float = 0
+    most: float = math.inf
+
+    def __str__(self) -> str:
+        if self.most == math.inf:
+            return f"at least {self.least:.2f}"
+        return f"{self.least:.2f} to {self.most:.2f}" if self.least else f"at most {self.most:.2f}"
+
+
+def bandwidth_of_at_least(ratio: float) -> Target:
+    return Target("bandwidth", "GB/s", 1e9, least=ratio)
+
+
+@dataclass(frozen=True)
 class Comparison:
-    """Two ways to measure one bandwidth. Each call measures afresh and gives bytes a second."""
+    """Two ways to measure the same work. Each call measures afresh."""
 
     name: str
     peer: str
-    target: float  # The least ratio of ours to theirs.
-    ours: Callable[[], float]
-    theirs: Callable[[], float]
+    targets: Sequence[Target]
+    ours: Callable[[], Figures]
+    theirs: Callable[[], Figures]
 
 
 @dataclass(frozen=True)
@@ -50,7 +74,7 @@ class Pair:
 @dataclass(frozen=True)
 class Outcome:
     pairs: Sequence[Pair]
-    target: float
+    target: Target
 
     @property
     def ratio(self) -> float:
@@ -66,9 +90,9 @@ class Outcome:
         if self.interval is None:
             return "UNPROVEN"
         low, high = self.interval
-        if low >= self.target:
+        if self.target.least <= low and high <= self.target.most:
             return "PASS"
-        return "FAIL" if high < self.target else "UNPROVEN"
+        return "FAIL" if high < self.target.least or self.target.most < low else "UNPROVEN"
 
 
 def median_interval(values: Sequence[float]) -> tuple[float, float] | None:
@@ -81,20 +105,22 @@ def median_interval(values: Sequence[float]) -> tuple[float, float] | None:
     return (ordered[rank - 1], ordered[-rank]) if rank else None
 
 
-def measure_pairs(comparison: Comparison, count: int, chance: random.Random) -> list[Pair]:
+def measure_pairs(comparison: Comparison, count: int, chance: random.Random) -> list[Outcome]:
     """Each side goes first in half of the pairs, in random order, so that drift favours neither."""
     ours_first = [index % 2 == 0 for index in range(count)]
     chance.shuffle(ours_first)
-    pairs = []
+    pairs: dict[Target, list[Pair]] = {target: [] for target in comparison.targets}
     for first in ours_first:
         if first:
             ours, theirs = comparison.ours(), comparison.theirs()
         else:
             theirs, ours = comparison.theirs(), comparison.ours()
-        if not (0 < ours < math.inf and 0 < theirs < math.inf):
-            raise CannotCompare(f"{comparison.name}: {ours} and {theirs} are not both bandwidths")
-        pairs.append(Pair(ours, theirs))
-    return pairs
+        for target, so_far in pairs.items():
+            pair = Pair(ours[target.figure], theirs[target.figure])
+            if not (0 < pair.ours < math.inf and 0 < pair.theirs < math.inf):
+                raise CannotCompare(f"{comparison.name}: {pair} has no ratio of {target.figure}")
+            so_far.append(pair)
+    return [Outcome(measured, target) for target, measured in pairs.items()]
 
 
 def require_program(program: str, package: str) -> None:
@@ -119,7 +145,7 @@ def output_of(command: Sequence[str | Path]) -> str:
 
 def run_ikbench(benchmark: Mapping[str, Any]) -> dict[str, float]:
     """Runs one case, given as a suite's benchmark less its name, and gives its metrics' values."""
-    binary = Path(os.environ.get("IKBENCH_BUILD_DIR", ROOT / "build")) / "ikbench"
+    binary = BUILD / "ikbench"
     if not binary.exists():
         raise CannotCompare(f"{binary} is not built: run ci/build")
     with tempfile.TemporaryDirectory(prefix="ikbench-peers-") as folder:

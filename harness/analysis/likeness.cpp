@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "harness/core/conditions.h"
 #include "harness/core/json.h"
 #include "harness/core/text.h"
 
@@ -83,6 +84,13 @@ void note_parameters(Differences& differences, Role role, const Sighting& then, 
   }
 }
 
+/// A case that was not measured has none, and its status says more.
+void note_conditions(Differences& differences, const Value& then, const Value& now) {
+  if (!then.is_map() || !now.is_map()) return;
+  const Value either = overlay(then, now);
+  for (const auto& [what, value] : either.map()) note(differences, what, then[what], now[what]);
+}
+
 }  // namespace
 
 std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
@@ -123,6 +131,8 @@ Differences defining_differences(const Sighting& then, const Sighting& now,
   for (const char* key : {"id", "revision", "dtype", "quant"})
     note(differences, fmt::format("the model's {}", key), before["model"][key],
          after["model"][key]);
+  note_conditions(differences, then.report->effective[kConditions],
+                  now.report->effective[kConditions]);
   note_parameters(differences, Role::Defining, then, now, known);
   return differences;
 }

@@ -7,6 +7,7 @@
 #include "harness/analysis/case_reader.h"
 #include "harness/analysis/comparison_record.h"
 #include "harness/analysis/gates_record.h"
+#include "harness/analysis/shared_disks.h"
 #include "harness/core/mistake.h"
 
 namespace ikbench::analysis {
@@ -75,6 +76,7 @@ void read_results(StoredRun& stored, const evidence::Archive& archive, const Val
     JudgedRun& run = stored.run;
     for (const std::string& id : data["cases"].texts())
       run.cases.push_back(read_case(archive.read(id), stored.plan));
+    note_shared_disks(run);
     for (const std::string& id : data["comparisons"].texts())
       run.comparisons.push_back(read_comparison(archive.read(id)));
     for (const std::string& id : data["gates"].texts()) {

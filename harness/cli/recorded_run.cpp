@@ -8,6 +8,7 @@
 #include "harness/analysis/comparison_record.h"
 #include "harness/analysis/gates_record.h"
 #include "harness/analysis/outcome.h"
+#include "harness/analysis/shared_disks.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/cli/environment_record.h"
 #include "harness/cli/terminal.h"
@@ -79,6 +80,7 @@ void RecordedRun::measure(const Registry& registry) {
   print_error(progress.ended());
   run.duration = now();
   run.unfinished = plan_.cases.size() - run.cases.size();
+  analysis::note_shared_disks(run);
   for (const Comparison& comparison : analysis::new_variants(stored_.plan, run)) add(comparison);
 }
 

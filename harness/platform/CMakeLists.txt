@@ -6,5 +6,7 @@ ikbench_layer(platform
           process/execution.cpp process/launch_protocol.cpp process/launcher.cpp
           process/launcher_process.cpp process/lean_child.cpp process/own_metrics.cpp
           process/program.cpp process/program_problems.cpp
+          storage/direct_io.cpp storage/disks.cpp storage/mount.cpp storage/traffic_audit.cpp
+          storage/volume.cpp storage/volume_report.cpp
   USES core
   LINKS Threads::Threads ${CMAKE_DL_LIBS})

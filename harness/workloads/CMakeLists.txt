@@ -1,7 +1,7 @@
 ikbench_layer(workloads
   SOURCES builtin.cpp
-  USES core formats platform
-  LINKS benchmark::benchmark Threads::Threads)
+  USES core formats platform stats
+  LINKS benchmark::benchmark PkgConfig::xxhash Threads::Threads)
 
 # Each workload's folder adds its sources to this layer.
 add_subdirectory(memory)
@@ -9,3 +9,5 @@ add_subdirectory(device_copy)
 add_subdirectory(pinned_limit)
 add_subdirectory(command)
 add_subdirectory(gbench)
+add_subdirectory(storage)
+add_subdirectory(weights_load)

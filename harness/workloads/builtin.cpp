@@ -5,6 +5,8 @@
 #include "harness/workloads/gbench/gbench.h"
 #include "harness/workloads/memory/memory.h"
 #include "harness/workloads/pinned_limit/pinned_limit.h"
+#include "harness/workloads/storage/storage.h"
+#include "harness/workloads/weights_load/weights_load.h"
 
 namespace ikbench {
 
@@ -15,6 +17,8 @@ Registry builtin_workloads() {
   registry.add(make_pinned_limit_workload());
   registry.add(make_command_workload());
   registry.add(make_gbench_workload());
+  registry.add(make_storage_workload());
+  registry.add(make_weights_load_workload());
   return registry;
 }
 

@@ -1,5 +1,8 @@
 """Fixtures for tests that drive the built binaries as a user would."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 from driver import BUILD, Driver
 
@@ -14,3 +17,10 @@ def ikbench(tmp_path):
 def scripted(tmp_path):
     """The product with the scripted workloads of tests/scripted added."""
     return Driver(BUILD / "tests" / "ikbench-scripted", tmp_path)
+
+
+@pytest.fixture
+def disk():
+    """An empty folder on a disk, where `tmp_path` may be in memory."""
+    with tempfile.TemporaryDirectory(prefix="ikbench-", dir="/var/tmp") as folder:
+        yield Path(folder).resolve()

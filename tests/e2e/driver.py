@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import textwrap
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +55,25 @@ def one(workload="loop", gates=(), **keys):
         "benchmarks": [{"name": "a", "workload": workload, **keys}],
         "gates": [{"benchmark": "a", **gate} for gate in gates],
     }
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def processes_of(driver):
+    """Whatever lives with the driver's folder as its own: the run and all that it started."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if (process / "cwd").readlink() == driver.folder.resolve():
+                found.append(process.name)
+        except OSError:
+            continue
+    return found
 
 
 class Driver:

@@ -8,31 +8,12 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import one
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+from driver import eventually, one, processes_of
 
 
 def noted_pids(driver):
     path = driver.folder / "pids"
     return path.read_text().split() if path.exists() else []
-
-
-def processes_of(driver):
-    """Whatever lives with the driver's folder as its own: the run and all that it started."""
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if (process / "cwd").readlink() == driver.folder.resolve():
-                found.append(process.name)
-        except OSError:
-            continue
-    return found
 
 
 def between_healthy_cases(fault, at="work", **keys):

@@ -98,9 +98,8 @@ def test_a_triad_of_half_a_double_is_refused(ikbench):
     ("floor", "limit", "code", "verdict"), [("1B/s", "1h", 0, "PASS"), ("1PB/s", "1ns", 1, "FAIL")]
 )
 def test_every_gate_of_the_quick_suite_can_pass_and_fail(ikbench, floor, limit, code, verdict):
-    run = ikbench.run(
-        ROOT / "suites/quick.yaml", "--set", f"floor={floor}", "--set", f"start_limit={limit}"
-    )
+    settings = [f"floor={floor}", f"disk_floor={floor}", f"start_limit={limit}"]
+    run = ikbench.run(ROOT / "suites/quick.yaml", *(f"--set={each}" for each in settings))
     assert (run.code, set(run.verdicts)) == (code, {verdict}), run.console
 
 

@@ -13,6 +13,8 @@ from peer_benchmarks.pairs import (
     Comparison,
     Outcome,
     Pair,
+    Target,
+    bandwidth_of_at_least,
     measure_pairs,
     median_interval,
     require_program,
@@ -26,8 +28,19 @@ def test_the_interval_takes_the_sign_tests_ranks(count, ranks):
     assert median_interval(range(count, 0, -1)) == ranks
 
 
-@pytest.mark.parametrize(("target", "verdict"), [(1, "PASS"), (3, "UNPROVEN"), (7, "FAIL")])
-def test_a_verdict_needs_the_whole_interval(target, verdict):
+@pytest.mark.parametrize(
+    ("bounds", "verdict"),
+    [
+        ({"least": 1}, "PASS"),
+        ({"least": 3}, "UNPROVEN"),
+        ({"least": 7}, "FAIL"),
+        ({"most": 6}, "PASS"),
+        ({"least": 1, "most": 5}, "UNPROVEN"),
+        ({"most": 0.9}, "FAIL"),
+    ],
+)
+def test_a_verdict_needs_the_whole_interval(bounds, verdict):
+    target = Target("figure", "s", 1, **bounds)
     assert Outcome([Pair(2 * ratio, 2) for ratio in range(1, 7)], target).verdict == verdict
 
 
@@ -35,16 +48,20 @@ def test_each_side_goes_first_in_half_of_the_pairs():
     calls = []
 
     def side(figure):
-        return lambda: calls.append(figure) or figure
+        return lambda: calls.append(figure) or {"bandwidth": figure}
 
-    pairs = measure_pairs(Comparison("c", "peer", 1, side(3), side(2)), 12, random.Random(1))
-    assert pairs == [Pair(3, 2)] * 12
+    comparison = Comparison("c", "peer", [bandwidth_of_at_least(1)], side(3), side(2))
+    (outcome,) = measure_pairs(comparison, 12, random.Random(1))
+    assert outcome.pairs == [Pair(3, 2)] * 12
     assert calls[::2].count(3) == 6
 
 
 def test_a_figure_of_zero_is_refused():
+    sides = (lambda: {"bandwidth": 1}, lambda: {"bandwidth": 0})
     with pytest.raises(CannotCompare):
-        measure_pairs(Comparison("c", "peer", 1, lambda: 1, lambda: 0), 1, random.Random(1))
+        measure_pairs(
+            Comparison("c", "peer", [bandwidth_of_at_least(1)], *sides), 1, random.Random(1)
+        )
 
 
 def test_a_missing_peer_names_its_package():

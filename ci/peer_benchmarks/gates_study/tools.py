@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shlex
 import statistics
 import subprocess
@@ -12,11 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..pairs import ROOT, CannotCompare, output_of, require_program
+from ..pairs import BUILD, CannotCompare, output_of, require_program
 from .formulas import u_test
 from .rows import BUDGET_SECONDS, TOLERANCE_PERCENT, Command
-
-BUILD = Path(os.environ.get("IKBENCH_BUILD_DIR", ROOT / "build"))
 
 # `verdicts` by rule, the `seconds` that they took, the values of the `baseline` and the
 # `candidate`, and the `version` of the tool.

@@ -1,0 +1,47 @@
+#include "harness/analysis/shared_disks.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+
+namespace ikbench::analysis {
+namespace {
+
+std::vector<std::string> disks_of(const Value& volume) {
+  std::vector<std::string> names;
+  for (const Value& disk : volume["disks"].list()) names.push_back(disk["name"].text());
+  if (names.empty()) {
+    names.push_back(fmt::format("{} number {}", volume["file_system"].text(),
+                                canonical_json(volume["device_number"])));
+  }
+  return names;
+}
+
+}  // namespace
+
+void note_shared_disks(JudgedRun& run) {
+  // By workload and disk.
+  std::map<std::pair<std::string, std::string>, std::set<std::string>> paths;
+  for (const CaseReport& report : run.cases) {
+    const Value& volume = report.effective["volume"];
+    if (!volume["disks"].is_list()) continue;
+    for (const std::string& disk : disks_of(volume))
+      paths[{report.workload, disk}].insert(volume["path"].text());
+  }
+  std::map<std::set<std::string>, std::set<std::string>> shared;
+  for (const auto& [key, sharers] : paths) {
+    if (sharers.size() > 1) shared[sharers].insert(key.second);
+  }
+  for (const auto& [sharers, disks] : shared) {
+    run.limitations.push_back(fmt::format(
+        "these paths share a device ({}), so their figures are not of different disks: {}",
+        join({disks.begin(), disks.end()}, ", "),
+        shorten(join({sharers.begin(), sharers.end()}, ", "), 1000)));
+  }
+}
+
+}  // namespace ikbench::analysis

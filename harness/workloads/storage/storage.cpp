@@ -1,0 +1,177 @@
+#include "harness/workloads/storage/storage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/platform/storage/volume_report.h"
+#include "harness/workloads/storage/job_result.h"
+
+namespace ikbench {
+namespace storage {
+namespace {
+
+/// A slow disk's rate, to allow time for writing the scratch file.
+constexpr double kSlowestFill = 20e6;
+constexpr std::int64_t kDefaultWarmupWindows = 2;
+
+std::vector<ParameterSpec> declare_parameters() {
+  return {
+      {.name = "path",
+       .type = ParameterType::Path,
+       .help = "A folder on the disk to measure. An unnamed scratch file is made in it.",
+       .required = true,
+       .role = Role::Incidental},
+      {.name = "file_size",
+       .type = ParameterType::Size,
+       .help = "The scratch file's size, which the threads divide among them. Make it several "
+               "times any cache that lies below the file system.",
+       .default_value = "1GiB",
+       .minimum = 4096,
+       .maximum = 0x1p50},
+      {.name = "pattern",
+       .type = ParameterType::Choice,
+       .help =
+           "Sequential or random; reads, writes or (`rw`, `randrw`) a mix. The names are fio's.",
+       .default_value = "read",
+       .keywords = {"read", "randread", "write", "randwrite", "rw", "randrw"}},
+      {.name = "read_share",
+       .type = ParameterType::Number,
+       .help = "The share of a mixed pattern's requests that are reads.",
+       .default_value = "50%",
+       .minimum = 0.01,
+       .maximum = 0.99},
+      {.name = "block_size",
+       .type = ParameterType::Size,
+       .help = "The size of each request: a multiple of what the file system asks for direct I/O.",
+       .default_value = "256KiB",
+       .minimum = Sectors::kSize,
+       .maximum = 1 << 30},
+      {.name = "queue_depth",
+       .type = ParameterType::Integer,
+       .help = "How many requests each thread keeps in flight. `psync` can keep only one.",
+       .default_value = "1",
+       .minimum = 1,
+       .maximum = 4096},
+      {.name = "threads",
+       .type = ParameterType::Integer,
+       .help = "How many threads, each with its own queue and its own part of the file.",
+       .default_value = "1",
+       .minimum = 1,
+       .maximum = 512},
+      {.name = "engine",
+       .type = ParameterType::Choice,
+       .help = "How requests reach the kernel. `auto` takes the first of the others that the "
+               "system allows.",
+       .default_value = kAutoEngine,
+       .keywords = engine_choices()},
+      {.name = "duration",
+       .type = ParameterType::Duration,
+       .help = "How long to measure. The benchmark's `warmup` comes first, and is by default a "
+               "tenth as long.",
+       .default_value = "5s",
+       .minimum = 0.02,
+       .maximum = 7 * 24 * 3600},
+      platform::require_parameter(),
+  };
+}
+
+Settings settings_of(const Parameters& parameters) {
+  const std::string& pattern = parameters["pattern"].text();
+  return {.random = pattern.starts_with("rand"),
+          .read_share = pattern.ends_with("rw")     ? parameters["read_share"].number()
+                        : pattern.ends_with("read") ? 1
+                                                    : 0,
+          .block_size = static_cast<std::size_t>(parameters["block_size"].integer()),
+          .file_size = static_cast<std::uint64_t>(parameters["file_size"].integer()),
+          .depth = static_cast<unsigned>(parameters["queue_depth"].integer()),
+          .threads = static_cast<std::size_t>(parameters["threads"].integer()),
+          .engine = parameters["engine"].text(),
+          .duration = Seconds(parameters["duration"].number())};
+}
+
+Settings settings_of(const CaseContext& context) {
+  Settings settings = settings_of(context.parameters);
+  settings.seed = context.seed;
+  settings.duration = std::min(settings.duration, context.budget.value_or(settings.duration));
+  const auto windows = static_cast<double>(context.warmup_count.value_or(kDefaultWarmupWindows));
+  settings.warmup = context.warmup_time.value_or(windows * settings.duration / Meter::kWindows);
+  return settings;
+}
+
+std::string spell_size(std::uint64_t bytes) {
+  return spell_quantity(static_cast<double>(bytes), kSize);
+}
+
+class StorageWorkload final : public Workload {
+ public:
+  StorageWorkload()
+      : Workload({.name = "storage",
+                  .summary = "A disk's bandwidth, IOPS and latency, by verified direct I/O",
+                  .mode = Mode::SelfTimed,
+                  .parameters = declare_parameters(),
+                  .metrics = declare_metrics()}) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    std::vector<Problem> problems = platform::validate_requirements(parameters);
+    const Settings settings = settings_of(parameters);
+    if (settings.block_size % Sectors::kSize != 0) {
+      problems.push_back({{"block_size"},
+                          fmt::format("a block of {} bytes is misaligned: direct I/O needs a "
+                                      "multiple of 512",
+                                      settings.block_size),
+                          "write a size such as 4KiB or 1MiB; kB and MB are powers of 1,000"});
+    } else if (const std::uint64_t least = settings.block_size * settings.threads;
+               settings.file_size < least) {
+      problems.push_back(
+          {{"file_size"},
+           fmt::format("a file of {} has no block of {} for each thread",
+                       spell_size(settings.file_size), spell_size(settings.block_size)),
+           "make `file_size` far more than " + spell_size(least)});
+    }
+    return problems;
+  }
+
+  Seconds expected_duration(const Parameters& parameters) const override {
+    return Seconds(parameters["duration"].number() +
+                   parameters["file_size"].number() / kSlowestFill);
+  }
+
+  std::optional<std::string> fixture_key(const Parameters& parameters) const override {
+    return fmt::format("{} {}", parameters["file_size"].integer(), parameters["path"].text());
+  }
+
+  std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
+    return make_scratch_file(context.parameters["path"].text(), settings_of(context).file_size,
+                             context.seed);
+  }
+
+  Result measure(const CaseContext& context) override {
+    const Settings settings = settings_of(context);
+    const ScratchFile file(context.fixture);
+    const platform::Volume volume = platform::volume_of(context.parameters["path"].text());
+    if (settings.block_size % file.alignment != 0) {
+      throw std::runtime_error(fmt::format(
+          "a `block_size` of {} is misaligned: direct I/O needs a multiple of {} on {}",
+          spell_size(settings.block_size), spell_size(file.alignment), volume.description()));
+    }
+    const platform::TrafficAudit audit(volume);
+    const JobReport report = run_job(settings, file);
+    Result result = result_of(settings, report);
+    result.effective.set("alignment", file.alignment);
+    audit.conclude(report.totals.traffic, result);
+    platform::describe_volume(volume, settings.directions(), result);
+    platform::check_requirements(context.parameters, volume, result);
+    result.subject += ", through " + report.engine;
+    return result;
+  }
+};
+
+}  // namespace
+}  // namespace storage
+
+std::unique_ptr<Workload> make_storage_workload() {
+  return std::make_unique<storage::StorageWorkload>();
+}
+
+}  // namespace ikbench

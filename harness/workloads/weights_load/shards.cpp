@@ -1,0 +1,109 @@
+#include "harness/workloads/weights_load/shards.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <stdexcept>
+
+#include "harness/core/quantity.h"
+#include "harness/core/text.h"
+#include "harness/platform/storage/direct_io.h"
+
+namespace ikbench::weights_load {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first that a folder has is taken.
+const std::vector<std::string> kExtensions{".safetensors", ".gguf", ".bin", ".pth", ".pt"};
+/// Reaches the files of a Hugging Face cache's snapshot from the model's own folder there.
+constexpr int kDeepestFolder = 3;
+constexpr std::size_t kMostEntries = 100'000;
+/// Stays under the usual limit of 1,024 descriptors.
+constexpr std::size_t kMostShards = 900;
+constexpr std::uint64_t kLargestPointer = 1024;
+constexpr std::uint64_t kLeastBytes = 1 << 20;
+
+std::set<fs::path> find_shards(const fs::path& folder) {
+  std::map<std::string, std::set<fs::path>> by_extension;
+  std::size_t entries = 0;
+  for (fs::recursive_directory_iterator each(folder, fs::directory_options::skip_permission_denied);
+       each != fs::recursive_directory_iterator(); ++each) {
+    if (++entries > kMostEntries) {
+      throw std::runtime_error(fmt::format("{} holds over {}; name one model's folder",
+                                           folder.string(), count_of(kMostEntries, "file")));
+    }
+    const bool hidden = each->path().filename().string().starts_with('.');
+    if (hidden || each.depth() == kDeepestFolder) each.disable_recursion_pending();
+    if (!hidden) by_extension[to_lower(each->path().extension().string())].insert(each->path());
+  }
+  for (const std::string& extension : kExtensions) {
+    if (by_extension.contains(extension)) return by_extension[extension];
+  }
+  throw std::runtime_error(
+      fmt::format("{} holds no file that ends in {}; to measure a disk without a model, use the "
+                  "workload `storage`",
+                  folder.string(), join(kExtensions, ", ")));
+}
+
+struct stat examine(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) throw_errno("cannot open " + path);
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error(path + " is not an ordinary file");
+  if (std::cmp_less(status.st_size, kLargestPointer) &&
+      read_file(path, kLargestPointer).starts_with("version https://git-lfs")) {
+    throw std::runtime_error(path + " is a Git LFS pointer, not the weights; run `git lfs pull`");
+  }
+  return status;
+}
+
+}  // namespace
+
+Shards open_shards(const std::string& path) {
+  std::error_code ignored;
+  const auto paths = fs::is_directory(path, ignored) ? find_shards(path) : std::set<fs::path>{path};
+  if (paths.size() > kMostShards) {
+    throw std::runtime_error(fmt::format("{} holds over {}; name one model's folder", path,
+                                         count_of(kMostShards, "shard")));
+  }
+  Shards shards;
+  std::set<std::pair<dev_t, ino_t>> seen;
+  std::set<dev_t> devices;
+  for (const std::string name : paths) {
+    const struct stat status = examine(name);
+    if (!seen.emplace(status.st_dev, status.st_ino).second) continue;
+    if (devices.insert(status.st_dev).second) {
+      platform::Volume volume = platform::volume_of(name);
+      platform::refuse_memory(volume);
+      if (devices.size() > 1 && volume.mount.device != shards.volume.mount.device) {
+        throw std::runtime_error(fmt::format("the shards lie on several file systems: {} and {}",
+                                             shards.volume.path, volume.path));
+      }
+      shards.volume = std::move(volume);
+    }
+    Descriptor file(::open(name.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) throw_errno("cannot open " + name);
+    platform::enable_direct_io(file.get(), shards.volume);
+    // A direct read would otherwise wait for a fresh download to be written out.
+    ::fdatasync(file.get());
+    shards.bytes += static_cast<std::uint64_t>(status.st_size);
+    shards.files.push_back({name, static_cast<std::uint64_t>(status.st_size), std::move(file)});
+  }
+  if (shards.bytes < kLeastBytes) {
+    throw std::runtime_error(fmt::format("{} holds only {} of weights, and timing needs 1 MiB",
+                                         path, format_bytes(static_cast<double>(shards.bytes))));
+  }
+  // The folder says more to a reader than one of its files, if that is where they are.
+  if (auto named = platform::volume_of(path); named.mount.device == shards.volume.mount.device)
+    shards.volume = std::move(named);
+  std::ranges::stable_sort(shards.files, std::greater(), &Shard::size);
+  return shards;
+}
+
+}  // namespace ikbench::weights_load

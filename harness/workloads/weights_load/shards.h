@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/core/descriptor.h"
+#include "harness/platform/storage/volume.h"
+
+namespace ikbench::weights_load {
+
+struct Shard {
+  std::string path;
+  std::uint64_t size = 0;
+  /// Open for direct reads, and for nothing else.
+  Descriptor file;
+};
+
+struct Shards {
+  /// The largest first.
+  std::vector<Shard> files;
+  std::uint64_t bytes = 0;
+  /// Where they lie, with links resolved.
+  platform::Volume volume;
+};
+
+/// `path` is one file, or a model's folder. A folder may hold the same weights in several formats,
+/// so only those of one are taken. Throws std::runtime_error, naming the file.
+Shards open_shards(const std::string& path);
+
+}  // namespace ikbench::weights_load

@@ -1,0 +1,69 @@
+"""The `weights_load` workload on a real disk."""
+
+import os
+
+import pytest
+from disks import after_mounting, assert_error, needs_root
+from driver import one
+
+MIB = 1 << 20
+
+
+def weights(path, gates=(), **parameters):
+    return one("weights_load", gates, with_={"path": str(path), **parameters})
+
+
+def test_a_hub_snapshot_is_read_from_the_disk_and_left_as_it_was(ikbench, disk):
+    sizes = {"a.safetensors": 17 * MIB + 123, "vae/b.safetensors": MIB, "copy.bin": 2 * MIB}
+    for index, (name, size) in enumerate(sizes.items()):
+        blob, link = disk / f"blob{index}", disk / "snapshots/main" / name
+        blob.write_bytes(os.urandom(size))
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(blob)
+    (disk / "twice.safetensors").symlink_to(disk / "blob0")
+    before = {path: path.lstat().st_mtime_ns for path in [disk, *disk.rglob("*")]}
+
+    run = ikbench.run(weights(disk, ["bandwidth > 1B/s"]))
+    assert (run.code, run.verdicts) == (0, ["PASS"]), run.console
+    (used,), metrics = run.effective, run.case["metrics"]
+    assert (used["shards"], metrics["size"]["value"]) == (2, 18 * MIB + 123)
+    assert metrics["time"]["value"] * metrics["bandwidth"]["value"] == pytest.approx(18 * MIB + 123)
+    # The files were just written, so the page cache held every byte.
+    assert used["bytes_counted"]["read"] >= used["bytes_claimed"]["read"] >= 13 * 18 * MIB
+    assert [level["workers"] for level in used["levels"]] == [1, 2, 3, 1]
+    first, last = (used["levels"][i]["bandwidth"] for i in (0, -1))
+    steady = min(first, last) >= 0.95 * max(first, last)
+    assert metrics["best_workers"]["value"] == (used["workers"] if steady else None)
+    assert before == {path: path.lstat().st_mtime_ns for path in [disk, *disk.rglob("*")]}
+
+
+def allocate(path):
+    with path.open("wb") as file:
+        os.posix_fallocate(file.fileno(), 0, 4 * MIB)
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (allocate, "the kernel counts"),
+        (
+            lambda path: path.write_text("version https://git-lfs.github.com/spec/v1\n"),
+            "LFS pointer",
+        ),
+        (lambda path: path.symlink_to("absent"), "model.gguf: No such file"),
+        (os.mkfifo, "model.gguf is not an ordinary file"),
+        (lambda path: path.touch(), "timing needs 1 MiB"),
+        (lambda path: None, "holds no file that ends in .safetensors"),
+    ],
+)
+def test_what_is_not_a_model_on_a_disk_gives_no_figure(ikbench, disk, make, words):
+    make(disk / "model.gguf")
+    assert_error(ikbench.run(weights(disk)), words)
+
+
+@needs_root
+def test_a_shard_that_links_into_memory_is_refused(ikbench, disk):
+    script = """
+        head -c 2M /dev/urandom >a.gguf
+        mkdir .ram; mount -t tmpfs none .ram; cp a.gguf .ram/b; ln -s .ram/b b.gguf"""
+    assert_error(after_mounting(ikbench, script, disk).run(weights(disk)), "kept in memory")
