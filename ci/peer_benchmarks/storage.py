@@ -2,12 +2,12 @@
 
 Each run of either tool writes a new file in the same folder and then reads it, so neither keeps a
 lucky place on the disk. The folder is IKBENCH_PEERS_FOLDER, or else the build folder. fio gets
-what ikbench uses: registered files, and registered buffers on huge pages. It also gets the better in a trial of two ways to submit.
+what ikbench uses: registered files, and registered buffers on huge pages. Its default is
+one request a call, and batches cost it less CPU time, so it is measured both ways.
 """
 
 import json
 import os
-import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,9 @@ from functools import partial
 
 from .pairs import BUILD, Comparison, Figures, Target, output_of, require_program, run_ikbench
 
-FILE_SIZE = 512 << 20
-MILLISECONDS = 1000
-WARMUP_MILLISECONDS = 200
-TRIAL_RUNS = 3
+FILE_SIZE = 256 << 20
+MILLISECONDS = 600
+WARMUP_MILLISECONDS = 100
 
 THROUGHPUT = Target("bandwidth", "MB/s", 1e6, least=0.97)
 CPU = Target("CPU per I/O", "µs", 1e-6, most=1.0)
@@ -85,20 +84,13 @@ def fio_figures(pattern: Pattern, folder: str, options: Sequence[str]) -> Figure
     }
 
 
-def best_submission(pattern: Pattern, folder: str) -> tuple[str, list[str]]:
-    ways = {"one request a call": list[str]()}
-    if pattern.depth == 1:
-        return next(iter(ways.items()))
-    ways["in batches"] = [
-        f"--iodepth_batch_submit={pattern.depth}",
-        f"--iodepth_batch_complete_max={pattern.depth}",
-    ]
-    rates: dict[str, list[float]] = {way: [] for way in ways}
-    for _ in range(TRIAL_RUNS):
-        for way, options in ways.items():
-            rates[way].append(fio_figures(pattern, folder, options)[THROUGHPUT.figure])
-    best = max(ways, key=lambda way: statistics.median(rates[way]))
-    return best, ways[best]
+def ways_to_submit(depth: int) -> Iterator[tuple[str, list[str]]]:
+    yield "one request a call", []
+    if depth > 1:
+        yield (
+            "in batches",
+            [f"--iodepth_batch_submit={depth}", f"--iodepth_batch_complete_max={depth}"],
+        )
 
 
 def comparisons() -> Iterator[Comparison]:
@@ -107,11 +99,11 @@ def comparisons() -> Iterator[Comparison]:
     with tempfile.TemporaryDirectory(prefix="ikbench-peers-", dir=parent) as name:
         folder = os.path.abspath(name)
         for pattern in PATTERNS:
-            way, options = best_submission(pattern, folder)
-            yield Comparison(
-                name=f"{pattern.name} of {pattern.block_size >> 10} KiB at depth {pattern.depth}",
-                peer=f"fio ({way})",
-                targets=[THROUGHPUT, CPU, *([LATENCY] if pattern.depth == 1 else [])],
-                ours=partial(ikbench_figures, pattern, folder),
-                theirs=partial(fio_figures, pattern, folder, options),
-            )
+            for way, options in ways_to_submit(pattern.depth):
+                yield Comparison(
+                    name=f"{pattern.name} of {pattern.block_size >> 10} KiB at depth {pattern.depth}",
+                    peer=f"fio ({way})",
+                    targets=[THROUGHPUT, CPU, *([LATENCY] if pattern.depth == 1 else [])],
+                    ours=partial(ikbench_figures, pattern, folder),
+                    theirs=partial(fio_figures, pattern, folder, options),
+                )

@@ -10,6 +10,10 @@ namespace ikbench {
 using Seconds = std::chrono::duration<double>;
 using Clock = std::chrono::steady_clock;
 
+inline Clock::time_point after(Clock::time_point time, Seconds wait) {
+  return time + std::chrono::duration_cast<Clock::duration>(wait);
+}
+
 /// The units in which values are stored. Only displays scale them.
 namespace unit {
 inline constexpr const char* kSeconds = "s";

@@ -60,6 +60,10 @@ Seconds Workload::expected_duration(const Parameters& /*parameters*/) const {
   return Seconds(0);
 }
 
+Seconds Workload::further_time(const Parameters& /*parameters*/) const {
+  return Seconds(0);
+}
+
 std::optional<std::string> Workload::fixture_key(const Parameters& /*parameters*/) const {
   return std::nullopt;
 }

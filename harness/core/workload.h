@@ -100,6 +100,8 @@ class Workload {
   virtual std::vector<MetricSpec> metrics(const Parameters& parameters) const;
   /// How long a self-timed case means to run. It lengthens the default time-out.
   virtual Seconds expected_duration(const Parameters& parameters) const;
+  /// What its default time-out must allow for beyond that, on a slow machine.
+  virtual Seconds further_time(const Parameters& parameters) const;
   /// Neighbouring cases of a benchmark share a fixture while their keys are equal.
   virtual std::optional<std::string> fixture_key(const Parameters& parameters) const;
 

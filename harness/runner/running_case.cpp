@@ -10,8 +10,10 @@ namespace {
 
 constexpr Seconds kDefaultTimeout{600};
 
-Seconds timeout_of(const Sampling& sampling, Seconds expected) {
-  return sampling.timeout.value_or(kDefaultTimeout + 2 * expected +
+Seconds timeout_of(const Sampling& sampling, const Workload& workload,
+                   const Parameters& parameters) {
+  return sampling.timeout.value_or(kDefaultTimeout + 2 * workload.expected_duration(parameters) +
+                                   workload.further_time(parameters) +
                                    sampling.budget.value_or(Seconds(0)) +
                                    sampling.warmup_time.value_or(Seconds(0)));
 }
@@ -33,7 +35,7 @@ RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& it
                   .reason = planned.reason,
                   .seed = seed,
                   .started = std::chrono::system_clock::now()},
-      deadline_(timeout_of(planned.sampling, workload.expected_duration(context.parameters))) {}
+      deadline_(timeout_of(planned.sampling, workload, context.parameters)) {}
 
 void RunningCase::enter(Worker& worker, Fixtures& fixtures, std::size_t slot) {
   context.fixture =

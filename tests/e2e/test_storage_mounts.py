@@ -42,12 +42,13 @@ def run_on(ikbench, disk):
         ("mount -t ramfs none mnt", "kept in memory"),
         (f"{TMPFS}; rmdir mnt; ln -s ram mnt", "ram is kept in memory"),
         (f"{TMPFS}; {IMAGE.format('ram', '')}", "kept in memory"),
+        (f"{TMPFS}; {IMAGE.format('ram', '')}; rm ram/image", "kept in memory"),
         (f"{TMPFS}; {OVERLAY.format('ram')}", "the overlay may keep its files in memory"),
         (IMAGE.format(".", ",data=journal"), "the page cache cannot be bypassed"),
         ("mount --bind -o ro mnt mnt", "Read-only file system"),
         (f"{IMAGE.format('.', '')}; fallocate -l 20M mnt/other", "not enough free space"),
     ],
-    ids=["tmpfs", "ramfs", "link", "loop", "overlay", "journal", "read-only", "full"],
+    ids=["tmpfs", "ramfs", "link", "loop", "deleted", "overlay", "journal", "read-only", "full"],
 )
 def test_what_cannot_be_measured_is_refused(run_on, script, words):
     assert_error(run_on(script, gates=["bandwidth > 1B/s"]), words)
@@ -77,7 +78,16 @@ def test_what_is_not_a_local_disk_is_measured_and_labelled(run_on, disk, script,
 def test_a_disk_that_was_never_mounted_fails(run_on, script):
     run = run_on(script, require=["mountpoint"])
     assert (run.code, run.verdicts) == (1, ["FAIL"])
+    assert run.case["metrics"]["bandwidth"]["value"] is None
     assert "no file system of its own is mounted" in run.gates[0]["reason"]
+
+
+def test_one_benchmarks_file_makes_room_for_the_next(ikbench, disk):
+    (disk / "mnt").mkdir()
+    (first,) = storage(disk / "mnt", file_size="16MiB", duration="50ms")["benchmarks"]
+    suite = {"benchmarks": [first | {"name": name} for name in "abcd"]}
+    run = after_mounting(ikbench, IMAGE.format(".", ""), disk).run(suite)
+    assert run.code == 0, run.console
 
 
 def test_a_block_size_below_the_disks_sector_is_named(run_on):

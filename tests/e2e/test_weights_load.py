@@ -26,7 +26,7 @@ def test_a_hub_snapshot_is_read_from_the_disk_and_left_as_it_was(ikbench, disk):
     run = ikbench.run(weights(disk, ["bandwidth > 1B/s"]))
     assert (run.code, run.verdicts) == (0, ["PASS"]), run.console
     (used,), metrics = run.effective, run.case["metrics"]
-    assert (used["shards"], metrics["size"]["value"]) == (2, 18 * MIB + 123)
+    assert (len(used["shards"]), metrics["size"]["value"]) == (2, 18 * MIB + 123)
     assert metrics["time"]["value"] * metrics["bandwidth"]["value"] == pytest.approx(18 * MIB + 123)
     # The files were just written, so the page cache held every byte.
     assert used["bytes_counted"]["read"] >= used["bytes_claimed"]["read"] >= 13 * 18 * MIB
@@ -35,6 +35,17 @@ def test_a_hub_snapshot_is_read_from_the_disk_and_left_as_it_was(ikbench, disk):
     steady = min(first, last) >= 0.95 * max(first, last)
     assert metrics["best_workers"]["value"] == (used["workers"] if steady else None)
     assert before == {path: path.lstat().st_mtime_ns for path in [disk, *disk.rglob("*")]}
+
+
+def test_an_adapter_is_not_taken_for_the_model(ikbench, disk):
+    (disk / "model").mkdir()
+    (disk / "model/adapter.safetensors").write_bytes(os.urandom(MIB))
+    (disk / "elsewhere").mkdir()
+    (disk / "elsewhere/pytorch_model.bin").write_bytes(os.urandom(5 * MIB))
+    (disk / "model/transformer").symlink_to("../elsewhere")
+    run = ikbench.run(weights(disk / "model"))
+    assert run.effective[0]["shards"] == ["pytorch_model.bin"]
+    assert "and not the 1 MiB in .safetensors files" in " ".join(run.data(run.case)["findings"])
 
 
 def allocate(path):
@@ -51,6 +62,7 @@ def allocate(path):
             "LFS pointer",
         ),
         (lambda path: path.symlink_to("absent"), "model.gguf: No such file"),
+        (lambda path: path.with_stem("m-00001-of-00002").touch(), "has only 1 of its 2"),
         (os.mkfifo, "model.gguf is not an ordinary file"),
         (lambda path: path.touch(), "timing needs 1 MiB"),
         (lambda path: None, "holds no file that ends in .safetensors"),

@@ -15,6 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Clouds present these as drives on PCIe or SCSI.
+constexpr std::string_view kCloudDisks[] = {"Amazon Elastic Block Store", "PersistentDisk",
+                                            "nvme_card-pd", "MSFT NVMe Accelerator v1.0"};
+
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
@@ -53,6 +57,7 @@ Disk describe_disk(const fs::path& folder) {
             .medium = medium_of(folder),
             .model = read_line(folder / "device/model"),
             .backing_file = read_line(folder / "loop/backing_file")};
+  if (std::ranges::count(kCloudDisks, disk.model.value_or("")) > 0) disk.medium = Medium::Network;
   if (!disk.name.starts_with("nvme")) return disk;
   // Under native multipath, `device` is a subsystem with a link to each controller.
   const bool multipath = !is_there(folder / "device/transport");

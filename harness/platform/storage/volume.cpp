@@ -55,7 +55,9 @@ Descriptor open_path(const std::string& path) {
 }
 
 Medium medium_of(const Disk& disk) {
-  const Descriptor image = open_path(disk.backing_file.value_or(""));
+  const fs::path name = disk.backing_file.value_or("");
+  Descriptor image = open_path(name);
+  if (!image) image = open_path(name.parent_path());  // It has been deleted.
   return image && is_in_memory(image.get()) ? Medium::Memory : disk.medium;
 }
 

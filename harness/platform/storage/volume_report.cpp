@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "harness/core/conditions.h"
@@ -14,6 +15,9 @@ namespace {
 
 constexpr const char* kLocal = "local";
 constexpr const char* kMountPoint = "mountpoint";
+constexpr const char* kHypervisorMakers[] = {"QEMU",   "KVM",       "Xen",       "VMware",
+                                             "Amazon", "Google",    "Microsoft", "Parallels",
+                                             "Apple",  "OpenStack", "Red Hat",   "Alibaba"};
 
 std::string word_of(const std::string& requirement) {
   return to_lower(trim(requirement));
@@ -26,8 +30,12 @@ std::vector<std::string> requirements_in(const Parameters& parameters) {
 
 bool is_virtual_machine() {
   const std::string cpus = read_line(system_path("/proc/cpuinfo")).value_or("");
-  return field_of(cpus, "flags").value_or("").find("hypervisor") != std::string::npos ||
-         read_line(system_path("/sys/hypervisor/type"));
+  if (const auto flags = field_of(cpus, "flags")) return flags->find("hypervisor") != flags->npos;
+  // Only x86 has that flag.
+  const std::string maker = read_line(system_path("/sys/class/dmi/id/sys_vendor")).value_or("");
+  return maker.empty() || std::ranges::any_of(kHypervisorMakers, [&](const char* name) {
+           return maker.starts_with(name);
+         });
 }
 
 /// Completes "the files are on ".
@@ -119,6 +127,13 @@ std::vector<Problem> validate_requirements(const Parameters& parameters) {
                         suggest(word_of(each), {kLocal, kMountPoint})});
   }
   return problems;
+}
+
+bool lacks_required_mount(const Parameters& parameters) {
+  const std::string& path = parameters["path"].text();
+  std::error_code ignored;
+  return std::ranges::count(requirements_in(parameters), kMountPoint, word_of) > 0 &&
+         std::filesystem::is_directory(path, ignored) && !volume_of(path).is_mount_point;
 }
 
 void check_requirements(const Parameters& parameters, const Volume& volume, Result& result) {

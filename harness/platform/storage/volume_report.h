@@ -12,6 +12,8 @@ namespace ikbench::platform {
 
 ParameterSpec require_parameter();
 std::vector<Problem> validate_requirements(const Parameters& parameters);
+/// Whether `require` has `mountpoint`, and `path` is a folder that is not one.
+bool lacks_required_mount(const Parameters& parameters);
 /// Adds a check for each word of `require`.
 void check_requirements(const Parameters& parameters, const Volume& volume, Result& result);
 

@@ -25,6 +25,12 @@ std::uint64_t BlockOrder::next() {
   return block;
 }
 
+BlockOrder BlockOrder::opposite() const {
+  BlockOrder other = *this;
+  other.position_ = (position_ + count_ / 2) % count_;
+  return other;
+}
+
 /// Each step is one-to-one on numbers of `bits_` bits.
 std::uint64_t BlockOrder::shuffle(std::uint64_t index) const {
   const std::uint64_t mask = (std::uint64_t{1} << bits_) - 1;

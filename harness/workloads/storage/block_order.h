@@ -14,6 +14,8 @@ class BlockOrder {
   BlockOrder(std::uint64_t count, std::optional<std::uint64_t> seed);
 
   std::uint64_t next();
+  /// The same order, from half way through.
+  BlockOrder opposite() const;
 
  private:
   std::uint64_t shuffle(std::uint64_t index) const;

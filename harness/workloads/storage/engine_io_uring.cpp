@@ -35,17 +35,18 @@ class IoUring final : public Engine {
       if (status != -EINVAL) break;
     }
     if (status < 0) refuse(-status);
-    // This came in Linux 5.6, with the plain read and write that we use.
-    if ((ring_.features & IORING_FEAT_RW_CUR_POS) == 0) {
+    // Before Linux 5.12 its workers are not our threads, so their I/O and time are not counted.
+    if ((ring_.features & IORING_FEAT_NATIVE_WORKERS) == 0) {
       io_uring_queue_exit(&ring_);
-      refuse(ENOSYS);
+      throw std::system_error(ENOSYS, std::generic_category(), "needs Linux 5.12");
     }
   }
   IoUring(const IoUring&) = delete;
   IoUring& operator=(const IoUring&) = delete;
 
   ~IoUring() override {
-    // Closing gives the locked memory back only later, and the next case may need it.
+    // Closing lets go of these only later, and the next case may need their memory and disk space.
+    if (file_registered_) io_uring_unregister_files(&ring_);
     if (buffers_registered_) io_uring_unregister_buffers(&ring_);
     io_uring_queue_exit(&ring_);
   }

@@ -17,10 +17,6 @@ double process_cpu_seconds() {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
 }
 
-Clock::time_point after(Clock::time_point time, Seconds wait) {
-  return time + std::chrono::duration_cast<Clock::duration>(wait);
-}
-
 class Job {
  public:
   Job(const Settings& settings, const ScratchFile& file)

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "harness/platform/mapping.h"
 #include "harness/platform/storage/direct_io.h"
@@ -57,13 +58,19 @@ void require_room(const platform::Volume& volume, std::uint64_t size) {
         fmt::format("a scratch file of {} is more than `ulimit -f` allows ({})",
                     format_bytes(needed), format_bytes(static_cast<double>(limit.rlim_cur))));
   }
-  struct statvfs space{};
-  // Some FUSE file systems say that they have no blocks at all.
-  if (::statvfs(volume.path.c_str(), &space) != 0 || space.f_blocks == 0) return;
-  const auto block = static_cast<double>(space.f_frsize);
-  const double free = static_cast<double>(space.f_bavail) * block;
-  const double reserve = std::min(kReserve, static_cast<double>(space.f_blocks) * block / 20);
-  if (needed + reserve <= free) return;
+  double free = 0;
+  double reserve = 0;
+  // A file system may take a moment to free the last benchmark's scratch file.
+  for (int look = 0; look < 10; ++look) {
+    struct statvfs space{};
+    // Some FUSE file systems say that they have no blocks at all.
+    if (::statvfs(volume.path.c_str(), &space) != 0 || space.f_blocks == 0) return;
+    const auto block = static_cast<double>(space.f_frsize);
+    free = static_cast<double>(space.f_bavail) * block;
+    reserve = std::min(kReserve, static_cast<double>(space.f_blocks) * block / 20);
+    if (needed + reserve <= free) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
   throw std::runtime_error(fmt::format(
       "not enough free space in {}: it has {}, and the scratch file needs {} with {} to spare; "
       "lower `file_size`",

@@ -11,12 +11,13 @@ namespace ikbench::storage {
 
 /// The content of a scratch file. Each 512-byte sector is random bytes that vouch for themselves:
 ///
-///   word 0   a tag of the file, the sector's offset and word 1
+///   word 0   a tag of the file, the sector's offset and words 1 and 3
 ///   word 1   which writer wrote it and in which write, masked
-///   word 2   a checksum of the rest
+///   word 2   a checksum of the rest, as it differs from word 3
 ///
-/// So any sector can be verified, whatever was written before; no two are alike; and a buffer is
-/// made ready for another offset by changing 16 bytes in 512.
+/// So any sector can be verified, whatever was written before. A buffer is made ready for another
+/// write by flipping the same bits in all the rest's words: that is quick, keeps the checksum, and
+/// leaves no run of bytes that a compressor has seen.
 ///
 /// Every span is a whole number of sectors, and `offset` is its place in the file.
 class Sectors {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/core/json.h"
 #include "harness/platform/storage/volume_report.h"
 #include "harness/workloads/storage/job_result.h"
 
@@ -13,6 +14,9 @@ namespace {
 
 /// A slow disk's rate, to allow time for writing the scratch file.
 constexpr double kSlowestFill = 20e6;
+constexpr Seconds kShortest{0.02};
+/// A drive's own memory may hold a smaller file.
+constexpr std::uint64_t kSmallFile = 256 << 20;
 constexpr std::int64_t kDefaultWarmupWindows = 2;
 
 std::vector<ParameterSpec> declare_parameters() {
@@ -70,7 +74,7 @@ std::vector<ParameterSpec> declare_parameters() {
        .help = "How long to measure. The benchmark's `warmup` comes first, and is by default a "
                "tenth as long.",
        .default_value = "5s",
-       .minimum = 0.02,
+       .minimum = kShortest.count(),
        .maximum = 7 * 24 * 3600},
       platform::require_parameter(),
   };
@@ -93,7 +97,7 @@ Settings settings_of(const Parameters& parameters) {
 Settings settings_of(const CaseContext& context) {
   Settings settings = settings_of(context.parameters);
   settings.seed = context.seed;
-  settings.duration = std::min(settings.duration, context.budget.value_or(settings.duration));
+  if (context.budget) settings.duration = std::clamp(*context.budget, kShortest, settings.duration);
   const auto windows = static_cast<double>(context.warmup_count.value_or(kDefaultWarmupWindows));
   settings.warmup = context.warmup_time.value_or(windows * settings.duration / Meter::kWindows);
   return settings;
@@ -102,6 +106,10 @@ Settings settings_of(const CaseContext& context) {
 std::string spell_size(std::uint64_t bytes) {
   return spell_quantity(static_cast<double>(bytes), kSize);
 }
+
+struct NoFile final : Fixture {
+  FixtureView view() const override { return {}; }
+};
 
 class StorageWorkload final : public Workload {
  public:
@@ -121,35 +129,45 @@ class StorageWorkload final : public Workload {
                                       "multiple of 512",
                                       settings.block_size),
                           "write a size such as 4KiB or 1MiB; kB and MB are powers of 1,000"});
-    } else if (const std::uint64_t least = settings.block_size * settings.threads;
+    } else if (const std::uint64_t least = settings.block_size * settings.threads * settings.depth;
                settings.file_size < least) {
-      problems.push_back(
-          {{"file_size"},
-           fmt::format("a file of {} has no block of {} for each thread",
-                       spell_size(settings.file_size), spell_size(settings.block_size)),
-           "make `file_size` far more than " + spell_size(least)});
+      problems.push_back({{"file_size"},
+                          fmt::format("a file of {} is less than the {} that would be in flight",
+                                      spell_size(settings.file_size), spell_size(least)),
+                          "raise `file_size` far above that, or lower `queue_depth`"});
     }
     return problems;
   }
 
   Seconds expected_duration(const Parameters& parameters) const override {
-    return Seconds(parameters["duration"].number() +
-                   parameters["file_size"].number() / kSlowestFill);
+    return settings_of(parameters).duration;
+  }
+
+  Seconds further_time(const Parameters& parameters) const override {
+    return Seconds(parameters["file_size"].number() / kSlowestFill);
   }
 
   std::optional<std::string> fixture_key(const Parameters& parameters) const override {
-    return fmt::format("{} {}", parameters["file_size"].integer(), parameters["path"].text());
+    return canonical_json(
+        Value::List{parameters["path"], parameters["file_size"], parameters["require"]});
   }
 
   std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
+    // The disk that it lies on instead may be the system's, and is not ours to fill or wear.
+    if (platform::lacks_required_mount(context.parameters)) return std::make_unique<NoFile>();
     return make_scratch_file(context.parameters["path"].text(), settings_of(context).file_size,
                              context.seed);
   }
 
   Result measure(const CaseContext& context) override {
     const Settings settings = settings_of(context);
-    const ScratchFile file(context.fixture);
     const platform::Volume volume = platform::volume_of(context.parameters["path"].text());
+    if (context.fixture.descriptors.empty()) {
+      Result result{.error = "it was not measured, since no disk is mounted at " + volume.path};
+      platform::check_requirements(context.parameters, volume, result);
+      return result;
+    }
+    const ScratchFile file(context.fixture);
     if (settings.block_size % file.alignment != 0) {
       throw std::runtime_error(fmt::format(
           "a `block_size` of {} is misaligned: direct I/O needs a multiple of {} on {}",
@@ -162,6 +180,12 @@ class StorageWorkload final : public Workload {
     audit.conclude(report.totals.traffic, result);
     platform::describe_volume(volume, settings.directions(), result);
     platform::check_requirements(context.parameters, volume, result);
+    if (settings.file_size < kSmallFile) {
+      result.limitations.push_back(fmt::format("a file of {} may fit in the drive's own cache",
+                                               spell_size(settings.file_size)));
+    }
+    if (settings.duration < expected_duration(context.parameters))
+      result.limitations.emplace_back("`budget` cut the `duration` short");
     result.subject += ", through " + report.engine;
     return result;
   }

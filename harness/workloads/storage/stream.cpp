@@ -39,8 +39,9 @@ Stream::Stream(const Settings& settings, const ScratchFile& file, std::size_t in
       random_(scramble(settings.seed) + index),
       writer_(static_cast<std::uint32_t>(random_.next()) | 1),  // 0 filled the file.
       start_(first_block(settings, index)),
-      order_(first_block(settings, index + 1) - start_,
-             settings.random ? std::optional(random_.next()) : std::nullopt),
+      read_order_(first_block(settings, index + 1) - start_,
+                  settings.random ? std::optional(random_.next()) : std::nullopt),
+      write_order_(read_order_.opposite()),
       buffers_(settings.block_size * depth * static_cast<std::size_t>(settings.directions()), {}),
       slots_(depth),
       totals_(settings.duration) {
@@ -54,7 +55,8 @@ const Request& Stream::prepare(unsigned slot) {
   // Reads have buffers of their own, so that nothing read is ever written.
   const std::size_t place = mixed && is_write ? slots_.size() + slot : slot;
   Request& request = slots_[slot].request;
-  request = {slot, is_write, (start_ + order_.next()) * settings_.block_size,
+  request = {slot, is_write,
+             (start_ + (is_write ? write_order_ : read_order_).next()) * settings_.block_size,
              buffers().subspan(place * settings_.block_size, settings_.block_size)};
   if (is_write)
     sectors_.stamp(request.buffer, request.offset, writer_, static_cast<std::uint32_t>(writes_));

@@ -64,7 +64,8 @@ class Stream {
   Random random_;
   std::uint32_t writer_;
   std::uint64_t start_;
-  BlockOrder order_;
+  BlockOrder read_order_;
+  BlockOrder write_order_;
   platform::Mapping buffers_;
   std::vector<Slot> slots_;
   std::uint64_t reads_ = 0;

@@ -7,50 +7,23 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 #include <set>
 #include <stdexcept>
 
 #include "harness/core/quantity.h"
 #include "harness/core/text.h"
 #include "harness/platform/storage/direct_io.h"
+#include "harness/workloads/weights_load/shard_names.h"
 
 namespace ikbench::weights_load {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The first that a folder has is taken.
-const std::vector<std::string> kExtensions{".safetensors", ".gguf", ".bin", ".pth", ".pt"};
-/// Reaches the files of a Hugging Face cache's snapshot from the model's own folder there.
-constexpr int kDeepestFolder = 3;
-constexpr std::size_t kMostEntries = 100'000;
 /// Stays under the usual limit of 1,024 descriptors.
 constexpr std::size_t kMostShards = 900;
 constexpr std::uint64_t kLargestPointer = 1024;
 constexpr std::uint64_t kLeastBytes = 1 << 20;
-
-std::set<fs::path> find_shards(const fs::path& folder) {
-  std::map<std::string, std::set<fs::path>> by_extension;
-  std::size_t entries = 0;
-  for (fs::recursive_directory_iterator each(folder, fs::directory_options::skip_permission_denied);
-       each != fs::recursive_directory_iterator(); ++each) {
-    if (++entries > kMostEntries) {
-      throw std::runtime_error(fmt::format("{} holds over {}; name one model's folder",
-                                           folder.string(), count_of(kMostEntries, "file")));
-    }
-    const bool hidden = each->path().filename().string().starts_with('.');
-    if (hidden || each.depth() == kDeepestFolder) each.disable_recursion_pending();
-    if (!hidden) by_extension[to_lower(each->path().extension().string())].insert(each->path());
-  }
-  for (const std::string& extension : kExtensions) {
-    if (by_extension.contains(extension)) return by_extension[extension];
-  }
-  throw std::runtime_error(
-      fmt::format("{} holds no file that ends in {}; to measure a disk without a model, use the "
-                  "workload `storage`",
-                  folder.string(), join(kExtensions, ", ")));
-}
 
 struct stat examine(const std::string& path) {
   struct stat status{};
@@ -67,12 +40,13 @@ struct stat examine(const std::string& path) {
 
 Shards open_shards(const std::string& path) {
   std::error_code ignored;
-  const auto paths = fs::is_directory(path, ignored) ? find_shards(path) : std::set<fs::path>{path};
+  const auto [paths, doubts] =
+      fs::is_directory(path, ignored) ? find_shards(path) : ShardNames{.paths = {path}};
   if (paths.size() > kMostShards) {
     throw std::runtime_error(fmt::format("{} holds over {}; name one model's folder", path,
                                          count_of(kMostShards, "shard")));
   }
-  Shards shards;
+  Shards shards{.doubts = doubts};
   std::set<std::pair<dev_t, ino_t>> seen;
   std::set<dev_t> devices;
   for (const std::string name : paths) {

@@ -22,10 +22,10 @@ struct Shards {
   std::uint64_t bytes = 0;
   /// Where they lie, with links resolved.
   platform::Volume volume;
+  std::vector<std::string> doubts;
 };
 
-/// `path` is one file, or a model's folder. A folder may hold the same weights in several formats,
-/// so only those of one are taken. Throws std::runtime_error, naming the file.
+/// `path` is one file, or a model's folder. Throws std::runtime_error, naming the file.
 Shards open_shards(const std::string& path);
 
 }  // namespace ikbench::weights_load

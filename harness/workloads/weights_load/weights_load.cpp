@@ -63,6 +63,23 @@ Declaration declare() {
   };
 }
 
+/// A count is of pieces. The one by default wakes a drive that was idle.
+void warm_up(Reader& reader, const CaseContext& context) {
+  Seconds spent{0};
+  for (std::int64_t pieces = 0; context.warmup_time ? spent < *context.warmup_time
+                                                    : pieces < context.warmup_count.value_or(1);
+       ++pieces)
+    spent += reader.read(1, 1).time;
+}
+
+std::vector<std::string> names_of(const Shards& shards) {
+  std::vector<std::string> names;
+  names.reserve(shards.files.size());
+  for (const Shard& shard : shards.files)
+    names.push_back(std::filesystem::path(shard.path).filename());
+  return names;
+}
+
 void describe_search(const Search& search, const SearchLimits& limits, Result& result) {
   Value::List levels;
   for (const Level& level : search.levels) {
@@ -90,9 +107,7 @@ class WeightsLoad final : public Workload {
     return platform::validate_requirements(parameters);
   }
 
-  Seconds expected_duration(const Parameters& /*parameters*/) const override {
-    return kDefaultBudget;
-  }
+  Seconds further_time(const Parameters& /*parameters*/) const override { return kDefaultBudget; }
 
   Result measure(const CaseContext& context) override {
     const Shards shards = open_shards(context.parameters["path"].text());
@@ -108,14 +123,15 @@ class WeightsLoad final : public Workload {
                               context.budget.value_or(kDefaultBudget)};
 
     const platform::TrafficAudit audit(shards.volume);
-    reader.read(1, 1);  // Wakes a drive that was idle.
+    warm_up(reader, context);
+    const auto end = after(Clock::now(), limits.budget);
     const Search search = search_workers(limits, [&](std::size_t workers, std::uint64_t bytes) {
       return reader.read(workers, bytes);
     });
     // The pass that won the search was partly lucky, so it is no sample.
     Samples rates;
     Samples times;
-    for (int pass = 0; pass < kPasses; ++pass) {
+    for (int pass = 0; pass < kPasses && (pass == 0 || Clock::now() < end); ++pass) {
       rates.push_back(reader.read(search.workers, bytes_for(search.workers)).rate());
       times.push_back(static_cast<double>(shards.bytes) / rates.back());
     }
@@ -123,7 +139,8 @@ class WeightsLoad final : public Workload {
     Result result{.metrics = {{"bandwidth", rates},
                               {"time", times},
                               {"size", Exact{static_cast<double>(shards.bytes)}}},
-                  .effective = Value::Map{{"shards", shards.files.size()}}};
+                  .effective = Value::Map{{"shards", names_of(shards)}},
+                  .findings = shards.doubts};
     add_condition(result, "the shards' size in bytes", shards.bytes);
     describe_search(search, limits, result);
     audit.conclude({.read = reader.bytes_read()}, result);
