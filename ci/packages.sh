@@ -6,14 +6,15 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.cache/venv
 
 build_packages=(
-  g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev libfmt-dev
-  libssl-dev liburing-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+  g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev
+  libcurl4-openssl-dev libfmt-dev libsimdjson-dev libssl-dev liburing-dev libxxhash-dev
+  libyaml-cpp-dev nlohmann-json3-dev
 )
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  bindfs e2fsprogs libgmock-dev libgtest-dev mount opencl-c-headers python3-jsonschema
-  python3-pytest python3-scipy python3-seccomp python3-yaml
+  bindfs e2fsprogs libgmock-dev libgtest-dev mount opencl-c-headers openssl
+  python3-jsonschema python3-pytest python3-scipy python3-seccomp python3-yaml
 )
 # Programs that read our reports.
 consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
@@ -25,6 +26,7 @@ ci_packages=(libamdhip64-dev python3-venv)
 lint_requirements=(mypy==2.5.0 ruff==0.17.8)
 nvml_requirement=nvidia-nvml-dev==13.4.92
 actionlint_requirement=actionlint=1.7.12
+llama_requirement='llama.cpp=9222=cpu*'
 
 # Names those of the given Debian packages that are missing, then installs them.
 install_packages() {
@@ -73,9 +75,11 @@ install_for_testing() {
   install_packages "${packages[@]}"
   [[ ${CI:-} == true ]] || return 0
   install_nvml_header
-  # Without one of these only its own test fails.
+  # Without one of these only its own tests fail.
   install_promtool || echo "promtool could not be installed." >&2
-  install_actionlint || echo "actionlint could not be installed." >&2
+  install_from_conda_forge actionlint "$actionlint_requirement" ||
+    echo "actionlint could not be installed." >&2
+  install_llama_server || echo "llama-server could not be installed." >&2
 }
 
 # The linters read the tests too, and so need their headers.
@@ -116,15 +120,28 @@ install_promtool() {
   return "$status"
 }
 
-# Debian 12 has no actionlint.
-install_actionlint() {
-  local folder=$root/.cache/actionlint
-  if command -v actionlint >/dev/null || [[ -x $folder/bin/actionlint ]]; then return 0; fi
+# Takes a program that Debian 12 lacks, and the conda-forge package that has it.
+install_from_conda_forge() {
+  local folder=$root/.cache/$1
+  if command -v "$1" >/dev/null || [[ -x $folder/bin/$1 ]]; then return 0; fi
   if ! command -v micromamba >/dev/null; then
-    echo "Put actionlint on the PATH, or micromamba to install it from conda-forge." >&2
+    echo "Put $1 on the PATH, or micromamba to install it from conda-forge." >&2
     return 2
   fi
   rm -rf "$folder"
   micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
-    "$actionlint_requirement" >&2
+    "$2" >&2
+}
+
+install_llama_server() {
+  install_from_conda_forge llama-server "$llama_requirement"
+}
+
+# For `ci/peers serve`. They pin different versions of their libraries, and take several gigabytes.
+install_serving_peers() {
+  install_packages python3-venv
+  local peer
+  for peer in aiperf==0.13.0 guidellm==0.8.1; do
+    venv=$root/.cache/${peer%==*} pip_install "$peer"
+  done
 }

@@ -5,6 +5,7 @@
 
 #include "harness/core/conditions.h"
 #include "harness/core/json.h"
+#include "harness/core/service.h"
 #include "harness/core/text.h"
 
 namespace ikbench::analysis {
@@ -27,6 +28,7 @@ Value parameters_in(Role role, const Plan& plan, const PlannedCase& planned,
   for (const auto& [name, parameter] : declared) values.set(name, parameter.default_value);
   values = overlay(std::move(values), plan.shown_parameters_of(planned));
   std::erase_if(values.map(), [&](const Value::Member& member) {
+    if (member.first == kService) return true;
     const auto found = declared.find(member.first);
     return member.second.is_null() ||
            (found == declared.end() ? Role::Defining : found->second.role) != role;
@@ -141,11 +143,18 @@ Differences tested_differences(const Sighting& then, const Sighting& now,
                                const KnownParameters& known) {
   Differences differences;
   note_parameters(differences, Role::UnderTest, then, now, known);
-  const auto hash_in = [](const Sighting& each) {
-    const Value& hash = each.report->effective["sha256"];
+  for (const char* key : {"run", "env"}) {
+    note(differences, fmt::format("the service's `{}`", key),
+         then.planned().settings.shown[kService][key], now.planned().settings.shown[kService][key]);
+  }
+  const auto hash_in = [](const Value& program) {
+    const Value& hash = program["sha256"];
     return hash.is_text() ? Value(abbreviate(hash.text())) : Value();
   };
-  note(differences, "the program's SHA-256", hash_in(then), hash_in(now));
+  note(differences, "the program's SHA-256", hash_in(then.report->effective),
+       hash_in(now.report->effective));
+  note(differences, "the service's SHA-256", hash_in(then.report->effective[kService]),
+       hash_in(now.report->effective[kService]));
   const Value& before = then.report->identity;
   const Value& after = now.report->identity;
   for (const char* key : {"name", "version", "commit", "flags"}) {

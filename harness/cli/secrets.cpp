@@ -3,12 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <unordered_set>
 
 #include "harness/core/mistake.h"
+#include "harness/core/service.h"
 #include "harness/evidence/secret_names.h"
 
 namespace ikbench::cli {
+namespace {
+
+void add_secrets_in(const Value& environment, std::set<std::string>& secrets) {
+  if (!environment.is_map()) return;
+  for (const auto& [name, value] : environment.map()) {
+    if (evidence::is_secret_variable(name)) secrets.insert(value.text());
+  }
+}
+
+}  // namespace
 
 evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
   std::set<std::string> secrets;
@@ -28,11 +40,12 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
       std::erase_if(read, [&](const auto& each) { return value.find(each.second) != value.npos; });
     }
     for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
+    add_secrets_in(parameters[kService]["env"], secrets);
     for (const ParameterSpec& spec : workload.declaration().parameters) {
-      if (spec.type != ParameterType::Environment || !parameters[spec.name].is_map()) continue;
-      for (const auto& [name, value] : parameters[spec.name].map()) {
-        if (evidence::is_secret_variable(name)) secrets.insert(value.text());
-      }
+      const Value& value = parameters[spec.name];
+      if (spec.type == ParameterType::Environment) add_secrets_in(value, secrets);
+      if (!spec.names_secret || !value.is_text()) continue;
+      if (const char* secret = std::getenv(value.text().c_str())) read[value.text()] = secret;
     }
   }
   return evidence::Redactor(read, secrets, names);

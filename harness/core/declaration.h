@@ -58,6 +58,8 @@ struct ParameterSpec {
   std::optional<std::vector<std::string>> discovered_from;
   /// For a Structure: its JSON Schema (draft-07).
   Value schema;
+  /// It is the name of an environment variable, whose value must reach no record.
+  bool names_secret = false;
 };
 
 enum class MetricKind {
@@ -99,6 +101,8 @@ struct Declaration {
   bool reports_means = false;
   /// Each sample is a new process, so variants can be paired without fresh workers.
   bool fresh_process = false;
+  /// What it measures is another process, which outlasts its workers.
+  bool measures_server = false;
   /// How long the runner makes a batch: long enough to hide the cost of timing it.
   Seconds sample_time{1e-3};
   /// The `kind` and `claim_class` of its evidence records.

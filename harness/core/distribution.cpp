@@ -58,6 +58,23 @@ void Distribution::merge(Distribution other) {
   count_ += other.count_;
 }
 
+double Distribution::mean() const {
+  double sum = 0;
+  for (const Window& window : windows_) sum += window.sum;
+  return sum / static_cast<double>(count_);
+}
+
+double Distribution::quantile(double share) const {
+  Window all;
+  for (const Window& window : windows_) absorb(all, window);
+  double left = std::round(share * static_cast<double>(count_ - 1));
+  for (const auto& [bucket, count] : all.buckets) {
+    left -= static_cast<double>(count);
+    if (left < 0) return std::clamp((lower_edge(bucket) + lower_edge(bucket + 1)) / 2, min_, max_);
+  }
+  return max_;
+}
+
 void Distribution::double_window_length() {
   std::vector<Window> merged((windows_.size() + 1) / 2);
   for (std::size_t i = 0; i < windows_.size(); ++i) absorb(merged[i / 2], windows_[i]);

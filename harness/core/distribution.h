@@ -31,6 +31,10 @@ class Distribution {
   std::uint64_t count() const { return count_; }
   double min() const { return min_; }
   double max() const { return max_; }
+  /// These two need at least one value, and have no interval.
+  double mean() const;
+  /// The middle of the bucket that holds the nearest rank.
+  double quantile(double share) const;
   const std::vector<Window>& windows() const { return windows_; }
 
   /// Bucket b holds the values from lower_edge(b) up to lower_edge(b + 1).

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "harness/core/service.h"
 #include "harness/core/text.h"
 
 namespace ikbench {
@@ -12,10 +13,10 @@ namespace {
 }
 
 void check_declaration(const Declaration& declaration) {
-  std::set<std::string> parameters;
+  std::set<std::string> parameters{kService};
   for (const ParameterSpec& spec : declaration.parameters) {
     if (!is_identifier(spec.name) || !parameters.insert(spec.name).second) {
-      reject(declaration, "has a malformed or repeated parameter '" + spec.name + "'");
+      reject(declaration, "has a malformed, reserved or repeated parameter '" + spec.name + "'");
     }
     for (const std::string& name : spec.discovered_from.value_or(std::vector<std::string>())) {
       const ParameterSpec* source = declaration.parameter(name);

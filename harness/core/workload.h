@@ -121,6 +121,9 @@ class Workload {
   Declaration declaration_;
 };
 
+/// See harness/core/service.h. It runs in a worker.
+using ServiceStarter = std::unique_ptr<Fixture> (*)(const Value& service);
+
 /// The workloads that a binary knows.
 class Registry {
  public:
@@ -129,6 +132,8 @@ class Registry {
   Workload* find(std::string_view name) const;
   std::vector<std::string> names() const;
   const std::vector<std::unique_ptr<Workload>>& all() const { return workloads_; }
+
+  ServiceStarter start_service = nullptr;
 
  private:
   std::vector<std::unique_ptr<Workload>> workloads_;

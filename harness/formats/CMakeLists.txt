@@ -1,3 +1,3 @@
 ikbench_layer(formats
-  SOURCES gbench_json.cpp loose_json.cpp
+  SOURCES gbench_json.cpp json_records.cpp loose_json.cpp request_files.cpp
   USES core)

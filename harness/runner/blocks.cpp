@@ -30,14 +30,14 @@ class FreshWorkers final : public Blocks {
         results_(variants.size()) {}
 
   std::vector<Readings> run(const Order& order) override {
-    if (variants_.front().workload.declaration().mode == Mode::Looped) {
-      run_loops(order);
+    if (restarts_services(variants_)) {
+      for (const std::size_t place : order) {
+        measure({place});
+        variants_[place].hear_from(fixtures_.service());
+        fixtures_.service().stop();
+      }
     } else {
-      each(order, [&](RunningCase& variant, std::size_t) {
-        Worker worker(on_wait_);
-        variant.enter(worker, fixtures_);
-        variant.conclude(variant.measure());
-      });
+      measure(order);
     }
     std::vector<Readings> readings(variants_.size());
     each(order, [&](RunningCase& variant, std::size_t place) {
@@ -62,6 +62,15 @@ class FreshWorkers final : public Blocks {
   void each(const Order& order, const Steps& steps) {
     for (const std::size_t place : order)
       variants_[place].attempt([&] { steps(variants_[place], place); });
+  }
+
+  void measure(const Order& order) {
+    if (variants_.front().workload.declaration().mode == Mode::Looped) return run_loops(order);
+    each(order, [&](RunningCase& variant, std::size_t) {
+      Worker worker(on_wait_);
+      variant.enter(worker, fixtures_);
+      variant.conclude(variant.measure());
+    });
   }
 
   void run_loops(Order order) {
@@ -185,9 +194,14 @@ class SingleSamples final : public Blocks {
 
 }  // namespace
 
+bool restarts_services(const std::vector<RunningCase>& variants) {
+  return std::ranges::any_of(
+      variants, [&](const RunningCase& each) { return each.service != variants.front().service; });
+}
+
 std::unique_ptr<Blocks> make_blocks(std::vector<RunningCase>& variants, Fixtures& fixtures,
                                     const std::function<void()>& on_wait, std::int64_t operations) {
-  if (variants.front().workload.declaration().fresh_process)
+  if (variants.front().workload.declaration().fresh_process && !restarts_services(variants))
     return std::make_unique<SingleSamples>(variants, fixtures, on_wait);
   return std::make_unique<FreshWorkers>(variants, fixtures, on_wait, operations);
 }

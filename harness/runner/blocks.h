@@ -24,6 +24,9 @@ class Blocks {
   virtual void finish() = 0;
 };
 
+/// Whether the variants start different services, which then run one at a time.
+bool restarts_services(const std::vector<RunningCase>& variants);
+
 /// `operations` is how many samples a block should take of each variant, if it can.
 std::unique_ptr<Blocks> make_blocks(std::vector<RunningCase>& variants, Fixtures& fixtures,
                                     const std::function<void()>& on_wait, std::int64_t operations);

@@ -9,16 +9,19 @@ constexpr Seconds kFarewell{30};
 
 }  // namespace
 
+void drop_fixture(Worker& keeper) {
+  try {
+    if (keeper.is_alive()) keeper.call(request_for(Step::DropFixture), Deadline(kFarewell));
+  } catch (const CaseEnded&) {
+    return;  // Its guardian kills what is left.
+  }
+}
+
 void Fixtures::keep_only(const std::set<std::string>& keys) {
   std::erase_if(held_, [&](const auto& each) {
     const auto& [key, fixture] = each;
     if (keys.contains(key)) return false;
-    try {
-      if (fixture.keeper->is_alive())
-        fixture.keeper->call(request_for(Step::DropFixture), Deadline(kFarewell));
-    } catch (const CaseEnded&) {
-      return true;  // Its guardian kills what is left.
-    }
+    drop_fixture(*fixture.keeper);
     return true;
   });
 }

@@ -8,21 +8,28 @@
 #include <string>
 
 #include "harness/core/workload.h"
+#include "harness/runner/service_keeper.h"
 #include "harness/runner/worker.h"
 
 namespace ikbench::runner {
 
+/// Lets the destructor of the worker's fixture run, for a bounded time.
+void drop_fixture(Worker& keeper);
+
 /// The fixtures in use, each in a worker that keeps it.
 class Fixtures {
  public:
-  explicit Fixtures(std::function<void()> on_wait) : on_wait_(std::move(on_wait)) {}
+  explicit Fixtures(std::function<void()> on_wait)
+      : on_wait_(std::move(on_wait)), service_(on_wait_) {}
 
-  /// Drops all the others, and lets their destructors run, so that a server can stop gracefully.
+  /// Drops all the others, but not the service.
   void keep_only(const std::set<std::string>& keys);
 
   /// The case's fixture, made now if need be. Throws CaseEnded, and then does not try again for
   /// the other cases that share it.
   FixtureView view_for(const Workload& workload, const CaseContext& context, Seconds timeout);
+
+  ServiceKeeper& service() { return service_; }
 
   void drain_output();
 
@@ -35,6 +42,7 @@ class Fixtures {
 
   std::function<void()> on_wait_;
   std::map<std::string, Held> held_;
+  ServiceKeeper service_;
 };
 
 }  // namespace ikbench::runner

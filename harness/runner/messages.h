@@ -15,6 +15,8 @@ namespace ikbench::runner {
 enum class Step {
   Discover,        ///< workload, context, parameter (values)
   MakeFixture,     ///< workload, context (facts, and descriptors)
+  StartService,    ///< service (facts)
+  ViewFixture,     ///< (facts)
   DropFixture,     ///< ()
   Measure,         ///< workload, context (result)
   Prepare,         ///< workload, context ()

@@ -53,10 +53,11 @@ class Pairing {
     std::vector<std::size_t> order(variants_.size());
     std::iota(order.begin(), order.end(), 0);
     const auto start = Clock::now();
+    const Seconds before = fixtures.service().time_spent();
     while (stopped_by_.empty()) {
       std::ranges::shuffle(order, random);
       take(order, blocks->run(order));
-      const Seconds spent = Clock::now() - start;
+      const Seconds spent = Clock::now() - start - (fixtures.service().time_spent() - before);
       // The first block also calibrates, so it is not typical.
       if (++blocks_ == 1) first_block_ = spent;
       pace_ = blocks_ == 1 ? spent : (spent - first_block_) / static_cast<double>(blocks_ - 1);
@@ -65,6 +66,8 @@ class Pairing {
     }
     blocks->finish();
     for (RunningCase& variant : variants_) {
+      variant.hear_from(fixtures.service());
+      note_lasting_servers(variant);
       variant.measurement.sampling.set("blocks", blocks_);
       variant.measurement.sampling.set("stopped_by", stopped_by_);
     }
@@ -95,6 +98,14 @@ class Pairing {
           operations_, static_cast<std::int64_t>(operations_for_a_block(goal.statistic)));
       gated_ = true;
     }
+  }
+
+  void note_lasting_servers(RunningCase& variant) const {
+    const bool has_server =
+        variant.workload.declaration().measures_server || !variant.service.is_null();
+    if (!has_server || restarts_services(variants_)) return;
+    variant.measurement.result.limitations.emplace_back(
+        "the server's start was not replicated, so a change may be only the luck of one start");
   }
 
   bool is_live(const Candidate& candidate) const {

@@ -40,6 +40,7 @@ class Runner {
       if (next == plan_.cases.size() || plan_.cases[next].benchmark != benchmark) {
         worker_.reset();
         fixtures_.keep_only({});
+        fixtures_.service().stop();
       }
     }
   }
@@ -77,6 +78,7 @@ class Runner {
                                                 {"stopped_by", sampled.stopped_by}};
       running.conclude(running.finish(std::move(sampled.metrics)));
     });
+    running.hear_from(fixtures_.service());
     // An error can leave a driver, or the workload's own state, unfit for the next case.
     if (running.measurement.status == Status::Error) worker_.reset();
   }
@@ -98,6 +100,7 @@ class Runner {
   }
 
   std::optional<std::string> record(RunningCase& running) {
+    running.record_service();
     running.measurement.ended = std::chrono::system_clock::now();
     const CaseHeading heading{plan_, running.index, running.workload.declaration(),
                               running.metrics};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/core/service.h"
+#include "harness/core/text.h"
 #include "harness/runner/messages.h"
 #include "harness/runner/vetting.h"
 
@@ -30,20 +32,42 @@ RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& it
               .warmup_count = planned.sampling.warmup_count,
               .warmup_time = planned.sampling.warmup_time,
               .budget = planned.sampling.budget},
+      service(context.parameters[kService]),
       metrics(workload.metrics(context.parameters)),
       measurement{.status = planned.status,
                   .reason = planned.reason,
                   .seed = seed,
                   .started = std::chrono::system_clock::now()},
+      written_(context.parameters),
       deadline_(timeout_of(planned.sampling, workload, context.parameters)) {}
 
 void RunningCase::enter(Worker& worker, Fixtures& fixtures, std::size_t slot) {
+  if (!service.is_null()) {
+    has_entered_ = true;
+    context.parameters = with_port(written_, fixtures.service().use(service));
+  }
   context.fixture =
       fixtures.view_for(workload, context, std::max(deadline_.allowed, kDefaultTimeout));
   worker_ = &worker;
   slot_ = slot;
   worker.forget_output();
   restart_timeout();
+}
+
+void RunningCase::hear_from(ServiceKeeper& keeper) {
+  if (!std::exchange(has_entered_, false)) return;
+  const ServiceNews news = keeper.take_news(measurement.status == Status::Error);
+  bound_log(news_.log.append(news.log));
+  news_.program = news.program;
+  if (!news.fault || measurement.reason == *news.fault) return;
+  abandon(Status::Error, is_ok() ? *news.fault : measurement.reason + "; " + *news.fault);
+}
+
+void RunningCase::record_service() {
+  if (news_.program.is_null()) return;
+  measurement.result.effective.set(kService, news_.program);
+  if (!news_.log.empty())
+    measurement.result.artifacts.push_back({"service.log", repair_utf8(news_.log), "log"});
 }
 
 Value RunningCase::call(Value request, const std::vector<int>& descriptors) {

@@ -20,10 +20,15 @@ class RunningCase {
   RunningCase(const Plan& plan, std::size_t place, const Workload& its_workload,
               std::uint64_t seed);
 
-  /// Holds the fixture, and starts the time-out. The steps that follow go to `worker`, which can
-  /// hold one loop in each `slot`.
+  /// Holds the fixture and the service, and starts the time-out. The steps that follow go to
+  /// `worker`, which can hold one loop in each `slot`.
   void enter(Worker& worker, Fixtures& fixtures, std::size_t slot = 0);
   void restart_timeout() { deadline_ = Deadline(deadline_.allowed); }
+
+  /// Takes what the service has printed for the case's record. If it has died, so has the case.
+  void hear_from(ServiceKeeper& keeper);
+  /// Adds that to the result.
+  void record_service();
 
   /// For a self-timed or one-shot workload.
   Result measure();
@@ -56,12 +61,18 @@ class RunningCase {
   const PlannedCase& planned;
   const Workload& workload;
   CaseContext context;
+  /// Null if it has none.
+  const Value service;
   const std::vector<MetricSpec> metrics;
   Measurement measurement;
 
  private:
   Value call(Value request, const std::vector<int>& descriptors = {});
 
+  /// Before the service's port is put in.
+  const Parameters written_;
+  ServiceNews news_;
+  bool has_entered_ = false;
   Worker* worker_ = nullptr;
   std::size_t slot_ = 0;
   Deadline deadline_;

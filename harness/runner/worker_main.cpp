@@ -86,9 +86,15 @@ class Server {
         break;
       case Step::MakeFixture:
         fixture_ = slot_->workload->make_fixture(slot_->context);
-        view = fixture_->view();
-        reply.set("facts", view.facts);
+        view = describe_fixture(reply);
         break;
+      case Step::StartService:
+        if (registry_.start_service == nullptr)
+          throw std::logic_error("this program starts no services");
+        fixture_ = registry_.start_service(request.body["service"]);
+        describe_fixture(reply);
+        break;
+      case Step::ViewFixture: describe_fixture(reply); break;
       case Step::DropFixture: fixture_.reset(); break;
       case Step::Measure:
         reply.set("result", pack(slot_->workload->measure(slot_->context)));
@@ -106,6 +112,12 @@ class Server {
     }
     if (!slot_->loop) slot_->descriptors.clear();
     channel_.send(reply, view.descriptors);
+  }
+
+  FixtureView describe_fixture(Value& reply) const {
+    FixtureView view = fixture_->view();
+    reply.set("facts", view.facts);
+    return view;
   }
 
   Value sample(std::int64_t iterations) {

@@ -198,6 +198,12 @@ Estimate windowed_quantile(std::span<const Window> windows, double p) {
   if (ranks.from_top > 0) {
     estimate.high = std::max(estimate.value, pool.bucket_at(n - ranks.from_top).high);
   }
+  // Windows that drift can be worth too few for any ranks. But there are enough of them to bound a
+  // median, and the range of all operations is wider than that of their medians.
+  if (p == 0.5) {
+    estimate.low = estimate.low.value_or(pool.buckets().front().low);
+    estimate.high = estimate.high.value_or(pool.buckets().back().high);
+  }
   return estimate;
 }
 

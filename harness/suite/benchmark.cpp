@@ -8,6 +8,7 @@
 #include "harness/suite/keys.h"
 #include "harness/suite/limits.h"
 #include "harness/suite/scalar.h"
+#include "harness/suite/service.h"
 #include "harness/suite/variants.h"
 
 namespace ikbench::suite {
@@ -43,6 +44,9 @@ class Reader {
     benchmark_.variants =
         read_variants(nearest_value("variants"), declaration(), scope(), complaints_);
     gather_sampling();
+    for (const NodePtr& layer : layers_)
+      gather_service(layer->find("service"), scope(), benchmark_.service, complaints_);
+    if (benchmark_.has_service()) scope() = scope().with_names(service_variables(own_.location));
     const std::vector<Entry> matrix = gather_matrix();
     const std::vector<NodePtr> extra = as_items(scope().unwrap(nearest_value("extra")));
     declare_axes(matrix, extra);
@@ -183,7 +187,8 @@ class Reader {
           {name, entry.key, parameter, parameter, whole_or_holds_variable(*entry.value)});
     }
     std::set<std::string> used;
-    std::vector<const NamedNodes*> users{&benchmark_.with, &benchmark_.sampling};
+    std::vector<const NamedNodes*> users{&benchmark_.with, &benchmark_.sampling,
+                                         &benchmark_.service};
     if (!benchmark_.variants.empty()) {
       check_beside_variants(benchmark_, complaints_);
       benchmark_.axes.push_back(benchmark_.variants.front().value.axis);
@@ -192,7 +197,7 @@ class Reader {
     }
     for (const Variant& variant : benchmark_.variants) {
       benchmark_.planned.variants.push_back(variant.value.spelled);
-      users.push_back(&variant.with);
+      users.insert(users.end(), {&variant.with, &variant.service});
     }
     for (const NamedNodes* keys : users) {
       for (const auto& [name, value] : *keys) used.merge(scope().axes_in(value, axis_names_));
@@ -288,6 +293,11 @@ class Reader {
 };
 
 }  // namespace
+
+bool Benchmark::has_service() const {
+  return !service.empty() ||
+         std::ranges::any_of(variants, [](const Variant& each) { return !each.service.empty(); });
+}
 
 Axis Benchmark::axis_named(const NodePtr& key) const {
   if (const auto found = std::ranges::find(axes, key->text, &Axis::name); found != axes.end()) {

@@ -34,6 +34,8 @@ struct Variant {
   /// On the axis `variant`.
   AxisValue value;
   NamedNodes with;
+  /// The keys of the service that it changes.
+  NamedNodes service;
 };
 
 struct Benchmark {
@@ -45,6 +47,8 @@ struct Benchmark {
   /// The parameters and the sampling keys as written, defaults included.
   NamedNodes with;
   NamedNodes sampling;
+  /// Empty if it has no service.
+  NamedNodes service;
   /// The parameters in `with` that use an axis. The others are in `planned`.
   std::vector<const ParameterSpec*> varying;
   /// Absent if a sampling key uses an axis.
@@ -57,6 +61,8 @@ struct Benchmark {
   std::vector<std::vector<AxisValue>> extra;
   std::vector<Variant> variants;
 
+  /// Whether it, or any of its variants, starts a server.
+  bool has_service() const;
   /// The axis, or else the parameter, that `key` names. Throws SuiteMistake.
   Axis axis_named(const NodePtr& key) const;
   /// Reads a map of axes to values or lists of them. Throws SuiteMistake.

@@ -6,8 +6,10 @@
 #include <unordered_set>
 
 #include "harness/core/json.h"
+#include "harness/core/service.h"
 #include "harness/core/text.h"
 #include "harness/suite/limits.h"
+#include "harness/suite/service.h"
 #include "harness/suite/variants.h"
 
 namespace ikbench::suite {
@@ -65,6 +67,7 @@ class Expander {
     }
     if (!benchmark_.extra.empty()) add_extra();
     if (sound_) check_exclusions();
+    if (benchmark_.has_service()) group_by_service(expanded_.cases, !benchmark_.variants.empty());
     return std::move(expanded_);
   }
 
@@ -89,11 +92,11 @@ class Expander {
     row.emplace_back();
     return std::ranges::all_of(benchmark_.variants, [&](const Variant& variant) {
       row.back() = &variant.value;
-      return add(row, variant.with, may_be_excluded);
+      return add(row, variant, may_be_excluded);
     });
   }
 
-  bool add(const Row& row, const NamedNodes& overrides, bool may_be_excluded) {
+  bool add(const Row& row, const Variant& variant, bool may_be_excluded) {
     PlannedCase planned;
     for (const AxisValue* value : row) {
       planned.axes.emplace_back(value->axis.name, value->spelled);
@@ -108,7 +111,7 @@ class Expander {
                            "put a short name on the axis, and the long value in a file");
       }
       Scope scope = scope_of(row);
-      for (const auto& [name, written] : overrides) {
+      for (const auto& [name, written] : variant.with) {
         const ParameterSpec& spec = *benchmark_.workload->declaration().parameter(name);
         set(planned, name, convert(spec, *resolve_parameter(spec, written, scope)));
       }
@@ -119,7 +122,12 @@ class Expander {
       }
       planned.sampling = benchmark_.shared_sampling ? *benchmark_.shared_sampling
                                                     : read_sampling(benchmark_.sampling, scope);
-      validate(planned, row, overrides, scope);
+      if (benchmark_.has_service()) {
+        NamedNodes keys = variant.service;
+        keys.insert(benchmark_.service.begin(), benchmark_.service.end());
+        set(planned, kService, read_service(keys, *benchmark_.name, scope));
+      }
+      validate(planned, row, variant.with, scope);
     });
     if (sound) expanded_.cases.push_back(std::move(planned));
     sound_ = sound_ && sound;
@@ -134,10 +142,10 @@ class Expander {
   Scope scope_of(const Row& row) const {
     NamedNodes axes;
     if (!benchmark_.varying.empty() || !benchmark_.shared_sampling ||
-        !benchmark_.variants.empty()) {
+        !benchmark_.variants.empty() || benchmark_.has_service()) {
       for (const AxisValue* value : row) axes[value->axis.name] = value->node;
     }
-    return benchmark_.scope.with_axes(std::move(axes));
+    return benchmark_.scope.with_names(std::move(axes));
   }
 
   bool is_excluded(const PlannedCase& planned) {

@@ -52,7 +52,17 @@ constexpr Key kBenchmark[] = {
      "Names, each with the parameters that it changes. They run paired; the first is the baseline.",
      R"({"type": ["object", "string"], "minProperties": 2,
          "additionalProperties": {"type": ["object", "string", "null"]}})"},
-    {"service", "", ""},
+    {"service", "A server to start for its cases.", R"({"$ref": "#/definitions/service"})"},
+};
+
+constexpr Key kServiceKeys[] = {
+    {"run", "The server's command. It may use ${service.port}.",
+     R"({"type": ["array", "string"]})"},
+    {"env", "Its environment variables, beside ours.", kMap},
+    {"ready", "A URL, or a path on ${service.url}, that answers with success once it is ready.",
+     R"({"type": "string"})"},
+    {"timeout", "How long it may take to be ready.", kDuration},
+    {"port", "Where it listens. By default a free port is chosen.", kCount},
 };
 
 constexpr Key kGate[] = {
@@ -92,6 +102,10 @@ std::span<const Key> top_level_keys() {
 
 std::span<const Key> benchmark_keys() {
   return kBenchmark;
+}
+
+std::span<const Key> service_keys() {
+  return kServiceKeys;
 }
 
 std::span<const Key> gate_keys() {

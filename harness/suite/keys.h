@@ -19,6 +19,7 @@ struct Key {
 
 std::span<const Key> top_level_keys();
 std::span<const Key> benchmark_keys();
+std::span<const Key> service_keys();
 std::span<const Key> gate_keys();
 std::span<const Key> regression_keys();
 std::span<const Key> range_keys();

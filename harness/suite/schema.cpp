@@ -4,6 +4,7 @@
 
 #include "harness/core/json.h"
 #include "harness/core/plan.h"
+#include "harness/core/service.h"
 #include "harness/suite/keys.h"
 #include "harness/suite/parameter.h"
 
@@ -93,12 +94,14 @@ Value rule_for(const Declaration& declaration, Value& definitions) {
                                   reference("range"), reference(name)}));
   }
   const Value parameters = Map{{"properties", with}, {"additionalProperties", false}};
+  with.set(kService, reference(kService));
+  const Value variant = Map{{"properties", with}, {"additionalProperties", false}};
   return Map{
       {"if", Map{{"properties", Map{{"workload", Map{{"const", declaration.name}}}}},
                  {"required", List{"workload"}}}},
       {"then", Map{{"properties", Map{{"with", parameters},
                                       {"matrix", Map{{"properties", matrix}}},
-                                      {"variants", Map{{"additionalProperties", parameters}}}}}}}};
+                                      {"variants", Map{{"additionalProperties", variant}}}}}}}};
 }
 
 }  // namespace
@@ -113,6 +116,7 @@ Value suite_schema(const Registry& registry) {
           {"rate", quantity("/[sS]", true)},
           {"range", object_of(range_keys(), {"from", "to"})},
           {"workload", any_of({Map{{"enum", registry.names()}}, reference("variable")})},
+          {kService, any_of({object_of(service_keys(), {}), reference("variable")})},
           {"regression", object_of(regression_keys(), {"metric", "tolerance"})},
           {"gate", overlay(object_of(gate_keys(), {"benchmark"}),
                            Map{{"oneOf", List{Map{{"required", List{"check"}}},

@@ -69,8 +69,13 @@ bool is_variable_name(std::string_view name) {
   return !name.empty() && name != "cwd" && std::ranges::all_of(name, allowed);
 }
 
-Scope::Scope(const NamedNodes& variables, Usage& usage, NamedNodes axes)
-    : variables_(&variables), usage_(&usage), known_(std::move(axes)) {}
+Scope::Scope(const NamedNodes& variables, Usage& usage, NamedNodes names)
+    : variables_(&variables), usage_(&usage), names_(std::move(names)), known_(names_) {}
+
+Scope Scope::with_names(NamedNodes names) const {
+  names.insert(names_.begin(), names_.end());
+  return {*variables_, *usage_, std::move(names)};
+}
 
 NodePtr Scope::resolve(const NodePtr& node) {
   if (!node || node->resolved || node->is_null()) return node;
@@ -171,7 +176,9 @@ NodePtr Scope::look_up(const std::string& name, const Node& user) {
     throw SuiteMistake(
         user, fmt::format("there is no variable '{}'", shorten(name, 40)),
         near ? fmt::format("did you mean '{}'?", *near)
-             : "declare it under `vars`; ${env.NAME} reads the environment, and $$ is a dollar",
+        : name.starts_with("service.")
+            ? "only a benchmark with a `service` has ${service.port} and ${service.url}"
+            : "declare it under `vars`; ${env.NAME} reads the environment, and $$ is a dollar",
         reference_to(name));
   }
   const bool circular = std::ranges::find(in_progress_, name) != in_progress_.end();

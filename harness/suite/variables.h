@@ -24,8 +24,8 @@ struct Usage {
 /// later variables, and axes.
 class Scope {
  public:
-  /// `axes` are resolved already, and hide variables of the same name.
-  Scope(const NamedNodes& variables, Usage& usage, NamedNodes axes = {});
+  /// `names`, such as axes, are resolved already, and hide variables of the same name.
+  Scope(const NamedNodes& variables, Usage& usage, NamedNodes names = {});
 
   /// Throws SuiteMistake. Gives nullptr for nullptr.
   NodePtr resolve(const NodePtr& node);
@@ -35,7 +35,8 @@ class Scope {
   /// Which of `axes` the node names, itself or through variables.
   std::set<std::string> axes_in(const NodePtr& node, const std::set<std::string>& axes) const;
 
-  Scope with_axes(NamedNodes axes) const { return {*variables_, *usage_, std::move(axes)}; }
+  /// Forgets what the variables came to, since they may use these names.
+  Scope with_names(NamedNodes names) const;
 
  private:
   NodePtr look_up(const std::string& name, const Node& user);
@@ -46,6 +47,8 @@ class Scope {
 
   const NamedNodes* variables_;
   Usage* usage_;
+  NamedNodes names_;
+  /// Those, and the variables that have been resolved.
   NamedNodes known_;
   std::vector<std::string> in_progress_;
   std::size_t spent_ = 0;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "harness/core/service.h"
 #include "harness/core/text.h"
 #include "harness/suite/keys.h"
 #include "harness/suite/scalar.h"
+#include "harness/suite/service.h"
 
 namespace ikbench::suite {
 
@@ -22,6 +24,10 @@ std::vector<Variant> read_variants(const NodePtr& written, const Declaration& de
     if (changes->is_null()) continue;
     const NodePtr with = scope.unwrap(changes);
     for (const auto& [key, value] : as_entries(with, "a variant", "{run: new/bench}")) {
+      if (key->text == kService) {
+        gather_service(value, scope, variant.service, complaints);
+        continue;
+      }
       if (declaration.parameter(key->text) != nullptr) {
         variant.with[key->text] = value;
         continue;

@@ -1,6 +1,6 @@
 ikbench_layer(workloads
   SOURCES builtin.cpp
-  USES core formats platform stats
+  USES core formats platform serving stats
   LINKS benchmark::benchmark PkgConfig::xxhash Threads::Threads)
 
 # Each workload's folder adds its sources to this layer.
@@ -11,3 +11,5 @@ add_subdirectory(command)
 add_subdirectory(gbench)
 add_subdirectory(storage)
 add_subdirectory(weights_load)
+add_subdirectory(serve)
+add_subdirectory(service)

@@ -5,6 +5,8 @@
 #include "harness/workloads/gbench/gbench.h"
 #include "harness/workloads/memory/memory.h"
 #include "harness/workloads/pinned_limit/pinned_limit.h"
+#include "harness/workloads/serve/serve.h"
+#include "harness/workloads/service/service.h"
 #include "harness/workloads/storage/storage.h"
 #include "harness/workloads/weights_load/weights_load.h"
 
@@ -19,6 +21,9 @@ Registry builtin_workloads() {
   registry.add(make_gbench_workload());
   registry.add(make_storage_workload());
   registry.add(make_weights_load_workload());
+  registry.add(make_serve_workload());
+  registry.add(make_serve_capacity_workload());
+  registry.start_service = start_service;
   return registry;
 }
 

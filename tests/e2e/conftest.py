@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+import llm_server
 import pytest
 from driver import BUILD, Driver
 
@@ -24,3 +25,10 @@ def disk():
     """An empty folder on a disk, where `tmp_path` may be in memory."""
     with tempfile.TemporaryDirectory(prefix="ikbench-", dir="/var/tmp") as folder:
         yield Path(folder).resolve()
+
+
+@pytest.fixture
+def server():
+    """A scripted LLM server. Set its attributes before the run."""
+    with llm_server.running() as running:
+        yield running

@@ -57,6 +57,10 @@ def one(workload="loop", gates=(), **keys):
     }
 
 
+def values(case):
+    return {name: metric["value"] for name, metric in case["metrics"].items()}
+
+
 def eventually(condition):
     deadline = time.monotonic() + 30
     while not condition():

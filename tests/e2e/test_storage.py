@@ -14,13 +14,9 @@ from pathlib import Path
 import consumers
 import pytest
 from disks import assert_error, needs_root, storage
-from driver import ROOT, Driver, eventually, processes_of
+from driver import ROOT, Driver, eventually, processes_of, values
 
 PATTERNS = ["read", "randread", "write", "randwrite", "rw", "randrw"]
-
-
-def values(case):
-    return {name: metric["value"] for name, metric in case["metrics"].items()}
 
 
 def forbidding(*calls):
@@ -243,7 +239,5 @@ def test_every_gate_of_the_nvme_suite_can_pass_and_fail(ikbench, disk, floors, v
     run = ikbench.run(
         ROOT / "suites/nvme.yaml", *(f"--set={name}={value}" for name, value in settings)
     )
-    assert run.verdicts[:2] == [verdict] * 2, run.console
-    # If the disk drifts in so short a run, the latency's interval is open.
-    assert run.verdicts[2] == verdict or "is open" in run.gates[2]["reason"]
+    assert run.verdicts == [verdict] * 3, run.console
     assert [used["bytes_claimed"]["written"] for used in run.effective] == [0] * 3

@@ -77,7 +77,7 @@ MISTAKES = [
     (one(timeout=10), "needs a unit"),
     (one("facts", samples=6), "`samples` means nothing to facts"),
     (one() | {"defaults": {"with": {"sise": 1}}}, "did you mean 'size'?"),
-    (one(service={"run": "x"}), "does not support `service`"),
+    (one(gates=[{"outlier": {}}]), "does not support `outlier`"),
     (one(gates=[{"outlier": {"metric": "time"}}]), "does not support `outlier`"),
     (one(gates=[{"name": "x"}]), "has no check"),
     (one(gates=[{"benchmark": "b", "check": "time < 1s"}]), "no benchmark 'b'"),

@@ -115,6 +115,15 @@ TEST(Windowed, IsOpenUntilSixWindowsHoldOperations) {
   }
 }
 
+TEST(Windowed, ADriftingMedianIsBoundedByTheRange) {
+  std::vector<Window> windows;
+  windows.reserve(40);
+  for (int i = 0; i < 40; ++i) windows.push_back(window_of(std::vector(100, 1.0 + i)));
+  const Estimate median = windowed_quantile(windows, 0.5);
+  EXPECT_EQ(median.low, 1);
+  EXPECT_EQ(median.high, 40 + kBucketWidth);
+}
+
 TEST(Windowed, NeedsAnOperation) {
   const std::vector<Window> empty(10);
   EXPECT_THROW(windowed_quantile(empty, 0.5), std::invalid_argument);

@@ -1,0 +1,103 @@
+#include "harness/formats/json_records.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/json.h"
+
+namespace ikbench::formats {
+namespace {
+
+constexpr std::size_t kLargestRecord = 16 << 20;
+constexpr int kEnd = std::char_traits<char>::eof();
+
+class Scanner {
+ public:
+  explicit Scanner(std::streambuf& file) : file_(file) {}
+
+  std::size_t line() const { return record_line_; }
+
+  void read(const std::function<bool(const Value&)>& take) {
+    skip_byte_order_mark();
+    int c = next_word();
+    const bool is_list = c == '[';
+    if (is_list) c = next_word();
+    while (c == '{') {
+      if (!take(parse_json(read_object()))) return;
+      c = next_word();
+      if (is_list && c == ',') c = next_word();
+    }
+    if (is_list && c == kEnd) throw std::runtime_error("the file ends before its list does");
+    if (is_list && c == ']') c = next_word();
+    if (c != kEnd) throw std::runtime_error("this is not a JSON object, as in {\"prompt\": \"…\"}");
+  }
+
+ private:
+  void skip_byte_order_mark() {
+    const int first = file_.sgetc();
+    if (first == 0xFF || first == 0xFE) throw std::runtime_error("it is UTF-16; save it as UTF-8");
+    if (first == 0x1F) throw std::runtime_error("it is compressed; unpack it first");
+    for (const int byte : {0xEF, 0xBB, 0xBF}) {
+      if (file_.sgetc() == byte) file_.sbumpc();
+    }
+  }
+
+  int next() {
+    const int c = file_.sbumpc();
+    if (c == '\n') ++line_;
+    return c;
+  }
+
+  int next_word() {
+    int c = next();
+    while (c == ' ' || c == '\t' || c == '\r' || c == '\n') c = next();
+    record_line_ = line_;
+    return c;
+  }
+
+  /// After its opening brace.
+  std::string read_object() {
+    std::string text = "{";
+    bool quoted = false;
+    bool escaped = false;
+    for (int depth = 1; depth > 0;) {
+      const int c = next();
+      if (c == kEnd) throw std::runtime_error("this object is never closed");
+      if (quoted && c == '\n') throw std::runtime_error("a string in this object is not closed");
+      if (text.size() == kLargestRecord)
+        throw std::runtime_error("this object is not closed within the limit of 16 MiB");
+      text += static_cast<char>(c);
+      if (!quoted) depth += static_cast<int>(c == '{') - static_cast<int>(c == '}');
+      if (c == '"' && !escaped) quoted = !quoted;
+      escaped = quoted && !escaped && c == '\\';
+    }
+    return text;
+  }
+
+  std::streambuf& file_;
+  std::size_t line_ = 1;
+  std::size_t record_line_ = 1;
+};
+
+}  // namespace
+
+void read_json_records(const std::string& path, const std::function<bool(const Value&)>& take) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error) && !error)
+    throw std::runtime_error(path + " is not an ordinary file");
+  std::filebuf file;
+  if (file.open(path, std::ios::in | std::ios::binary) == nullptr)
+    throw_errno("cannot read " + path);
+  Scanner scanner(file);
+  try {
+    scanner.read(take);
+  } catch (const std::runtime_error& fault) {
+    throw std::runtime_error(fmt::format("{}:{}: {}", path, scanner.line(), fault.what()));
+  }
+}
+
+}  // namespace ikbench::formats

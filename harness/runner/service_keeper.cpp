@@ -1,0 +1,83 @@
+#include "harness/runner/service_keeper.h"
+
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "harness/core/text.h"
+#include "harness/runner/fixtures.h"
+#include "harness/runner/messages.h"
+
+namespace ikbench::runner {
+namespace {
+
+/// Beyond what the service itself is allowed.
+constexpr Seconds kPatience{60};
+constexpr std::size_t kLongestTail = 1500;
+constexpr int kLooksForAFault = 10;
+
+}  // namespace
+
+int ServiceKeeper::use(const Value& service) {
+  if (service != service_ || (was_ready_ && news_.fault)) {
+    stop();
+    service_ = service;
+    start();
+  }
+  if (news_.fault) throw CaseEnded(Status::Error, *news_.fault);
+  return port_;
+}
+
+void ServiceKeeper::start() {
+  const auto began = Clock::now();
+  keeper_ = std::make_unique<Worker>(on_wait_);
+  Value request = request_for(Step::StartService);
+  request.set("service", service_);
+  try {
+    take(keeper_->call(request, Deadline(Seconds(service_["timeout"].number()) + kPatience)));
+  } catch (const CaseEnded& ended) {
+    news_.fault = fmt::format("the service cannot start: {}", ended.what());
+  }
+  was_ready_ = !news_.fault;
+  time_spent_ += Clock::now() - began;
+}
+
+void ServiceKeeper::take(const Message& reply) {
+  const Value& facts = reply.body["facts"];
+  port_ = static_cast<int>(facts["port"].integer());
+  news_.program = facts["program"];
+  news_.log += facts["log"].text();
+  tail_ += facts["log"].text();
+  // From the start of a word, since redaction would not know the end of a secret.
+  if (tail_.size() > kLongestTail)
+    tail_.erase(0, tail_.find_first_of(" \n", tail_.size() - kLongestTail));
+  if (facts["fault"].is_null()) return;
+  news_.fault = fmt::format(
+      "the service {}; {}{}", facts["fault"].text(),
+      trim(tail_).empty() ? "it printed nothing" : "its log ended: ", repair_utf8(trim(tail_)));
+}
+
+ServiceNews ServiceKeeper::take_news(bool expects_fault) {
+  try {
+    for (int look = 0; keeper_ && !news_.fault && look < (expects_fault ? kLooksForAFault : 1);
+         ++look) {
+      if (look > 0) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      take(keeper_->call(request_for(Step::ViewFixture), Deadline(kPatience)));
+    }
+  } catch (const CaseEnded& ended) {
+    news_.fault = fmt::format("the service was lost: {}", ended.what());
+  }
+  return {std::exchange(news_.log, {}), news_.fault, news_.program};
+}
+
+void ServiceKeeper::stop() {
+  const auto began = Clock::now();
+  if (keeper_) drop_fixture(*keeper_);
+  keeper_.reset();
+  service_ = {};
+  news_ = {};
+  tail_.clear();
+  time_spent_ += Clock::now() - began;
+}
+
+}  // namespace ikbench::runner

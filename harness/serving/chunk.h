@@ -1,0 +1,32 @@
+#pragma once
+
+// One event of a chat or completions stream.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ikbench::serving {
+
+struct Chunk {
+  /// Neither is set by a chunk that only names the role.
+  bool has_answer = false;
+  bool has_reasoning = false;
+  bool finished = false;
+  /// How many token ids it lists.
+  std::int64_t ids = 0;
+  // The usage so far. Some servers send zeros until the end, which are left out here.
+  std::optional<std::int64_t> prompt_tokens;
+  std::optional<std::int64_t> output_tokens;
+  std::optional<std::int64_t> cached_tokens;
+  /// The server's, or why the event cannot be read.
+  std::optional<std::string> error;
+};
+
+Chunk read_chunk(std::string_view json);
+
+/// The message in an error's body, in any server's shape, or else the body.
+std::string message_in(std::string_view body);
+
+}  // namespace ikbench::serving

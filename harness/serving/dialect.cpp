@@ -1,0 +1,59 @@
+#include "harness/serving/dialect.h"
+
+namespace ikbench::serving {
+namespace {
+
+constexpr Dialect kDialects[] = {
+    {.name = "openai"},
+    {.name = "vllm",
+     .owner = "vllm",
+     .version_page = "/version",
+     .version_key = "version",
+     .tokenise_page = "/tokenize",
+     .tokenise_key = "prompt",
+     .has_ignore_eos = true,
+     .has_min_tokens = true,
+     .has_running_usage = true},
+    {.name = "sglang",
+     .owner = "sglang",
+     .version_page = "/get_server_info",
+     .version_key = "version",
+     .tokenise_page = "/tokenize",
+     .tokenise_key = "prompt",
+     .has_ignore_eos = true},
+    {.name = "llama.cpp",
+     .owner = "llamacpp",
+     .version_page = "/props",
+     .version_key = "build_info",
+     .tokenise_page = "/tokenize",
+     .tokenise_key = "content",
+     .has_ignore_eos = true,
+     .has_cache_prompt = true},
+    {.name = "tensorrt-llm",
+     .owner = "tensorrt_llm",
+     .version_page = "/version",
+     .version_key = "version",
+     .tokenise_page = "/_internal/tokenize",
+     .tokenise_key = "prompt",
+     .has_ignore_eos = true,
+     .has_min_tokens = true,
+     .has_running_usage = true},
+    {.name = "tgi",
+     .version_page = "/info",
+     .version_key = "version",
+     .telltale = "router",
+     .tokenise_page = "/tokenize",
+     .tokenise_key = "inputs"},
+    {.name = "ollama",
+     .version_page = "/api/version",
+     .version_key = "version",
+     .telltale = "version"},
+};
+
+}  // namespace
+
+std::span<const Dialect> dialects() {
+  return kDialects;
+}
+
+}  // namespace ikbench::serving

@@ -1,0 +1,136 @@
+#include "harness/serving/server.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/serving/reply.h"
+
+namespace ikbench::serving {
+namespace {
+
+constexpr Seconds kLongestPage{30};
+constexpr std::size_t kMostModelsNamed = 10;
+
+bool strip(std::string& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.resize(text.size() - suffix.size());
+  return true;
+}
+
+Value json_in(const HttpResponse& response) {
+  try {
+    return response.ok() ? parse_json(response.body) : Value();
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+}
+
+}  // namespace
+
+Server::Server(ServerOptions options) : options_(std::move(options)), http_(options_.http) {
+  const std::size_t question = std::min(options_.url.find('?'), options_.url.size());
+  query_ = options_.url.substr(question);
+  api_ = options_.url.substr(0, question);
+  while (strip(api_, "/")) continue;
+  const bool was_endpoint = strip(api_, "/chat/completions") || strip(api_, "/completions");
+  root_ = api_;
+  if (!strip(root_, "/v1") && !was_endpoint) api_ += "/v1";
+
+  const Value models = list_models();
+  choose_model(models);
+  choose_dialect(models);
+}
+
+Value Server::read_page(std::string_view page, std::string json) {
+  if (page.empty()) return {};
+  return json_in(http_.fetch(root_ + std::string(page) + query_, std::move(json),
+                             std::min(options_.timeout, kLongestPage)));
+}
+
+Value Server::list_models() {
+  const Seconds timeout = std::min(options_.timeout, kLongestPage);
+  const HttpResponse response = http_.fetch(api_ + "/models" + query_, {}, timeout);
+  if (response.end.kind == HttpEnd::Kind::Unreachable) {
+    throw std::runtime_error("cannot reach the server: " +
+                             quote_server(response.end.cause, options_.http.api_key));
+  }
+  if (response.end.kind == HttpEnd::Kind::TimedOut) {
+    throw std::runtime_error(
+        fmt::format("the server is stalled: listing its models timed out after {}",
+                    spell_quantity(timeout.count(), kTime)));
+  }
+  // Not every server has the list, and a request will say best why it is refused.
+  const Value page = json_in(response);
+  return page["data"].is_list() ? page["data"] : Value::List();
+}
+
+void Server::choose_model(const Value& models) {
+  if (options_.model) return;
+  std::vector<std::string> names;
+  for (const Value& model : models.list()) {
+    if (model["id"].is_text()) names.push_back(model["id"].text());
+  }
+  if (names.size() == 1) options_.model = names.front();
+  if (names.size() <= 1) return;
+  names.resize(std::min(names.size(), kMostModelsNamed));
+  throw std::runtime_error("the server has several models, so name one with `model`: " +
+                           quote_server(join(names, ", "), options_.http.api_key));
+}
+
+void Server::choose_dialect(const Value& models) {
+  const Value owner = models.list().empty() ? Value() : models.list().front()["owned_by"];
+  const auto is_it = [&](const Dialect& dialect) {
+    if (options_.engine) return dialect.name == *options_.engine;
+    if (!dialect.owner.empty()) return owner == Value(dialect.owner);
+    return !dialect.telltale.empty() && read_page(dialect.version_page)[dialect.telltale].is_text();
+  };
+  if (const auto found = std::ranges::find_if(dialects(), is_it); found != dialects().end())
+    dialect_ = &*found;
+  if (const Value page = read_page(dialect_->version_page); page[dialect_->version_key].is_text())
+    version_ = quote_server(page[dialect_->version_key].text(), options_.http.api_key);
+}
+
+std::string Server::endpoint() const {
+  return api_ + (options_.chat ? "/chat/completions" : "/completions") + query_;
+}
+
+std::string Server::body_for(const Ask& ask) const {
+  Value body = Value::Map{{"model", options_.model}, {"stream", true}};
+  if (options_.chat) {
+    Value::List messages;
+    for (const Message& each : ask.messages)
+      messages.emplace_back(Value::Map{{"role", each.role}, {"content", each.content}});
+    body.set("messages", std::move(messages));
+  } else {
+    std::string prompt;
+    for (const Message& each : ask.messages)
+      prompt.append(prompt.empty() ? "" : "\n\n").append(each.content);
+    body.set("prompt", std::move(prompt));
+  }
+  body.set("max_tokens", ask.output_tokens);
+  Value usage = Value::Map{{"include_usage", true}};
+  if (dialect_->has_running_usage) usage.set("continuous_usage_stats", true);
+  body.set("stream_options", std::move(usage));
+  if (dialect_->has_ignore_eos) body.set("ignore_eos", true);
+  if (dialect_->has_min_tokens) body.set("min_tokens", ask.output_tokens);
+  if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
+  for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
+  std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
+  return canonical_json(body);
+}
+
+std::optional<std::int64_t> Server::count_tokens(const std::string& text) {
+  Value request = Value::Map{{std::string(dialect_->tokenise_key), text}};
+  if (dialect_->tokenise_key == "prompt" && options_.model) request.set("model", options_.model);
+  const Value page = read_page(dialect_->tokenise_page, canonical_json(request));
+  for (const Value* tokens : {&page, &page["tokens"], &page["token_ids"]}) {
+    if (tokens->is_list()) return static_cast<std::int64_t>(tokens->list().size());
+  }
+  return std::nullopt;
+}
+
+}  // namespace ikbench::serving

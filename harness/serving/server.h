@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "harness/core/value.h"
+#include "harness/serving/dialect.h"
+#include "harness/serving/exchange.h"
+#include "harness/serving/http_client.h"
+
+namespace ikbench::serving {
+
+struct ServerOptions {
+  /// The server's root, its /v1, or an endpoint below that.
+  std::string url;
+  bool chat = true;
+  /// Left out, these are what the server tells.
+  std::optional<std::string> engine;
+  std::optional<std::string> model;
+  /// Fields for every request, which win over ours. A null one takes ours away.
+  Value extra_body = Value::Map();
+  /// Lets an engine that has a switch for it use its prefix cache.
+  bool may_cache = false;
+  Seconds timeout{0};
+  HttpOptions http;
+};
+
+/// An OpenAI-compatible server.
+class Server {
+ public:
+  /// Asks what it is and what it serves. Throws std::runtime_error if it does not answer.
+  explicit Server(ServerOptions options);
+
+  const ServerOptions& options() const { return options_; }
+  HttpClient& http() { return http_; }
+  const Dialect& dialect() const { return *dialect_; }
+  const std::optional<std::string>& version() const { return version_; }
+  const std::optional<std::string>& model() const { return options_.model; }
+
+  std::string endpoint() const;
+  /// The JSON of a streaming request.
+  std::string body_for(const Ask& ask) const;
+
+  /// Nothing if the server cannot tokenise.
+  std::optional<std::int64_t> count_tokens(const std::string& text);
+
+ private:
+  /// Null unless it is JSON.
+  Value read_page(std::string_view page, std::string json = {});
+  Value list_models();
+  void choose_model(const Value& models);
+  void choose_dialect(const Value& models);
+
+  ServerOptions options_;
+  HttpClient http_;
+  std::string root_;
+  /// Where the OpenAI API is, which is usually the root's /v1.
+  std::string api_;
+  std::string query_;
+  const Dialect* dialect_ = &dialects().front();
+  std::optional<std::string> version_;
+};
+
+}  // namespace ikbench::serving

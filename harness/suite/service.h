@@ -1,0 +1,26 @@
+#pragma once
+
+// A benchmark's `service`.
+
+#include <vector>
+
+#include "harness/core/plan.h"
+#include "harness/suite/complaints.h"
+#include "harness/suite/parameter.h"
+
+namespace ikbench::suite {
+
+/// Adds the keys of a written service that `keys` lacks, so the nearest layer comes first.
+void gather_service(const NodePtr& written, Scope& scope, NamedNodes& keys, Complaints& complaints);
+
+/// `${service.port}` and `${service.url}`.
+NamedNodes service_variables(const Location& location);
+
+/// As harness/core/service.h describes it. `owner` is where to complain of what is missing.
+/// Throws SuiteMistake.
+Setting read_service(const NamedNodes& keys, const Node& owner, Scope& scope);
+
+/// Reorders a benchmark's cases so that each service need start only once. Variants stay together.
+void group_by_service(std::vector<PlannedCase>& cases, bool has_variants);
+
+}  // namespace ikbench::suite

@@ -1,0 +1,26 @@
+#pragma once
+
+// What a reader must be told about a level, beside its figures.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "harness/core/result.h"
+#include "harness/workloads/serve/level.h"
+
+namespace ikbench::serve {
+
+/// "3 of 40 requests failed: HTTP 429 (2); the stream held no token (1)".
+std::string describe_failures(const Level& level);
+
+/// Says so if the server had cached more of any prompt than `most`.
+std::optional<std::string> describe_cache_hits(const Level& level, std::int64_t most);
+
+/// Says so if our own thread was what held the load back.
+std::optional<std::string> describe_slow_client(const Level& level);
+
+/// Notes lengths that differ from those asked for, and how tokens were counted.
+void note_tokens(const Level& level, Result& result);
+
+}  // namespace ikbench::serve

@@ -1,0 +1,173 @@
+#include "harness/workloads/serve/metrics.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+
+#include "harness/stats/mean.h"
+
+namespace ikbench::serve {
+namespace {
+
+using Request = Level::Request;
+
+constexpr std::size_t kMostWindows = 20;
+/// Fewer say too little about how windows differ.
+constexpr std::size_t kFewestWindows = 6;
+constexpr const char* kNoSuccess = "no request succeeded";
+
+/// The sum of `amount` over the successful requests, for each second of the level. The interval
+/// comes from windows of time, among which each request is shared as it spans them. A window is no
+/// shorter than a request, or neighbours would only repeat each other.
+Estimate rate_of(const Level& level, const std::function<double(const Request&)>& amount) {
+  const Seconds start = level.start();
+  const Seconds span = level.end() - start;
+  Seconds in_flight{0};
+  for (const Request& each : level.requests) in_flight += each.end - each.sent;
+  const auto lifetimes =
+      static_cast<std::size_t>(span / in_flight * static_cast<double>(level.requests.size()));
+  std::vector<double> rates(std::clamp<std::size_t>(lifetimes, 1, kMostWindows));
+  const Seconds window = span / static_cast<double>(rates.size());
+  for (const Request& each : level.requests) {
+    for (std::size_t i = 0; each.ok() && i < rates.size(); ++i) {
+      const Seconds from = start + static_cast<double>(i) * window;
+      const Seconds overlap = std::min(each.end, from + window) - std::max(each.sent, from);
+      if (overlap > Seconds(0))
+        rates[i] += amount(each) * (overlap / (each.end - each.sent)) / window.count();
+    }
+  }
+  const stats::Estimate mean = stats::mean(rates);
+  if (rates.size() < kFewestWindows) return {mean.value};
+  return {mean.value, std::max(*mean.low, 0.0), mean.high};
+}
+
+/// Missing unless every successful request has it.
+Reading counts_of(const Level& level,
+                  const std::function<std::optional<std::int64_t>(const Request&)>& count) {
+  Samples samples;
+  for (const Request& each : level.requests) {
+    if (!each.ok()) continue;
+    if (!count(each)) return Missing{"the server does not report it"};
+    samples.push_back(static_cast<double>(*count(each)));
+  }
+  return samples;
+}
+
+Reading cost_of(const Estimate& token_rate, std::optional<double> hourly_price) {
+  if (!hourly_price) return Missing{"there is no `hourly_price`"};
+  const auto cost_at = [&](std::optional<double> rate) -> std::optional<double> {
+    if (!rate || *rate <= 0) return std::nullopt;
+    return *hourly_price * 1e6 / (3600 * *rate);
+  };
+  return Estimate{*cost_at(token_rate.value), cost_at(token_rate.high), cost_at(token_rate.low)};
+}
+
+void add_successes(const Level& level, std::optional<double> hourly_price, Result& result) {
+  auto& metrics = result.metrics;
+  for (const char* name : {"tpot", "decode_rate", "itl"})
+    metrics[name] = Missing{"no request's tokens came in more than one event"};
+  metrics["first_answer"] = Missing{"every token was reasoning"};
+  for (const auto& [name, distribution] : level.distributions) {
+    if (distribution.count() > 0) metrics[name] = distribution;
+  }
+  const Estimate token_rate =
+      rate_of(level, [](const Request& each) { return static_cast<double>(each.output_tokens); });
+  metrics["token_rate"] = token_rate;
+  metrics["request_rate"] = rate_of(level, [](const Request&) { return 1.0; });
+  metrics["cost_per_million_tokens"] = cost_of(token_rate, hourly_price);
+  metrics["output_tokens"] = counts_of(level, &Request::output_tokens);
+  metrics["prompt_tokens"] = counts_of(level, &Request::prompt_tokens);
+  metrics["cached_tokens"] = counts_of(level, &Request::cached_tokens);
+  metrics["goodput"] = metrics["slo_attainment"] = Missing{"there is no `slo`"};
+  if (level.slo.empty()) return;
+  metrics["goodput"] = rate_of(level, [](const Request& each) { return each.good ? 1.0 : 0.0; });
+  metrics["slo_attainment"] =
+      Exact{static_cast<double>(std::ranges::count(level.requests, true, &Request::good)) /
+            static_cast<double>(level.requests.size())};
+}
+
+std::string cell_of(std::optional<Seconds> time) {
+  return time ? fmt::format("{:.6f}", time->count()) : "";
+}
+
+std::string cell_of(std::optional<std::int64_t> count) {
+  return count ? std::to_string(*count) : "";
+}
+
+}  // namespace
+
+std::vector<MetricSpec> declare_metrics() {
+  using enum MetricKind;
+  using enum Better;
+  return {
+      {"ttft", unit::kSeconds, Lower, Distribution,
+       "From when a request was due until its first token, of answer or of reasoning.", true},
+      {"tpot", unit::kSeconds, Lower, Distribution,
+       "A request's mean time for each token after those of its first event.", true},
+      {"token_rate", unit::kRate, Higher, Estimate,
+       "Output tokens a second over all successful requests, from the first sending to the last "
+       "end.",
+       true},
+      {"itl", unit::kSeconds, Lower, Distribution, "Each gap between two events that hold tokens."},
+      {"e2e", unit::kSeconds, Lower, Distribution, "From when a request was due until its end."},
+      {"first_answer", unit::kSeconds, Lower, Distribution,
+       "As `ttft`, until the first token that is not reasoning."},
+      {"decode_rate", unit::kRate, Higher, Distribution,
+       "One stream's tokens a second: 1 / `tpot`."},
+      {"request_rate", unit::kRate, Higher, Estimate, "Successful requests a second."},
+      {"goodput", unit::kRate, Higher, Estimate,
+       "Requests a second that succeeded within every limit of `slo`."},
+      {"slo_attainment", unit::kRatio, Higher, Exact, "The share of all requests that did."},
+      {"output_tokens", unit::kCount, Neither, Sampled,
+       "What a request got: by its token ids, else the server's usage, else its events."},
+      {"prompt_tokens", unit::kCount, Neither, Sampled,
+       "A prompt's length, by the server's usage."},
+      {"cached_tokens", unit::kCount, Neither, Sampled,
+       "How much of a prompt the server says that it had cached."},
+      {"requests", unit::kCount, Neither, Exact, "How many were sent, after the warm-up."},
+      {"failed", unit::kCount, Lower, Exact, "How many of them failed. Those give no latencies."},
+      {"error_rate", unit::kRatio, Lower, Exact, "The share that failed."},
+      {"send_lag", unit::kSeconds, Lower, Distribution,
+       "From when a request was due until it was sent. It is part of `ttft` and `e2e`."},
+      {"time", unit::kSeconds, Lower, Exact, "From the first sending to the last end."},
+      {"cost_per_million_tokens", unit::kCount, Lower, Estimate,
+       "Of output, in the currency of `hourly_price`."},
+  };
+}
+
+void add_metrics(const Level& level, std::optional<double> hourly_price, Result& result) {
+  if (level.succeeded > 0) {
+    add_successes(level, hourly_price, result);
+  } else {
+    for (const MetricSpec& spec : declare_metrics())
+      result.metrics[spec.name] = Missing{kNoSuccess};
+  }
+  result.metrics["requests"] = Exact{static_cast<double>(level.requests.size())};
+  result.metrics["failed"] = Exact{static_cast<double>(level.failed())};
+  result.metrics["error_rate"] = Exact{level.error_rate()};
+  result.metrics["time"] = Exact{(level.end() - level.start()).count()};
+}
+
+Artifact tabulate_requests(const Level& level) {
+  std::vector<const Request*> sorted;
+  sorted.reserve(level.requests.size());
+  for (const Request& each : level.requests) sorted.push_back(&each);
+  std::ranges::sort(sorted, {}, &Request::sent);
+  std::string table =
+      "scheduled,sent,first_token,first_answer,last_token,end,prompt_tokens,cached_tokens,"
+      "output_tokens,events,good,error\n";
+  for (const Request* each : sorted) {
+    std::string cause = each->cause;
+    std::ranges::replace(cause, '"', '\'');
+    fmt::format_to(std::back_inserter(table), "{},{},{},{},{},{},{},{},{},{},{:d},{}\n",
+                   cell_of(each->scheduled), cell_of(each->sent), cell_of(each->first_token),
+                   cell_of(each->first_answer), cell_of(each->last_token), cell_of(each->end),
+                   cell_of(each->prompt_tokens), cell_of(each->cached_tokens), each->output_tokens,
+                   each->events, each->good, each->ok() ? "" : '"' + cause + '"');
+  }
+  return {"requests.csv", std::move(table), "timings"};
+}
+
+}  // namespace ikbench::serve

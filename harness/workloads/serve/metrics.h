@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "harness/core/declaration.h"
+#include "harness/core/result.h"
+#include "harness/workloads/serve/level.h"
+
+namespace ikbench::serve {
+
+std::vector<MetricSpec> declare_metrics();
+
+void add_metrics(const Level& level, std::optional<double> hourly_price, Result& result);
+
+/// A row for each request, with times in seconds from the start of the load.
+Artifact tabulate_requests(const Level& level);
+
+}  // namespace ikbench::serve

@@ -1,0 +1,137 @@
+#include "harness/workloads/serve/serve.h"
+
+#include <fmt/format.h>
+
+#include "harness/formats/request_files.h"
+#include "harness/workloads/serve/level_notes.h"
+#include "harness/workloads/serve/metrics.h"
+#include "harness/workloads/serve/parameters.h"
+#include "harness/workloads/serve/session.h"
+
+namespace ikbench {
+namespace serve {
+namespace {
+
+/// Requests that share a batch count as one, and an interval needs several of them.
+constexpr std::size_t kUsualRounds = 10;
+constexpr Seconds kUsualDuration{5};
+/// How long the parent takes a trace to be, since it may not read one.
+constexpr Seconds kLongestTrace{24 * 3600};
+
+std::vector<ParameterSpec> load_parameters() {
+  return {
+      {.name = "concurrency",
+       .type = ParameterType::Integer,
+       .help = "A closed loop: so many requests are kept in flight. With `rate` or `trace` it is a "
+               "cap. With none of the three it is 1.",
+       .minimum = 1,
+       .maximum = kMostConcurrency},
+      {.name = "rate",
+       .type = ParameterType::Rate,
+       .help = "An open loop: requests a second, whether or not earlier ones have ended.",
+       .minimum = kLeastRate,
+       .maximum = kMostRate},
+      {.name = "trace",
+       .type = ParameterType::Path,
+       .help = "A Mooncake trace to replay, with its times, lengths and shared prefixes.",
+       .role = Role::Incidental},
+      {.name = "trace_unit",
+       .type = ParameterType::Choice,
+       .help = "The unit of the trace's `timestamp`. Mooncake's own are in `ms`.",
+       .keywords = {"ms", "s"}},
+      {.name = "trace_block",
+       .type = ParameterType::Integer,
+       .help = "The tokens that each of its `hash_ids` stands for. Mooncake's own have 512.",
+       .minimum = 1,
+       .maximum = formats::kMostTokens},
+      {.name = "trace_speed",
+       .type = ParameterType::Number,
+       .help = "2 replays the trace twice as fast.",
+       .default_value = "1",
+       .minimum = 1e-3,
+       .maximum = 1e6},
+  };
+}
+
+void validate_trace(const Parameters& parameters, std::vector<Problem>& problems) {
+  if (parameters["trace_unit"].is_null() || parameters["trace_block"].is_null()) {
+    problems.push_back({{"trace"},
+                        "a trace needs `trace_unit` and `trace_block`, since tools differ in both",
+                        "for Mooncake's own, add `trace_unit: ms` and `trace_block: 512`"});
+  }
+  for (const char* name : {"rate", "prompts", "shared_prefix"}) {
+    if (parameters[name].is_null() || parameters[name] == Value(0)) continue;
+    problems.push_back({{name},
+                        fmt::format("`{}` cannot go with `trace`, which sets that itself", name),
+                        "remove one of them"});
+  }
+}
+
+class Serve final : public Workload {
+ public:
+  Serve()
+      : Workload({.name = "serve",
+                  .summary = "An LLM server's latency and throughput under one load",
+                  .mode = Mode::SelfTimed,
+                  .measures_server = true,
+                  .record_kind = "serve_benchmark",
+                  .parameters = declare_parameters(load_parameters()),
+                  .metrics = declare_metrics()}) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    std::vector<Problem> problems = validate_shared(parameters);
+    if (!parameters["trace"].is_null()) validate_trace(parameters, problems);
+    return problems;
+  }
+
+  Seconds expected_duration(const Parameters& parameters) const override {
+    const auto duration = parameters["duration"].number_or_none();
+    const auto requests = parameters["requests"].number_or_none();
+    const auto rate = parameters["rate"].number_or_none();
+    if (!parameters["trace"].is_null() || (requests && !rate)) return Seconds(0);
+    if (!requests) return Seconds(duration.value_or(kUsualDuration.count()));
+    return Seconds(std::min(*requests / *rate, duration.value_or(*requests / *rate)));
+  }
+
+  /// Every request has a time-out of its own, so this is what they could all add up to.
+  Seconds further_time(const Parameters& parameters) const override {
+    const double streams = parameters["concurrency"].number_or_none().value_or(1);
+    const double rounds =
+        parameters["requests"].number_or_none().value_or(kUsualRounds * streams) / streams;
+    return (rounds + 3) * Seconds(parameters["request_timeout"].number()) +
+           Seconds(kUsualRounds / parameters["rate"].number_or_none().value_or(1)) +
+           (parameters["trace"].is_null() ? Seconds(0) : kLongestTrace);
+  }
+
+  Result measure(const CaseContext& context) override {
+    const Parameters& parameters = context.parameters;
+    Pressure pressure{parameters["rate"].number_or_none(), count_in(parameters["concurrency"])};
+    const bool closed = !pressure.rate && parameters["trace"].is_null();
+    if (closed && !pressure.concurrency) pressure.concurrency = 1;
+    Session session(context);
+    const serving::Load load = session.plan(
+        pressure, {kUsualRounds * (closed ? *pressure.concurrency : 1), kUsualDuration},
+        context.budget);
+    session.open(load);
+    const Level level = session.run(load);
+    Result result = session.describe(level);
+    if (!session.allows_failures_of(level)) {
+      result.error = describe_failures(level);
+      std::erase(result.findings, *result.error);
+    }
+    if (closed && level.report.peak_concurrency < *pressure.concurrency) {
+      result.error = fmt::format("only {} requests were ever in flight, not {}; send more",
+                                 level.report.peak_concurrency, *pressure.concurrency);
+    }
+    return result;
+  }
+};
+
+}  // namespace
+}  // namespace serve
+
+std::unique_ptr<Workload> make_serve_workload() {
+  return std::make_unique<serve::Serve>();
+}
+
+}  // namespace ikbench

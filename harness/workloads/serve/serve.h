@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/core/workload.h"
+
+namespace ikbench {
+
+std::unique_ptr<Workload> make_serve_workload();
+std::unique_ptr<Workload> make_serve_capacity_workload();
+
+}  // namespace ikbench

@@ -1,0 +1,241 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/core/json.h"
+#include "harness/core/mistake.h"
+#include "harness/core/text.h"
+#include "harness/workloads/serve/capacity_search.h"
+#include "harness/workloads/serve/level_notes.h"
+#include "harness/workloads/serve/metrics.h"
+#include "harness/workloads/serve/parameters.h"
+#include "harness/workloads/serve/serve.h"
+#include "harness/workloads/serve/session.h"
+
+namespace ikbench {
+namespace serve {
+namespace {
+
+/// A queue needs time to build, and a percentile needs requests.
+constexpr Extent kUsualLevel{20, Seconds(20)};
+constexpr std::size_t kUsualRounds = 3;
+/// With fewer, a p95 is little more than the slowest request.
+constexpr std::size_t kFewRequests = 72;
+constexpr const char* kExample = "write it as in {over: rate, from: 1, to: 100}";
+
+Declaration declare() {
+  Declaration declaration{
+      .name = "serve_capacity",
+      .summary = "The highest load at which an LLM server meets its SLO",
+      .mode = Mode::SelfTimed,
+      .measures_server = true,
+      .record_kind = "capacity",
+      .parameters = declare_parameters(
+          {{.name = "search",
+            .type = ParameterType::Structure,
+            .help = "The loads to search, as in `{over: rate, from: 1, to: 100}`, or `over: "
+                    "concurrency`.",
+            .required = true,
+            .schema = parse_json(R"({"type": "object", "required": ["from", "to"],
+                "additionalProperties": false, "properties": {"over": {"type": "string"},
+                "from": {"type": ["string", "number"]}, "to": {"type": ["string", "number"]}}})")},
+           {.name = "concurrency",
+            .type = ParameterType::Integer,
+            .help = "In a search over rates: a cap on the requests in flight.",
+            .minimum = 1,
+            .maximum = kMostConcurrency}}),
+      .metrics = declare_metrics()};
+  for (MetricSpec& spec : declaration.metrics) spec.headline = spec.name == "token_rate";
+  declaration.metrics.insert(
+      declaration.metrics.begin(),
+      {"capacity", unit::kRate, Better::Higher, MetricKind::Estimate,
+       "The highest rate, or concurrency, that met `slo`. Its interval runs up to the lowest that "
+       "did not. The other metrics are those of that level.",
+       true});
+  return declaration;
+}
+
+/// Throws Mistake.
+Range range_of(const Value& search) {
+  if (!search.is_map() || !search["from"].is_text() || !search["to"].is_text())
+    throw Mistake("`search` needs `from` and `to`", kExample);
+  for (const auto& [key, value] : search.map()) {
+    if (key != "over" && key != "from" && key != "to")
+      throw Mistake(fmt::format("`search` has no key '{}'", shorten(key, 40)),
+                    suggest(key, {"over", "from", "to"}));
+  }
+  const std::string over = to_lower(search["over"].text_or_none().value_or("rate"));
+  if (over != "rate" && over != "concurrency")
+    throw Mistake(fmt::format("a search cannot be over '{}'", shorten(over, 40)),
+                  suggest(over, {"rate", "concurrency"}));
+  const bool whole = over == "concurrency";
+  const auto end = [&](const char* key) {
+    const double load = parse_quantity(search[key].text(), whole ? kPlain : kRate).value;
+    if (whole ? load >= 1 && load <= kMostConcurrency && load == std::round(load)
+              : load >= kLeastRate && load <= kMostRate) {
+      return load;
+    }
+    throw Mistake(fmt::format("`{}` is not a {} that can be tried", key, over), kExample);
+  };
+  const Range range{end("from"), end("to"), whole};
+  if (range.from > range.to) throw Mistake("`from` is above `to`", "swap them");
+  return range;
+}
+
+class Search {
+ public:
+  explicit Search(const CaseContext& context)
+      : parameters_(context.parameters),
+        budget_(context.budget),
+        range_(range_of(parameters_["search"])),
+        session_(context) {}
+
+  Result run() {
+    // Finds out now, and not at the top of the range, if we lack the descriptors.
+    plan(range_.to);
+    session_.open(plan(range_.from));
+    const Bracket bracket =
+        search_capacity(range_, [&](double load) { return !error_ && passes(load); });
+    Result result =
+        best_ ? levels_[*best_]
+              : Result{.identity = levels_.back().identity, .subject = levels_.back().subject};
+    result.name.clear();
+    result.artifacts.clear();
+    result.effective.set("levels", summaries_);
+    result.error = error_;
+    if (!error_) conclude(bracket, result);
+    result.children = std::move(levels_);
+    return result;
+  }
+
+ private:
+  std::string name_of(double load) const {
+    return range_.whole ? fmt::format("concurrency {}", load) : fmt::format("rate {}/s", load);
+  }
+
+  serving::Load plan(double load) {
+    // Each level gets an even share of the budget.
+    const auto longest = budget_ ? std::optional(*budget_ / most_levels(range_)) : std::nullopt;
+    if (!range_.whole)
+      return session_.plan({load, count_in(parameters_["concurrency"])}, kUsualLevel, longest);
+    const auto streams = static_cast<std::size_t>(load);
+    return session_.plan(
+        {.concurrency = streams},
+        {std::max(kUsualLevel.requests, kUsualRounds * streams), kUsualLevel.duration}, longest);
+  }
+
+  /// Why the level says nothing of the server's capacity, if it does not.
+  std::optional<std::string> find_fault(const Level& level, bool passed) const {
+    const auto is_unreachable = [](const Level::Request& each) {
+      return each.fault == serving::Exchange::Fault::Unreachable;
+    };
+    if (std::ranges::any_of(level.requests, is_unreachable) || (level.succeeded == 0 && !best_))
+      return describe_failures(level);
+    if (range_.whole && level.report.peak_concurrency < *level.load.concurrency)
+      return "there were too few requests to reach it; raise `requests`";
+    return passed ? std::nullopt : describe_slow_client(level);
+  }
+
+  bool passes(double load) {
+    const Level level = session_.run(plan(load));
+    std::vector<std::string> reasons;
+    if (!session_.allows_failures_of(level)) reasons.push_back(describe_failures(level));
+    for (const std::string& miss : level.misses()) reasons.push_back("it missed " + miss);
+    if (const auto backlog = level.backlog()) reasons.push_back(*backlog);
+    const bool passed = reasons.empty();
+
+    Result& result = levels_.emplace_back(session_.describe(level));
+    result.name = name_of(load);
+    result.metrics["capacity"] = Missing{"this is one level of the search"};
+    summaries_.emplace_back(Value::Map{{"load", load}, {"passed", passed}, {"reasons", reasons}});
+    if (const auto fault = result.error ? result.error : find_fault(level, passed))
+      error_ = fmt::format("at {}, {}", result.name, *fault);
+    if (passed) {
+      best_ = levels_.size() - 1;
+      best_requests_ = level.requests.size();
+    } else {
+      why_not_more_ = fmt::format("at {}, {}", result.name, join(reasons, "; "));
+    }
+    return passed;
+  }
+
+  void conclude(const Bracket& bracket, Result& result) const {
+    if (!bracket.passed) {
+      result.metrics["capacity"] = Missing{"even the lowest load failed: " + why_not_more_};
+      result.findings.push_back("even the lowest load failed: " + why_not_more_);
+      return;
+    }
+    result.metrics["capacity"] = Estimate{*bracket.passed, bracket.passed, bracket.failed};
+    if (bracket.failed) {
+      result.findings.push_back(why_not_more_);
+    } else {
+      result.findings.emplace_back(
+          "the top of the range passed, so `capacity` is a lower bound; raise `to`");
+    }
+    if (best_requests_ < kFewRequests) {
+      result.limitations.push_back(
+          fmt::format("`capacity` rests on only {}; raise `duration` or `requests`",
+                      count_of(best_requests_, "request")));
+    }
+  }
+
+  const Parameters& parameters_;
+  std::optional<Seconds> budget_;
+  Range range_;
+  Session session_;
+  std::vector<Result> levels_;
+  Value::List summaries_;
+  std::optional<std::size_t> best_;
+  std::size_t best_requests_ = 0;
+  std::string why_not_more_;
+  std::optional<std::string> error_;
+};
+
+class ServeCapacity final : public Workload {
+ public:
+  ServeCapacity() : Workload(declare()) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    std::vector<Problem> problems = validate_shared(parameters);
+    if (parameters["slo"].is_null() || parameters["slo"].list().empty()) {
+      problems.push_back({{"slo"},
+                          "a capacity is that of an SLO, and there is none",
+                          "add `slo: [ttft.p95 <= 500ms, tpot.p95 <= 50ms]` under `with`"});
+    }
+    try {
+      if (range_of(parameters["search"]).whole && !parameters["concurrency"].is_null())
+        problems.push_back({{"concurrency"}, "the search sets `concurrency` itself", "remove it"});
+    } catch (const Mistake& mistake) {
+      problems.push_back({{"search"}, mistake.what(), mistake.fix()});
+    }
+    return problems;
+  }
+
+  std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
+    std::vector<MetricSpec> specs = declaration().metrics;
+    if (range_of(parameters["search"]).whole) specs.front().unit = unit::kCount;
+    return specs;
+  }
+
+  Seconds further_time(const Parameters& parameters) const override {
+    const Range range = range_of(parameters["search"]);
+    const Seconds timeout(parameters["request_timeout"].number());
+    const double requests = parameters["requests"].number_or_none().value_or(kUsualLevel.requests);
+    const Seconds sending =
+        Seconds(parameters["duration"].number_or_none().value_or(kUsualLevel.duration.count())) +
+        requests / range.from * (range.whole ? timeout : Seconds(1));
+    return most_levels(range) * (sending + timeout);
+  }
+
+  Result measure(const CaseContext& context) override { return Search(context).run(); }
+};
+
+}  // namespace
+}  // namespace serve
+
+std::unique_ptr<Workload> make_serve_capacity_workload() {
+  return std::make_unique<serve::ServeCapacity>();
+}
+
+}  // namespace ikbench

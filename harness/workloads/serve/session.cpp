@@ -1,0 +1,191 @@
+#include "harness/workloads/serve/session.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/core/conditions.h"
+#include "harness/core/text.h"
+#include "harness/serving/arrivals.h"
+#include "harness/workloads/serve/level_notes.h"
+#include "harness/workloads/serve/metrics.h"
+#include "harness/workloads/serve/parameters.h"
+
+namespace ikbench::serve {
+namespace {
+
+using serving::kMostRequests;
+using Source = serving::Calibration::Source;
+
+std::size_t requests_in(Seconds duration, double rate) {
+  return static_cast<std::size_t>(
+      std::clamp(std::round(duration.count() * rate), 1.0, double{kMostRequests}));
+}
+
+std::optional<double> shape_of(const Parameters& parameters) {
+  const std::string& arrival = parameters["arrival"].text();
+  if (arrival == "constant") return std::nullopt;
+  return arrival == "bursty" ? parameters["burstiness"].number() : 1;
+}
+
+std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
+                                 const Parameters& parameters) {
+  const Seconds unit(parameters["trace_unit"].text() == "ms" ? 1e-3 : 1);
+  std::vector<Seconds> times;
+  times.reserve(trace.size());
+  for (const formats::TraceRow& row : trace)
+    times.push_back((row.time - trace.front().time) * unit / parameters["trace_speed"].number());
+  return times;
+}
+
+}  // namespace
+
+Session::Session(const CaseContext& context)
+    : context_(context),
+      parameters_(context.parameters),
+      options_(server_options_of(parameters_)),
+      files_(parameters_),
+      random_(context.seed) {}
+
+serving::Load Session::plan(Pressure pressure, Extent usual, std::optional<Seconds> longest) {
+  const std::optional<std::size_t> requests = count_in(parameters_["requests"]);
+  serving::Load load{.concurrency = pressure.concurrency,
+                     .requests = requests.value_or(kMostRequests)};
+  if (const auto seconds = parameters_["duration"].number_or_none())
+    load.duration = Seconds(*seconds);
+  const bool is_usual = !requests && !load.duration;
+  if (!files_.trace.empty()) {
+    load.schedule = schedule_of(files_.trace, parameters_);
+    load.requests = load.schedule.size();
+  } else if (pressure.rate) {
+    if (load.duration)
+      load.requests = std::min(load.requests, requests_in(*load.duration, *pressure.rate));
+    if (is_usual)
+      load.requests = std::max(usual.requests, requests_in(usual.duration, *pressure.rate));
+    load.duration.reset();
+    load.rate = pressure.rate;
+    load.schedule =
+        serving::schedule_arrivals(load.requests, *pressure.rate, shape_of(parameters_), random_());
+  } else if (is_usual) {
+    load.duration = usual.duration;
+    load.least_requests = usual.requests;
+  }
+  load.cut_off = longest;
+  serving::require_descriptors(load, options_.timeout);
+  return load;
+}
+
+void Session::open(const serving::Load& first) {
+  serving::Server& server = server_.emplace(options_);
+  serving::Calibration calibration = serving::calibrate(server, random_());
+  prompts_.emplace(parameters_, files_, std::move(calibration), random_());
+  // By default one request for each stream, which also opens their connections.
+  const std::size_t streams =
+      first.schedule.empty() ? std::min(*first.concurrency, first.requests) : 1;
+  serving::Load warmup{
+      .concurrency = streams, .requests = streams, .duration = context_.warmup_time};
+  if (context_.warmup_time) warmup.requests = *context_.warmup_time > Seconds(0) ? SIZE_MAX : 0;
+  if (context_.warmup_count) warmup.requests = static_cast<std::size_t>(*context_.warmup_count);
+  std::optional<std::string> stall;
+  bool answered = false;
+  serving::run_load(
+      server, warmup, [&](std::size_t index) { return prompts_->for_warmup(index); },
+      [&](const serving::Exchange& exchange, const Distribution&) {
+        if (exchange.fault == serving::Exchange::Fault::TimedOut) stall = exchange.cause;
+        answered = answered || exchange.ok();
+      });
+  if (stall && !answered) throw std::runtime_error("the warm-up " + *stall);
+}
+
+Level Session::run(serving::Load load) {
+  Level level{.slo = slo_of(parameters_), .load = std::move(load)};
+  level.report = serving::run_load(
+      *server_, level.load, [&](std::size_t index) { return prompts_->for_load(index); },
+      [&](const serving::Exchange& exchange, const Distribution& gaps) {
+        level.add(exchange, gaps);
+      });
+  return level;
+}
+
+bool Session::allows_failures_of(const Level& level) const {
+  return level.succeeded > 0 && !level.report.gave_up &&
+         level.error_rate() <= parameters_["max_error_rate"].number();
+}
+
+Value Session::identity_of(const Level& level) const {
+  const bool synthetic = files_.name.empty();
+  Value workload = Value::Map{
+      {"prompt_len", synthetic ? parameters_["prompt_tokens"] : Value()},
+      {"gen_len", synthetic ? parameters_["output_tokens"] : Value()},
+      {"mode",
+       level.report.peak_concurrency > 1 || !level.load.schedule.empty() ? "load" : "single"},
+      {"concurrency", level.load.concurrency},
+      {"rate_rps", level.load.rate},
+      {"duration_s", (level.end() - level.start()).count()},
+      {"endpoint_kind", options_.chat ? "openai_chat" : "openai_completions"},
+      {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
+  if (!synthetic)
+    workload.set("prompt_set", Value::Map{{"name", files_.name}, {"sha256", files_.sha256}});
+  const bool known = &server_->dialect() != &serving::dialects().front();
+  return Value::Map{
+      {"engine", Value::Map{{"name", known ? Value(server_->dialect().name) : Value()},
+                            {"version", server_->version()}}},
+      {"model", Value::Map{{"id", server_->model()}}},
+      {"workload", std::move(workload)}};
+}
+
+void Session::describe_prompts(const Level& level, Result& result) const {
+  const serving::Calibration& calibration = prompts_->calibration();
+  constexpr const char* kSources[] = {"tokeniser", "usage", "assumed"};
+  result.effective.set("prompts_sized_by", kSources[static_cast<int>(calibration.source)]);
+  result.effective.set("prompt_overhead", calibration.overhead);
+  if (calibration.source == Source::Assumed && files_.prompts.empty()) {
+    result.limitations.emplace_back(
+        "the server does not count prompts, so each word was taken for one token");
+  }
+  if (!files_.name.empty())
+    add_condition(result, "the SHA-256 of the requests' file", files_.sha256);
+  if (const auto most = prompts_->most_cached()) result.error = describe_cache_hits(level, *most);
+  const std::int64_t shared = parameters_["shared_prefix"].integer();
+  const auto missed = [&](const Level::Request& each) {
+    return !each.ok() || (each.cached_tokens && 2 * *each.cached_tokens < shared);
+  };
+  if (level.succeeded > 0 && std::ranges::all_of(level.requests, missed))
+    result.findings.emplace_back("the server's prefix cache did not serve the shared prefix");
+}
+
+Result Session::describe(const Level& level) const {
+  Result result{
+      .effective =
+          Value::Map{{"engine", server_->dialect().name},
+                     {"model", server_->model()},
+                     {"peak_concurrency", level.report.peak_concurrency},
+                     {"client_busy", level.report.client_busy},
+                     {"resent", std::ranges::count(level.requests, true, &Level::Request::resent)},
+                     {"monotonic_start", Seconds(level.report.origin.time_since_epoch()).count()}},
+      .identity = identity_of(level),
+      .subject = fmt::format(
+          "{} on {}", shorten(server_->model().value_or("a model"), 80),
+          trim(fmt::format("{} {}",
+                           server_->dialect().name == "openai" ? "an OpenAI-compatible server"
+                                                               : server_->dialect().name,
+                           server_->version().value_or("")))),
+      .artifacts = {tabulate_requests(level)}};
+  add_metrics(level, parameters_["hourly_price"].number_or_none(), result);
+  note_tokens(level, result);
+  describe_prompts(level, result);
+  if (level.failed() > 0) result.findings.push_back(describe_failures(level));
+  if (const auto slow = describe_slow_client(level)) result.findings.push_back(*slow);
+  if (const auto backlog = level.backlog()) result.findings.push_back(*backlog);
+  if (level.succeeded > 0) {
+    for (const std::string& miss : level.misses())
+      result.findings.push_back("the SLO is missed: " + miss);
+  }
+  if (level.requests.size() == kMostRequests)
+    result.limitations.push_back("it stopped at the limit of " +
+                                 count_of(kMostRequests, "request"));
+  return result;
+}
+
+}  // namespace ikbench::serve

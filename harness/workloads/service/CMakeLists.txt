@@ -1,0 +1,1 @@
+target_sources(ikbench_workloads PRIVATE ports.cpp service.cpp service_log.cpp)

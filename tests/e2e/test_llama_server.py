@@ -1,0 +1,85 @@
+"""The serving workloads against a real llama-server, with the example's tiny model."""
+
+import os
+import re
+import subprocess
+import sys
+
+import consumers
+import pytest
+from driver import ROOT, values
+from serving import serve
+
+EXAMPLE = ROOT / "examples/llama"
+
+
+@pytest.fixture
+def model(ikbench):
+    folder = os.path.dirname(consumers.program("llama-server"))
+    ikbench.env["PATH"] += os.pathsep + folder
+    subprocess.run(
+        [sys.executable, EXAMPLE / "tiny_model.py", ikbench.folder / "tiny.gguf"], check=True
+    )
+    return ikbench.folder / "tiny.gguf"
+
+
+def llama(model):
+    run = f"llama-server --model {model} --port ${{service.port}} --chat-template chatml --parallel 2 --threads 1 --ctx-size 2048"
+    return {"run": run, "ready": "/health", "timeout": "1min"}
+
+
+def test_token_counts_equal_the_servers_own(ikbench, model):
+    matrix = {"api": ["chat", "completions"], "prompt_tokens": [150, 301]}
+    run = ikbench.run(
+        serve(
+            None,
+            keys={"service": llama(model), "matrix": matrix},
+            concurrency=2,
+            output_tokens=17,
+            requests=6,
+        )
+    )
+    assert run.code == 0, run.console
+    log = "".join(
+        (run.runs / case["evidence_id"] / "service.log").read_text() for case in run.report["cases"]
+    )
+    # Its own account of each request, which does not pass through the API. Probes ask for one token.
+    own = re.findall(
+        r"prompt eval time =.*?/\s*(\d+) tokens.*?\n.*? eval time =.*?/\s*(\d+) tokens", log
+    )
+    assert (
+        sorted(each for each in own if each[1] != "1")
+        == [("150", "17")] * 16 + [("301", "17")] * 16
+    )
+    for case, length in zip(run.report["cases"], [150, 301] * 2, strict=True):
+        got = values(case)
+        assert [got["prompt_tokens.min"], got["prompt_tokens.max"]] == [length] * 2
+        assert [got["output_tokens.min"], got["output_tokens.max"], got["cached_tokens.max"]] == [
+            17,
+            17,
+            0,
+        ]
+    identity = run.record(case["evidence_id"])["identity"]
+    assert (identity["engine"]["name"], identity["model"]["id"]) == ("llama.cpp", "tiny.gguf")
+
+
+def test_a_shared_prefix_is_served_from_its_cache(ikbench, model):
+    run = ikbench.run(
+        serve(None, keys={"service": llama(model)}, prompt_tokens=400, shared_prefix=200)
+    )
+    assert run.code == 0, run.console
+    assert 200 <= values(run.case)["cached_tokens"] < 300
+
+
+def test_a_prompt_beyond_its_context_is_a_failure_in_its_words(ikbench, model):
+    run = ikbench.run(serve(None, keys={"service": llama(model)}, prompt_tokens=5000))
+    assert run.code == 4
+    assert "context size" in run.case["reason"]
+
+
+def test_the_example_runs(ikbench, model):
+    run = ikbench.run(
+        EXAMPLE / "suite.yaml", f"--set=model={model}", "--set=duration=300ms", "--set=ttft=1h"
+    )
+    assert [case["status"] for case in run.report["cases"]] == ["ok"] * 4, run.console
+    assert set(run.verdicts) <= {"PASS", "UNPROVEN"}

@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "harness/serving/arrivals.h"
+#include "harness/workloads/serve/capacity_search.h"
+#include "harness/workloads/serve/metrics.h"
+
+namespace ikbench::serve {
+namespace {
+
+/// A server that takes `slots` requests at once, each for a second: a tenth for its first token,
+/// and the rest for nine more.
+Level simulate(const std::vector<Seconds>& schedule, std::size_t slots, const char* objective) {
+  Level level{.slo = {serving::parse_objective(objective)}, .load = {.schedule = schedule}};
+  std::vector<Seconds> free_at(slots);
+  for (const Seconds due : schedule) {
+    Seconds& slot = *std::ranges::min_element(free_at);
+    const Seconds start = std::max(slot, due);
+    slot = start + Seconds(1);
+    level.add({.scheduled = due,
+               .sent = due,
+               .first_token = start + Seconds(0.1),
+               .last_token = slot,
+               .end = slot,
+               .events = 10,
+               .output_tokens = 10},
+              {});
+  }
+  return level;
+}
+
+TEST(Level, RatesAreOfTheWholeAndGoodputOfEachRequest) {
+  // Ten a second for a server that takes five: the nth waits (n / 5) × 0.5 s.
+  const Level level = simulate(serving::schedule_arrivals(100, 10, {}, 0), 5, "ttft.p95 <= 2.2s");
+  Result result;
+  add_metrics(level, 7.2, result);
+  const auto value = [&](const char* name) {
+    return std::get<Estimate>(result.metrics.at(name)).value;
+  };
+  EXPECT_NEAR(value("request_rate"), 100 / 20.4, 1e-9);
+  EXPECT_NEAR(value("token_rate"), 1000 / 20.4, 1e-9);
+  EXPECT_NEAR(value("goodput"), 25 / 20.4, 1e-9);
+  EXPECT_NEAR(value("cost_per_million_tokens"), 2 * 20.4, 1e-9);
+  EXPECT_EQ(std::get<Exact>(result.metrics.at("slo_attainment")).value, 0.25);
+  EXPECT_THAT(level.misses(), ::testing::ElementsAre(::testing::HasSubstr("it was 9.")));
+  // Its requests last a quarter of the level, which is too few rounds for an interval.
+  EXPECT_EQ(std::get<Estimate>(result.metrics.at("token_rate")).low, std::nullopt);
+}
+
+Bracket search(std::optional<double> shape, std::uint64_t seed, const char* objective) {
+  return search_capacity({1, 1000}, [&](double rate) {
+    const auto count = static_cast<std::size_t>(std::round(20 * rate));
+    const Level level =
+        simulate(serving::schedule_arrivals(count, rate, shape, ++seed), 64, objective);
+    return level.misses().empty() && !level.backlog();
+  });
+}
+
+TEST(Capacity, TheSearchLandsWithinATenthOfAKnownOne) {
+  for (std::uint64_t seed = 0; seed < 2000; seed += 100)
+    EXPECT_NEAR(*search(1, seed, "ttft.p95 <= 1s").passed, 64, 6.4) << seed;
+  EXPECT_NEAR(*search({}, 0, "ttft.p95 <= 200ms").passed, 64, 3.2);
+}
+
+TEST(Capacity, AGenerousSloDoesNotHideAGrowingQueue) {
+  EXPECT_NEAR(*search({}, 0, "e2e.p99 <= 1min").passed, 64, 6.4);
+}
+
+TEST(Capacity, WholeLoadsAreFoundExactlyOrWithinTheGap) {
+  for (int truth = 0; truth <= 300; ++truth) {
+    int levels = 0;
+    const Bracket found = search_capacity({1, 256, true}, [&](double load) {
+      ++levels;
+      return load <= truth;
+    });
+    EXPECT_LE(levels, most_levels({1, 256, true}));
+    EXPECT_EQ(found.passed.has_value(), truth > 0);
+    EXPECT_EQ(found.failed.has_value(), truth < 256);
+    EXPECT_GE(found.passed.value_or(0), std::min(truth, 256) / 1.05);
+  }
+}
+
+}  // namespace
+}  // namespace ikbench::serve
