@@ -11,20 +11,20 @@ vars:
   users: [1, 8, 32]
   least_users: 8
   most_users: 1024
-  duration: 30s
+  budget: 10min # The longest that a case of the grid sends for.
 
 defaults:
   with:
     url: ${url}
     prompt_tokens: ${prompt_tokens}
     output_tokens: ${output_tokens}
-    duration: ${duration}
     slo: ["ttft.p95 <= ${ttft}", "tpot.p95 <= ${tpot}"]
 
 benchmarks:
   - name: grid
     workload: serve
     tags: [grid]
+    budget: ${budget}
     matrix:
       concurrency: ["${users}"]
 

@@ -20,6 +20,22 @@ void add_secrets_in(const Value& environment, std::set<std::string>& secrets) {
   }
 }
 
+/// As in `--api-key VALUE`. The program may print the value in any form.
+void add_secret_options(const Value& command, std::set<std::string>& secrets) {
+  if (!command.is_map()) return;
+  const std::vector<std::string> words = command["arguments"].texts();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::size_t equals = words[i].find('=');
+    if (!words[i].starts_with('-') || !evidence::is_secret_key(words[i].substr(0, equals)))
+      continue;
+    if (equals != std::string::npos) {
+      secrets.insert(words[i].substr(equals + 1));
+    } else if (i + 1 < words.size() && !words[i + 1].starts_with('-')) {
+      secrets.insert(words[i + 1]);
+    }
+  }
+}
+
 }  // namespace
 
 evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
@@ -41,6 +57,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
     }
     for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
     add_secrets_in(parameters[kService]["env"], secrets);
+    add_secret_options(parameters[kService]["run"], secrets);
     for (const ParameterSpec& spec : workload.declaration().parameters) {
       const Value& value = parameters[spec.name];
       if (spec.type == ParameterType::Environment) add_secrets_in(value, secrets);

@@ -38,6 +38,7 @@ std::optional<std::int64_t> count_of_at_least(std::int64_t least, const Maybe& v
 
 void read_choice(const Maybe& choice, Chunk& chunk) {
   const Maybe delta = choice["delta"];
+  chunk.has_choice = choice.is_object();
   chunk.has_answer = !text_of(delta["content"]).empty() || !text_of(choice["text"]).empty() ||
                      length_of(delta["tool_calls"]) > 0;
   chunk.has_reasoning = !chunk.has_answer && (!text_of(delta["reasoning"]).empty() ||

@@ -10,6 +10,7 @@
 namespace ikbench::serving {
 
 struct Chunk {
+  bool has_choice = false;
   /// Neither is set by a chunk that only names the role.
   bool has_answer = false;
   bool has_reasoning = false;

@@ -15,6 +15,7 @@ struct Dialect {
   /// A page of JSON, and its key that holds the version.
   std::string_view version_page;
   std::string_view version_key;
+  std::string_view older_version_page;
   /// For an engine with no `owner`: a key that only its version page has.
   std::string_view telltale;
   /// A page that tokenises, and its key for the text.

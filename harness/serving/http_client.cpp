@@ -23,9 +23,6 @@ constexpr auto kSweepPeriod = 50ms;
 constexpr long kLongestIdleSeconds = 2;
 constexpr long kConnectSeconds = 30;
 constexpr long kMostConnections = 1 << 20;
-/// Some servers, as llama.cpp, close a connection after each stream without saying so. Once so many
-/// requests have had to be sent again, we keep none.
-constexpr int kMostResendings = 3;
 constexpr std::size_t kLargestBody = 16 << 20;
 
 HttpEnd::Kind kind_of(CURLcode code) {
@@ -136,7 +133,7 @@ class HttpClient::Multi {
     curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,
                      static_cast<curl_off_t>(transfer.body.size()));
     curl_easy_setopt(handle, CURLOPT_POSTFIELDS, transfer.body.data());
-    if (resendings_ >= kMostResendings) {
+    if (!keeps_connections()) {
       curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
       curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
     }
@@ -145,6 +142,8 @@ class HttpClient::Multi {
       throw std::runtime_error(std::string("libcurl: ") + curl_multi_strerror(code));
     act_on_timer();
   }
+
+  bool keeps_connections() const { return resendings_ < kMostResendings; }
 
   void poll(Clock::time_point until) {
     if (collect()) return;
@@ -298,6 +297,10 @@ void HttpClient::start(const std::string& url, std::string json, Receiver& recei
 
 void HttpClient::poll(Clock::time_point until) {
   multi_->poll(until);
+}
+
+bool HttpClient::keeps_connections() const {
+  return multi_->keeps_connections();
 }
 
 HttpResponse HttpClient::fetch(const std::string& url, std::string json, Seconds timeout) {

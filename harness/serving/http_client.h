@@ -13,6 +13,10 @@
 
 namespace ikbench::serving {
 
+/// Some servers, as llama.cpp, close a connection after each stream without saying so. Once so many
+/// requests have had to be sent again, a client keeps none.
+inline constexpr int kMostResendings = 3;
+
 struct HttpOptions {
   /// Sent as a bearer token, unless it is empty.
   std::string api_key;
@@ -62,6 +66,8 @@ class HttpClient {
 
   /// Handles what is ready, after waiting for anything to be until `until` at the latest.
   void poll(Clock::time_point until);
+
+  bool keeps_connections() const;
 
   /// One whole transfer, of at most 16 MiB.
   HttpResponse fetch(const std::string& url, std::string json, Seconds timeout);

@@ -57,6 +57,7 @@ class Driver {
       server_.http().poll(next_start());
       settle();
     }
+    report_.cut_short = wants_more();
     report_.client_busy = (thread_cpu_time() - cpu_before) / now();
     return report_;
   }
@@ -76,11 +77,16 @@ class Driver {
 
   Seconds now() const { return Clock::now() - context_.origin; }
 
-  bool has_more() const {
+  Seconds next_due() const { return load_.schedule.empty() ? now() : load_.schedule[sent_]; }
+
+  bool wants_more() const {
     if (sent_ == load_.requests || report_.gave_up) return false;
-    const Seconds due = load_.schedule.empty() ? now() : load_.schedule[sent_];
-    if (sent_ > 0 && load_.cut_off && due >= *load_.cut_off) return false;
-    return !load_.duration || sent_ < load_.least_requests || due < *load_.duration;
+    return !load_.duration || sent_ < load_.least_requests || next_due() < *load_.duration;
+  }
+
+  bool has_more() const {
+    return wants_more() &&
+           (sent_ == 0 || !load_.cut_off || std::max(now(), next_due()) < *load_.cut_off);
   }
 
   Clock::time_point next_start() const {

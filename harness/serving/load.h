@@ -25,7 +25,7 @@ struct Load {
   /// None is due after this, once `least_requests` are sent. Those in flight finish.
   std::optional<Seconds> duration;
   std::size_t least_requests = 1;
-  /// None but the first is due after this, however few were sent.
+  /// None but the first is sent after this, even if it is overdue.
   std::optional<Seconds> cut_off;
   /// What the schedule was made for, unless that was a trace.
   std::optional<double> rate;
@@ -38,6 +38,8 @@ struct LoadReport {
   double client_busy = 0;
   /// Several requests in a row timed out, so the rest were not sent.
   bool gave_up = false;
+  /// The cut-off came before all were sent.
+  bool cut_short = false;
 };
 
 /// Called as each request ends, with the seconds between its events.

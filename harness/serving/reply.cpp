@@ -86,7 +86,11 @@ void Reply::take(const Chunk& chunk, Seconds at) {
   if (chunk.output_tokens) usage_ = chunk.output_tokens;
   if (chunk.prompt_tokens) exchange_.prompt_tokens = chunk.prompt_tokens;
   if (chunk.cached_tokens) exchange_.cached_tokens = chunk.cached_tokens;
-  if (!chunk.has_answer && !chunk.has_reasoning) return;
+  if (chunk.has_choice) last_choice_ = at;
+  if (!chunk.has_answer && !chunk.has_reasoning) {
+    if (chunk.has_choice && !chunk.finished && exchange_.first_token) ++blanks_;
+    return;
+  }
 
   if (exchange_.last_token) {
     new_gaps_.push_back(static_cast<float>((at - *exchange_.last_token).count()));
@@ -142,8 +146,11 @@ void Reply::count_tokens() {
                       : usage_ ? Exchange::Counted::Usage
                                : Exchange::Counted::Events;
   exchange_.output_tokens = ids_ > 0 ? ids_ : usage_.value_or(exchange_.events);
+  // A special token has no text, so a stream can go on making tokens after its last visible one.
+  if (exchange_.last_token && exchange_.output_tokens > exchange_.events)
+    exchange_.last_token = last_choice_;
   const double each = static_cast<double>(exchange_.output_tokens) /
-                      static_cast<double>(std::max<std::int64_t>(exchange_.events, 1));
+                      static_cast<double>(std::max<std::int64_t>(exchange_.events + blanks_, 1));
   exchange_.first_tokens_guessed = !first_tokens_ && each >= kLeastBundle;
   exchange_.first_tokens =
       exchange_.first_tokens_guessed ? each : static_cast<double>(first_tokens_.value_or(1));

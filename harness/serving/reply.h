@@ -54,6 +54,9 @@ class Reply : public Receiver {
   std::int64_t ids_ = 0;
   std::optional<std::int64_t> usage_;
   std::optional<std::int64_t> first_tokens_;
+  /// Events after the first token that had a choice but no text, and when the last choice came.
+  std::int64_t blanks_ = 0;
+  Seconds last_choice_{0};
   bool any_event_ = false;
   bool finished_ = false;
   bool done_ = false;

@@ -82,7 +82,11 @@ void Server::choose_model(const Value& models) {
 }
 
 void Server::choose_dialect(const Value& models) {
-  const Value owner = models.list().empty() ? Value() : models.list().front()["owned_by"];
+  // A gateway may list the models of several engines.
+  Value owner;
+  for (const Value& model : models.list()) {
+    if (owner.is_null() || model["id"] == Value(options_.model)) owner = model["owned_by"];
+  }
   const auto is_it = [&](const Dialect& dialect) {
     if (options_.engine) return dialect.name == *options_.engine;
     if (!dialect.owner.empty()) return owner == Value(dialect.owner);
@@ -90,7 +94,9 @@ void Server::choose_dialect(const Value& models) {
   };
   if (const auto found = std::ranges::find_if(dialects(), is_it); found != dialects().end())
     dialect_ = &*found;
-  if (const Value page = read_page(dialect_->version_page); page[dialect_->version_key].is_text())
+  Value page = read_page(dialect_->version_page);
+  if (page.is_null()) page = read_page(dialect_->older_version_page);
+  if (page[dialect_->version_key].is_text())
     version_ = quote_server(page[dialect_->version_key].text(), options_.http.api_key);
 }
 

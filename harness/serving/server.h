@@ -34,6 +34,7 @@ class Server {
 
   const ServerOptions& options() const { return options_; }
   HttpClient& http() { return http_; }
+  const HttpClient& http() const { return http_; }
   const Dialect& dialect() const { return *dialect_; }
   const std::optional<std::string>& version() const { return version_; }
   const std::optional<std::string>& model() const { return options_.model; }

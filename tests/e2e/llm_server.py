@@ -26,7 +26,7 @@ ENGINES = {
         "sglang",
         {"/get_server_info": {"version": "1.2"}},
         ("/tokenize", "prompt"),
-        {"ignore_eos"},
+        {"ignore_eos", "min_tokens"},
     ),
     "llama.cpp": (
         "llamacpp",

@@ -229,6 +229,32 @@ def test_the_search_finds_a_known_capacity_and_keeps_each_level(ikbench, server)
     assert len(requests_of(run, children[2])) == 84
 
 
+def test_levels_that_a_budget_cuts_short_prove_no_capacity(ikbench, server):
+    server.service_time = 0.1
+    search = {"from": 8, "to": 16}
+    suite = serve(
+        server.url,
+        ["capacity >= 12/s"],
+        "serve_capacity",
+        {"budget": "2s"},
+        search=search,
+        slo="e2e <= 1h",
+        requests=None,
+    )
+    run = ikbench.run(suite)
+    assert (run.verdicts, run.case["metrics"]["capacity"]["ci95"][0]) == (["UNPROVEN"], None)
+    assert "too short to show an overload" in run.gates[0]["reason"]
+
+
+def test_a_budget_ends_a_capped_open_loop_and_says_so(ikbench, server):
+    server.ttft = 0.1
+    run = ikbench.run(
+        serve(server.url, keys={"budget": "300ms"}, rate=1000, concurrency=1, requests=100)
+    )
+    assert values(run.case)["requests"] <= 3
+    assert "`budget` ended the sending early" in notes_of(run, run.case)
+
+
 @pytest.mark.parametrize(
     ("limit", "capacity", "words"),
     [("1h", 4, "top of the range"), ("1ns", None, "even the lowest load failed")],
@@ -249,7 +275,7 @@ def test_every_gate_of_the_serving_suite_can_pass_and_fail(ikbench, server, limi
         f"ttft={limit}",
         f"tpot={limit}",
         "output_tokens=4",
-        "duration=300ms",
+        "budget=400ms",
         "users=[1,2]",
     ]
     run = ikbench.run(

@@ -35,14 +35,15 @@ def test_each_command_starts_once_and_is_stopped(ikbench):
 
 def test_any_workload_can_use_one_and_its_log_is_kept_without_secrets(ikbench):
     fetch = "import sys, urllib.request as r; r.build_opener(r.ProxyHandler({})).open(sys.argv[1])"
-    started = service(before="echo my key is $HF_TOKEN", env={"HF_TOKEN": "sesame-1234"})
+    started = service(before="echo my keys are $HF_TOKEN $3", env={"HF_TOKEN": "sesame-1234"})
+    started["run"] += ["--api-key", "sesame-5678"]
     del started["ready"]
     command = [sys.executable, "-c", fetch, "${service.url}/health"]
     run = ikbench.run(one("command", with_={"run": command}, service=started, samples=1, warmup=0))
     assert run.code == 0, run.console
     assert (
         run.runs / run.case["evidence_id"] / "service.log"
-    ).read_text() == "my key is [redacted]\n"
+    ).read_text() == "my keys are [redacted] [redacted]\n"
     assert "sesame" not in everything_written(run)
 
 
@@ -150,6 +151,10 @@ def test_a_baseline_applies_though_the_command_and_the_port_differ(ikbench):
         ({"service": {"run": "server", "redy": "/"}}, "did you mean 'ready'"),
         ({"service": {"run": "server --port 8000"}}, "never told which port"),
         ({"service": {"run": "server ${service.port}", "ready": "health"}}, "must be a URL"),
+        (
+            {"service": service(), "with_": {"url": "http://127.0.0.1:1"}},
+            "not where this benchmark's service",
+        ),
         ({"with_": {"url": "${service.url}"}}, "only a benchmark with a `service`"),
     ],
 )

@@ -67,6 +67,18 @@ TEST(Capacity, AGenerousSloDoesNotHideAGrowingQueue) {
   EXPECT_NEAR(*search({}, 0, "e2e.p99 <= 1min").passed, 64, 6.4);
 }
 
+TEST(Capacity, ALevelMustOutlastItsRequestsToShowAnOverload) {
+  const auto offer = [](double rate, double seconds) {
+    const auto count = static_cast<std::size_t>(rate * seconds);
+    return simulate(serving::schedule_arrivals(count, rate, {}, 0), 16, "e2e <= 1h");
+  };
+  EXPECT_FALSE(offer(18, 2.5).can_show_backlog());
+  EXPECT_TRUE(offer(26, 2.5).backlog());
+  EXPECT_TRUE(offer(16, 12).can_show_backlog());
+  EXPECT_FALSE(offer(16, 12).backlog());
+  EXPECT_TRUE(offer(18, 12).backlog());
+}
+
 TEST(Capacity, WholeLoadsAreFoundExactlyOrWithinTheGap) {
   for (int truth = 0; truth <= 300; ++truth) {
     int levels = 0;

@@ -67,6 +67,14 @@ TEST(Reply, BundledTokensGiveTheRightTpot) {
   EXPECT_EQ(hear({{9, token(text, usage(60)) + kDone}}).exchange.tpot(), std::nullopt);
 }
 
+TEST(Reply, TokensWithNoTextStillTakeTheirTime) {
+  const std::string blank = token(R"("content":"")");
+  const std::string end = "data: {\"choices\":[]" + usage(4) + "}\n\n" + kDone;
+  const Exchange exchange =
+      hear({{0, token()}, {10, token()}, {20, blank}, {30, blank}, {90, end}}).exchange;
+  EXPECT_NEAR(exchange.tpot()->count(), 0.01, 1e-12);
+}
+
 TEST(Reply, IdsComeBeforeUsageAndZeroedUsageIsNone) {
   const std::string ids = "data: {\"choices\":[{\"text\":\"a\",\"token_ids\":[1,2]}]}\n\n";
   EXPECT_EQ(hear({{1, ids + ids + token("", usage(9)) + kDone}}).exchange.output_tokens, 4);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/core/figure.h"
 #include "harness/stats/quantile.h"
@@ -13,6 +14,8 @@ namespace {
 /// At a load this much above capacity, the wait grows by this share of each second that passes.
 constexpr double kMostGrowth = 0.05;
 constexpr std::size_t kFewestForATrend = 20;
+/// A server that batches takes a few lifetimes to fill, and only then starts to queue.
+constexpr double kFewestLifetimes = 8;
 
 template <typename Of>
 double median_of(std::span<const Level::Request* const> requests, const Of& of) {
@@ -59,6 +62,27 @@ Seconds Level::end() const {
   return std::ranges::max_element(requests, {}, &Request::end)->end;
 }
 
+Seconds Level::lifetime() const {
+  Seconds sum{0};
+  for (const Request& each : requests) sum += each.end - each.sent;
+  return sum / static_cast<double>(requests.size());
+}
+
+bool Level::can_show_backlog() const {
+  const Seconds last_due = std::ranges::max_element(requests, {}, &Request::scheduled)->scheduled;
+  return succeeded >= kFewestForATrend && last_due >= kFewestLifetimes * lifetime();
+}
+
+Level Level::without_client_lag() const {
+  Level level{.slo = slo, .load = load};
+  for (Request request : requests) {
+    request.scheduled += request.client_lag;
+    level.add(request, {});
+  }
+  if (distributions.contains("itl")) level.distributions["itl"] = distributions.at("itl");
+  return level;
+}
+
 std::vector<std::string> Level::misses() const {
   std::vector<std::string> misses;
   for (const serving::Objective& objective : slo) {
@@ -90,13 +114,13 @@ std::optional<std::string> Level::backlog() const {
   const auto due = [](const Request& each) { return each.scheduled; };
   const double before = median_of(early, wait);
   const double later = median_of(late, wait);
-  // A queue that comes and goes moves the wait by about the time that it takes to serve one
-  // request.
+  const Seconds between(median_of(late, due) - median_of(early, due));
+  // By chance, n arrivals bunch by the time of sqrt(n) of them, and a queue comes and goes by about
+  // the time that one request is served for.
   const double chance =
-      median_of(late, [](const Request& each) { return each.e2e() - each.ttft(); });
-  if (later - before <=
-      std::max(chance, kMostGrowth * (median_of(late, due) - median_of(early, due))))
-    return std::nullopt;
+      std::min(between.count() / std::sqrt(2.0 * static_cast<double>(quarter)),
+               median_of(late, [](const Request& each) { return each.e2e() - each.ttft(); }));
+  if (later - before <= std::max(chance, kMostGrowth * between.count())) return std::nullopt;
   return fmt::format("the server fell ever further behind: the median ttft grew from {} to {}",
                      format_quantity(before, unit::kSeconds),
                      format_quantity(later, unit::kSeconds));

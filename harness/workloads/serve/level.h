@@ -27,6 +27,13 @@ struct Level {
   Seconds start() const;
   Seconds end() const;
 
+  /// How long a request was in flight, on average.
+  Seconds lifetime() const;
+  /// Whether an open loop had the requests and the time for backlog() to see an overload.
+  bool can_show_backlog() const;
+  /// As if the client had sent every request on time.
+  Level without_client_lag() const;
+
   /// Each objective that the statistic of the whole level misses, with its value.
   std::vector<std::string> misses() const;
   /// Says so if the wait for a first token grew all through an open loop. Such a load is more than

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/core/text.h"
+#include "harness/workloads/serve/metrics.h"
 
 namespace ikbench::serve {
 namespace {
@@ -16,6 +17,7 @@ constexpr std::size_t kMostCausesShown = 3;
 constexpr double kBusiestClient = 0.9;
 /// The client is late if a twentieth of its requests are sent later than this.
 constexpr Seconds kLongestLag{0.01};
+constexpr Seconds kSameRead{5e-6};
 
 struct Mismatches {
   std::size_t count = 0;
@@ -85,14 +87,40 @@ std::optional<std::string> describe_cache_hits(const Level& level, std::int64_t 
       hits.count, level.succeeded, *hits.example->cached_tokens, most);
 }
 
+bool is_client_saturated(const Level& level) {
+  return level.report.client_busy > kBusiestClient;
+}
+
 std::optional<std::string> describe_slow_client(const Level& level) {
-  if (level.report.client_busy > kBusiestClient)
+  if (is_client_saturated(level))
     return "the client was the bottleneck: it kept its CPU busy, so tokens were read late";
   const auto late = static_cast<std::size_t>(std::ranges::count_if(
       level.requests, [](const Request& each) { return each.client_lag > kLongestLag; }));
   if (20 * late <= level.requests.size()) return std::nullopt;
   return fmt::format("the client was the bottleneck: it sent {} of {} requests over 10 ms late",
                      late, level.requests.size());
+}
+
+void note_timing(const Level& level, Result& result) {
+  if (level.report.cut_short) {
+    result.findings.push_back("`budget` ended the sending early, after " +
+                              count_of(level.requests.size(), "request"));
+  }
+  if (level.requests.size() == serving::kMostRequests)
+    result.limitations.push_back("it stopped at the limit of " +
+                                 count_of(serving::kMostRequests, "request"));
+  if (level.succeeded == 0) return;
+  if (level.end() - level.start() < kFewestWindows * level.lifetime()) {
+    result.findings.emplace_back(
+        "it lasted under six times as long as a request, too little for intervals; raise "
+        "`duration` or `requests`");
+  }
+  const Distribution& gaps = level.distributions.at("itl");
+  if (gaps.count() > 0 && gaps.quantile(0.5) < kSameRead.count()) {
+    result.findings.emplace_back(
+        "most events came in one read with the event before: a proxy buffers them, or the client "
+        "was kept from its CPU, so `itl` and `tpot` may be too low");
+  }
 }
 
 void note_tokens(const Level& level, Result& result) {
@@ -111,11 +139,12 @@ void note_tokens(const Level& level, Result& result) {
   const Mismatches bundled = successes_where(
       level, [](const Request& each) { return 2 * each.output_tokens >= 3 * each.events; });
   if (bundled.count > 0) {
-    result.limitations.push_back(fmt::format(
-        "the server bundles several tokens in an event, and `itl` is the gap between events{}",
-        bundled.example->first_tokens_guessed
-            ? "; `tpot` takes the first to be as large as the rest"
-            : ""));
+    result.limitations.push_back(
+        fmt::format("the server bundles several tokens in an event, or some have no text, and "
+                    "`itl` is the gap between events{}",
+                    bundled.example->first_tokens_guessed
+                        ? "; `tpot` takes the first to be as large as the rest"
+                        : ""));
   }
 }
 

@@ -17,8 +17,13 @@ std::string describe_failures(const Level& level);
 /// Says so if the server had cached more of any prompt than `most`.
 std::optional<std::string> describe_cache_hits(const Level& level, std::int64_t most);
 
+/// Whether our own thread had no time to spare.
+bool is_client_saturated(const Level& level);
 /// Says so if our own thread was what held the load back.
 std::optional<std::string> describe_slow_client(const Level& level);
+
+/// Notes what keeps its timings from meaning what they seem to.
+void note_timing(const Level& level, Result& result);
 
 /// Notes lengths that differ from those asked for, and how tokens were counted.
 void note_tokens(const Level& level, Result& result);

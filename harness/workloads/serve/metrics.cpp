@@ -14,8 +14,6 @@ namespace {
 using Request = Level::Request;
 
 constexpr std::size_t kMostWindows = 20;
-/// Fewer say too little about how windows differ.
-constexpr std::size_t kFewestWindows = 6;
 constexpr const char* kNoSuccess = "no request succeeded";
 
 /// The sum of `amount` over the successful requests, for each second of the level. The interval
@@ -24,10 +22,7 @@ constexpr const char* kNoSuccess = "no request succeeded";
 Estimate rate_of(const Level& level, const std::function<double(const Request&)>& amount) {
   const Seconds start = level.start();
   const Seconds span = level.end() - start;
-  Seconds in_flight{0};
-  for (const Request& each : level.requests) in_flight += each.end - each.sent;
-  const auto lifetimes =
-      static_cast<std::size_t>(span / in_flight * static_cast<double>(level.requests.size()));
+  const auto lifetimes = static_cast<std::size_t>(span / level.lifetime());
   std::vector<double> rates(std::clamp<std::size_t>(lifetimes, 1, kMostWindows));
   const Seconds window = span / static_cast<double>(rates.size());
   for (const Request& each : level.requests) {

@@ -9,6 +9,9 @@
 
 namespace ikbench::serve {
 
+/// Fewer windows of time say too little about how windows differ.
+inline constexpr std::size_t kFewestWindows = 6;
+
 std::vector<MetricSpec> declare_metrics();
 
 void add_metrics(const Level& level, std::optional<double> hourly_price, Result& result);

@@ -149,12 +149,33 @@ std::vector<std::string> slo_texts(const Parameters& parameters) {
   return parameters["slo"].is_null() ? std::vector<std::string>() : parameters["slo"].texts();
 }
 
+/// "localhost:8000".
+std::string authority_of(const std::string& url) {
+  const std::size_t start = url.find("//") + 2;
+  return url.substr(start, url.find_first_of("/?", start) - start);
+}
+
+/// Otherwise we would start one server and measure another.
+std::optional<Problem> find_stray_url(const Parameters& parameters) {
+  const Value& service = parameters[kService];
+  const std::string server = authority_of(parameters["url"].text());
+  if (service.is_null() || server.ends_with(kPortMark) ||
+      server.ends_with(":" + canonical_json(service["port"])) ||
+      (service["ready"].is_text() && authority_of(service["ready"].text()) == server)) {
+    return std::nullopt;
+  }
+  return Problem{
+      {"url"},
+      "`url` is not where this benchmark's service listens",
+      "write ${service.url}; for a proxy in front of it, give `ready` the proxy's address too"};
+}
+
 std::optional<Problem> find_url_problem(const Parameters& parameters) {
   if (parameters["url"].is_null()) {
     if (!parameters[kService].is_null()) return std::nullopt;
     return Problem{{}, "there is no server to load", "add `with: {url: …}`, or a `service`"};
   }
-  if (is_http_url(parameters["url"].text())) return std::nullopt;
+  if (is_http_url(parameters["url"].text())) return find_stray_url(parameters);
   return Problem{
       {"url"}, "`url` must start with http:// or https://", "write it as in http://localhost:8000"};
 }
@@ -195,9 +216,11 @@ std::vector<Problem> validate_shared(const Parameters& parameters) {
       problems.push_back({{"slo", std::to_string(i)}, mistake.what(), mistake.fix()});
     }
   }
-  if (!is_identifier(parameters["api_key_env"].text())) {
+  const std::string& variable = parameters["api_key_env"].text();
+  if (!is_identifier(variable) ||
+      std::ranges::any_of(variable, [](char c) { return c >= 'a' && c <= 'z'; })) {
     problems.push_back({{"api_key_env"},
-                        "`api_key_env` is a variable's name, and not the key",
+                        "`api_key_env` is a variable's name, in capitals, and not the key",
                         "write it as in MY_API_KEY"});
   }
   if (parameters["prompts"].is_null() &&

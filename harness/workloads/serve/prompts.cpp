@@ -10,7 +10,7 @@
 namespace ikbench::serve {
 namespace {
 
-/// So many random words tell a prompt from all others: there are over 10^9 such starts.
+/// So many random words tell a prompt from all others.
 constexpr std::int64_t kUniqueWords = 4;
 
 }  // namespace
@@ -71,7 +71,9 @@ serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
                        prompt.output_tokens.value_or(parameters_["output_tokens"].integer())};
   for (const auto& [role, content] : prompt.messages) ask.messages.push_back({role, content});
   std::string start = opening_;
-  calibration_.text.append(start, least_unique(), random_());
+  // Where words cost several tokens, the last few are chosen for their sum and are not random.
+  const std::int64_t unique = (calibration_.text.dearest_word() > 1 ? 2 : 1) * least_unique();
+  calibration_.text.append(start, unique, random_());
   ask.messages.front().content.insert(0, start + ".\n");
   return ask;
 }

@@ -96,8 +96,11 @@ class Serve final : public Workload {
   /// Every request has a time-out of its own, so this is what they could all add up to.
   Seconds further_time(const Parameters& parameters) const override {
     const double streams = parameters["concurrency"].number_or_none().value_or(1);
+    const double offered =
+        expected_duration(parameters).count() * parameters["rate"].number_or_none().value_or(0);
+    const double queued = parameters["concurrency"].is_null() ? 0 : offered;
     const double rounds =
-        parameters["requests"].number_or_none().value_or(kUsualRounds * streams) / streams;
+        parameters["requests"].number_or_none().value_or(kUsualRounds * streams + queued) / streams;
     return (rounds + 3) * Seconds(parameters["request_timeout"].number()) +
            Seconds(kUsualRounds / parameters["rate"].number_or_none().value_or(1)) +
            (parameters["trace"].is_null() ? Seconds(0) : kLongestTrace);

@@ -20,6 +20,8 @@ namespace {
 /// A queue needs time to build, and a percentile needs requests.
 constexpr Extent kUsualLevel{20, Seconds(20)};
 constexpr std::size_t kUsualRounds = 3;
+/// How many times as long as a request an open loop lasts, with room for requests to slow down.
+constexpr double kUsualLifetimes = 12;
 /// With fewer, a p95 is little more than the slowest request.
 constexpr std::size_t kFewRequests = 72;
 constexpr const char* kExample = "write it as in {over: rate, from: 1, to: 100}";
@@ -118,7 +120,10 @@ class Search {
     // Each level gets an even share of the budget.
     const auto longest = budget_ ? std::optional(*budget_ / most_levels(range_)) : std::nullopt;
     if (!range_.whole)
-      return session_.plan({load, count_in(parameters_["concurrency"])}, kUsualLevel, longest);
+      return session_.plan(
+          {load, count_in(parameters_["concurrency"])},
+          {kUsualLevel.requests, std::max(kUsualLevel.duration, kUsualLifetimes * lifetime_)},
+          longest);
     const auto streams = static_cast<std::size_t>(load);
     return session_.plan(
         {.concurrency = streams},
@@ -134,15 +139,33 @@ class Search {
       return describe_failures(level);
     if (range_.whole && level.report.peak_concurrency < *level.load.concurrency)
       return "there were too few requests to reach it; raise `requests`";
-    return passed ? std::nullopt : describe_slow_client(level);
+    // A server on this machine starves us most at the very loads that it fails by itself.
+    const bool ours = !passed && (is_client_saturated(level) ||
+                                  reasons_against(level.without_client_lag()).empty());
+    return ours ? describe_slow_client(level) : std::nullopt;
   }
 
-  bool passes(double load) {
-    const Level level = session_.run(plan(load));
+  std::vector<std::string> reasons_against(const Level& level) const {
     std::vector<std::string> reasons;
     if (!session_.allows_failures_of(level)) reasons.push_back(describe_failures(level));
     for (const std::string& miss : level.misses()) reasons.push_back("it missed " + miss);
     if (const auto backlog = level.backlog()) reasons.push_back(*backlog);
+    return reasons;
+  }
+
+  /// Runs it again if it passed, but its requests turned out too long for the time that we chose.
+  Level run_level(double load) {
+    Level level = session_.run(plan(load));
+    if (range_.whole || !reasons_against(level).empty()) return level;
+    lifetime_ = level.lifetime();
+    if (level.can_show_backlog() || level.report.cut_short) return level;
+    serving::Load longer = plan(load);
+    return longer.requests > level.load.requests ? session_.run(std::move(longer)) : level;
+  }
+
+  bool passes(double load) {
+    const Level level = run_level(load);
+    const std::vector<std::string> reasons = reasons_against(level);
     const bool passed = reasons.empty();
 
     Result& result = levels_.emplace_back(session_.describe(level));
@@ -154,6 +177,7 @@ class Search {
     if (passed) {
       best_ = levels_.size() - 1;
       best_requests_ = level.requests.size();
+      best_is_proven_ = range_.whole || level.can_show_backlog();
     } else {
       why_not_more_ = fmt::format("at {}, {}", result.name, join(reasons, "; "));
     }
@@ -166,7 +190,14 @@ class Search {
       result.findings.push_back("even the lowest load failed: " + why_not_more_);
       return;
     }
-    result.metrics["capacity"] = Estimate{*bracket.passed, bracket.passed, bracket.failed};
+    result.metrics["capacity"] =
+        Estimate{*bracket.passed, best_is_proven_ ? bracket.passed : std::nullopt,
+                 bracket.failed && range_.whole ? *bracket.failed - 1 : bracket.failed};
+    if (!best_is_proven_) {
+      result.findings.emplace_back(
+          "the highest level that passed was too short to show an overload: that takes 20 "
+          "requests, and eight times as long as one; raise `duration`, `requests` or `budget`");
+    }
     if (bracket.failed) {
       result.findings.push_back(why_not_more_);
     } else {
@@ -188,6 +219,9 @@ class Search {
   Value::List summaries_;
   std::optional<std::size_t> best_;
   std::size_t best_requests_ = 0;
+  bool best_is_proven_ = false;
+  /// Of a request, in the last level that passed.
+  Seconds lifetime_{0};
   std::string why_not_more_;
   std::optional<std::string> error_;
 };
@@ -225,7 +259,7 @@ class ServeCapacity final : public Workload {
     const Seconds sending =
         Seconds(parameters["duration"].number_or_none().value_or(kUsualLevel.duration.count())) +
         requests / range.from * (range.whole ? timeout : Seconds(1));
-    return most_levels(range) * (sending + timeout);
+    return most_levels(range) * (sending + (kUsualLifetimes + 2) * timeout);
   }
 
   Result measure(const CaseContext& context) override { return Search(context).run(); }

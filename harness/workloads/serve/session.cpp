@@ -146,6 +146,9 @@ void Session::describe_prompts(const Level& level, Result& result) const {
   }
   if (!files_.name.empty())
     add_condition(result, "the SHA-256 of the requests' file", files_.sha256);
+  if (!files_.name.empty())
+    result.limitations.emplace_back(
+        "the prompts are as long as their file has them, whatever `prompt_tokens` says");
   if (const auto most = prompts_->most_cached()) result.error = describe_cache_hits(level, *most);
   const std::int64_t shared = parameters_["shared_prefix"].integer();
   const auto missed = [&](const Level::Request& each) {
@@ -174,6 +177,7 @@ Result Session::describe(const Level& level) const {
       .artifacts = {tabulate_requests(level)}};
   add_metrics(level, parameters_["hourly_price"].number_or_none(), result);
   note_tokens(level, result);
+  note_timing(level, result);
   describe_prompts(level, result);
   if (level.failed() > 0) result.findings.push_back(describe_failures(level));
   if (const auto slow = describe_slow_client(level)) result.findings.push_back(*slow);
@@ -182,9 +186,9 @@ Result Session::describe(const Level& level) const {
     for (const std::string& miss : level.misses())
       result.findings.push_back("the SLO is missed: " + miss);
   }
-  if (level.requests.size() == kMostRequests)
-    result.limitations.push_back("it stopped at the limit of " +
-                                 count_of(kMostRequests, "request"));
+  if (!server_->http().keeps_connections())
+    result.limitations.emplace_back(
+        "the server closes its connections, so `ttft` includes making a new one");
   return result;
 }
 
