@@ -102,7 +102,8 @@ std::vector<TraceRow> read_trace(const std::string& path, std::size_t most,
     TraceRow row = row_in(record, block_tokens);
     if (!rows.empty() && row.time < rows.back().time)
       throw std::runtime_error("`timestamp` is earlier than the one before; sort the trace");
-    if ((bytes += row.blocks.size() * sizeof(std::uint64_t)) > kMostBytes)
+    bytes += row.blocks.size() * sizeof(std::uint64_t);
+    if (bytes > kMostBytes)
       throw std::runtime_error("`hash_ids` are past the limit of 128 MiB; set `requests`");
     rows.push_back(std::move(row));
     return rows.size() < most;

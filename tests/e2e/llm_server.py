@@ -5,7 +5,6 @@ A word is a token, and the chat template adds five. As a program: llm_server.py 
 
 import contextlib
 import json
-import os
 import sys
 import threading
 import time
@@ -48,6 +47,11 @@ ENGINES = {
     ),
     "ollama": ("library", {"/api/version": {"version": "1.2"}}, None, set()),
 }
+
+
+def shared_length(one, other):
+    differing = (i for i, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -117,7 +121,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.stream(1, 0)
         with server.lock:
             self.cached = max(
-                (len(os.path.commonprefix([self.words, each])) for each in server.prompts),
+                (shared_length(self.words, each) for each in server.prompts),
                 default=0,
             )
             server.prompts.append(self.words)

@@ -24,7 +24,8 @@ def model(ikbench):
 
 
 def llama(model):
-    run = f"llama-server --model {model} --port ${{service.port}} --chat-template chatml --parallel 2 --threads 1 --ctx-size 2048"
+    run = f"llama-server --model {model} --port ${{service.port}} --chat-template chatml"
+    run += " --parallel 2 --threads 1 --ctx-size 2048"
     return {"run": run, "ready": "/health", "timeout": "1min"}
 
 
@@ -43,7 +44,7 @@ def test_token_counts_equal_the_servers_own(ikbench, model):
     log = "".join(
         (run.runs / case["evidence_id"] / "service.log").read_text() for case in run.report["cases"]
     )
-    # Its own account of each request, which does not pass through the API. Probes ask for one token.
+    # Its own account of each request, apart from the API. Probes ask for one token.
     own = re.findall(
         r"prompt eval time =.*?/\s*(\d+) tokens.*?\n.*? eval time =.*?/\s*(\d+) tokens", log
     )

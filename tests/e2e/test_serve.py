@@ -1,7 +1,6 @@
 """The `serve` workload against a scripted server that behaves."""
 
 import json
-import os
 import re
 import ssl
 import subprocess
@@ -168,14 +167,13 @@ def test_a_trace_is_replayed_with_its_times_lengths_and_prefixes(ikbench, server
         (0.1, 70),
         (0.3, 50),
     ]
-    shared = [
-        len(os.path.commonprefix([server.prompts[1], each])) - 1 for each in server.prompts[2:]
-    ]
+    shared = [llm_server.shared_length(server.prompts[1], each) - 1 for each in server.prompts[2:]]
     assert [count // 32 for count in shared] == [2, 1]
 
 
 def test_https_needs_a_certificate_that_is_trusted(ikbench):
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+    make += " -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(make.split(), cwd=ikbench.folder, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(ikbench.folder / "cert.pem", ikbench.folder / "key.pem")

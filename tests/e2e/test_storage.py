@@ -60,7 +60,9 @@ def test_every_pattern_gives_figures_that_the_kernel_confirms(ikbench, disk, eng
     if run.report["cases"][0]["status"] == "skipped":
         pytest.skip(run.report["cases"][0]["reason"])
     assert run.code == 0, run.console
-    for pattern, case, used in zip(matrix["pattern"], run.report["cases"], run.effective):
+    for pattern, case, used in zip(
+        matrix["pattern"], run.report["cases"], run.effective, strict=True
+    ):
         got, claimed = values(case), used["bytes_claimed"]
         assert (used["engine"], used["queue_depth"]) == (engine, 1 if engine == "psync" else 4)
         assert (claimed["read"] > 0, claimed["written"] > 0) == (

@@ -9,7 +9,8 @@ from disks import after_mounting, assert_error, needs_root, storage
 pytestmark = needs_root
 
 TMPFS = "mkdir ram; mount -t tmpfs none ram"
-OVERLAY = "mkdir {0}/low {0}/up {0}/work; mount -t overlay none -o lowerdir={0}/low,upperdir={0}/up,workdir={0}/work mnt"
+OVERLAY = "mkdir {0}/low {0}/up {0}/work; "
+OVERLAY += "mount -t overlay none -o lowerdir={0}/low,upperdir={0}/up,workdir={0}/work mnt"
 IMAGE = "truncate -s 32M {0}/image; mkfs.ext4 -q -b 4096 {0}/image; mount -o loop{1} {0}/image mnt"
 FAIL_WHEN_READ = """
 import fcntl, os, struct, time

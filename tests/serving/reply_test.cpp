@@ -31,7 +31,8 @@ Heard hear(const Reads& reads) {
   Reply reply({.asked_output_tokens = 60}, context);
   Clock::time_point at;
   for (const auto& [time, bytes] : reads) {
-    if (!reply.receive(200, bytes, at = Clock::time_point(time * 1ms))) break;
+    at = Clock::time_point(time * 1ms);
+    if (!reply.receive(200, bytes, at)) break;
   }
   reply.finish(200, {}, at);
   EXPECT_EQ(context.held, 0);

@@ -83,7 +83,8 @@ Volume volume_of(const std::string& path) {
     volume.medium = Medium::Memory;
   } else if (const std::optional<Medium> medium = medium_of_type(volume.mount.type)) {
     volume.medium = *medium;
-  } else if ((volume.device = device_under(volume.mount))) {
+  } else if (std::optional<BlockDevice> device = device_under(volume.mount)) {
+    volume.device = std::move(device);
     volume.medium = Medium::Local;
     for (const Disk& disk : volume.device->disks)
       volume.medium = std::max(volume.medium, medium_of(disk));
