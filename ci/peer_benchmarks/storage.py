@@ -30,6 +30,9 @@ class Pattern:
     block_size: int
     depth: int
 
+    def __str__(self) -> str:
+        return f"{self.name} of {self.block_size >> 10} KiB at depth {self.depth}"
+
 
 PATTERNS = [
     Pattern("read", 256 << 10, 64),
@@ -101,7 +104,7 @@ def comparisons() -> Iterator[Comparison]:
         for pattern in PATTERNS:
             for way, options in ways_to_submit(pattern.depth):
                 yield Comparison(
-                    name=f"{pattern.name} of {pattern.block_size >> 10} KiB at depth {pattern.depth}",
+                    name=str(pattern),
                     peer=f"fio ({way})",
                     targets=[THROUGHPUT, CPU, *([LATENCY] if pattern.depth == 1 else [])],
                     ours=partial(ikbench_figures, pattern, folder),
