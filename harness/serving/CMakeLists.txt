@@ -1,5 +1,5 @@
 ikbench_layer(serving
-  SOURCES arrivals.cpp calibration.cpp chunk.cpp dialect.cpp event_stream.cpp http_client.cpp
-          load.cpp reply.cpp server.cpp slo.cpp synthetic_text.cpp
+  SOURCES arrivals.cpp calibration.cpp chunk.cpp chunked_body.cpp dialect.cpp event_stream.cpp
+          http_client.cpp load.cpp reply.cpp server.cpp slo.cpp synthetic_text.cpp
   USES core
   LINKS CURL::libcurl simdjson::simdjson)

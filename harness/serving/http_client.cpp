@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <sys/timerfd.h>
 
 #include <algorithm>
@@ -12,6 +13,8 @@
 #include <vector>
 
 #include "harness/core/descriptor.h"
+#include "harness/core/text.h"
+#include "harness/serving/chunked_body.h"
 
 namespace ikbench::serving {
 namespace {
@@ -46,6 +49,10 @@ struct Transfer {
   std::string body;
   int status = 0;
   int sendings = 0;
+  bool is_plain_http = false;
+  /// Follows a chunked response, whose framing libcurl checks but leaves in.
+  std::optional<ChunkedBody> chunks;
+  bool in_body = false;
   std::exception_ptr thrown;
   std::array<char, CURL_ERROR_SIZE> error{};
 
@@ -54,17 +61,43 @@ struct Transfer {
     if (code == 0) curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &code);
     return status = static_cast<int>(code);
   }
+
+  /// Gives false to end the transfer.
+  bool deliver(std::string_view bytes) {
+    const auto now = Clock::now();
+    in_body = true;
+    try {
+      if (!chunks) return receiver->receive(read_status(), bytes, now);
+      while (!bytes.empty()) {
+        const std::string_view piece = chunks->next(bytes);
+        if (!piece.empty() && !receiver->receive(read_status(), piece, now)) return false;
+      }
+      return true;
+    } catch (...) {
+      thrown = std::current_exception();  // It must not pass through libcurl.
+      return false;
+    }
+  }
 };
 
 std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* data) {
-  const auto now = Clock::now();
+  return static_cast<Transfer*>(data)->deliver({bytes, size}) ? size : 0;
+}
+
+std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* data) {
   auto& transfer = *static_cast<Transfer*>(data);
-  try {
-    return transfer.receiver->receive(transfer.read_status(), {bytes, size}, now) ? size : 0;
-  } catch (...) {
-    transfer.thrown = std::current_exception();  // It must not pass through libcurl.
-    return 0;
-  }
+  if (transfer.in_body) return size;  // A trailer.
+  const std::string line = to_lower({bytes, size});
+  if (line.starts_with("http/")) transfer.chunks.reset();
+  if (line.starts_with("transfer-encoding:") && line.find("chunked") != line.npos)
+    transfer.chunks.emplace();
+  return size;
+}
+
+Transfer* transfer_of(CURL* handle) {
+  char* own = nullptr;
+  curl_easy_getinfo(handle, CURLINFO_PRIVATE, &own);
+  return reinterpret_cast<Transfer*>(own);
 }
 
 int on_sending(void* data, char* /*peer*/, char* /*own*/, int /*peer_port*/, int /*own_port*/) {
@@ -127,6 +160,9 @@ class HttpClient::Multi {
     transfer.receiver = &receiver;
     transfer.body = std::move(json);
     transfer.status = transfer.sendings = 0;
+    transfer.is_plain_http = url.starts_with("http://");
+    transfer.chunks.reset();
+    transfer.in_body = false;
     transfer.error[0] = '\0';
     CURL* handle = transfer.handle.get();
     curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
@@ -158,6 +194,7 @@ class HttpClient::Multi {
         set_alarm({});
         continue;
       }
+      if (event.events == EPOLLIN && take_plain_chunks(event.data.fd)) continue;
       int running = 0;
       curl_multi_socket_action(
           multi_, event.data.fd,
@@ -172,9 +209,11 @@ class HttpClient::Multi {
   }
 
  private:
-  static int on_socket(CURL* /*handle*/, curl_socket_t socket, int what, void* data,
-                       void* /*own*/) {
+  static int on_socket(CURL* handle, curl_socket_t socket, int what, void* data, void* /*own*/) {
     auto& self = *static_cast<Multi*>(data);
+    const auto place = static_cast<std::size_t>(socket);
+    if (place >= self.readers_.size()) self.readers_.resize(place + 1);
+    self.readers_[place] = what == CURL_POLL_IN ? transfer_of(handle) : nullptr;
     if (what == CURL_POLL_REMOVE) {
       ::epoll_ctl(self.epoll_.get(), EPOLL_CTL_DEL, socket, nullptr);
     } else {
@@ -189,6 +228,29 @@ class HttpClient::Multi {
         milliseconds < 0 ? Clock::time_point::max()
                          : Clock::now() + std::chrono::milliseconds(milliseconds);
     return 0;
+  }
+
+  /// Reads the chunks in the middle of a stream without libcurl, whose passage through its state
+  /// machine is a third of the cost of a token. It never misses them, since it stands between two
+  /// chunks before and after. Looking first leaves it all else: ends, parts of chunks and faults.
+  /// False if there are none.
+  bool take_plain_chunks(int socket) {
+    Transfer* transfer = readers_[static_cast<std::size_t>(socket)];
+    if (transfer == nullptr || transfer->receiver == nullptr || !transfer->is_plain_http ||
+        !transfer->in_body || !transfer->chunks || !transfer->chunks->between_chunks()) {
+      return false;
+    }
+    std::array<char, CURL_MAX_WRITE_SIZE> bytes;
+    const ssize_t seen = ::recv(socket, bytes.data(), bytes.size(), MSG_PEEK);
+    if (seen <= 0) return false;
+    const std::size_t length =
+        length_of_plain_chunks({bytes.data(), static_cast<std::size_t>(seen)});
+    if (length == 0) return false;
+    if (!transfer->deliver({bytes.data(), length}) ||
+        ::recv(socket, bytes.data(), length, MSG_TRUNC) != static_cast<ssize_t>(length)) {
+      finish(*transfer, {HttpEnd::Kind::Broken, "the response was not read to its end"});
+    }
+    return true;
   }
 
   void watch(int socket, std::uint32_t events) {
@@ -224,6 +286,9 @@ class HttpClient::Multi {
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->error.data());
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_HTTP_TRANSFER_DECODING, 0L);
     curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_sending);
     curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers_);
@@ -243,9 +308,7 @@ class HttpClient::Multi {
     bool any = false;
     int left = 0;
     while (const CURLMsg* message = curl_multi_info_read(multi_, &left)) {
-      char* own = nullptr;
-      curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &own);
-      auto& transfer = *reinterpret_cast<Transfer*>(own);
+      Transfer& transfer = *transfer_of(message->easy_handle);
       const CURLcode code = message->data.result;
       finish(transfer, {kind_of(code), transfer.error[0] != '\0' ? transfer.error.data()
                                                                  : curl_easy_strerror(code)});
@@ -281,6 +344,8 @@ class HttpClient::Multi {
   curl_slist* headers_ = nullptr;
   std::vector<std::unique_ptr<Transfer>> transfers_;
   std::vector<Transfer*> idle_;
+  /// By socket: the transfer that waits only to read from it.
+  std::vector<Transfer*> readers_;
   int resendings_ = 0;
   Clock::time_point alarm_time_;
   Clock::time_point next_sweep_;

@@ -1,7 +1,9 @@
 """The `serve` workload against servers and files that misbehave."""
 
+import itertools
 import resource
 import socket
+import time
 
 import llm_server
 import pytest
@@ -197,3 +199,34 @@ URL = "http://127.0.0.1:1"
 )
 def test_a_mistake_is_refused_before_anything_runs(ikbench, suite, words):
     assert words in ikbench.refuse(suite)
+
+
+@pytest.mark.parametrize("framing", ["plain", "split", "extended", "unchunked"])
+def test_a_stream_is_read_whole_however_it_is_framed(ikbench, server, framing):
+    """Plain chunks are read past libcurl, which must take over at any point, and keep the line."""
+    ports = set()
+
+    def reframed(handler):
+        ports.add(handler.client_address[1])
+        numbers = itertools.count()
+
+        def write(content):
+            number = next(numbers)
+            extension = b";x=1" if framing == "extended" and number % 3 == 0 else b""
+            wire = b"%x%s\r\n%s\r\n" % (len(content), extension, content)
+            cut = (1, 3, 20, -2, -1, 0, 0)[number % 7] if framing == "split" else 0
+            for piece in [content] if framing == "unchunked" else (wire[:cut], wire[cut:]):
+                handler.wfile.write(piece)
+                time.sleep(0.002)
+
+        handler.write = write
+        if framing == "unchunked":
+            handler.begin = lambda: handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+            handler.close_connection = True
+        return False
+
+    server.fault, server.reports_usage = reframed, False
+    run = ikbench.run(serve(server.url, GATE, keys={"warmup": 0}, requests=4, output_tokens=20))
+    assert run.code == 0, run.console
+    assert [row["output_tokens"] for row in requests_of(run, run.case)] == ["20"] * 4
+    assert len(ports) == (4 if framing == "unchunked" else 1)

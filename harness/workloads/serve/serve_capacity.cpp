@@ -52,8 +52,8 @@ Declaration declare() {
   declaration.metrics.insert(
       declaration.metrics.begin(),
       {"capacity", unit::kRate, Better::Higher, MetricKind::Estimate,
-       "The highest rate, or concurrency, that met `slo`. Its interval runs up to the lowest that "
-       "did not. The other metrics are those of that level.",
+       "The highest rate, or concurrency, that met `slo`. Its interval ends just below the lowest "
+       "that did not. The other metrics are those of that level.",
        true});
   return declaration;
 }
