@@ -7,8 +7,8 @@ venv=$root/.cache/venv
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev
-  libcurl4-openssl-dev libfmt-dev libsimdjson-dev libssl-dev liburing-dev libxxhash-dev
-  libyaml-cpp-dev nlohmann-json3-dev
+  libcurl4-openssl-dev libfmt-dev libsimdjson-dev libsqlite3-dev libssl-dev liburing-dev
+  libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
 )
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)

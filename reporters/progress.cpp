@@ -40,9 +40,9 @@ std::string Progress::counter() const {
 
 /// The rest of this benchmark at its own pace, and the other cases at the run's.
 std::optional<Seconds> Progress::time_left(Seconds now) const {
-  if (index_ == 0) return std::nullopt;
+  if (started_ <= 1) return std::nullopt;
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
-  const Seconds pace = case_start_ / real(index_);
+  const Seconds pace = case_start_ / real(started_ - 1);
   const Seconds own_pace = index_ > benchmark_first_
                                ? (case_start_ - benchmark_start_) / real(index_ - benchmark_first_)
                                : pace;
@@ -52,7 +52,9 @@ std::optional<Seconds> Progress::time_left(Seconds now) const {
 }
 
 std::string Progress::started(std::size_t index, Seconds now) {
-  if (index == 0 || plan_.cases[index].benchmark != plan_.cases[index - 1].benchmark) {
+  // A resumed run passes over the cases that it has.
+  if (started_++ == 0 || index != index_ + 1 ||
+      plan_.cases[index].benchmark != plan_.cases[index_].benchmark) {
     benchmark_first_ = index;
     benchmark_start_ = now;
   }

@@ -32,6 +32,7 @@ class Progress {
   std::optional<std::size_t> columns_;
   /// For each benchmark, one past its last case.
   std::vector<std::size_t> benchmark_ends_;
+  std::size_t started_ = 0;
   std::size_t index_ = 0;
   Seconds case_start_{0};
   std::size_t benchmark_first_ = 0;

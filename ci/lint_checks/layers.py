@@ -19,6 +19,7 @@ MAY_USE: dict[str, set[str]] = {
     "runner": {"core", "stats", "evidence"},
     "analysis": {"core", "stats", "gates", "evidence"},
     "reporters": {"core"},
+    "doctor": {"core", "platform", "runner", "reporters"},
 }
 MAY_USE |= {"slurm": {*MAY_USE, "cli"}, "cli": {*MAY_USE, "slurm"}}
 

@@ -205,15 +205,16 @@ class Matcher {
 }  // namespace
 
 std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
-                                   const std::vector<Value>& manifests, const StoredRun& own,
+                                   const std::vector<std::string>& ids, const StoredRun& own,
                                    std::size_t most, const KnownParameters& known) {
   std::unordered_map<std::uint64_t, std::size_t> wanted;
   for (const PlannedCase& planned : own.plan.cases)
     wanted[fingerprint(own.plan, planned, known)] = most;
   std::set<std::string> unseen = benchmarks_in(own.plan);
   std::vector<StoredRun> runs;
-  for (const Value& manifest : manifests) {
+  for (const std::string& id : ids) {
     if (wanted.empty()) break;
+    const Value manifest = archive.read(id);
     StoredRun run = open_run(archive, manifest);
     const bool alike = machine_differences(run.machine, own.machine).empty();
     // The newest run of a benchmark tells what was lost, and why nothing applies.

@@ -24,7 +24,7 @@ struct Baseline {
 /// Those of the runs, given newest first, that last:N draws on for the cases of `own`.
 /// Throws Mistake.
 std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
-                                   const std::vector<Value>& manifests, const StoredRun& own,
+                                   const std::vector<std::string>& ids, const StoredRun& own,
                                    std::size_t most, const KnownParameters& known);
 
 /// A comparison for each measured case, and for each that the baseline's newest run of the same

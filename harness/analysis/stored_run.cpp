@@ -7,8 +7,8 @@
 #include "harness/analysis/case_reader.h"
 #include "harness/analysis/comparison_record.h"
 #include "harness/analysis/gates_record.h"
-#include "harness/analysis/shared_disks.h"
 #include "harness/core/mistake.h"
+#include "harness/evidence/citations.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -51,6 +51,7 @@ std::chrono::system_clock::time_point time_in(const Value& text) {
 
 StoredRun open_run(const Value& environment, const Value& plan) {
   StoredRun stored{Plan::from_value(plan["data"]), environment["data"]};
+  stored.plan_id = plan["evidence_id"].text();
   for (const Value& row : environment["metrics"].list()) {
     if (row["name"] == Value("cpu_count")) stored.machine.set("cpu_count", row["value"]);
   }
@@ -76,7 +77,7 @@ void read_results(StoredRun& stored, const evidence::Archive& archive, const Val
     JudgedRun& run = stored.run;
     for (const std::string& id : data["cases"].texts())
       run.cases.push_back(read_case(archive.read(id), stored.plan));
-    note_shared_disks(run);
+    run.limitations = manifest["limitations"].texts();
     for (const std::string& id : data["comparisons"].texts())
       run.comparisons.push_back(read_comparison(archive.read(id)));
     for (const std::string& id : data["gates"].texts()) {
@@ -99,11 +100,7 @@ StoredRun read_run(const evidence::Archive& archive, const Value& manifest) {
 }
 
 std::vector<std::string> records_of(const Value& manifest) {
-  const Value& data = manifest["data"];
-  std::vector<std::string> ids{data["environment"].text(), data["plan"].text()};
-  for (const char* role : {"cases", "children", "comparisons", "gates"}) {
-    for (std::string& id : data[role].texts()) ids.push_back(std::move(id));
-  }
+  std::vector<std::string> ids = evidence::parts_of(manifest);
   ids.push_back(manifest["evidence_id"].text());
   return ids;
 }

@@ -15,6 +15,8 @@ struct StoredRun {
   /// The environment record's `data`, with its `cpu_count`.
   Value machine;
   JudgedRun run;
+  /// A run that was resumed has several manifests, and one plan.
+  std::string plan_id;
 };
 
 /// What the first two records say: a run with no cases yet.

@@ -1,8 +1,11 @@
 ikbench_layer(cli
-  SOURCES baseline.cpp cli.cpp compare.cpp environment_record.cpp gbench_run.cpp github.cpp
-          grammar.cpp list.cpp noise.cpp outputs.cpp planning.cpp recorded_run.cpp references.cpp
-          report.cpp report_file.cpp run.cpp secrets.cpp terminal.cpp workloads.cpp
-  USES core platform formats gates suite evidence runner analysis reporters
+  SOURCES ages.cpp baseline.cpp circumstances.cpp cli.cpp compare.cpp doctor.cpp
+          environment_record.cpp
+          evidence_grammar.cpp evidence_list.cpp evidence_prune.cpp evidence_show.cpp
+          evidence_verify.cpp gbench_run.cpp github.cpp grammar.cpp list.cpp noise.cpp outputs.cpp
+          planning.cpp recorded_run.cpp references.cpp report.cpp report_file.cpp resumption.cpp
+          run.cpp secrets.cpp terminal.cpp workloads.cpp
+  USES core platform formats gates suite evidence runner analysis reporters doctor
   LINKS CLI11::CLI11)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")

@@ -1,6 +1,4 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -11,6 +9,8 @@
 #include "harness/core/json.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
+#include "harness/evidence/baseline_names.h"
+#include "harness/evidence/index.h"
 #include "reporters/layout.h"
 
 namespace ikbench::cli {
@@ -22,14 +22,16 @@ namespace fs = std::filesystem;
 std::vector<RunReference> runs_to_freeze(const std::string& reference, const fs::path& store) {
   const std::optional<std::size_t> most = count_in_last(reference);
   if (!most) return find_runs(reference, store);
-  std::vector<RunReference> runs = find_all(store);
-  if (runs.empty()) return runs;
-  const Value suites = runs.front().manifest["data"]["suites"];
-  std::erase_if(runs, [&](const RunReference& run) {
-    const Value& data = run.manifest["data"];
-    return data["suites"] != suites || data["verdict"] == Value("FAIL");
-  });
-  runs.erase(runs.begin() + static_cast<std::ptrdiff_t>(std::min(*most, runs.size())), runs.end());
+  const evidence::Archive archive(store);
+  std::vector<RunReference> runs;
+  Value suites;
+  for (const evidence::Entry& entry : evidence::list_runs(archive)) {
+    if (runs.size() == *most) break;
+    Value manifest = archive.read(entry.id);
+    if (suites.is_null()) suites = manifest["data"]["suites"];
+    if (manifest["data"]["suites"] == suites && entry.status != "FAIL")
+      runs.push_back({archive, std::move(manifest)});
+  }
   return runs;
 }
 
@@ -38,25 +40,16 @@ void copy_in(evidence::Store& store, const RunReference& run) {
     if (fs::exists(store.folder() / id)) continue;
     Value record = run.archive.read(id);
     std::string json = indented_json(record);
-    store.write({std::move(record), {}, std::move(json)});
+    std::vector<Artifact> artifacts = run.archive.artifacts_of(record);
+    store.write({std::move(record), std::move(artifacts), std::move(json)});
   }
-}
-
-void replace_file(const fs::path& path, const std::string& content) {
-  fs::create_directories(path.parent_path());
-  const fs::path staged = path.parent_path() / fmt::format(".partial-{}", ::getpid());
-  const Descriptor file(::open(staged.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file) throw_errno("cannot write " + path.string());
-  write_all(file.get(), content, path);
-  if (::fsync(file.get()) != 0) throw_errno("cannot write " + path.string());
-  fs::rename(staged, path);
 }
 
 }  // namespace
 
 int set_baseline(const BaselineOptions& options) {
   const fs::path folder = evidence::runs_folder(options.runs_dir);
-  const std::optional<fs::path> file = file_for_name(options.name, folder);
+  const std::optional<fs::path> file = evidence::file_for_name(options.name, folder);
   if (!file) {
     throw Mistake(fmt::format("a baseline cannot be called '{}'", options.name),
                   "use letters, digits, '_', '-' and '.'; `latest` and ev_… are taken");
@@ -91,7 +84,7 @@ int set_baseline(const BaselineOptions& options) {
                                                                         {"name", options.name},
                                                                         {"runs", ids}}});
   store.write(sealed);
-  replace_file(*file, sealed.id() + "\n");
+  evidence::write_name(*file, sealed.id());
   print_output(summary + ".\n");
   return 0;
 }
@@ -99,11 +92,10 @@ int set_baseline(const BaselineOptions& options) {
 int list_baselines(const BaselineOptions& options) {
   const fs::path folder = evidence::runs_folder(options.runs_dir);
   std::vector<std::vector<std::string>> rows;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder / kNamesFolder, absent)) {
-    const std::string name = entry.path().filename();
-    if (!file_for_name(name, folder)) continue;
-    const std::vector<RunReference> runs = find_named(entry.path(), folder);
+  const evidence::Archive archive(folder);
+  for (const auto& [file, id] : evidence::named_baselines(folder)) {
+    const std::string name = file.filename();
+    const std::vector<RunReference> runs = runs_at({archive, archive.file_of(id.value_or(""))});
     const Value& newest = runs.at(0).manifest;
     rows.push_back({name, std::to_string(runs.size()), newest["evidence_id"].text().substr(0, 15),
                     newest["provenance"]["ended"].text(),
@@ -113,7 +105,6 @@ int list_baselines(const BaselineOptions& options) {
     print_error(fmt::format("{} has no named baselines.\n", printable(folder.string())));
     return 0;
   }
-  std::ranges::sort(rows);
   rows.insert(rows.begin(), {"name", "runs", "newest", "ended", "suites"});
   print_output(reporters::tabulate(rows, 0));
   return 0;

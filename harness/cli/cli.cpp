@@ -12,6 +12,7 @@
 #include "harness/core/guardian.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
+#include "harness/doctor/probes.h"
 #include "harness/runner/worker_main.h"
 
 namespace ikbench {
@@ -80,7 +81,9 @@ int dispatch(int argc, char** argv, const Registry& registry) {
 
 int run_command_line(int argc, char** argv, const Registry& registry) {
   if (started_as_guardian(argc, argv)) {
-    guard([&](const Descriptor& socket) { return runner::serve_requests(socket, registry); });
+    guard([&](const Descriptor& socket) {
+      return runner::serve_requests(socket, registry, doctor::answer_probe);
+    });
   }
   cli::prepare_standard_streams();
   try {

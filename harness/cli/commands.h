@@ -11,6 +11,7 @@
 
 namespace ikbench::cli {
 
+inline constexpr int kFoundFault = 1;
 inline constexpr int kBadUsage = 2;
 inline constexpr int kNothingRan = 3;
 inline constexpr int kFault = 4;
@@ -36,6 +37,7 @@ struct RunOptions : StoreOptions {
   std::vector<std::string> reports;
   std::vector<std::string> baselines;
   std::optional<std::string> export_to;
+  bool resume = false;
   bool allow_unproven = false;
 };
 
@@ -65,6 +67,40 @@ struct NoiseOptions : StoreOptions {
   bool json = false;
 };
 
+struct EvidenceOptions : StoreOptions {
+  std::vector<std::string> references;
+  bool json = false;
+  bool no_artifacts = false;
+};
+
+struct ListEvidenceOptions : StoreOptions {
+  std::optional<std::string> reference;
+  std::vector<std::string> kinds;
+  std::vector<std::string> roles;
+  std::vector<std::string> statuses;
+  std::vector<std::string> labels;
+  std::optional<std::string> suite;
+  std::optional<std::string> case_id;
+  std::optional<std::string> gpu;
+  std::optional<std::string> model;
+  std::optional<std::string> since;
+  std::optional<std::string> before;
+  std::optional<std::size_t> limit;
+  bool all = false;
+  bool json = false;
+};
+
+struct PruneOptions : StoreOptions {
+  std::string older_than;
+  bool remove = false;
+};
+
+struct DoctorOptions {
+  std::optional<int> pid;
+  std::string timeout = "20s";
+  bool json = false;
+};
+
 struct WorkloadsOptions {
   std::optional<std::string> name;
   bool schema = false;
@@ -77,6 +113,11 @@ int compare(const CompareOptions& options, const Registry& registry);
 int set_baseline(const BaselineOptions& options);
 int list_baselines(const BaselineOptions& options);
 int noise(const NoiseOptions& options, const Registry& registry);
+int list_evidence(const ListEvidenceOptions& options);
+int show_evidence(const EvidenceOptions& options);
+int verify_evidence(const EvidenceOptions& options);
+int prune_evidence(const PruneOptions& options);
+int diagnose(const DoctorOptions& options, const Registry& registry);
 int list(const Selection& selection, const Registry& registry);
 int workloads(const WorkloadsOptions& options, const Registry& registry);
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <set>
 
 #include "harness/core/text.h"
+#include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/host.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/system_files.h"
@@ -15,26 +15,22 @@
 namespace ikbench::cli {
 namespace {
 
-#ifdef __OPTIMIZE__
-constexpr bool kOptimised = true;
-#else
-constexpr bool kOptimised = false;
-#endif
-
-/// The variables that are known to change speed, or which device is used.
 std::vector<std::string> names_of_relevant_variables() {
-  constexpr std::string_view kPrefixes[] = {"CUDA_",  "CUDNN_", "NVIDIA_",        "NCCL_",  "HIP_",
-                                            "HSA_",   "ROCR_",  "OCL_",           "POCL_",  "OMP_",
-                                            "TORCH_", "LD_",    "GLIBC_TUNABLES", "MALLOC_"};
   std::set<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (std::ranges::any_of(kPrefixes,
-                            [&](std::string_view prefix) { return text.starts_with(prefix); })) {
-      names.emplace(text.substr(0, text.find('=')));
-    }
+    if (platform::bears_on_speed(text)) names.emplace(text.substr(0, text.find('=')));
   }
   return {names.begin(), names.end()};
+}
+
+Value gpus_on_the_bus() {
+  Value::List gpus;
+  for (const platform::PciGpu& gpu : platform::pci_gpus()) {
+    gpus.emplace_back(Value::Map{
+        {"pci_address", gpu.address}, {"pci_id", gpu.id}, {"kernel_driver", gpu.driver}});
+  }
+  return gpus;
 }
 
 }  // namespace
@@ -67,15 +63,17 @@ evidence::Draft draft_environment() {
                           {"numa_nodes", std::move(nodes)},
                           {"memory_limit", platform::cgroup_memory_limit()},
                           {"container", host.container},
+                          {"gpus", gpus_on_the_bus()},
+                          {"gpu_module", platform::gpu_module_version()},
                           {"variables", names_of_relevant_variables()},
                           {"compiler", __VERSION__},
-                          {"optimised", kOptimised},
+                          {"optimised", platform::is_optimised_build()},
                           {"simulated", platform::system_is_simulated()}};
   draft.summary = fmt::format(
       "{}, {}, {}Linux {}", host.cpu.value_or(host.architecture),
       count_of(topology.cpus.size(), "CPU"),
       host.memory ? format_bytes(static_cast<double>(*host.memory)) + ", " : "", host.kernel);
-  if (!kOptimised)
+  if (!platform::is_optimised_build())
     draft.limitations.emplace_back(
         "ikbench was built without optimisation, so its own loops run slowly");
   if (platform::system_is_simulated()) {

@@ -4,11 +4,13 @@
 #include <memory>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/shared_options.h"
 
 namespace ikbench::cli {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
+  ikbench doctor                          see what this machine has, and what can run on it
   ikbench run suites/quick.yaml           check that this machine is healthy
   ikbench run suites/pcie.yaml            hold each GPU's copies to its link's limit
   ikbench list my-suite.yaml              validate a suite, and see its cases
@@ -58,16 +60,16 @@ constexpr const char* kNoiseExamples = R"(Examples:
   ikbench noise my-suite.yaml
   ikbench noise suites/memory.yaml --filter op:copy --rounds 20 --json)";
 
+constexpr const char* kDoctorExamples = R"(Examples:
+  ikbench doctor
+  ikbench doctor --pid 4242     which libraries has this server really loaded?
+
+It is offline and changes nothing. It exits 1 if it finds a device that cannot be used.)";
+
 constexpr const char* kWorkloadsExamples = R"(Examples:
   ikbench workloads
   ikbench workloads device_copy
   ikbench workloads --schema > suite.v1.json)";
-
-/// An option that may be repeated, and takes one value each time.
-void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
-                    const char* placeholder, const char* help) {
-  command.add_option(name, values, help)->allow_extra_args(false)->option_text(placeholder);
-}
 
 void add_selection(CLI::App& command, Selection& selection) {
   command.add_option("SUITE", selection.suites, "Suite files")->required()->option_text("...");
@@ -79,25 +81,6 @@ void add_selection(CLI::App& command, Selection& selection) {
                  "Variables and gates for a machine or a model");
   add_repeatable(command, "--set", selection.assignments, "NAME=VALUE",
                  "Set a variable; '[a,b]' is a list");
-}
-
-/// Options that live as long as the command that uses them.
-template <typename Options>
-std::shared_ptr<Options> add_store_options(CLI::App& command,
-                                           const std::vector<std::string>& arguments) {
-  auto options = std::make_shared<Options>();
-  options->arguments = arguments;
-  command
-      .add_option("--runs-dir", options->runs_dir,
-                  "Where records are kept (default: $IKBENCH_RUNS_DIR, or ./runs)")
-      ->option_text("FOLDER");
-  return options;
-}
-
-void add_reports(CLI::App& command, std::vector<std::string>& reports) {
-  add_repeatable(command, "--report", reports, "FORMAT=PATH",
-                 "Write a report to a file, or to - for stdout: console, json,\n"
-                 "junit, markdown, csv, gbench, bencher or prometheus");
 }
 
 void add_allow_unproven(CLI::App& command, bool& allowed) {
@@ -121,6 +104,8 @@ class Grammar {
     add_reports(command, options->reports);
     command.add_option("--export", options->export_to, "Also copy the run's records to a folder")
         ->option_text("FOLDER");
+    command.add_flag("--resume", options->resume,
+                     "Finish a run of these suites that was stopped, keeping its finished cases");
     add_allow_unproven(command, options->allow_unproven);
     return {&command, [options, &registry = registry_] { return run(*options, registry); }};
   }
@@ -204,6 +189,19 @@ class Grammar {
     return {&command, [options, &registry = registry_] { return noise(*options, registry); }};
   }
 
+  Command add_doctor() {
+    CLI::App& command =
+        add("doctor", "Describe this machine, and what is wrong with it", kDoctorExamples);
+    auto options = std::make_shared<DoctorOptions>();
+    command
+        .add_option("--pid", options->pid, "Show this process's libraries, packages and variables")
+        ->option_text("PID");
+    command.add_option("--timeout", options->timeout, "For each probe (default: 20s)")
+        ->option_text("TIME");
+    command.add_flag("--json", options->json, "Print JSON");
+    return {&command, [options, &registry = registry_] { return diagnose(*options, registry); }};
+  }
+
  private:
   CLI::App& add(const char* name, const char* summary, const char* examples) {
     return *app_.add_subcommand(name, summary)->footer(examples);
@@ -222,7 +220,9 @@ std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>&
   Grammar grammar(app, arguments, registry);
   std::vector<Command> commands{
       grammar.add_run(),     grammar.add_list(),     grammar.add_workloads(), grammar.add_report(),
-      grammar.add_compare(), grammar.add_baseline(), grammar.add_noise()};
+      grammar.add_compare(), grammar.add_baseline(), grammar.add_noise(),     grammar.add_doctor()};
+  for (Command& command : add_evidence_commands(app, arguments))
+    commands.push_back(std::move(command));
   app.footer(kExamples);
   return commands;
 }

@@ -22,5 +22,8 @@ struct Command {
 
 std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>& arguments,
                                   const Registry& registry);
+/// The part of those that stands under `ikbench evidence`.
+std::vector<Command> add_evidence_commands(CLI::App& app,
+                                           const std::vector<std::string>& arguments);
 
 }  // namespace ikbench::cli

@@ -76,9 +76,9 @@ int noise(const NoiseOptions& options, const Registry& registry) {
   const Plan plan = analysis::plan_for_noise(*original, options.rounds);
   evidence::Store store =
       open_store(options.runs_dir, options.arguments, redactor_for(plan, registry));
-  RecordedRun recorded(store, plan, {});
+  RecordedRun recorded(store, plan, registry, {});
   catch_interrupts();
-  recorded.measure(registry);
+  recorded.measure();
   recorded.judge("noise", true);
 
   const JudgedRun& run = recorded.stored().run;

@@ -15,6 +15,7 @@
 #include "harness/cli/version.h"
 #include "harness/core/interrupt.h"
 #include "harness/core/mistake.h"
+#include "harness/core/text.h"
 #include "harness/runner/runner.h"
 #include "reporters/progress.h"
 
@@ -45,25 +46,67 @@ void record_verdicts(runner::Journal& journal, analysis::StoredRun& stored) {
   }
 }
 
-RecordedRun::RecordedRun(evidence::Store& store, const Plan& plan,
+RecordedRun::RecordedRun(evidence::Store& store, const Plan& plan, const Registry& registry,
                          const std::map<std::string, std::string>& labels)
-    : journal_(store), plan_(plan) {
+    : store_(store), journal_(store), plan_(plan), registry_(registry) {
   try {
     const auto [environment, sealed_plan] = journal_.prepare(draft_environment(), plan, labels);
     stored_ = analysis::open_run(environment, sealed_plan);
+    opening_ = {environment, sealed_plan, circumstances_of(plan, registry)};
   } catch (const std::invalid_argument& error) {
     throw Mistake(fmt::format("the plan cannot be recorded: {}", error.what()), "split the suite");
   }
 }
 
-void RecordedRun::measure(const Registry& registry) {
+bool RecordedRun::resume() {
+  resumption_ = Resumption::find(store_.folder(), opening_);
+  if (!resumption_) return false;
+  opening_ = resumption_->opening();
+  claim_ = resumption_->take_claim();
+  journal_.resume(opening_.plan, analysis::time_in(opening_.plan["provenance"]["started"]));
+  stored_ = analysis::open_run(opening_.environment, opening_.plan);
+  return true;
+}
+
+void RecordedRun::begin() {
+  try {
+    claim_ = evidence::Claim::make(store_.folder(), opening_.plan["evidence_id"].text(),
+                                   opening_.circumstances);
+  } catch (const std::system_error& error) {
+    print_error(render({.is_error = false,
+                        .message = "this run cannot be resumed if it is stopped: " +
+                                   store_.redactor().text(error.what())}));
+  }
   journal_.open();
+}
+
+bool RecordedRun::adopt(std::size_t first, std::size_t count) {
+  const auto finished = resumption_ ? resumption_->finished(first, count) : std::nullopt;
+  if (!finished) return false;
+  JudgedRun& run = stored_.run;
+  for (const std::string& id : finished->children) journal_.adopt("child", id);
+  for (const Value& record : finished->cases) {
+    journal_.adopt("case", record["evidence_id"].text());
+    run.duration +=
+        run.cases.emplace_back(analysis::read_case(record, stored_.plan)).duration / count;
+  }
+  for (const Value& record : finished->comparisons) {
+    journal_.adopt("comparison", record["evidence_id"].text());
+    run.comparisons.push_back(analysis::read_comparison(record));
+  }
+  adopted_ += count;
+  return true;
+}
+
+void RecordedRun::measure() {
+  if (!resumption_) begin();
   JudgedRun& run = stored_.run;
   reporters::Progress progress(stored_.plan, terminal_width(STDERR_FILENO));
   const auto now = [start = Clock::now()] { return Seconds(Clock::now() - start); };
   runner::run_cases(
-      plan_, registry, journal_,
-      {.started = [&](std::size_t index) { print_error(progress.started(index, now())); },
+      plan_, registry_, journal_,
+      {.adopt = [&](std::size_t first, std::size_t count) { return adopt(first, count); },
+       .started = [&](std::size_t index) { print_error(progress.started(index, now())); },
        .waiting = [&] { print_error(progress.waiting(now())); },
        .finished =
            [&](const runner::Written& written) {
@@ -75,12 +118,17 @@ void RecordedRun::measure(const Registry& registry) {
        .compared = [&](const Comparison& comparison) { add(comparison); },
        .warned =
            [&](const std::string& message) {
-             print_error(progress.ended() + render({.is_error = false, .message = message}));
+             print_error(progress.ended() +
+                         render({.is_error = false, .message = store_.redactor().text(message)}));
            }});
   print_error(progress.ended());
-  run.duration = now();
+  run.duration += now();
   run.unfinished = plan_.cases.size() - run.cases.size();
   analysis::note_shared_disks(run);
+  if (resumption_) {
+    run.limitations.push_back(fmt::format("this run was resumed: it had finished {} of its {}",
+                                          adopted_, count_of(plan_.cases.size(), "case")));
+  }
   for (const Comparison& comparison : analysis::new_variants(stored_.plan, run)) add(comparison);
 }
 
@@ -97,6 +145,9 @@ std::optional<Value> RecordedRun::judge(const char* command, bool allow_unproven
   run.id = manifest.id;
   run.ended = analysis::time_in(manifest.record["provenance"]["ended"]);
   conclude();  // Writing the manifest may have failed too.
+  const bool is_whole = run.outcome != Outcome::Interrupted && run.faults.empty();
+  if (claim_ && (is_whole || std::string_view(command) != "run")) claim_->withdraw();
+  if (is_whole) give_up_earlier_tries(store_.folder(), opening_);
   return manifest.id ? std::optional(std::move(manifest.record)) : std::nullopt;
 }
 

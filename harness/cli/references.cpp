@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <charconv>
 
-#include "harness/core/descriptor.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
+#include "harness/evidence/baseline_names.h"
+#include "harness/evidence/citations.h"
 #include "harness/evidence/envelope.h"
+#include "harness/evidence/index.h"
 #include "harness/suite/parameter.h"
 
 namespace ikbench::cli {
@@ -18,39 +20,7 @@ namespace fs = std::filesystem;
 using evidence::Archive;
 
 constexpr std::size_t kShortestPrefix = 6;
-
-/// Without those of `ikbench noise`, whose cases are its own.
-std::vector<Value> runs_in(const Archive& archive) {
-  std::vector<Value> manifests = archive.manifests();
-  std::erase_if(manifests, [](const Value& each) {
-    return each["data"]["options"]["command"] == Value("noise");
-  });
-  return manifests;
-}
-
-std::vector<RunReference> runs_for(const Archive& archive, Value record) {
-  const Value role = record["data"]["role"];
-  if (role == Value("run")) return {{archive, std::move(record)}};
-  if (role != Value("baseline")) {
-    throw Mistake(fmt::format("{} is a record, but not a run's", record["evidence_id"].text()),
-                  "give the id on the Evidence line of the run's report");
-  }
-  std::vector<RunReference> runs;
-  for (const std::string& id : record["data"]["runs"].texts())
-    runs.push_back({archive, archive.read(id)});
-  return runs;
-}
-
-std::vector<RunReference> runs_at(fs::path path) {
-  if (fs::exists(path / evidence::kRecordFile)) path /= evidence::kRecordFile;
-  if (!fs::is_directory(path)) return runs_for(Archive::around(path), evidence::read_record(path));
-  std::vector<RunReference> runs = find_all(path);
-  if (runs.empty()) {
-    throw Mistake(fmt::format("the folder {} holds no run", path.string()),
-                  "give one that `ikbench run --export` wrote");
-  }
-  return runs;
-}
+constexpr std::size_t kMostMatches = 10;
 
 /// The start of an id, if the text has that form.
 std::optional<std::string> prefix_in(const std::string& text) {
@@ -59,6 +29,42 @@ std::optional<std::string> prefix_in(const std::string& text) {
       digits.find_first_not_of("0123456789abcdef") != digits.npos)
     return std::nullopt;
   return "ev_" + digits;
+}
+
+Place place_at(fs::path path) {
+  // A record's folder is one even if its file has been lost.
+  if (fs::exists(path / evidence::kRecordFile) ||
+      (fs::is_directory(path) && evidence::is_id((path / "").parent_path().filename().string()))) {
+    path /= evidence::kRecordFile;
+  }
+  if (fs::is_directory(path)) return {Archive(path)};
+  return {Archive::around(path), path};
+}
+
+Place place_named(const fs::path& file, const Archive& archive) {
+  const std::string name = file.filename();
+  std::error_code absent;
+  if (fs::is_directory(fs::path(name) / "evidence", absent)) {
+    throw Mistake(fmt::format("'{}' is both a baseline's name and an exported folder", name),
+                  fmt::format("write ./{} for the folder, or rename it", name));
+  }
+  const std::optional<std::string> id = evidence::read_name(file).id;
+  if (!id) throw Mistake(file.string() + " holds no id", "set that baseline again");
+  return {archive, archive.file_of(*id)};
+}
+
+Mistake ambiguity(const std::string& reference, const std::vector<std::string>& ids,
+                  const Archive& archive) {
+  std::vector<std::string> matches;
+  for (std::size_t i = 0; i < std::min(ids.size(), kMostMatches); ++i) {
+    const evidence::Entry entry = evidence::read_entry(ids[i], archive.file_of(ids[i]));
+    matches.push_back(fmt::format("{} ({})", ids[i],
+                                  shorten(entry.fault.empty() ? entry.summary : entry.fault, 60)));
+  }
+  if (ids.size() > kMostMatches) matches.emplace_back("…");
+  return {fmt::format("{} start with {}: {}", count_of(ids.size(), "id"), reference,
+                      join(matches, ", ")),
+          "give more of the id"};
 }
 
 }  // namespace
@@ -73,64 +79,61 @@ std::optional<std::size_t> count_in_last(const std::string& reference) {
   return count;
 }
 
-std::optional<fs::path> file_for_name(const std::string& name, const fs::path& store) {
-  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || c == '.'; };
-  if (name.empty() || name.size() > 100 || !is_word_char(name.front()) || name == "latest" ||
-      name.starts_with("ev_") || !std::ranges::all_of(name, allowed))
-    return std::nullopt;
-  return store / kNamesFolder / name;
-}
-
-std::vector<RunReference> find_named(const fs::path& file, const fs::path& store) {
-  const Archive archive(store);
-  return runs_for(archive, archive.read(std::string(trim(read_file(file, 100)))));
-}
-
-std::vector<RunReference> find_all(const fs::path& folder) {
-  const Archive archive(folder);
-  std::vector<RunReference> runs;
-  for (Value& manifest : runs_in(archive)) runs.push_back({archive, std::move(manifest)});
-  return runs;
-}
-
-std::vector<RunReference> find_runs(const std::string& reference, const fs::path& store) {
+Place locate(const std::string& reference, const fs::path& store) {
   const Archive archive(store);
   if (count_in_last(reference))
     throw Mistake(fmt::format("{} can only be a baseline", reference), "give `latest` or an id");
   if (reference == "latest") {
-    std::vector<Value> manifests = runs_in(archive);
-    if (manifests.empty()) return {};
-    return {{archive, std::move(manifests.front())}};
+    const std::vector<evidence::Entry> runs = evidence::list_runs(archive);
+    if (runs.empty())
+      throw Mistake(fmt::format("{} holds no run", store.string()), "name another with --runs-dir");
+    return {archive, archive.file_of(runs.front().id)};
   }
   std::error_code absent;
-  if (const auto file = file_for_name(reference, store); file && fs::exists(*file, absent)) {
-    if (fs::is_directory(fs::path(reference) / "evidence", absent)) {
-      throw Mistake(fmt::format("'{}' is both a baseline's name and an exported folder", reference),
-                    fmt::format("write ./{} for the folder, or rename it", reference));
-    }
-    return find_named(*file, store);
-  }
-  if (fs::exists(reference, absent)) return runs_at(reference);
-  std::vector<std::string> ids;
-  if (const auto prefix = prefix_in(reference)) {
-    ids = archive.ids();
-    std::erase_if(ids, [&](const std::string& id) { return !id.starts_with(*prefix); });
-  }
-  if (ids.size() == 1) return runs_for(archive, archive.read(ids.front()));
-  if (ids.size() > 1) {
-    throw Mistake(fmt::format("{} start with {}", count_of(ids.size(), "id"), reference),
-                  "give more of the id");
-  }
+  if (const auto file = evidence::file_for_name(reference, store);
+      file && fs::exists(*file, absent))
+    return place_named(*file, archive);
+  if (fs::exists(reference, absent)) return place_at(reference);
+  if (evidence::is_id(reference) && fs::exists(archive.file_of(reference), absent))
+    return {archive, archive.file_of(reference)};
+  const std::optional<std::string> prefix = prefix_in(reference);
+  const std::vector<std::string> ids = prefix ? archive.ids(*prefix) : std::vector<std::string>();
+  if (ids.size() == 1) return {archive, archive.file_of(ids.front())};
+  if (ids.size() > 1) throw ambiguity(reference, ids, archive);
   throw Mistake(
-      fmt::format("'{}' is no path, and no run or baseline in {}", reference, store.string()),
+      fmt::format("'{}' is no path, and no record or baseline in {}", reference, store.string()),
       "give an id or its first 6 digits, `latest`, a baseline's name or an exported folder");
 }
 
+std::vector<RunReference> runs_at(const Place& place) {
+  const Archive& archive = place.archive;
+  std::vector<RunReference> runs;
+  if (!place.file) {
+    for (const evidence::Entry& entry : evidence::list_runs(archive))
+      runs.push_back({archive, archive.read(entry.id)});
+    if (!runs.empty()) return runs;
+    throw Mistake(fmt::format("the folder {} holds no run", archive.folder().string()),
+                  "give one that `ikbench run --export` wrote");
+  }
+  Value record = evidence::read_record(*place.file);
+  const std::string role = evidence::role_of(record);
+  if (role == "run") return {{archive, std::move(record)}};
+  if (role == "baseline") {
+    for (const std::string& id : evidence::parts_of(record))
+      runs.push_back({archive, archive.read(id)});
+  }
+  if (!runs.empty()) return runs;
+  throw Mistake(fmt::format("{} is a record, but not a run's", record["evidence_id"].text()),
+                "give the id on the Evidence line of the run's report");
+}
+
+std::vector<RunReference> find_runs(const std::string& reference, const fs::path& store) {
+  if (reference == "latest" && evidence::list_runs(Archive(store)).empty()) return {};
+  return runs_at(locate(reference, store));
+}
+
 RunReference find_run(const std::string& reference, const fs::path& store) {
-  std::vector<RunReference> runs = find_runs(reference, store);
-  if (runs.empty())
-    throw Mistake(fmt::format("{} holds no run", store.string()), "name another with --runs-dir");
-  return std::move(runs.front());
+  return std::move(runs_at(locate(reference, store)).front());
 }
 
 analysis::Baseline load_baseline(const std::vector<std::string>& references, const fs::path& store,
@@ -144,18 +147,21 @@ analysis::Baseline load_baseline(const std::vector<std::string>& references, con
       if (references.size() > 1)
         throw Mistake(reference + " cannot join other baselines", "give it alone");
       const Archive archive(store);
-      std::vector<Value> manifests = runs_in(archive);
-      std::erase_if(manifests, [&](const Value& each) {
-        return own.run.id && analysis::time_in(each["provenance"]["ended"]) >= own.run.ended;
-      });
-      return {reference, analysis::recent_runs(archive, manifests, own, *most, known), most};
+      std::vector<std::string> ids;
+      for (const evidence::Entry& run : evidence::list_runs(archive)) {
+        const bool is_later = own.run.id && run.ended >= evidence::format_time(own.run.ended);
+        if (!is_later && run.plan != own.plan_id) ids.push_back(run.id);
+      }
+      return {reference, analysis::recent_runs(archive, ids, own, *most, known), most};
     }
     for (const auto& [archive, manifest] : find_runs(reference, store)) {
-      const auto is_it = [id = manifest["evidence_id"].text()](const analysis::StoredRun& each) {
-        return each.run.id == id;
-      };
+      const std::string plan = manifest["data"]["plan"].text_or_none().value_or("");
+      if (!own.run.id && plan == own.plan_id) {
+        throw Mistake(reference + " is the run that is being resumed",
+                      "give last:1, or an earlier run's id");
+      }
       // A run that counted twice would look like two that agree.
-      if (std::ranges::none_of(baseline.runs, is_it))
+      if (std::ranges::count(baseline.runs, plan, &analysis::StoredRun::plan_id) == 0)
         baseline.runs.push_back(analysis::read_run(archive, manifest));
     }
   }

@@ -13,22 +13,26 @@
 
 namespace ikbench::cli {
 
+struct Place {
+  evidence::Archive archive;
+  /// A record's, which has not been read. Absent for a whole store or export.
+  std::optional<std::filesystem::path> file;
+};
+
+Place locate(const std::string& reference, const std::filesystem::path& store);
+
 struct RunReference {
   evidence::Archive archive;
   Value manifest;
 };
 
-/// Newest first. Empty only for `latest` in a store that has no run.
+/// A run's own, a baseline's, or every one in a whole store or export. Newest first.
+std::vector<RunReference> runs_at(const Place& place);
+/// Empty only for `latest` in a store that has no run.
 std::vector<RunReference> find_runs(const std::string& reference,
                                     const std::filesystem::path& store);
 /// The newest.
 RunReference find_run(const std::string& reference, const std::filesystem::path& store);
-
-/// Every run in a store or an export.
-std::vector<RunReference> find_all(const std::filesystem::path& folder);
-/// `file` is from file_for_name.
-std::vector<RunReference> find_named(const std::filesystem::path& file,
-                                     const std::filesystem::path& store);
 
 /// The N of last:N, if the reference has that form.
 std::optional<std::size_t> count_in_last(const std::string& reference);
@@ -37,11 +41,6 @@ std::optional<std::size_t> count_in_last(const std::string& reference);
 analysis::Baseline load_baseline(const std::vector<std::string>& references,
                                  const std::filesystem::path& store, const analysis::StoredRun& own,
                                  const analysis::KnownParameters& known);
-
-/// The file that holds the id of a named baseline's record. Nothing if that cannot be a name.
-std::optional<std::filesystem::path> file_for_name(const std::string& name,
-                                                   const std::filesystem::path& store);
-inline constexpr const char* kNamesFolder = ".baselines";
 
 analysis::KnownParameters known_parameters(const Registry& registry);
 

@@ -65,7 +65,12 @@ int run(const RunOptions& options, const Registry& registry) {
   evidence::Store store =
       open_store(options.runs_dir, options.arguments, redactor_for(*plan, registry));
   const std::filesystem::path runs = evidence::runs_folder(options.runs_dir).lexically_normal();
-  RecordedRun recorded(store, *plan, labels);
+  RecordedRun recorded(store, *plan, registry, labels);
+  if (options.resume && !recorded.resume()) {
+    print_error(
+        render({.is_error = false,
+                .message = "there is no stopped run of this to resume, so it starts anew"}));
+  }
   const analysis::KnownParameters known = known_parameters(registry);
   std::optional<analysis::Baseline> baseline;
   if (!options.baselines.empty()) {
@@ -76,7 +81,7 @@ int run(const RunOptions& options, const Registry& registry) {
   outputs.open(options.selection);
 
   catch_interrupts();
-  recorded.measure(registry);
+  recorded.measure();
   if (baseline) {
     for (const Comparison& each : analysis::compare_with(*baseline, recorded.stored(), known))
       recorded.add(each);

@@ -69,6 +69,10 @@ std::optional<std::string> Workload::fixture_key(const Parameters& /*parameters*
   return std::nullopt;
 }
 
+Readiness Workload::readiness() {
+  return {};
+}
+
 std::vector<std::string> Workload::discover(std::string_view /*parameter*/,
                                             const Parameters& /*parameters*/) {
   reject(declaration_, "has a discoverable parameter but does not override discover()");

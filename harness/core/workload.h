@@ -41,6 +41,15 @@ struct Problem {
   std::string fix;
 };
 
+/// Whether a workload can run on this machine, for `ikbench doctor`.
+struct Readiness {
+  bool can_run = true;
+  /// What it would use or needs to be given; or else what is lacking.
+  std::string note;
+  /// How to get that.
+  std::string fix;
+};
+
 /// What a case sees of its fixture.
 struct FixtureView {
   std::vector<int> descriptors;
@@ -107,6 +116,8 @@ class Workload {
 
   // These run in a worker.
 
+  /// Must be quick, and change nothing.
+  virtual Readiness readiness();
   /// The values of `parameter` on this machine, as a user would write them. If there are none,
   /// throw Skip to say why.
   virtual std::vector<std::string> discover(std::string_view parameter,

@@ -1,4 +1,13 @@
 ikbench_layer(evidence
-  SOURCES archive.cpp envelope.cpp identity.cpp redactor.cpp secret_names.cpp secret_patterns.cpp
-          staging.cpp store.cpp
-  USES core)
+  SOURCES archive.cpp artifacts.cpp baseline_names.cpp citations.cpp claim.cpp entry.cpp envelope.cpp
+          identity.cpp index.cpp pruning.cpp redactor.cpp schema.cpp secret_names.cpp
+          secret_patterns.cpp sqlite.cpp staging.cpp store.cpp verification.cpp
+  USES core
+  LINKS PkgConfig::xxhash SQLite::SQLite3)
+
+# Records are verified against the schema that we publish.
+set(schema_file ${PROJECT_SOURCE_DIR}/schemas/evidence.v2.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema_file})
+file(READ ${schema_file} evidence_schema)
+configure_file(schema_text.h.in schema_text.h @ONLY)
+target_include_directories(ikbench_evidence SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

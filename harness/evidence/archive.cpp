@@ -1,15 +1,18 @@
 #include "harness/evidence/archive.h"
 
+#include <dirent.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <tuple>
+#include <memory>
 
 #include "harness/core/descriptor.h"
 #include "harness/core/digest.h"
 #include "harness/core/json.h"
 #include "harness/core/mistake.h"
+#include "harness/core/text.h"
+#include "harness/evidence/artifacts.h"
 #include "harness/evidence/envelope.h"
 
 namespace ikbench::evidence {
@@ -18,60 +21,131 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kExportFolder = "evidence";
+constexpr std::string_view kExportEnding = ".json";
+constexpr std::size_t kIdLength = 67;
+constexpr const char* kRestore = "restore the original, or measure again";
 
-/// By the head of the file, since a store holds a great many other records.
-bool may_be_a_run(const fs::path& file) {
-  try {
-    std::string head = read_file(file, 8192);
-    std::erase_if(head, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
-    return head.find(R"("role":"run")") != std::string::npos;
-  } catch (const std::system_error&) {
+/// Gives each entry that is named for an id, until `visit` gives false. False, with errno set, if
+/// the folder cannot be read. std::filesystem takes three times as long over a large store.
+template <typename Visit>
+bool for_each_entry(const fs::path& folder, const Visit& visit) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(folder.c_str()), ::closedir);
+  if (!entries) return false;
+  while (true) {
+    errno = 0;
+    const dirent* entry = ::readdir(entries.get());
+    if (entry == nullptr) return errno == 0;
+    std::string_view name = entry->d_name;
+    const bool is_exported = name.ends_with(kExportEnding);
+    if (is_exported) name.remove_suffix(kExportEnding.size());
+    if (is_id(name) && !visit(name, is_exported)) return true;
+  }
+}
+
+bool holds_records(const fs::path& folder) {
+  bool found = false;
+  for_each_entry(folder, [&](std::string_view, bool) {
+    found = true;
     return false;
+  });
+  return found;
+}
+
+fs::path exported_file(const fs::path& folder, std::string_view id) {
+  return folder / std::string(id).append(kExportEnding);
+}
+
+std::string content_of(const fs::path& file) {
+  std::error_code error;
+  const fs::file_status status = fs::status(file, error);
+  if (status.type() == fs::file_type::not_found) throw std::runtime_error("there is no such file");
+  if (error) throw std::system_error(error);
+  if (!fs::is_regular_file(status)) throw std::runtime_error("it is not a plain file");
+  if (fs::file_size(file) <= kLargestRecord) {
+    std::string json = read_file(file, kLargestRecord);
+    if (json.size() <= kLargestRecord) return json;
+  }
+  throw std::runtime_error("it is past the limit of 64 MiB");
+}
+
+std::string id_of_content(Value& record) {
+  Value::Map& members = record.map();
+  const auto place = std::ranges::find(members, "evidence_id", &Value::Member::first);
+  Value::Member id = std::move(*place);
+  const auto after = members.erase(place);
+  std::string digest = sha256_of(canonical_json(record));
+  members.insert(after, std::move(id));
+  return "ev_" + digest;
+}
+
+/// Never leaves a part of the file under its own name.
+void place_copy(const fs::path& from, const fs::path& to) {
+  fs::create_directories(to.parent_path());
+  const fs::path staged = to.parent_path() / fmt::format(".partial-{}", ::getpid());
+  try {
+    fs::copy_file(from, staged, fs::copy_options::overwrite_existing);
+    fs::rename(staged, to);
+  } catch (const std::system_error&) {
+    ::unlink(staged.c_str());
+    throw;
   }
 }
 
 }  // namespace
 
 bool is_id(std::string_view text) {
-  return text.size() == 67 && text.starts_with("ev_") &&
-         text.find_first_not_of("0123456789abcdef", 3) == std::string_view::npos;
+  return text.size() == kIdLength && text.starts_with("ev_") &&
+         std::ranges::all_of(text.substr(3),
+                             [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
+}
+
+std::vector<std::string> ids_in(std::string_view text) {
+  std::vector<std::string> ids;
+  for (std::size_t at = text.find("ev_"); at != text.npos; at = text.find("ev_", at + 1)) {
+    if (is_id(text.substr(at, kIdLength))) ids.emplace_back(text.substr(at, kIdLength));
+  }
+  return ids;
+}
+
+Inspection inspect_record(const fs::path& file) {
+  Inspection found;
+  try {
+    found.record = parse_json(content_of(file));
+  } catch (const std::system_error& error) {
+    return {{}, "cannot be read: " + error.code().message()};
+  } catch (const std::runtime_error& error) {
+    return {{}, fmt::format("cannot be read: {}", error.what())};
+  } catch (const std::bad_alloc&) {
+    return {{}, "cannot be read: there is too little memory"};
+  }
+  const Value claimed = found.record["evidence_id"];
+  const std::string place =
+      file.filename() == kRecordFile ? file.parent_path().filename() : file.stem();
+  if (!claimed.is_text()) {
+    found.fault = "is JSON, but no evidence record";
+  } else if (id_of_content(found.record) != claimed.text()) {
+    found.fault = "has been edited: its content does not match its id";
+  } else if (is_id(place) && place != claimed.text()) {
+    found.fault = "has been edited: it holds another record";
+  }
+  return found;
 }
 
 Value read_record(const fs::path& file) {
-  constexpr const char* kFix = "restore the original, or measure again";
-  Value record;
-  try {
-    if (!fs::is_regular_file(file)) throw std::runtime_error("there is no such file");
-    const std::string json = read_file(file, kLargestRecord);
-    if (json.size() > kLargestRecord) throw std::runtime_error("it is past the limit of 64 MiB");
-    record = parse_json(json);
-  } catch (const std::runtime_error& error) {
-    throw Mistake(fmt::format("cannot read the record {}: {}", file.string(), error.what()), kFix);
-  }
-  if (!record["evidence_id"].is_text()) {
-    throw Mistake(file.string() + " is JSON, but no evidence record",
-                  "give a run's id, or a folder that --export wrote");
-  }
-  Value content = record;
-  std::erase_if(content.map(), [](const auto& member) { return member.first == "evidence_id"; });
-  if ("ev_" + sha256_of(canonical_json(content)) != record["evidence_id"].text()) {
-    throw Mistake(
-        fmt::format("{} has been edited: its content does not match its id", file.string()), kFix);
-  }
-  return record;
+  Inspection found = inspect_record(file);
+  if (found.fault.empty()) return std::move(found.record);
+  const bool is_other_json = !found.record.is_null() && found.record["evidence_id"].is_null();
+  throw Mistake(fmt::format("{} {}", file.string(), found.fault),
+                is_other_json ? "give a run's id, or a folder that --export wrote" : kRestore);
 }
 
 Archive::Archive(fs::path folder) : folder_(std::move(folder)) {
-  std::error_code absent;
-  if (fs::is_directory(folder_ / kExportFolder, absent)) {
-    folder_ /= kExportFolder;
-    is_export_ = true;
-    if (!ids().empty()) return;
-    folder_ = folder_.parent_path();
-  }
-  // An export's inner folder, given by itself.
-  is_export_ = true;
-  is_export_ = !ids().empty();
+  if (!holds_records(folder_) && holds_records(folder_ / kExportFolder)) folder_ /= kExportFolder;
+  for_each_entry(folder_, [&](std::string_view id, bool /*is_exported*/) {
+    std::error_code absent;
+    is_export_ = fs::exists(exported_file(folder_, id), absent);
+    return false;
+  });
 }
 
 Archive Archive::around(const fs::path& file) {
@@ -79,56 +153,66 @@ Archive Archive::around(const fs::path& file) {
   return Archive(file.filename() == kRecordFile ? folder.parent_path() : folder);
 }
 
+bool Archive::is_empty() const {
+  return !holds_records(folder_);
+}
+
 fs::path Archive::file_of(const std::string& id) const {
   if (!is_id(id)) throw Mistake("a record cites something that is no id", "measure again");
-  return is_export_ ? folder_ / (id + ".json") : folder_ / id / kRecordFile;
+  fs::path usual = folder_ / id / kRecordFile;
+  fs::path other = exported_file(folder_, id);
+  if (is_export_) usual.swap(other);
+  std::error_code absent;
+  return !fs::exists(usual, absent) && fs::exists(other, absent) ? other : usual;
 }
 
 Value Archive::read(const std::string& id) const {
-  const fs::path file = file_of(id);
-  Value record = read_record(file);
-  if (record["evidence_id"].text() != id) {
-    throw Mistake(fmt::format("{} has been edited: it holds another record", file.string()),
-                  "restore the original, or measure again");
-  }
-  return record;
+  return read_record(file_of(id));
 }
 
-std::vector<std::string> Archive::ids() const {
-  std::vector<std::string> ids;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, absent)) {
-    const fs::path& path = entry.path();
-    if (path.extension() == (is_export_ ? ".json" : "") && is_id(path.stem().string()))
-      ids.push_back(path.stem());
+std::vector<Artifact> Archive::artifacts_of(const Value& record) const {
+  const fs::path folder = folder_ / record["evidence_id"].text();
+  std::vector<Artifact> artifacts;
+  for (const Value& row : record["artifacts"].list()) {
+    const std::string& name = row["path"].text();
+    if (const auto fault = find_artifact_fault(folder, row))
+      throw Mistake(fmt::format("in {}, {}", folder.string(), *fault), kRestore);
+    artifacts.push_back({name, read_file(folder / name, fs::file_size(folder / name))});
   }
+  return artifacts;
+}
+
+std::vector<std::string> Archive::ids(std::string_view prefix) const {
+  std::vector<std::string> ids;
+  for_each_entry(folder_, [&](std::string_view id, bool /*is_exported*/) {
+    if (id.starts_with(prefix)) ids.emplace_back(id);
+    return true;
+  });
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   return ids;
 }
 
-std::vector<Value> Archive::manifests() const {
-  std::vector<Value> manifests;
-  for (const std::string& id : ids()) {
-    if (!is_export_ && !may_be_a_run(file_of(id))) continue;
-    Value record = read(id);
-    if (record["data"]["role"] == Value("run") &&
-        record["provenance"]["tool"] == Value("ikbench") &&
-        record["provenance"]["ended"].is_text()) {
-      manifests.push_back(std::move(record));
-    }
-  }
-  std::ranges::sort(manifests, std::greater(), [](const Value& each) {
-    return std::tie(each["provenance"]["ended"].text(), each["evidence_id"].text());
+void Archive::for_each_file(const std::function<void(const fs::path&)>& visit) const {
+  const bool whole = for_each_entry(folder_, [&](std::string_view id, bool is_exported) {
+    const fs::path file = is_exported ? exported_file(folder_, id) : folder_ / id / kRecordFile;
+    std::error_code absent;
+    // An exported record's folder holds only its artifacts.
+    if (fs::exists(file, absent) || !fs::exists(exported_file(folder_, id), absent)) visit(file);
+    return true;
   });
-  return manifests;
+  if (!whole) throw_errno("cannot read " + folder_.string());
 }
 
 void Archive::export_to(const fs::path& folder, const std::vector<std::string>& ids) const {
   const fs::path inner = folder / kExportFolder;
   fs::create_directories(inner);
-  const fs::path staged = inner / fmt::format(".partial-{}", ::getpid());
   for (const std::string& id : ids) {
-    fs::copy_file(file_of(id), staged, fs::copy_options::overwrite_existing);
-    fs::rename(staged, inner / (id + ".json"));
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / id)) {
+      const fs::path name = entry.path().filename();
+      if (name != kRecordFile) place_copy(entry.path(), inner / id / name);
+    }
+    place_copy(file_of(id), exported_file(inner, id));
   }
 }
 

@@ -83,13 +83,6 @@ void normalise(Value& value) {
   }
 }
 
-std::string format_time(Timestamp time) {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
-  const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - seconds);
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z",
-                     fmt::gmtime(std::chrono::system_clock::to_time_t(seconds)), fraction.count());
-}
-
 Value metric_rows(const std::vector<MetricRow>& metrics, const Redactor& redactor) {
   Value::List rows;
   for (const MetricRow& metric : metrics) {
@@ -139,6 +132,13 @@ std::vector<std::string> distinct(const std::vector<std::string>& texts, const R
 }
 
 }  // namespace
+
+std::string format_time(Timestamp time) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(time);
+  const auto fraction = std::chrono::floor<std::chrono::milliseconds>(time - seconds);
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z",
+                     fmt::gmtime(std::chrono::system_clock::to_time_t(seconds)), fraction.count());
+}
 
 Maker::Maker(const Provenance& provenance)
     : tool_version(provenance.tool_version),

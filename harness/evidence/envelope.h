@@ -15,6 +15,9 @@ namespace ikbench::evidence {
 inline constexpr std::string_view kRecordFile = "evidence.json";
 inline constexpr std::size_t kLargestRecord = std::size_t{64} << 20U;
 
+/// "2026-10-28T20:43:00.771Z", which sorts as the times do.
+std::string format_time(Timestamp time);
+
 /// A Provenance as records state it.
 struct Maker {
   explicit Maker(const Provenance& provenance);

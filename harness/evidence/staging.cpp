@@ -77,6 +77,14 @@ void StagingArea::sweep() const {
   }
 }
 
+void StagingArea::discard(const fs::path& record) const {
+  const fs::path path = folder_ / (local_prefix_ + random_name());
+  if (std::rename(record.c_str(), path.c_str()) != 0 && errno != ENOENT)
+    throw_errno("cannot remove " + record.string());
+  std::error_code swept;
+  fs::remove_all(path, swept);
+}
+
 StagedFolder::StagedFolder(const StagingArea& area)
     : lock_(open_folder(area.folder_)), path_(area.folder_ / (area.local_prefix_ + random_name())) {
   // Where there are no locks, no sweep gets one either.
@@ -92,6 +100,7 @@ StagedFolder::~StagedFolder() {
 
 void StagedFolder::add(std::string_view name, std::string_view content) {
   const fs::path path = path_ / name;
+  if (name.find('/') != name.npos) throw std::runtime_error("an artifact cannot be in a folder");
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) throw_errno("cannot write " + path.string());
   write_all(file.get(), content, path);

@@ -20,6 +20,9 @@ class StagingArea {
   /// Removes what killed runs left, as far as it can. Never touches a record that is being written.
   void sweep() const;
 
+  /// Takes a record's folder out of the store in one step, then removes it. It needs no free space.
+  void discard(const std::filesystem::path& record) const;
+
  private:
   friend class StagedFolder;
 

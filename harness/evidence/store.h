@@ -39,6 +39,7 @@ class Store {
 
   /// Absolute.
   const std::filesystem::path& folder() const { return folder_; }
+  const Redactor& redactor() const { return redactor_; }
 
  private:
   std::filesystem::path folder_;

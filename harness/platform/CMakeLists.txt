@@ -1,7 +1,8 @@
 ikbench_layer(platform
   SOURCES host.cpp mapping.cpp memory_budget.cpp system_files.cpp topology.cpp
-          device/backend.cpp device/cuda_backend.cpp device/hip_backend.cpp device/locality.cpp
-          device/monitor.cpp device/nvml.cpp device/opencl_backend.cpp device/pci_tree.cpp
+          device/backend.cpp device/cuda_backend.cpp device/gpu_facts.cpp device/hip_backend.cpp
+          device/locality.cpp device/monitor.cpp device/nvml.cpp device/nvml_facts.cpp
+          device/nvml_library.cpp device/opencl_backend.cpp device/pci_gpus.cpp device/pci_tree.cpp
           device/pcie_link.cpp device/selection.cpp device/shared_library.cpp
           process/execution.cpp process/launch_protocol.cpp process/launcher.cpp
           process/launcher_process.cpp process/lean_child.cpp process/own_metrics.cpp

@@ -2,6 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
+
 #include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
@@ -19,6 +21,14 @@ std::optional<std::string> between(const std::optional<std::string>& text, std::
   return rest.substr(0, rest.find(after));
 }
 
+bool is_in_container() {
+  const std::string groups = content_of("/proc/1/cgroup").value_or("");
+  constexpr std::string_view kMakers[] = {"docker", "kubepods", "containerd", "libpod", "lxc"};
+  return content_of("/.dockerenv") || content_of("/run/.containerenv") ||
+         std::ranges::any_of(kMakers,
+                             [&](auto maker) { return groups.find(maker) != groups.npos; });
+}
+
 }  // namespace
 
 Host describe_host() {
@@ -26,13 +36,28 @@ Host describe_host() {
   ::uname(&names);
   return {
       .os = between(content_of("/etc/os-release"), "PRETTY_NAME=\"", '"'),
-      .kernel = names.release,
+      .kernel = content_of("/proc/sys/kernel/osrelease").value_or(names.release),
       .architecture = names.machine,
       .cpu = field_of(content_of("/proc/cpuinfo").value_or(""), "model name"),
       .memory = integer_field_of(content_of("/proc/meminfo").value_or(""), "MemTotal"),
       .governor = content_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
       .huge_pages = between(content_of("/sys/kernel/mm/transparent_hugepage/enabled"), "[", ']'),
-      .container = content_of("/.dockerenv") || content_of("/run/.containerenv")};
+      .container = is_in_container()};
+}
+
+bool bears_on_speed(std::string_view variable) {
+  constexpr std::string_view kPrefixes[] = {"CUDA_",  "CUDNN_", "NVIDIA_",        "NCCL_",  "HIP_",
+                                            "HSA_",   "ROCR_",  "OCL_",           "POCL_",  "OMP_",
+                                            "TORCH_", "LD_",    "GLIBC_TUNABLES", "MALLOC_"};
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return variable.starts_with(prefix); });
+}
+
+bool is_optimised_build() {
+#ifdef __OPTIMIZE__
+  return true;
+#else
+  return false;
+#endif
 }
 
 }  // namespace ikbench::platform

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace ikbench::platform {
 
@@ -19,5 +20,10 @@ struct Host {
 };
 
 Host describe_host();
+
+/// Whether a variable is known to change speed, or which device is used.
+bool bears_on_speed(std::string_view variable);
+
+bool is_optimised_build();
 
 }  // namespace ikbench::platform

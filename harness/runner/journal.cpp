@@ -23,7 +23,7 @@ Written Journal::write(evidence::Store::Sealed sealed) {
   } catch (const std::runtime_error& error) {
     id.reset();
     // A full disk fails every record alike, so the first cause stands for them all.
-    if (++lost_ == 1) faults_ = {error.what(), ""};
+    if (++lost_ == 1) faults_ = {store_.redactor().text(error.what()), ""};
     faults_.back() = count_of(lost_, "record") + " of this run could not be written";
   }
   return {std::move(sealed.record), id};
@@ -56,6 +56,14 @@ std::pair<const Value&, const Value&> Journal::prepare(
 
 void Journal::open() {
   for (evidence::Store::Sealed& sealed : std::exchange(opening_, {})) write(std::move(sealed));
+}
+
+void Journal::resume(const Value& plan, evidence::Timestamp started) {
+  opening_.clear();
+  started_ = started;
+  nonce_ = plan["data"]["nonce"].text();
+  citations_ =
+      Value::Map{{"environment", plan["data"]["environment"]}, {"plan", plan["evidence_id"]}};
 }
 
 Written Journal::add(const std::string& role, evidence::Draft draft) {

@@ -30,6 +30,10 @@ class Journal {
                                                 const std::map<std::string, std::string>& labels);
   /// Writes those two.
   void open();
+  /// In place of open(): carries on with the run that has this plan, and so has its seeds.
+  void resume(const Value& plan, evidence::Timestamp started);
+  /// Counts a record that an earlier stretch of the run wrote.
+  void adopt(const std::string& role, const std::string& id) { ids_by_role_[role].push_back(id); }
 
   /// `role` is "case", "child", "comparison" or "gates". Throws std::invalid_argument if the format
   /// does not allow the record.

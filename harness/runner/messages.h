@@ -23,6 +23,7 @@ enum class Step {
   Sample,          ///< iterations (time, wall, metrics)
   StartMeasuring,  ///< ()
   Finish,          ///< (result)
+  Probe,           ///< whatever the doctor asks (answer)
 };
 
 Value request_for(Step step);

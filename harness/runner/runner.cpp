@@ -27,16 +27,10 @@ class Runner {
 
   void run() {
     for (std::size_t next = 0; next < plan_.cases.size() && !interrupting_signal();) {
-      observer_.started(next);
       const std::size_t benchmark = plan_.cases[next].benchmark;
-      std::vector<RunningCase> cases = take_cases(next);
-      if (plan_.benchmarks[benchmark].variants.empty()) {
-        run_alone(cases.front());
-        record(cases.front());
-      } else {
-        run_variants(cases);
-      }
-      next += cases.size();
+      const std::size_t count = count_with_variants(next);
+      if (!observer_.adopt(next, count)) measure(next, count);
+      next += count;
       if (next == plan_.cases.size() || plan_.cases[next].benchmark != benchmark) {
         worker_.reset();
         fixtures_.keep_only({});
@@ -46,22 +40,29 @@ class Runner {
   }
 
  private:
+  std::size_t count_with_variants(std::size_t first) const {
+    std::size_t end = first + 1;
+    if (plan_.benchmarks[plan_.cases[first].benchmark].variants.empty()) return 1;
+    while (end < plan_.cases.size() && are_variants(plan_.cases[first], plan_.cases[end])) ++end;
+    return end - first;
+  }
+
   /// One case, with its other variants if it has any. Drops the fixtures that none of them uses.
-  std::vector<RunningCase> take_cases(std::size_t first) {
+  void measure(std::size_t first, std::size_t count) {
+    observer_.started(first);
     const PlannedBenchmark& benchmark = plan_.benchmarks[plan_.cases[first].benchmark];
     const Workload& workload = *registry_.find(benchmark.workload);
     std::vector<RunningCase> cases;
     std::set<std::string> keys;
-    std::size_t index = first;
-    do {
+    for (std::size_t index = first; index < first + count; ++index) {
       const RunningCase& added =
           cases.emplace_back(plan_, index, workload, journal_.seed_for(index));
       if (const auto key = workload.fixture_key(added.context.parameters)) keys.insert(*key);
-      ++index;
-    } while (!benchmark.variants.empty() && index < plan_.cases.size() &&
-             are_variants(plan_.cases[first], plan_.cases[index]));
+    }
     fixtures_.keep_only(keys);
-    return cases;
+    if (!benchmark.variants.empty()) return run_variants(cases);
+    run_alone(cases.front());
+    record(cases.front());
   }
 
   void run_alone(RunningCase& running) {

@@ -11,6 +11,9 @@
 namespace ikbench::runner {
 
 struct Observer {
+  /// Asked first, of a case or of all its variants. If they were measured earlier, they are not
+  /// now.
+  std::function<bool(std::size_t first, std::size_t count)> adopt;
   std::function<void(std::size_t index)> started;
   /// Called often while a case runs.
   std::function<void()> waiting;

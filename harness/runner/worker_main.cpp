@@ -42,7 +42,8 @@ struct Slot {
 
 class Server {
  public:
-  Server(int socket, const Registry& registry) : channel_(socket), registry_(registry) {}
+  Server(int socket, const Registry& registry, Prober prober)
+      : channel_(socket), registry_(registry), prober_(prober) {}
 
   void serve() {
     while (std::optional<Message> request = channel_.receive(true)) {
@@ -102,6 +103,7 @@ class Server {
       case Step::Prepare: slot_->loop = slot_->workload->prepare(slot_->context); break;
       case Step::Sample: reply = sample(request.body["iterations"].integer()); break;
       case Step::StartMeasuring: slot_->loop->start_measuring(); break;
+      case Step::Probe: reply.set("answer", prober_(request.body, registry_)); break;
       case Step::Finish: {
         Result result;
         slot_->loop->finish(result);
@@ -133,6 +135,7 @@ class Server {
 
   Channel channel_;
   const Registry& registry_;
+  Prober prober_;
   std::unique_ptr<Fixture> fixture_;
   std::map<double, Slot> slots_;
   /// The one that the last request named.
@@ -141,9 +144,9 @@ class Server {
 
 }  // namespace
 
-int serve_requests(const Descriptor& socket, const Registry& registry) {
+int serve_requests(const Descriptor& socket, const Registry& registry, Prober prober) {
   restore_environment();
-  Server(socket.get(), registry).serve();
+  Server(socket.get(), registry, prober).serve();
   return 0;
 }
 

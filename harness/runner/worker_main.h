@@ -8,8 +8,11 @@
 
 namespace ikbench::runner {
 
+/// Answers a Step::Probe.
+using Prober = Value (*)(const Value& request, const Registry& registry);
+
 /// The worker's side: answers requests on `socket` until it closes, and gives the exit status.
-int serve_requests(const Descriptor& socket, const Registry& registry);
+int serve_requests(const Descriptor& socket, const Registry& registry, Prober prober);
 
 /// Our environment, with the BENCHMARK_* variables renamed. Google Benchmark obeys them as it
 /// loads, and some make it run nothing. A worker renames them back for the programs that it starts.

@@ -7,6 +7,7 @@ ikbench_layer(workloads
 add_subdirectory(memory)
 add_subdirectory(device_copy)
 add_subdirectory(pinned_limit)
+add_subdirectory(environment)
 add_subdirectory(command)
 add_subdirectory(gbench)
 add_subdirectory(storage)

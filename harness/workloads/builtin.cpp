@@ -2,6 +2,7 @@
 
 #include "harness/workloads/command/command.h"
 #include "harness/workloads/device_copy/device_copy.h"
+#include "harness/workloads/environment/environment.h"
 #include "harness/workloads/gbench/gbench.h"
 #include "harness/workloads/memory/memory.h"
 #include "harness/workloads/pinned_limit/pinned_limit.h"
@@ -17,6 +18,7 @@ Registry builtin_workloads() {
   registry.add(make_memory_workload());
   registry.add(make_device_copy_workload());
   registry.add(make_pinned_limit_workload());
+  registry.add(make_environment_workload());
   registry.add(make_command_workload());
   registry.add(make_gbench_workload());
   registry.add(make_storage_workload());

@@ -72,8 +72,11 @@ def add_to_sysfs(ikbench, index, gpu, vendor):
         for which, (generation, width) in zip(("max", "current"), links, strict=True):
             ikbench.write(f"{folder}/{which}_link_speed", f"{GIGATRANSFERS[generation]} GT/s PCIe")
             ikbench.write(f"{folder}/{which}_link_width", str(width))
-    for name, content in {"vendor": vendor, "numa_node": "-1", **gpu.files}.items():
+    usual = {"vendor": vendor, "device": "0x2330", "class": "0x030200", "numa_node": "-1"}
+    for name, content in (usual | gpu.files).items():
         ikbench.write(f"{folder}/{name}", content)
+    driver = "nvidia" if vendor == "0x10de" else "amdgpu"
+    (ikbench.folder / folder / "driver").symlink_to(f"drivers/{driver}")
     sysfs_folder(ikbench, index).symlink_to(ikbench.folder / folder)
 
 
@@ -85,6 +88,7 @@ def install(ikbench, *gpus, backend="cuda", libraries=None, sysfs=True, **host):
     folders = [BUILD / "tests/fake_drivers" / name for name in libraries or LIBRARIES[backend]]
     assert all(folder.is_dir() for folder in folders), "build the target fake_drivers"
     (ikbench.folder / "root/sys/bus/pci/devices").mkdir(parents=True)
+    (ikbench.folder / "root/sys/class/drm").mkdir(parents=True)
 
     descriptions = []
     for index, gpu in enumerate(gpus):

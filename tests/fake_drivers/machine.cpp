@@ -39,6 +39,7 @@ Machine read_machine() {
   Machine host;
   assign(variable("FAKE_HOST"), {{"init_status", &host.init_status},
                                  {"nvml_init_status", &host.nvml_init_status},
+                                 {"nvml_fault", &host.nvml_fault},
                                  {"pin_limit", &host.pin_limit},
                                  {"uplink_rate", &host.uplink_rate},
                                  {"peers", &host.peers},
@@ -61,6 +62,12 @@ Machine read_machine() {
                    {"clock_events", &gpu.clock_events},
                    {"replays_per_copy", &gpu.replays_per_copy},
                    {"ecc_errors_per_copy", &gpu.ecc_errors_per_copy},
+                   {"earlier_errors", &gpu.earlier_errors},
+                   {"remap_pending", &gpu.remap_pending},
+                   {"processes", &gpu.processes},
+                   {"application_clock", &gpu.application_clock},
+                   {"compute_mode", &gpu.compute_mode},
+                   {"lost", &gpu.lost},
                    {"fault", &gpu.fault},
                    {"fault_size", &gpu.fault_size},
                    {"timer_scale", &gpu.timer_scale}});

@@ -73,6 +73,14 @@ struct Gpu {
   double clock_events = 0;
   double replays_per_copy = 0;
   double ecc_errors_per_copy = 0;
+  /// Totals from before the process started, and what else NVML tells of it.
+  double earlier_errors = 1000;
+  double remap_pending = 0;
+  double processes = 0;
+  double application_clock = 1980;
+  double compute_mode = 0;
+  /// 1 if it has fallen off the bus: NVML counts it and cannot reach it.
+  double lost = 0;
 
   /// What happens to a copy of `fault_size` bytes: "drop" (nothing arrives), "truncate" (the last
   /// byte does not), "hang", "crash", or "ecc" (it fails, as does every later copy).
@@ -99,6 +107,8 @@ struct Machine {
   /// What starting a compute driver, or NVML, returns.
   double init_status = 0;
   double nvml_init_status = 0;
+  /// "hang" or "crash": what starting NVML does instead.
+  std::string nvml_fault;
   double pin_limit = kUnlimited;
   /// Bytes a second, shared equally by the GPUs that have copies in flight.
   double uplink_rate = kUnlimited;

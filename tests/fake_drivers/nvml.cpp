@@ -1,6 +1,9 @@
-// A fake libnvidia-ml.so.1. With FAKE_OLD_DRIVER it has only the older name for clock events.
+// A fake libnvidia-ml.so.1. With FAKE_OLD_DRIVER it has only the older forms of three functions.
 
 #include <strings.h>
+#include <unistd.h>
+
+#include <cstdlib>
 
 #include "tests/fake_drivers/machine.h"
 
@@ -15,10 +18,10 @@ constexpr int kInvalidArgument = 2;
 constexpr int kNotSupported = 3;
 constexpr int kNotFound = 6;
 constexpr int kInsufficientSize = 7;
+constexpr int kGpuIsLost = 15;
 constexpr int kLibraryMismatch = 18;
 
-/// The counters do not start from zero, so that a total cannot pass for an increase.
-constexpr double kEarlierErrors = 1000;
+constexpr Wide kReserved = 1 << 29;
 
 std::atomic<bool> started = false;
 
@@ -40,8 +43,18 @@ const Gpu& gpu_with_health(const void* device) {
   return gpu;
 }
 
+template <typename T>
+int give(const void* device, T* out, T value) {
+  return status_of([&] {
+    gpu_of(device);
+    require(out != nullptr, kInvalidArgument);
+    *out = value;
+  });
+}
+
+/// The counters need not start from zero, so that a total cannot pass for an increase.
 Wide errors_so_far(const Gpu& gpu, double per_copy) {
-  return static_cast<Wide>(kEarlierErrors + per_copy * static_cast<double>(gpu.copies));
+  return static_cast<Wide>(gpu.earlier_errors + per_copy * static_cast<double>(gpu.copies));
 }
 
 }  // namespace
@@ -49,6 +62,8 @@ Wide errors_so_far(const Gpu& gpu, double per_copy) {
 extern "C" {
 
 int nvmlInit_v2() {
+  if (machine().nvml_fault == "crash") std::abort();
+  while (machine().nvml_fault == "hang") ::pause();
   const auto status = static_cast<int>(machine().nvml_init_status);
   started = status == kSuccess;
   return status;
@@ -58,6 +73,7 @@ const char* nvmlErrorString(int status) {
   switch (status) {
     case kNotSupported: return "Not Supported";
     case kNotFound: return "Not Found";
+    case kGpuIsLost: return "GPU is lost";
     case kLibraryMismatch: return "Driver/library version mismatch";
     default: return "Unknown Error";
   }
@@ -133,7 +149,124 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void* device, Wide* mask) {
   return status_of([&] { *mask = static_cast<Wide>(gpu_with_health(device).clock_events); });
 }
 
+int nvmlSystemGetCudaDriverVersion(int* version) {
+  *version = 13000;
+  return kSuccess;
+}
+
+int nvmlDeviceGetCount_v2(unsigned* count) {
+  *count = static_cast<unsigned>(machine().gpus.size());
+  return started ? kSuccess : kUninitialized;
+}
+
+/// In the opposite order to CUDA's.
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
+  return status_of([&] {
+    require(started, kUninitialized);
+    require(index < machine().gpus.size(), kInvalidArgument);
+    Gpu& gpu = machine().gpus.rbegin()[index];
+    require(gpu.lost == 0, kGpuIsLost);
+    *device = &gpu;
+  });
+}
+
+/// The domain, bus and device follow 16 bytes of text.
+int nvmlDeviceGetPciInfo_v3(void* device, unsigned* words) {
+  return status_of([&] {
+    const std::string& address = gpu_of(device).address;
+    for (const auto& [word, start] : {std::pair(4, 0U), {5, 5U}, {6, 8U}})
+      words[word] = static_cast<unsigned>(std::stoul(address.substr(start), nullptr, 16));
+  });
+}
+
+int nvmlDeviceGetName(void* device, char* name, unsigned room) {
+  return status_of([&] { give_text(gpu_of(device).name(), name, room); });
+}
+
+int nvmlDeviceGetCudaComputeCapability(void* device, int* major, int* minor) {
+  *minor = 0;
+  return give(device, major, 9);
+}
+
+/// Neighbours share a switch, and the two halves of the machine a NUMA node.
+int nvmlDeviceGetTopologyCommonAncestor(void* device, void* other, int* level) {
+  return status_of([&] {
+    const int apart = gpu_of(device).index ^ gpu_of(other).index;
+    require(apart != 0, kInvalidArgument);
+    *level = apart == 1 ? 10 : apart < 4 ? 40 : 50;
+  });
+}
+
+int nvmlDeviceGetMemoryInfo(void* device, Wide* fields) {
+  return status_of([&] {
+    fields[0] = static_cast<Wide>(gpu_of(device).memory);
+    fields[1] = fields[0] - kReserved;
+    fields[2] = kReserved;
+  });
+}
+
+int nvmlDeviceGetPerformanceState(void* device, int* state) {
+  return give(device, state, 0);
+}
+
+int nvmlDeviceGetPersistenceMode(void* device, int* mode) {
+  return give(device, mode, 1);
+}
+
+int nvmlDeviceGetComputeMode(void* device, int* mode) {
+  return status_of([&] { *mode = static_cast<int>(gpu_of(device).compute_mode); });
+}
+
+int nvmlDeviceGetClock(void* device, int type, int which, unsigned* megahertz) {
+  return status_of([&] {
+    const Gpu& gpu = gpu_with_health(device);
+    require(type >= 0 && type < 4 && which >= 0 && which < 4, kInvalidArgument);
+    *megahertz = type == 2    ? 2619
+                 : which >= 2 ? 1980
+                              : static_cast<unsigned>(gpu.application_clock);
+  });
+}
+
+int nvmlDeviceGetEnforcedPowerLimit(void* device, unsigned* milliwatts) {
+  return give(device, milliwatts, 700'000U);
+}
+
+int nvmlDeviceGetTemperature(void* device, int sensor, unsigned* degrees) {
+  return sensor == 0 ? give(device, degrees, 35U) : kInvalidArgument;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v2(void* device, unsigned* count, void* /*processes*/) {
+  return status_of([&] {
+    const unsigned room = *count;
+    *count = static_cast<unsigned>(gpu_with_health(device).processes);
+    require(room >= *count, kInsufficientSize);
+  });
+}
+
+int nvmlDeviceGetRemappedRows(void* device, unsigned* correctable, unsigned* uncorrectable,
+                              unsigned* pending, unsigned* failed) {
+  return status_of([&] {
+    *uncorrectable = *pending = static_cast<unsigned>(gpu_with_health(device).remap_pending);
+    *correctable = *failed = 0;
+  });
+}
+
 #ifndef FAKE_OLD_DRIVER
+int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void* processes) {
+  return nvmlDeviceGetComputeRunningProcesses_v2(device, count, processes);
+}
+
+int nvmlDeviceGetMemoryInfo_v2(void* device, Wide* fields) {
+  constexpr int kWrongVersion = 25;
+  return status_of([&] {
+    require(static_cast<unsigned>(fields[0]) == 0x02000028, kWrongVersion);
+    fields[1] = static_cast<Wide>(gpu_of(device).memory);
+    fields[2] = kReserved;
+    fields[3] = fields[1] - kReserved;
+    fields[4] = 0;
+  });
+}
+
 int nvmlDeviceGetCurrentClocksEventReasons(void* device, Wide* mask) {
   return nvmlDeviceGetCurrentClocksThrottleReasons(device, mask);
 }

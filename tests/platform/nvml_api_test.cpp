@@ -2,7 +2,7 @@
 
 #include <nvml.h>
 
-// The older name for clock events is called on purpose.
+// The older functions are called on purpose, since every driver has them.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #include "tests/platform/same_abi.h"
@@ -22,6 +22,26 @@ static_assert(kSoftwareThermalSlowdown == nvmlClocksThrottleReasonSwThermalSlowd
 static_assert(kHardwareThermalSlowdown == nvmlClocksThrottleReasonHwThermalSlowdown);
 static_assert(kPowerBrake == nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
 static_assert(kDriverVersionSize == NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE);
+static_assert(kNameSize == NVML_DEVICE_NAME_V2_BUFFER_SIZE);
+static_assert(kGraphicsClock == NVML_CLOCK_GRAPHICS && kMemoryClock == NVML_CLOCK_MEM);
+static_assert(kClockNow == NVML_CLOCK_ID_CURRENT);
+static_assert(kClockTarget == NVML_CLOCK_ID_APP_CLOCK_TARGET);
+static_assert(kClockDefault == NVML_CLOCK_ID_APP_CLOCK_DEFAULT);
+static_assert(kUnknownPState == NVML_PSTATE_UNKNOWN);
+static_assert(kComputeDefault == NVML_COMPUTEMODE_DEFAULT);
+static_assert(kComputeProhibited == NVML_COMPUTEMODE_PROHIBITED);
+static_assert(kTemperatureOfGpu == NVML_TEMPERATURE_GPU);
+
+static_assert(sizeof(PciInfo) == sizeof(nvmlPciInfo_t));
+static_assert(offsetof(PciInfo, domain) == offsetof(nvmlPciInfo_t, domain));
+static_assert(offsetof(PciInfo, device) == offsetof(nvmlPciInfo_t, device));
+static_assert(Memory().version == nvmlMemory_v2);
+static_assert(offsetof(Memory, reserved) == offsetof(nvmlMemory_v2_t, reserved));
+static_assert(offsetof(Memory, free) == offsetof(nvmlMemory_v2_t, free));
+static_assert(sizeof(OlderMemory) == sizeof(nvmlMemory_t));
+static_assert(offsetof(OlderMemory, free) == offsetof(nvmlMemory_t, free));
+static_assert(sizeof(Utilisation) == sizeof(nvmlUtilization_t));
+static_assert(sizeof(Process) == sizeof(nvmlProcessInfo_t));
 
 constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(init, nvmlInit),
@@ -37,8 +57,31 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(ecc_errors, nvmlDeviceGetTotalEccErrors),
     IKBENCH_CHECKED(clock_events, nvmlDeviceGetCurrentClocksEventReasons),
     IKBENCH_CHECKED(throttle_reasons, nvmlDeviceGetCurrentClocksThrottleReasons),
+    IKBENCH_CHECKED(remapped_rows, nvmlDeviceGetRemappedRows),
+    IKBENCH_CHECKED(cuda_version, nvmlSystemGetCudaDriverVersion),
+    IKBENCH_CHECKED(device_count, nvmlDeviceGetCount),
+    IKBENCH_CHECKED(device, nvmlDeviceGetHandleByIndex),
+    IKBENCH_CHECKED(pci_info, nvmlDeviceGetPciInfo),
+    IKBENCH_CHECKED(name, nvmlDeviceGetName),
+    IKBENCH_CHECKED(compute_capability, nvmlDeviceGetCudaComputeCapability),
+    IKBENCH_CHECKED(common_ancestor, nvmlDeviceGetTopologyCommonAncestor),
+    IKBENCH_CHECKED(memory, nvmlDeviceGetMemoryInfo_v2),
+    IKBENCH_CHECKED(older_memory, nvmlDeviceGetMemoryInfo),
+    IKBENCH_CHECKED(p_state, nvmlDeviceGetPerformanceState),
+    IKBENCH_CHECKED(persistence, nvmlDeviceGetPersistenceMode),
+    IKBENCH_CHECKED(compute_mode, nvmlDeviceGetComputeMode),
+    IKBENCH_CHECKED(mig_mode, nvmlDeviceGetMigMode),
+    IKBENCH_CHECKED(clock, nvmlDeviceGetClock),
+    IKBENCH_CHECKED(max_clock, nvmlDeviceGetMaxClockInfo),
+    IKBENCH_CHECKED(power_limit, nvmlDeviceGetEnforcedPowerLimit),
+    IKBENCH_CHECKED(temperature, nvmlDeviceGetTemperature),
+    IKBENCH_CHECKED(utilisation, nvmlDeviceGetUtilizationRates),
+    IKBENCH_CHECKED(processes, nvmlDeviceGetComputeRunningProcesses),
 };
-static_assert(std::size(kChecked) == kFunctionsIn<Api>);
+// The header hides the older form of this one, which takes the same struct.
+static_assert(kSameAbi<decltype(Api::older_processes)::Signature,
+                       decltype(nvmlDeviceGetComputeRunningProcesses)>);
+static_assert(std::size(kChecked) + 1 == kFunctionsIn<Api>);
 
 }  // namespace
 }  // namespace ikbench::platform::nvml

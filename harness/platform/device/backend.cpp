@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "harness/core/text.h"
@@ -31,6 +32,15 @@ Device& Backend::device(std::int64_t index) const {
   return *devices[static_cast<std::size_t>(index)];
 }
 
+Backend load_backend(std::string_view key) {
+  const Loader* loader = std::ranges::find(kLoaders, key, &Loader::key);
+  if (loader == std::end(kLoaders)) throw std::logic_error("there is no such back end");
+  Backend backend = loader->load();
+  backend.key = loader->key;
+  backend.title = loader->title;
+  return backend;
+}
+
 std::vector<std::string> backend_names() {
   std::vector<std::string> names{kAutomaticBackend};
   for (const Loader& loader : kLoaders) names.emplace_back(loader.key);
@@ -44,10 +54,7 @@ BackendChoice Backends::choose(std::string_view name) {
     if (!automatic && name != key) continue;
     if (!loaded_.contains(key) && !absent_.contains(key)) {
       try {
-        Backend backend = load();
-        backend.key = key;
-        backend.title = title;
-        loaded_.emplace(key, std::move(backend));
+        loaded_.emplace(key, load_backend(key));
       } catch (const Skip& absence) {
         absent_.emplace(key, absence.what());
       }

@@ -32,6 +32,9 @@ Backend load_hip();
 /// Every platform's GPUs or, if there are none, every platform's CPU devices.
 Backend load_opencl();
 
+/// By its key. Throws as those do.
+Backend load_backend(std::string_view key);
+
 inline constexpr const char* kAutomaticBackend = "auto";
 
 /// "auto", then each back end's key in the order that "auto" tries them.

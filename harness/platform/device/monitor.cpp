@@ -1,5 +1,9 @@
 #include "harness/platform/device/monitor.h"
 
+#include <fmt/format.h>
+
+#include "harness/core/text.h"
+#include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
@@ -23,13 +27,15 @@ Monitor::Monitor(const DeviceFacts& facts) : address_(facts.pci_address) {
 std::vector<Hop> Monitor::hops() const {
   if (!address_) return {};
   std::vector<Hop> hops = hops_above(*address_);
-  if (nvml_) {
-    // NVML asks the card, so it sees the real slot even where a hypervisor hides it from sysfs.
-    Hop& own = hops.front();
-    own.supported = agreed_by(own.supported, nvml_->supported_link());
-    if (const auto current = nvml_->current_link()) own.current = current;
-  }
+  if (nvml_) nvml_->correct(hops.front());
   return hops;
+}
+
+GpuFacts Monitor::facts() const {
+  if (!address_) return {};
+  GpuFacts facts = sysfs_facts_of(*address_);
+  if (nvml_) facts.add(nvml_->facts());
+  return facts;
 }
 
 Known<std::vector<std::string>> Monitor::slowdowns() const {
@@ -37,27 +43,36 @@ Known<std::vector<std::string>> Monitor::slowdowns() const {
   return unsupported("throttling");
 }
 
-// Without NVML, the counters come from the files that amdgpu adds to a device's folder.
-
 Known<std::uint64_t> Monitor::replays() const {
   if (nvml_) return nvml_->replays();
-  if (address_) {
-    if (const auto count = read_integer(pci_folder(*address_) / "pcie_replay_count")) {
-      return static_cast<std::uint64_t>(*count);
-    }
-  }
+  if (const auto count = facts()["replays"].number_or_none())
+    return static_cast<std::uint64_t>(*count);
   return unsupported("PCIe replays");
 }
 
 Known<std::uint64_t> Monitor::ecc_errors() const {
   if (nvml_) return nvml_->ecc_errors();
-  if (address_) {
-    const std::string counts = read_line(pci_folder(*address_) / "ras/umc_err_count").value_or("");
-    const auto corrected = integer_field_of(counts, "ce");
-    const auto uncorrected = integer_field_of(counts, "ue");
-    if (corrected && uncorrected) return static_cast<std::uint64_t>(*corrected + *uncorrected);
-  }
+  const GpuFacts now = facts();
+  const auto corrected = now["ecc_corrected"].number_or_none();
+  const auto uncorrected = now["ecc_uncorrected"].number_or_none();
+  if (corrected && uncorrected) return static_cast<std::uint64_t>(*corrected + *uncorrected);
   return unsupported("ECC errors");
+}
+
+std::vector<std::string> ailments_in(const GpuFacts& facts) {
+  std::vector<std::string> ailments;
+  if (const auto errors = facts["ecc_uncorrected"].number_or_none(); errors > 0) {
+    ailments.push_back(
+        fmt::format("it has had {} since the driver loaded",
+                    count_of(static_cast<std::size_t>(*errors), "uncorrected ECC error")));
+  }
+  if (facts["remap_failed"] == Value(true))
+    ailments.emplace_back("a faulty row of its memory could not be replaced");
+  if (facts["remap_pending"] == Value(true))
+    ailments.emplace_back("a faulty row of its memory will be replaced only when it is reset");
+  if (const Value& causes = facts["throttled"]; causes.is_list() && !causes.list().empty())
+    ailments.push_back("it is throttled: " + join(causes.texts(), ", "));
+  return ailments;
 }
 
 }  // namespace ikbench::platform

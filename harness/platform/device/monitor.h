@@ -20,6 +20,8 @@ class Monitor {
   /// down, so ask while copies are in flight.
   std::vector<Hop> hops() const;
 
+  GpuFacts facts() const;
+
   /// What is forcing the clocks down now.
   Known<std::vector<std::string>> slowdowns() const;
   /// Running totals.
@@ -31,5 +33,8 @@ class Monitor {
   /// Absent where the device is known not to be NVIDIA's.
   std::optional<NvmlDevice> nvml_;
 };
+
+/// What is wrong with a device's health, in words.
+std::vector<std::string> ailments_in(const GpuFacts& facts);
 
 }  // namespace ikbench::platform

@@ -1,40 +1,14 @@
 #include "harness/platform/device/nvml.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
-#include "harness/core/text.h"
-#include "harness/core/workload.h"
-#include "harness/platform/device/nvml_api.h"
+#include "harness/platform/device/nvml_library.h"
 
 namespace ikbench::platform {
 namespace {
 
-template <typename Function, typename... Arguments>
-std::optional<std::string> failure_of(const nvml::Api& api, const Function& function,
-                                      Arguments... arguments) {
-  const auto status = function.if_present(arguments...);
-  if (!status) return fmt::format("this driver has no {}", Function::kName);
-  if (*status == nvml::kSuccess) return std::nullopt;
-  const char* text = api.error_text.if_present(*status).value_or(nullptr);
-  return fmt::format("{}: {} (NVML error {})", Function::kName,
-                     to_lower(text != nullptr ? text : "failed"), *status);
-}
-
-/// Started on the first call, and left running until the process ends.
-const Known<nvml::Api>& library() {
-  static const Known<nvml::Api> loaded = []() -> Known<nvml::Api> {
-    try {
-      nvml::Api api{SharedLibrary({"libnvidia-ml.so.1"})};
-      if (auto failure = failure_of(api, api.init)) return Missing{std::move(*failure)};
-      return api;
-    } catch (const Skip& absence) {
-      return Missing{absence.what()};
-    }
-  }();
-  return loaded;
-}
+using nvml::failure_of;
+using nvml::library;
 
 std::optional<PcieLink> link_of(const Known<std::uint64_t>& generation,
                                 const Known<std::uint64_t>& width) {
@@ -77,12 +51,12 @@ Known<std::uint64_t> NvmlDevice::ask(Function function, Arguments... arguments) 
   return static_cast<std::uint64_t>(value);
 }
 
-std::optional<PcieLink> NvmlDevice::current_link() const {
-  return link_of(ask<unsigned>(&nvml::Api::generation), ask<unsigned>(&nvml::Api::width));
-}
-
-std::optional<PcieLink> NvmlDevice::supported_link() const {
-  return link_of(ask<unsigned>(&nvml::Api::max_generation), ask<unsigned>(&nvml::Api::max_width));
+void NvmlDevice::correct(Hop& own) const {
+  own.supported = agreed_by(own.supported, link_of(ask<unsigned>(&nvml::Api::max_generation),
+                                                   ask<unsigned>(&nvml::Api::max_width)));
+  if (const auto current =
+          link_of(ask<unsigned>(&nvml::Api::generation), ask<unsigned>(&nvml::Api::width)))
+    own.current = current;
 }
 
 std::optional<bool> NvmlDevice::has_nvlink_to(const NvmlDevice& other) const {

@@ -6,30 +6,33 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "harness/core/result.h"
-#include "harness/platform/device/pcie_link.h"
+#include "harness/platform/device/gpu_facts.h"
+#include "harness/platform/device/pci_tree.h"
 
 namespace ikbench::platform {
 
-/// A value, or why there is none.
-template <typename T>
-using Known = std::variant<Missing, T>;
-
 /// "580.65.06".
 std::optional<std::string> nvidia_driver_version();
+/// The newest CUDA that the driver runs: "13.0".
+std::optional<std::string> nvidia_cuda_version();
+/// Of each GPU that the driver counts, or why it cannot be reached.
+Known<std::vector<Known<std::string>>> nvidia_addresses();
 
 class NvmlDevice {
  public:
   /// By address, since NVML neither orders nor hides devices as CUDA does.
   explicit NvmlDevice(const std::optional<std::string>& pci_address);
 
-  /// The card's own link. An idle card slows it down, so ask while copies are in flight.
-  std::optional<PcieLink> current_link() const;
-  /// The most that the card and its slot both support.
-  std::optional<PcieLink> supported_link() const;
+  /// Empty if the library does not know the device.
+  GpuFacts facts() const;
+
+  /// Takes the card's own link as sysfs gave it. NVML asks the card, so it sees the real slot even
+  /// where a hypervisor hides it.
+  void correct(Hop& own) const;
+  /// What lies between the two: "NVLink", "a PCIe switch".
+  std::optional<std::string> route_to(const NvmlDevice& other) const;
   std::optional<bool> has_nvlink_to(const NvmlDevice& other) const;
 
   /// What is forcing the clocks down now. Idling and power caps are normal, and are left out.

@@ -26,6 +26,55 @@ inline constexpr Wide kHardwareThermalSlowdown = 0x40;
 inline constexpr Wide kPowerBrake = 0x80;
 
 inline constexpr unsigned kDriverVersionSize = 80;
+inline constexpr unsigned kNameSize = 96;
+
+inline constexpr int kGraphicsClock = 0;
+inline constexpr int kMemoryClock = 2;
+inline constexpr int kClockNow = 0;
+inline constexpr int kClockTarget = 1;
+inline constexpr int kClockDefault = 2;
+
+inline constexpr int kUnknownPState = 32;
+inline constexpr int kComputeDefault = 0;
+inline constexpr int kComputeProhibited = 2;
+inline constexpr int kTemperatureOfGpu = 0;
+
+struct PciInfo {
+  char legacy_id[16] = {};
+  unsigned domain = 0;
+  unsigned bus = 0;
+  unsigned device = 0;
+  unsigned device_id = 0;
+  unsigned subsystem_id = 0;
+  char id[32] = {};
+};
+
+struct Memory {
+  /// The struct's size, with its version in the top byte.
+  unsigned version = 0x02000028;
+  Wide total = 0;
+  Wide reserved = 0;
+  Wide free = 0;
+  Wide used = 0;
+};
+
+struct OlderMemory {
+  Wide total = 0;
+  Wide free = 0;
+  Wide used = 0;
+};
+
+struct Utilisation {
+  unsigned gpu = 0;
+  unsigned memory = 0;
+};
+
+struct Process {
+  unsigned pid = 0;
+  Wide memory = 0;
+  unsigned gpu_instance = 0;
+  unsigned compute_instance = 0;
+};
 
 struct Api {
   SharedLibrary library;
@@ -47,6 +96,34 @@ struct Api {
   /// The older name of the same function.
   Symbol<"nvmlDeviceGetCurrentClocksThrottleReasons", Status(DeviceId, Wide*)> throttle_reasons{
       library};
+  Symbol<"nvmlDeviceGetRemappedRows", Status(DeviceId, unsigned*, unsigned*, unsigned*, unsigned*)>
+      remapped_rows{library};
+
+  Symbol<"nvmlSystemGetCudaDriverVersion", Status(int*)> cuda_version{library};
+  Symbol<"nvmlDeviceGetCount_v2", Status(unsigned*)> device_count{library};
+  Symbol<"nvmlDeviceGetHandleByIndex_v2", Status(unsigned, DeviceId*)> device{library};
+  Symbol<"nvmlDeviceGetPciInfo_v3", Status(DeviceId, PciInfo*)> pci_info{library};
+  Symbol<"nvmlDeviceGetName", Status(DeviceId, char*, unsigned)> name{library};
+  Symbol<"nvmlDeviceGetCudaComputeCapability", Status(DeviceId, int*, int*)> compute_capability{
+      library};
+  Symbol<"nvmlDeviceGetTopologyCommonAncestor", Status(DeviceId, DeviceId, int*)> common_ancestor{
+      library};
+
+  Symbol<"nvmlDeviceGetMemoryInfo_v2", Status(DeviceId, Memory*)> memory{library};
+  Symbol<"nvmlDeviceGetMemoryInfo", Status(DeviceId, OlderMemory*)> older_memory{library};
+  Symbol<"nvmlDeviceGetPerformanceState", Status(DeviceId, int*)> p_state{library};
+  Symbol<"nvmlDeviceGetPersistenceMode", Status(DeviceId, int*)> persistence{library};
+  Symbol<"nvmlDeviceGetComputeMode", Status(DeviceId, int*)> compute_mode{library};
+  Symbol<"nvmlDeviceGetMigMode", Status(DeviceId, unsigned*, unsigned*)> mig_mode{library};
+  Symbol<"nvmlDeviceGetClock", Status(DeviceId, int, int, unsigned*)> clock{library};
+  Symbol<"nvmlDeviceGetMaxClockInfo", Status(DeviceId, int, unsigned*)> max_clock{library};
+  Symbol<"nvmlDeviceGetEnforcedPowerLimit", Status(DeviceId, unsigned*)> power_limit{library};
+  Symbol<"nvmlDeviceGetTemperature", Status(DeviceId, int, unsigned*)> temperature{library};
+  Symbol<"nvmlDeviceGetUtilizationRates", Status(DeviceId, Utilisation*)> utilisation{library};
+  Symbol<"nvmlDeviceGetComputeRunningProcesses_v3", Status(DeviceId, unsigned*, Process*)>
+      processes{library};
+  Symbol<"nvmlDeviceGetComputeRunningProcesses_v2", Status(DeviceId, unsigned*, Process*)>
+      older_processes{library};
 };
 
 }  // namespace ikbench::platform::nvml

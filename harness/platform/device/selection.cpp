@@ -35,6 +35,21 @@ std::vector<std::string> device_numbers(const Backend& backend) {
   return numbers;
 }
 
+Readiness readiness_of(Backends& backends) {
+  try {
+    const Backend& backend = backends.choose(kAutomaticBackend).backend;
+    if (backend.device(0).facts().attachment == Attachment::Cpu)
+      return {true, "only on the CPU, through OpenCL"};
+    return {true, fmt::format("on {} through {}", count_of(backend.devices.size(), "GPU"),
+                              backend.title)};
+  } catch (const Skip& absence) {
+    return {false, absence.what(),
+            "install the GPU's driver; without a GPU, PoCL (Debian: pocl-opencl-icd) can stand in"};
+  } catch (const std::runtime_error& error) {
+    return {false, error.what(), "mend the driver, or name a `backend` that works"};
+  }
+}
+
 void describe_device(const BackendChoice& choice, const Device& device, Result& result) {
   const Backend& backend = choice.backend;
   const DeviceFacts& facts = device.facts();

@@ -18,6 +18,9 @@ ParameterSpec device_parameter();
 
 std::vector<std::string> device_numbers(const Backend& backend);
 
+/// What `backend: auto` would take, or why it finds nothing.
+Readiness readiness_of(Backends& backends);
+
 /// Fills in the subject, the identity, and the effective back end and device.
 void describe_device(const BackendChoice& choice, const Device& device, Result& result);
 

@@ -169,6 +169,8 @@ class DeviceCopy final : public Workload {
     return problems;
   }
 
+  Readiness readiness() override { return platform::readiness_of(backends_); }
+
   std::vector<std::string> discover(std::string_view parameter,
                                     const Parameters& parameters) override {
     const platform::Backend& backend = backends_.choose(parameters["backend"].text()).backend;

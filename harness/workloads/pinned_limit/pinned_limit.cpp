@@ -71,6 +71,8 @@ class PinnedLimit final : public Workload {
  public:
   PinnedLimit() : Workload(declare()) {}
 
+  Readiness readiness() override { return platform::readiness_of(backends_); }
+
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
     return platform::device_numbers(backends_.choose(parameters["backend"].text()).backend);

@@ -106,6 +106,8 @@ class Serve final : public Workload {
            (parameters["trace"].is_null() ? Seconds(0) : kLongestTrace);
   }
 
+  Readiness readiness() override { return {true, "needs a server's `url`, or a `service`"}; }
+
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
     Pressure pressure{parameters["rate"].number_or_none(), count_in(parameters["concurrency"])};

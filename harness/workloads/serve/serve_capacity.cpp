@@ -262,6 +262,8 @@ class ServeCapacity final : public Workload {
     return most_levels(range) * (sending + (kUsualLifetimes + 2) * timeout);
   }
 
+  Readiness readiness() override { return {true, "needs a server's `url`, or a `service`"}; }
+
   Result measure(const CaseContext& context) override { return Search(context).run(); }
 };
 

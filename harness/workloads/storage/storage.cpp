@@ -1,4 +1,6 @@
 #include "harness/workloads/storage/storage.h"
+#include "harness/core/text.h"
+#include "harness/workloads/storage/engine.h"
 
 #include <fmt/format.h>
 
@@ -157,6 +159,13 @@ class StorageWorkload final : public Workload {
     if (platform::lacks_required_mount(context.parameters)) return std::make_unique<NoFile>();
     return make_scratch_file(context.parameters["path"].text(), settings_of(context).file_size,
                              context.seed);
+  }
+
+  Readiness readiness() override {
+    const Engines engines = make_engines(kAutoEngine, -1, 1, 1);
+    return {true,
+            "with the engine " + engines.name +
+                (engines.refusals.empty() ? "" : ", since " + join(engines.refusals, ", and "))};
   }
 
   Result measure(const CaseContext& context) override {

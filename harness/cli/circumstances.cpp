@@ -1,0 +1,143 @@
+#include "harness/cli/circumstances.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/core/digest.h"
+#include "harness/core/json.h"
+#include "harness/core/service.h"
+#include "harness/core/text.h"
+#include "harness/evidence/redactor.h"
+#include "harness/platform/process/program.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::cli {
+namespace {
+
+using Changes = std::vector<std::string>;
+
+std::string digest_of_host() {
+  const auto line = [](const char* path) {
+    return platform::read_line(platform::system_path(path)).value_or("");
+  };
+  return sha256_of("ikbench " + line("/etc/machine-id") + " " + line("/proc/sys/kernel/hostname"));
+}
+
+class Programs {
+ public:
+  void add(const Value& run, const Value& env) {
+    if (!run.is_map() || !seen_
+                              .insert(canonical_json(Value::List{run["arguments"].list().at(0),
+                                                                 run["folder"], env["PATH"]}))
+                              .second) {
+      return;
+    }
+    try {
+      const process::Program program = process::find_program(run, env);
+      hashes_[program.name] += digests_.sha256(program.path).value_or("");
+    } catch (const std::runtime_error&) {
+      return;  // Its case will say that it is missing.
+    }
+  }
+
+  Value hashes() const { return Value::Map(hashes_.begin(), hashes_.end()); }
+
+ private:
+  std::set<std::string> seen_;
+  process::ProgramDigests digests_;
+  std::map<std::string, std::string> hashes_;
+};
+
+bool differ(const Value& then, const Value& now) {
+  return canonical_json(then) != canonical_json(now);
+}
+
+void note(Changes& changes, std::string_view what, const Value& then, const Value& now) {
+  const auto show = [](const Value& value) {
+    return shorten(value.is_text() ? value.text() : canonical_json(value), 60);
+  };
+  if (differ(then, now))
+    changes.push_back(fmt::format("{} was {}, is {}", what, show(then), show(now)));
+}
+
+/// A comment added above a gate, or another spelling of the suite's path, changes nothing.
+Value without_positions(Value gates) {
+  for (Value& gate : gates.list()) {
+    for (const char* key : {"file", "line", "column"}) gate.set(key, nullptr);
+  }
+  return gates;
+}
+
+void note_suite(Changes& changes, const Opening& then, const Opening& now) {
+  const Value& before = then.plan["data"];
+  const Value& after = now.plan["data"];
+  note(changes, "the labels", before["labels"], after["labels"]);
+  if (before["cases"].list().size() != after["cases"].list().size()) {
+    note(changes, "the number of cases", before["cases"].list().size(),
+         after["cases"].list().size());
+  } else if (differ(before["cases"], after["cases"]) ||
+             differ(before["benchmarks"], after["benchmarks"])) {
+    changes.emplace_back("the suite's benchmarks have changed");
+  } else if (differ(without_positions(before["gates"]), without_positions(after["gates"]))) {
+    changes.emplace_back("the suite's gates have changed");
+  } else if (differ(then.circumstances["settings"], now.circumstances["settings"])) {
+    changes.emplace_back("a path or an environment variable that the suite uses has changed");
+  } else if (differ(then.circumstances["programs"], now.circumstances["programs"])) {
+    changes.emplace_back("a program that the suite runs has changed");
+  }
+}
+
+void note_machine(Changes& changes, const Opening& then, const Opening& now) {
+  if (differ(then.circumstances["host"], now.circumstances["host"]))
+    changes.emplace_back("it ran on another machine");
+  note(changes, "ikbench's version", then.environment["provenance"]["tool_version"],
+       now.environment["provenance"]["tool_version"]);
+  for (const auto& [key, value] : now.environment["data"].map())
+    note(changes, fmt::format("the machine's `{}`", key), then.environment["data"][key], value);
+  for (const Value& after : now.environment["metrics"].list()) {
+    for (const Value& before : then.environment["metrics"].list()) {
+      const double was = before["value"].number_or_none().value_or(0);
+      // The kernel keeps a slightly different share of the memory at each boot.
+      const double slack = after["name"] == Value("memory") ? 0.01 * was : 0;
+      if (before["name"] == after["name"] &&
+          std::abs(after["value"].number_or_none().value_or(0) - was) > slack) {
+        note(changes, fmt::format("the machine's `{}`", after["name"].text()), before["value"],
+             after["value"]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Value circumstances_of(const Plan& plan, const Registry& registry) {
+  const evidence::Redactor redactor;
+  std::string settings;
+  for (const PlannedBenchmark& benchmark : plan.benchmarks)
+    settings += canonical_json(redactor.tree(benchmark.settings.actual));
+  Programs programs;
+  for (const PlannedCase& planned : plan.cases) {
+    settings += canonical_json(redactor.tree(planned.settings.actual));
+    const Parameters parameters = plan.parameters_of(planned);
+    programs.add(parameters[kService]["run"], parameters[kService]["env"]);
+    const Workload& workload = *registry.find(plan.benchmarks[planned.benchmark].workload);
+    for (const ParameterSpec& spec : workload.declaration().parameters) {
+      if (spec.type == ParameterType::Command)
+        programs.add(parameters[spec.name], parameters["env"]);
+    }
+  }
+  return Value::Map{{"suites", sha256_of(canonical_json(plan.suites))},
+                    {"host", digest_of_host()},
+                    {"settings", sha256_of(settings)},
+                    {"programs", sha256_of(canonical_json(programs.hashes()))}};
+}
+
+Changes changes_between(const Opening& then, const Opening& now) {
+  Changes changes;
+  note_suite(changes, then, now);
+  note_machine(changes, then, now);
+  return changes;
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/terminal.h"
+#include "harness/cli/version.h"
+#include "harness/core/json.h"
+#include "harness/core/mistake.h"
+#include "harness/doctor/examination.h"
+#include "harness/doctor/text_report.h"
+#include "harness/evidence/redactor.h"
+#include "harness/evidence/secret_names.h"
+#include "harness/evidence/secret_patterns.h"
+
+namespace ikbench::cli {
+namespace {
+
+/// Another process's secrets are not in our environment, where the redactor looks for them.
+Value redacted(Value report) {
+  Value variables = report["variables"];
+  std::map<std::string, std::string> secrets;
+  for (auto& [name, value] : variables.map()) {
+    if (!evidence::is_secret_variable(name)) continue;
+    secrets[name] = value.text();
+    value = evidence::kRedacted;
+  }
+  report.set("variables", std::move(variables));
+  return evidence::Redactor(secrets).tree(std::move(report));
+}
+
+}  // namespace
+
+int diagnose(const DoctorOptions& options, const Registry& registry) {
+  const Seconds timeout(parse_quantity(options.timeout, kTime).value);
+  if (timeout <= Seconds(0)) throw Mistake("--timeout must be above zero", "write it as in 20s");
+  if (options.pid && !std::filesystem::exists(fmt::format("/proc/{}", *options.pid)))
+    throw Mistake(fmt::format("there is no process {}", *options.pid),
+                  "give a running server's id");
+  Value report =
+      redacted(doctor::diagnose(doctor::examine(registry, options.pid, timeout), registry));
+  const Value::Map head{{"schema", "ikbench.doctor.v1"}, {"version", version()}};
+  report.map().insert(report.map().begin(), head.begin(), head.end());
+  print_output(options.json ? indented_json(report) : doctor::as_text(report));
+  return report["healthy"].boolean() ? 0 : kFoundFault;
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,118 @@
+#include <unistd.h>
+
+#include "harness/doctor/probes.h"
+#include "harness/platform/device/backend.h"
+#include "harness/platform/device/nvml.h"
+#include "harness/platform/device/pci_gpus.h"
+#include "harness/platform/device/pci_tree.h"
+#include "harness/platform/device/shared_library.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::doctor {
+namespace {
+
+using platform::GpuFacts;
+using platform::Hop;
+using platform::PcieLink;
+
+Value label_of(const std::optional<PcieLink>& link) {
+  return link ? Value(link->label()) : Value();
+}
+
+void add_links(const std::vector<Hop>& hops, GpuFacts& facts) {
+  const Hop* weakest = narrowest(hops, &Hop::supported);
+  const Hop* slowest = narrowest(hops, &Hop::current);
+  facts.set("link", weakest != nullptr ? label_of(weakest->supported) : Value());
+  facts.set("link_now", slowest != nullptr ? label_of(slowest->current) : Value());
+  facts.set("link_of_card", label_of(hops.front().lower_end_supports));
+}
+
+bool loads(const char* library) {
+  try {
+    return !platform::SharedLibrary({library}).path().empty();
+  } catch (const Skip&) {
+    return false;
+  }
+}
+
+Value device_nodes() {
+  Value::List nodes;
+  for (const char* name : {"/dev/nvidia0", "/dev/kfd", "/dev/dri", "/dev/dxg"}) {
+    const std::filesystem::path path = platform::system_path(name);
+    std::error_code absent;
+    if (!std::filesystem::exists(path, absent)) continue;
+    const int wanted = std::filesystem::is_directory(path, absent) ? R_OK : R_OK | W_OK;
+    nodes.emplace_back(
+        Value::Map{{"path", name}, {"allowed", ::access(path.c_str(), wanted) == 0}});
+  }
+  return nodes;
+}
+
+}  // namespace
+
+Value probe_bus() {
+  Value::List gpus;
+  for (const platform::PciGpu& gpu : platform::pci_gpus()) {
+    GpuFacts facts = platform::sysfs_facts_of(gpu.address);
+    facts.set("vendor", Value(gpu.vendor));
+    facts.set("pci_id", Value(gpu.id));
+    facts.set("kernel_driver", Value(gpu.driver));
+    add_links(platform::hops_above(gpu.address), facts);
+    if (gpu.vendor == "Intel") facts.set("level_zero", Value(loads("libze_loader.so.1")));
+    gpus.push_back(facts.to_value());
+  }
+  return Value::Map{
+      {"gpus", gpus}, {"nodes", device_nodes()}, {"module", platform::gpu_module_version()}};
+}
+
+Value probe_nvml() {
+  const auto listed = platform::nvidia_addresses();
+  if (const auto* missing = std::get_if<Missing>(&listed)) {
+    if (missing->reason.ends_with("is not installed")) throw Skip(missing->reason);
+    throw std::runtime_error(missing->reason);
+  }
+  Value::List gpus;
+  Value::List lost;
+  Value::List routes;
+  std::vector<std::string> addresses;
+  for (const platform::Known<std::string>& each : std::get<1>(listed)) {
+    if (const auto* missing = std::get_if<Missing>(&each)) {
+      lost.emplace_back(missing->reason);
+      continue;
+    }
+    const auto& address = std::get<std::string>(each);
+    const platform::NvmlDevice device(address);
+    GpuFacts facts = device.facts();
+    facts.set("pci_address", Value(address));
+    std::vector<Hop> hops = platform::hops_above(address);
+    device.correct(hops.front());
+    add_links(hops, facts);
+    gpus.push_back(facts.to_value());
+    for (const std::string& other : addresses) {
+      routes.emplace_back(Value::Map{{"between", Value::List{other, address}},
+                                     {"route", device.route_to(platform::NvmlDevice(other))}});
+    }
+    addresses.push_back(address);
+  }
+  return Value::Map{{"driver", platform::nvidia_driver_version()},
+                    {"cuda", platform::nvidia_cuda_version()},
+                    {"gpus", gpus},
+                    {"lost", lost},
+                    {"routes", routes}};
+}
+
+Value probe_backend(const std::string& key) {
+  const platform::Backend backend = platform::load_backend(key);
+  Value::List devices;
+  for (const auto& device : backend.devices) {
+    const platform::DeviceFacts& facts = device->facts();
+    devices.emplace_back(Value::Map{{"index", facts.index},
+                                    {"name", facts.name},
+                                    {"pci_address", facts.pci_address},
+                                    {"is_cpu", facts.attachment == platform::Attachment::Cpu}});
+  }
+  return Value::Map{
+      {"library", backend.library}, {"version", backend.version}, {"devices", std::move(devices)}};
+}
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,193 @@
+#include "harness/doctor/devices.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/core/text.h"
+#include "harness/platform/device/gpu_facts.h"
+
+namespace ikbench::doctor {
+namespace {
+
+using platform::GpuFacts;
+
+const Value::List& items_of(const Value& value) {
+  static const Value::List none;
+  return value.is_list() ? value.list() : none;
+}
+
+struct Gpu {
+  GpuFacts facts;
+  /// Its number under each back end that shows it.
+  Value numbers = Value::Map();
+  /// NVIDIA's driver lets this process see it.
+  bool is_managed = false;
+
+  std::string vendor() const { return facts["vendor"].text_or_none().value_or(""); }
+};
+
+std::string vendor_by_name(const std::string& name) {
+  for (const char* vendor : {"NVIDIA", "AMD", "Intel"}) {
+    if (name.find(vendor) != name.npos) return vendor;
+  }
+  return name.starts_with("gfx") ? "AMD" : "";
+}
+
+class Census {
+ public:
+  explicit Census(const Answers& answers) {
+    for (const Value& each : items_of(answers.at("bus").facts["gpus"]))
+      gpus.push_back({GpuFacts::from_value(each)});
+    for (const Value& each : items_of(nvidia_facts(answers)["gpus"])) {
+      Gpu& gpu = find(each["pci_address"], "NVIDIA", "");
+      gpu.facts.add(GpuFacts::from_value(each));
+      gpu.is_managed = true;
+    }
+    if (const auto agents = answers.find("rocminfo"); agents != answers.end()) {
+      for (const Value& name : items_of(agents->second.facts))
+        add({}, "AMD").facts.set("name", name);
+    }
+    for (const auto& [backend, vendor] :
+         {std::pair("cuda", "NVIDIA"), {"hip", "AMD"}, {"opencl", ""}}) {
+      for (const Value& device :
+           items_of(answers.at(fmt::format("backend {}", backend)).facts["devices"])) {
+        if (device["is_cpu"].boolean()) continue;
+        Gpu& gpu = find(device["pci_address"],
+                        *vendor != '\0' ? vendor : vendor_by_name(device["name"].text()), backend);
+        gpu.numbers.set(backend, device["index"]);
+        if (gpu.facts["name"].is_null()) gpu.facts.set("name", device["name"]);
+      }
+    }
+  }
+
+  std::vector<Gpu> gpus;
+
+ private:
+  Gpu& add(const Value& address, const std::string& vendor) {
+    Gpu& gpu = gpus.emplace_back();
+    gpu.facts.set("pci_address", address);
+    gpu.facts.set("vendor", vendor.empty() ? Value() : vendor);
+    return gpu;
+  }
+
+  /// Where either side has no address, the vendor's devices are taken in turn.
+  Gpu& find(const Value& address, const std::string& vendor, const char* backend) {
+    for (Gpu& gpu : gpus) {
+      if (!address.is_null() && gpu.facts["pci_address"] == address) return gpu;
+    }
+    for (Gpu& gpu : gpus) {
+      if ((address.is_null() || gpu.facts["pci_address"].is_null()) && gpu.vendor() == vendor &&
+          gpu.numbers[backend].is_null()) {
+        return gpu;
+      }
+    }
+    return add(address, vendor);
+  }
+};
+
+struct State {
+  const char* name;
+  std::string reason;
+  std::string fix;
+};
+
+std::optional<std::string> hiding_variable(const std::string& vendor) {
+  for (const auto& [name, vendors] : {std::pair("CUDA_VISIBLE_DEVICES", "NVIDIA AMD"),
+                                      {"HIP_VISIBLE_DEVICES", "AMD"},
+                                      {"ROCR_VISIBLE_DEVICES", "AMD"},
+                                      {"ZE_AFFINITY_MASK", "Intel"}}) {
+    if (std::getenv(name) != nullptr && std::string_view(vendors).find(vendor) != std::string::npos)
+      return name;
+  }
+  return std::nullopt;
+}
+
+std::string fix_for(const Gpu& gpu, const std::string& cause, const Answers& answers) {
+  const auto says = [&](const char* words) { return cause.find(words) != cause.npos; };
+  for (const Value& node : items_of(answers.at("bus").facts["nodes"])) {
+    if (!node["allowed"].boolean())
+      return fmt::format("get access to {}, usually by joining the group `render` or `video`",
+                         node["path"].text());
+  }
+  if (says("MISMATCH") || says("(803)"))
+    return "the kernel's module and the library differ: reboot, or install one whole driver";
+  if (says("NOT_READY") || says("(802)"))
+    return "start nvidia-fabricmanager, of the driver's own version";
+  if (says("stub")) return "take the toolkit's stubs off LD_LIBRARY_PATH";
+  if (answers.at("platform").facts["container"] == Value(true)) {
+    return gpu.vendor() == "NVIDIA"
+               ? "start the container with its GPUs, as with --gpus all"
+               : "give the container the vendor's runtime, /dev/dri and any /dev/kfd";
+  }
+  if (gpu.vendor() == "Intel") return "install Intel's OpenCL driver (Debian: intel-opencl-icd)";
+  if (!says("not installed")) return "look for the driver's messages in `dmesg`";
+  return gpu.vendor() == "AMD" ? "install ROCm's HIP runtime" : "install NVIDIA's driver";
+}
+
+State state_of(const Gpu& gpu, const std::vector<Gpu>& all, const Answers& answers) {
+  if (gpu.facts["compute_mode"] == Value("prohibited"))
+    return {"unusable", "its compute mode is prohibited", "run `nvidia-smi -c DEFAULT`"};
+  const std::string vendor = gpu.vendor();
+  const char* key = vendor == "NVIDIA" ? "cuda" : vendor == "AMD" ? "hip" : "opencl";
+  const Answer& backend = answers.at(fmt::format("backend {}", key));
+  // `backend: auto` stops at a broken driver, though OpenCL might show the device.
+  if (!gpu.numbers.map().empty() && !backend.failed) return {"usable"};
+  const Value& driver = gpu.facts["kernel_driver"];
+  if (driver == Value("vfio-pci"))
+    return {"withheld", "it is kept for a virtual machine (vfio-pci)"};
+
+  std::string cause = fmt::format(
+      "{}: {}", key, backend.facts.is_null() ? backend.reason : "it does not show this device");
+  if (!gpu.facts["pci_id"].is_null() && (driver.is_null() || driver == Value("nouveau"))) {
+    cause += driver.is_null() ? "; no kernel driver is bound to it" : "; nouveau drives it";
+  } else if (!backend.failed && cause.find("not installed") == cause.npos &&
+             cause.find("stub") == cause.npos) {
+    if (const auto variable = hiding_variable(vendor)) return {"withheld", *variable + " is set"};
+    const bool shares = answers.at("platform").facts["container"] == Value(true) ||
+                        std::getenv("SLURM_JOB_ID") != nullptr;
+    const bool got_others = std::ranges::any_of(all, [&](const Gpu& other) {
+      return other.vendor() == vendor && !other.numbers.map().empty();
+    });
+    if (shares && got_others && !gpu.is_managed && items_of(nvidia_facts(answers)["lost"]).empty())
+      return {"withheld", "this container or job was not given it"};
+    // CUDA shows a process only one of a machine's MIG instances.
+    if (gpu.facts["mig"] == Value(true) && got_others) return {"withheld", "it is divided by MIG"};
+  }
+  // Most desktop processors have one, and nobody means to compute on it.
+  if (vendor == "Intel" && gpu.facts["pci_address"] == Value("0000:00:02.0"))
+    return {"withheld", "it is the processor's own display, and has no OpenCL driver",
+            fix_for(gpu, cause, answers)};
+  return {"unusable", cause, fix_for(gpu, cause, answers)};
+}
+
+}  // namespace
+
+const Value& nvidia_facts(const Answers& answers) {
+  const auto tool = answers.find("nvidia-smi");
+  return (tool != answers.end() ? tool->second : answers.at("nvml")).facts;
+}
+
+Value describe_devices(const Answers& answers) {
+  const Census census(answers);
+  Value::List devices;
+  for (const Gpu& gpu : census.gpus) {
+    const State state = state_of(gpu, census.gpus, answers);
+    Value& device =
+        devices.emplace_back(Value::Map{{"vendor", {}},
+                                        {"name", {}},
+                                        {"pci_address", {}},
+                                        {"state", state.name},
+                                        {"reason", state.reason.empty() ? Value() : state.reason},
+                                        {"fix", state.fix.empty() ? Value() : state.fix},
+                                        {"numbers", gpu.numbers}});
+    const Value facts = gpu.facts.to_value();
+    for (const auto& [name, value] : facts.map()) device.set(name, value);
+    if (device["name"].is_null())
+      device.set("name", gpu.vendor() + " " + gpu.facts["pci_id"].text_or_none().value_or("GPU"));
+  }
+  return devices;
+}
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,192 @@
+// The copy of a library that is loaded is often not the one that its user thinks.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/core/text.h"
+#include "harness/doctor/owners.h"
+#include "harness/doctor/probes.h"
+#include "harness/doctor/python_packages.h"
+#include "harness/platform/host.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLargestList = 64 << 20;
+constexpr std::string_view kDeleted = " (deleted)";
+
+/// Takes libcudnn_ops.so.9, libcublasLt.so.12 and a wheel's libcudart-d0da41ae.so.11.0 too.
+std::optional<std::string> family_of(const std::string& file) {
+  const std::size_t ending = file.find(".so");
+  if (ending == file.npos || (file.size() > ending + 3 && file[ending + 3] != '.'))
+    return std::nullopt;
+  const std::string stem = file.substr(0, file.find_first_of("-."));
+  if (stem.starts_with("libcudnn_")) return "libcudnn";
+  if (stem == "libcublasLt") return "libcublas";
+  // Its other parts are versioned in their own ways.
+  if (file.starts_with("libnvrtc-builtins") || file.starts_with("libnccl-")) return std::nullopt;
+  static const std::set<std::string> families{"libcuda",  "libcudart", "libcublas",  "libcudnn",
+                                              "libnvrtc", "libnccl",   "libamdhip64"};
+  return families.contains(stem) ? std::optional(stem) : std::nullopt;
+}
+
+/// The copies of one family in one folder.
+struct Install {
+  std::set<std::string> files;
+  std::vector<std::string> sources;
+  bool loaded = false;
+  bool deleted = false;
+};
+
+class Inventory {
+ public:
+  void add_mapped(std::string path) {
+    const bool deleted = path.ends_with(kDeleted);
+    if (deleted) path.resize(path.size() - kDeleted.size());
+    if (Install* install = add(path, path, "")) {
+      install->loaded = true;
+      install->deleted = install->deleted || deleted;
+      // Its other parts are loaded from beside it, when they are first needed.
+      if (!deleted) add_folder(fs::path(path).parent_path(), "");
+    }
+  }
+
+  void add_file(const fs::path& file, const char* source) {
+    if (!family_of(file.filename())) return;
+    std::error_code absent;
+    if (const fs::path real = fs::canonical(file, absent); !absent) add(file, real, source);
+  }
+
+  void add_folder(const fs::path& folder, const char* source) {
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent))
+      add_file(entry.path(), source);
+  }
+
+  Value describe() const {
+    Value::List described;
+    for (const auto& [key, install] : installs_) {
+      const auto& [folder, family] = key;
+      const std::optional<Owner> owner = owner_of(folder / *install.files.begin());
+      described.emplace_back(Value::Map{
+          {"family", family},
+          {"folder", folder.string()},
+          {"files", Value::List(install.files.begin(), install.files.end())},
+          {"versions", versions_of(install)},
+          {"package",
+           owner ? fmt::format("{} {} ({})", owner->package, owner->version, owner->manager)
+                 : Value()},
+          {"found_through", install.sources},
+          {"loaded", install.loaded},
+          {"deleted", install.deleted}});
+    }
+    return described;
+  }
+
+ private:
+  Install* add(const fs::path& name, const fs::path& real, const std::string& source) {
+    const std::optional<std::string> family = family_of(name.filename());
+    if (!family) return nullptr;
+    Install& install = installs_[{real.parent_path(), *family}];
+    install.files.insert(real.filename());
+    if (!source.empty() && std::ranges::count(install.sources, source) == 0)
+      install.sources.push_back(source);
+    return &install;
+  }
+
+  /// As the files' names give them. Some packages copy 9.1.0 to 9 where others make a link.
+  static std::vector<std::string> versions_of(const Install& install) {
+    std::set<std::string> all;
+    for (const std::string& file : install.files) {
+      if (const std::size_t at = file.find(".so."); at != file.npos)
+        all.insert(file.substr(at + 4));
+    }
+    std::vector<std::string> versions;
+    std::ranges::copy_if(all, std::back_inserter(versions), [&](const std::string& version) {
+      const bool is_soname = version == "1" && all.size() > 1;
+      return !is_soname && std::ranges::none_of(all, [&](const std::string& other) {
+        return other.starts_with(version + ".");
+      });
+    });
+    return versions;
+  }
+
+  std::map<std::pair<fs::path, std::string>, Install> installs_;
+};
+
+std::vector<std::string> files_mapped_by(int pid) {
+  std::set<std::string> files;
+  for (const std::string& line :
+       split(read_file(fmt::format("/proc/{}/maps", pid), kLargestList), '\n')) {
+    if (const std::size_t start = line.find('/'); start != line.npos)
+      files.insert(line.substr(start));
+  }
+  return {files.begin(), files.end()};
+}
+
+/// The cache's format has changed over time, but always ends with whole paths, each before a NUL.
+void add_linker_cache(Inventory& inventory) {
+  const fs::path cache = platform::system_path("/etc/ld.so.cache");
+  if (!fs::exists(cache)) return;
+  for (const std::string& text : split(read_file(cache, kLargestList), '\0')) {
+    if (text.starts_with('/')) inventory.add_file(text, "the linker's cache");
+  }
+}
+
+void add_installed(Inventory& inventory, const Variables& variables,
+                   const std::vector<fs::path>& sites) {
+  for (const std::string& folder : folders_in(variables, "LD_LIBRARY_PATH"))
+    inventory.add_folder(folder, "LD_LIBRARY_PATH");
+  add_linker_cache(inventory);
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "ROCM_PATH", "CONDA_PREFIX"}) {
+    for (const std::string& home : folders_in(variables, name)) {
+      for (const char* inner : {"/lib64", "/lib"}) inventory.add_folder(home + inner, name);
+    }
+  }
+  for (const char* usual : {"/usr/local/cuda/lib64", "/opt/rocm/lib"})
+    inventory.add_folder(platform::system_path(usual), "its usual place");
+  for (const fs::path& site : sites) {
+    inventory.add_folder(site / "torch/lib", "Python");
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(site / "nvidia", absent))
+      inventory.add_folder(entry.path() / "lib", "Python");
+  }
+}
+
+bool sees_other_files(int pid) {
+  std::error_code unknown;
+  return fs::read_symlink(fmt::format("/proc/{}/ns/mnt", pid), unknown) !=
+         fs::read_symlink("/proc/self/ns/mnt", unknown);
+}
+
+}  // namespace
+
+Value probe_software(std::optional<int> pid) {
+  const Variables variables = variables_of(pid);
+  const std::vector<std::string> mapped = pid ? files_mapped_by(*pid) : std::vector<std::string>();
+  const std::vector<fs::path> sites = site_folders(variables, mapped);
+  Inventory inventory;
+  for (const std::string& file : mapped) inventory.add_mapped(file);
+  add_installed(inventory, variables, sites);
+  Value relevant = Value::Map();
+  for (const auto& [name, value] : variables) {
+    if (platform::bears_on_speed(name)) relevant.set(name, value);
+  }
+  Value process;
+  if (pid) {
+    process = Value::Map{{"pid", *pid},
+                         {"name", platform::read_line(fmt::format("/proc/{}/comm", *pid))},
+                         {"own_mounts", sees_other_files(*pid)}};
+  }
+  return Value::Map{{"process", process},
+                    {"libraries", inventory.describe()},
+                    {"packages", describe_packages(sites)},
+                    {"variables", relevant}};
+}
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,91 @@
+#include "harness/doctor/owners.h"
+
+#include <algorithm>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/text.h"
+#include "harness/doctor/python_packages.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As torch/lib and nvidia/cudnn/lib do, a library lies a few levels below its packages' folder.
+constexpr int kDeepest = 4;
+
+std::string content_of(const fs::path& file) {
+  constexpr std::size_t kLargest = 64 << 20;
+  try {
+    return read_file(file, kLargest);
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+bool mentions(const fs::path& list, const std::string& text) {
+  return content_of(list).find(text) != std::string::npos;
+}
+
+bool is_likely(const std::string& package) {
+  constexpr std::string_view kWords[] = {"cuda", "cudnn",  "cublas", "nvrtc",
+                                         "nccl", "nvidia", "hip"};
+  return std::ranges::any_of(kWords, [&](auto word) { return package.find(word) != package.npos; });
+}
+
+std::optional<Owner> pip_owner(const fs::path& file, const fs::path& site) {
+  for (const Package& package : gpu_packages_in(site)) {
+    if (mentions(package.record / "RECORD", file.lexically_relative(site).string() + ","))
+      return Owner{"pip", package.name, package.version};
+  }
+  return std::nullopt;
+}
+
+/// conda-meta holds a NAME-VERSION-BUILD.json for each package.
+std::optional<Owner> conda_owner(const fs::path& file, const fs::path& prefix) {
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "conda-meta", absent)) {
+    std::vector<std::string> parts = split(entry.path().stem().string(), '-');
+    if (parts.size() < 3 || !is_likely(entry.path().filename()) ||
+        !mentions(entry.path(), '"' + file.lexically_relative(prefix).string() + '"')) {
+      continue;
+    }
+    const std::string version = parts[parts.size() - 2];
+    parts.resize(parts.size() - 2);
+    return Owner{"conda", join(parts, "-"), version};
+  }
+  return std::nullopt;
+}
+
+std::optional<Owner> dpkg_owner(const fs::path& file) {
+  const fs::path database = platform::system_path("/var/lib/dpkg");
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(database / "info", absent)) {
+    const std::string name = split(entry.path().stem().string(), ':').front();
+    if (entry.path().extension() != ".list" || !is_likely(name) ||
+        !mentions(entry.path(), file.string() + "\n")) {
+      continue;
+    }
+    const std::string status = "\n" + content_of(database / "status");
+    const std::size_t start = std::min(status.find("\nPackage: " + name + "\n"), status.size());
+    return Owner{
+        "dpkg", name,
+        platform::field_of(std::string_view(status).substr(start), "Version").value_or("")};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Owner> owner_of(const fs::path& file) {
+  fs::path above = file.parent_path();
+  for (int level = 0; level < kDeepest; ++level) {
+    above = above.parent_path();
+    if (auto owner = pip_owner(file, above)) return owner;
+    if (auto owner = conda_owner(file, above)) return owner;
+  }
+  return dpkg_owner(file);
+}
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,99 @@
+#include <fmt/format.h>
+#include <gnu/libc-version.h>
+#include <sys/resource.h>
+
+#include <charconv>
+
+#include "harness/core/text.h"
+#include "harness/doctor/probes.h"
+#include "harness/platform/host.h"
+#include "harness/platform/memory_budget.h"
+#include "harness/platform/system_files.h"
+#include "harness/platform/topology.h"
+
+namespace ikbench::doctor {
+namespace {
+
+using platform::read_integer;
+using platform::read_line;
+using platform::system_path;
+
+std::optional<double> number_at(const std::vector<std::string>& words, std::size_t index) {
+  double number = 0;
+  if (index >= words.size()) return std::nullopt;
+  const std::string& word = words[index];
+  if (std::from_chars(word.data(), word.data() + word.size(), number).ec != std::errc())
+    return std::nullopt;
+  return number;
+}
+
+std::vector<std::string> words_in(const char* path) {
+  return split(read_line(system_path(path)).value_or(""), ' ');
+}
+
+Value caches_of(int cpu) {
+  Value caches = Value::Map();
+  for (int index = 0;; ++index) {
+    const auto folder = system_path(fmt::format("/sys/devices/system/cpu/cpu{}/cache", cpu)) /
+                        fmt::format("index{}", index);
+    const auto level = read_integer(folder / "level");
+    if (!level) return caches;
+    const auto kibibytes = read_integer(folder / "size");
+    if (kibibytes && read_line(folder / "type") != "Instruction")
+      caches.set(fmt::format("L{}", *level), *kibibytes * 1024);
+  }
+}
+
+/// In CPUs, as a container sees it.
+std::optional<double> cpu_quota() {
+  const std::vector<std::string> words = words_in("/sys/fs/cgroup/cpu.max");
+  const auto quota = number_at(words, 0);
+  const auto period = number_at(words, 1);
+  return quota && period && *period > 0 ? std::optional(*quota / *period) : std::nullopt;
+}
+
+Value limit_of(decltype(RLIMIT_NOFILE) resource) {
+  rlimit limit{};
+  if (::getrlimit(resource, &limit) != 0) return {};
+  return limit.rlim_cur == RLIM_INFINITY ? Value("unlimited") : Value(limit.rlim_cur);
+}
+
+}  // namespace
+
+Value probe_platform() {
+  const platform::Host host = platform::describe_host();
+  const platform::Topology& topology = platform::topology();
+  Value::List nodes;
+  for (const platform::NumaNode& node : topology.nodes) {
+    nodes.emplace_back(Value::Map{
+        {"id", node.id}, {"cpu_count", node.cpus.size()}, {"has_memory", node.has_memory}});
+  }
+  const std::string flags =
+      platform::field_of(read_line(system_path("/proc/cpuinfo")).value_or(""), "flags")
+          .value_or("");
+  return Value::Map{{"os", host.os},
+                    {"kernel", host.kernel},
+                    {"architecture", host.architecture},
+                    {"libc", fmt::format("glibc {}", ::gnu_get_libc_version())},
+                    {"cpu", host.cpu},
+                    {"cpu_count", topology.cpus.size()},
+                    {"cpu_quota", cpu_quota()},
+                    {"governor", host.governor},
+                    {"load", number_at(words_in("/proc/loadavg"), 0)},
+                    {"caches", caches_of(topology.cpus.at(0))},
+                    {"last_level_cache", topology.last_level_cache},
+                    {"numa_nodes", std::move(nodes)},
+                    {"memory", host.memory},
+                    {"memory_free", platform::available_memory().bytes},
+                    {"memory_limit", platform::cgroup_memory_limit()},
+                    {"huge_pages", host.huge_pages},
+                    {"memlock", limit_of(RLIMIT_MEMLOCK)},
+                    {"open_files", limit_of(RLIMIT_NOFILE)},
+                    {"container", host.container},
+                    {"virtual", flags.find("hypervisor") != flags.npos},
+                    {"wsl2", to_lower(host.kernel).find("microsoft") != std::string::npos},
+                    {"optimised", platform::is_optimised_build()},
+                    {"simulated", platform::system_is_simulated()}};
+}
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,57 @@
+#include "harness/doctor/probes.h"
+
+#include <fmt/format.h>
+
+#include "harness/core/text.h"
+
+namespace ikbench::doctor {
+namespace {
+
+Value probe_workload(Workload& workload) {
+  Readiness readiness = workload.readiness();
+  std::vector<std::string> required;
+  for (const ParameterSpec& spec : workload.declaration().parameters) {
+    if (spec.required) required.push_back("`" + spec.name + "`");
+  }
+  if (readiness.note.empty() && !required.empty()) readiness.note = "needs " + join(required, ", ");
+  return Value::Map{
+      {"can_run", readiness.can_run}, {"note", readiness.note}, {"fix", readiness.fix}};
+}
+
+}  // namespace
+
+Value answer_probe(const Value& request, const Registry& registry) {
+  const std::string& name = request["name"].text();
+  const Value& argument = request["argument"];
+  if (name == "workload") return probe_workload(*registry.find(argument.text()));
+  if (name == "backend") return probe_backend(argument.text());
+  if (name == "software") {
+    return probe_software(argument.is_null() ? std::nullopt
+                                             : std::optional(static_cast<int>(argument.integer())));
+  }
+  const std::map<std::string, Value (*)()> plain{
+      {"platform", probe_platform},     {"bus", probe_bus},           {"nvml", probe_nvml},
+      {"nvidia-smi", probe_nvidia_smi}, {"rocminfo", probe_rocminfo}, {"tools", probe_tools}};
+  return plain.at(name)();
+}
+
+Variables variables_of(std::optional<int> pid) {
+  constexpr std::size_t kLargest = 16 << 20;
+  const std::string file = pid ? fmt::format("/proc/{}/environ", *pid) : "/proc/self/environ";
+  Variables variables;
+  for (const std::string& entry : split(read_file(file, kLargest), '\0')) {
+    if (const std::size_t equals = entry.find('='); equals != entry.npos)
+      variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  return variables;
+}
+
+std::vector<std::string> folders_in(const Variables& variables, const std::string& name) {
+  const auto found = variables.find(name);
+  if (found == variables.end()) return {};
+  std::vector<std::string> folders = split(found->second, ':');
+  std::erase(folders, "");
+  return folders;
+}
+
+}  // namespace ikbench::doctor

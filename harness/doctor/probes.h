@@ -1,0 +1,38 @@
+#pragma once
+
+// What the doctor asks of the machine. Each probe runs in a worker of its own, is offline and
+// changes nothing. It gives plain data, or throws.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/workload.h"
+
+namespace ikbench::doctor {
+
+/// `request` has the probe's `name`, and perhaps an `argument`.
+Value answer_probe(const Value& request, const Registry& registry);
+
+using Variables = std::map<std::string, std::string>;
+/// Those that a process started with, or ours.
+Variables variables_of(std::optional<int> pid);
+/// The entries of a variable such as PATH.
+std::vector<std::string> folders_in(const Variables& variables, const std::string& name);
+
+Value probe_platform();
+/// The `gpus` on the bus, the device `nodes`, and the kernel `module`'s version.
+Value probe_bus();
+/// These two give NVIDIA's `driver`, its `cuda` version, its `gpus` and the `routes` between them.
+Value probe_nvml();
+Value probe_nvidia_smi();
+/// The names of its GPU agents.
+Value probe_rocminfo();
+Value probe_backend(const std::string& key);
+/// The compiler and the profilers.
+Value probe_tools();
+/// The GPU `libraries`, the Python `packages` and the `variables` of a process, or of this one.
+Value probe_software(std::optional<int> pid);
+
+}  // namespace ikbench::doctor

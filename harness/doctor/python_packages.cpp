@@ -1,0 +1,122 @@
+#include "harness/doctor/python_packages.h"
+
+#include <algorithm>
+#include <set>
+
+#include "harness/core/text.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_sites_under(const fs::path& prefix, std::vector<fs::path>& sites) {
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "lib", absent)) {
+    if (!entry.path().filename().string().starts_with("python")) continue;
+    for (const char* name : {"site-packages", "dist-packages"})
+      sites.push_back(entry.path() / name);
+  }
+}
+
+std::optional<fs::path> prefix_of_python(const Variables& variables) {
+  std::error_code absent;
+  for (const std::string& folder : folders_in(variables, "PATH")) {
+    if (fs::exists(fs::path(folder) / "python3", absent))
+      return (fs::path(folder) / "").parent_path().parent_path();
+  }
+  return std::nullopt;
+}
+
+std::string normalised(std::string_view name) {
+  std::string lower = to_lower(name);
+  std::ranges::replace(lower, '_', '-');
+  return lower;
+}
+
+/// From "Requires-Dist: nvidia-cudnn-cu12==9.1.0.70; …" or "… nvidia-cudnn-cu12 (==9.1.0.70)".
+std::optional<Package> cudnn_pin_of(const Package& package) {
+  constexpr std::string_view kLead = "Requires-Dist: ";
+  for (const std::string& line :
+       split(platform::read_line(package.record / "METADATA").value_or(""), '\n')) {
+    if (!line.starts_with(kLead)) continue;
+    const std::string need = normalised(split(line.substr(kLead.size()), ';').front());
+    const std::size_t pin = need.find("==");
+    if (!need.starts_with("nvidia-cudnn-cu") || pin == need.npos) continue;
+    return Package{need.substr(0, need.find_first_of(" (=")),
+                   std::string(trim(split(need.substr(pin + 2), ')').front()))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<fs::path> site_folders(const Variables& variables,
+                                   const std::vector<std::string>& mapped) {
+  std::vector<fs::path> sites;
+  for (const std::string& file : mapped) {
+    for (const std::string_view name : {"/site-packages/", "/dist-packages/"}) {
+      if (const std::size_t at = file.find(name); at != file.npos)
+        sites.emplace_back(file.substr(0, at + name.size() - 1));
+    }
+  }
+  for (const std::string& folder : folders_in(variables, "PYTHONPATH")) sites.emplace_back(folder);
+  for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    for (const std::string& prefix : folders_in(variables, name)) add_sites_under(prefix, sites);
+  }
+  const std::optional<fs::path> prefix = prefix_of_python(variables);
+  if (prefix) add_sites_under(*prefix, sites);
+  std::error_code absent;
+  // A virtual environment does not see the user's packages or the system's.
+  if (!variables.contains("VIRTUAL_ENV") &&
+      !(prefix && fs::exists(*prefix / "pyvenv.cfg", absent))) {
+    for (const std::string& home : folders_in(variables, "HOME"))
+      add_sites_under(home + "/.local", sites);
+    for (const char* system : {"/usr/local", "/usr"})
+      add_sites_under(platform::system_path(system), sites);
+  }
+  std::set<fs::path> seen;
+  for (fs::path& site : sites) site = fs::canonical(site, absent);
+  std::erase_if(sites,
+                [&](const fs::path& site) { return site.empty() || !seen.insert(site).second; });
+  return sites;
+}
+
+std::vector<Package> gpu_packages_in(const fs::path& site) {
+  static const std::set<std::string> frameworks{"torch", "triton", "vllm", "sglang"};
+  std::vector<Package> packages;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(site, absent)) {
+    const std::vector<std::string> parts = split(entry.path().stem().string(), '-');
+    if (entry.path().extension() != ".dist-info" || parts.size() != 2) continue;
+    const std::string name = normalised(parts.front());
+    if (frameworks.contains(name) || name.starts_with("nvidia-"))
+      packages.push_back({name, parts.back(), entry.path()});
+  }
+  std::ranges::sort(packages, {}, &Package::name);
+  return packages;
+}
+
+Value describe_packages(const std::vector<fs::path>& sites) {
+  std::vector<Package> packages;
+  for (const fs::path& site : sites)
+    std::ranges::move(gpu_packages_in(site), std::back_inserter(packages));
+  Value::List described;
+  for (const Package& package : packages) {
+    Value& entry =
+        described.emplace_back(Value::Map{{"name", package.name},
+                                          {"version", package.version},
+                                          {"folder", package.record.parent_path().string()}});
+    const std::optional<Package> pin = cudnn_pin_of(package);
+    if (!pin) continue;
+    const auto installed = std::ranges::find(packages, pin->name, &Package::name);
+    entry.set("cudnn", Value::Map{{"name", pin->name},
+                                  {"pinned", pin->version},
+                                  {"installed",
+                                   installed == packages.end() ? Value() : installed->version}});
+  }
+  return described;
+}
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "harness/core/value.h"
+
+namespace ikbench::doctor {
+
+/// The JSON report as plain text in 100 columns, findings first, to paste into a bug report.
+std::string as_text(const Value& report);
+
+}  // namespace ikbench::doctor

@@ -1,0 +1,56 @@
+#include "harness/evidence/artifacts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/core/digest.h"
+#include "harness/core/text.h"
+#include "harness/evidence/envelope.h"
+
+namespace ikbench::evidence {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool leaves_its_start(const fs::path& path) {
+  return path.is_absolute() || std::ranges::count(path, "..") > 0;
+}
+
+std::string fault_of(const fs::path& folder, const std::string& name, const Value& row) {
+  constexpr const char* kOutside = "lies outside the record's folder, and was not opened";
+  if (leaves_its_start(name) || name.find('\0') != name.npos) return kOutside;
+  if (!fs::exists(folder / name)) return "is missing";
+  const fs::path file = fs::canonical(folder / name);
+  if (leaves_its_start(file.lexically_relative(fs::canonical(folder)))) return kOutside;
+  if (!fs::is_regular_file(file)) return "is not a plain file";
+  const std::uintmax_t size = fs::file_size(file);
+  if (static_cast<double>(size) != row["bytes"].number()) {
+    return fmt::format("has been changed: it has {}, and the record says {}",
+                       count_of(size, "byte"), row["bytes"].number());
+  }
+  return sha256_of_file(file) == row["sha256"].text() ? "" : "has been changed: its hash differs";
+}
+
+}  // namespace
+
+fs::path artifact_folder(const fs::path& file, const std::string& id) {
+  fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
+  std::error_code absent;
+  return file.filename() != kRecordFile && fs::is_directory(folder / id, absent) ? folder / id
+                                                                                 : folder;
+}
+
+std::optional<std::string> find_artifact_fault(const fs::path& folder, const Value& row) {
+  const std::string& name = row["path"].text();
+  std::string fault;
+  try {
+    fault = fault_of(folder, name, row);
+  } catch (const std::system_error& error) {
+    fault = "cannot be read: " + error.code().message();
+  }
+  if (fault.empty()) return std::nullopt;
+  return fmt::format("the artifact '{}' {}", shorten(name, 200), fault);
+}
+
+}  // namespace ikbench::evidence

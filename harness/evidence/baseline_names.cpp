@@ -1,0 +1,59 @@
+#include "harness/evidence/baseline_names.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/text.h"
+#include "harness/evidence/archive.h"
+
+namespace ikbench::evidence {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kNamesFolder = ".baselines";
+
+}  // namespace
+
+std::optional<fs::path> file_for_name(const std::string& name, const fs::path& store) {
+  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || c == '.'; };
+  if (name.empty() || name.size() > 100 || !is_word_char(name.front()) || name == "latest" ||
+      name.starts_with("ev_") || !std::ranges::all_of(name, allowed))
+    return std::nullopt;
+  return store / kNamesFolder / name;
+}
+
+NamedBaseline read_name(const fs::path& file) {
+  try {
+    const std::string id(trim(fs::is_regular_file(file) ? read_file(file, 100) : ""));
+    return {file, is_id(id) ? std::optional(id) : std::nullopt};
+  } catch (const std::system_error&) {
+    return {file};
+  }
+}
+
+std::vector<NamedBaseline> named_baselines(const fs::path& store) {
+  std::vector<NamedBaseline> names;
+  std::error_code absent;
+  if (!fs::exists(store / kNamesFolder, absent)) return names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(store / kNamesFolder)) {
+    if (file_for_name(entry.path().filename(), store)) names.push_back(read_name(entry.path()));
+  }
+  std::ranges::sort(names, {}, &NamedBaseline::file);
+  return names;
+}
+
+void write_name(const fs::path& file, const std::string& id) {
+  fs::create_directories(file.parent_path());
+  const fs::path staged = file.parent_path() / (".partial-" + id);
+  const Descriptor out(::open(staged.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!out) throw_errno("cannot write " + file.string());
+  write_all(out.get(), id + "\n", file);
+  if (::fsync(out.get()) != 0) throw_errno("cannot write " + file.string());
+  fs::rename(staged, file);
+}
+
+}  // namespace ikbench::evidence

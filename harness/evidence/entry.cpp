@@ -1,0 +1,76 @@
+#include "harness/evidence/entry.h"
+
+#include <sys/stat.h>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/text.h"
+#include "harness/evidence/archive.h"
+#include "harness/evidence/citations.h"
+#include "harness/evidence/envelope.h"
+
+namespace ikbench::evidence {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string text_of(const Value& value) {
+  constexpr std::size_t kLongest = 1000;
+  return value.is_text() ? shorten(value.text(), kLongest) : "";
+}
+
+std::string time_of_change(const fs::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) ::stat(file.parent_path().c_str(), &status);
+  return format_time(std::chrono::system_clock::from_time_t(status.st_mtime) +
+                     std::chrono::nanoseconds(status.st_mtim.tv_nsec));
+}
+
+/// A run that was cut short must still be found, or `latest` would quietly mean an earlier one.
+bool starts_like_a_run(const fs::path& file) {
+  try {
+    std::string head = fs::is_regular_file(file) ? read_file(file, 8192) : "";
+    std::erase_if(head, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
+    return head.find(R"("role":"run")") != std::string::npos;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+void add_plan(const Value& data, Entry& entry) {
+  entry.plan = entry.id;
+  entry.suites = entry.labels = "\n";
+  if (data["suites"].is_list()) {
+    for (const Value& suite : data["suites"].list()) entry.suites += text_of(suite) + "\n";
+  }
+  if (data["labels"].is_map()) {
+    for (const auto& [name, value] : data["labels"].map())
+      entry.labels += name + "=" + text_of(value) + "\n";
+  }
+}
+
+}  // namespace
+
+Entry read_entry(const std::string& id, const fs::path& file) {
+  const auto [record, fault] = inspect_record(file);
+  Entry entry{.id = id,
+              .ended = text_of(record["provenance"]["ended"]),
+              .kind = text_of(record["kind"]),
+              .tool = text_of(record["provenance"]["tool"]),
+              .role = text_of(role_of(record)),
+              .gpu = text_of(record["identity"]["gpu"]["name"]),
+              .model = text_of(record["identity"]["model"]["id"]),
+              .summary = text_of(record["summary"]),
+              .fault = fault};
+  if (entry.ended.empty()) entry.ended = time_of_change(file);
+  if (record.is_null() && starts_like_a_run(file)) entry.role = "run";
+  if (!is_ours(record)) return entry;
+  const Value& data = record["data"];
+  entry.status = text_of(data[entry.role == "run" ? "verdict" : "status"]);
+  entry.case_id = text_of(data["case"]);
+  entry.plan = text_of(data["plan"]);
+  entry.command = text_of(data["options"]["command"]);
+  if (entry.role == "plan") add_plan(data, entry);
+  return entry;
+}
+
+}  // namespace ikbench::evidence

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace ikbench::evidence {
+
+/// What a listing shows of a record, or picks it by. What it lacks is empty.
+struct Entry {
+  std::string id;
+  /// As records spell a time. For one that cannot be read, when its file was last changed.
+  std::string ended;
+  std::string kind;
+  std::string tool;
+  std::string role;
+  /// A case's status, or a run's verdict.
+  std::string status;
+  std::string case_id;
+  std::string gpu;
+  std::string model;
+  std::string summary;
+  /// The id of its run's plan, which every record of the run but the environment shares.
+  std::string plan;
+  /// For a run: the command that made it.
+  std::string command;
+  /// For a plan: its suites, and its labels as NAME=value, each between line breaks.
+  std::string suites;
+  std::string labels;
+  /// As an Inspection has it.
+  std::string fault;
+};
+
+Entry read_entry(const std::string& id, const std::filesystem::path& file);
+
+}  // namespace ikbench::evidence

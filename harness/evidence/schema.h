@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/core/value.h"
+
+namespace ikbench::evidence {
+
+struct Violation {
+  /// "identity.gpu.count", "metrics[2]".
+  std::string place;
+  /// The schema's keyword that it breaks.
+  std::string keyword;
+  /// Follows the place: "is no integer".
+  std::string message;
+};
+
+/// Where a record departs from schemas/evidence.v2.json: at most ten places for each keyword.
+std::vector<Violation> find_violations(const Value& record);
+
+}  // namespace ikbench::evidence

@@ -1,0 +1,58 @@
+#pragma once
+
+// Owners for SQLite's handles.
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace ikbench::evidence::sqlite {
+
+/// Everything here throws this.
+class Error : public std::runtime_error {
+ public:
+  Error(const std::string& message, bool is_damage)
+      : std::runtime_error(message), is_damage_(is_damage) {}
+  /// The file is at fault, and not the disk, its permissions or another process.
+  bool is_damage() const { return is_damage_; }
+
+ private:
+  bool is_damage_;
+};
+
+class Statement {
+ public:
+  Statement(sqlite3* database, const std::string& sql);
+
+  /// Sets the next parameter.
+  Statement& bind(std::string_view text);
+  /// Whether there is another row. After the last, it can be bound and run again.
+  bool step();
+  /// Valid until the next step.
+  std::string_view text(int column) const;
+  std::int64_t integer(int column) const;
+
+ private:
+  sqlite3* database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  int bound_ = 0;
+};
+
+class Database {
+ public:
+  /// An empty path gives one that lasts only as long as this object.
+  explicit Database(const std::string& path);
+
+  Statement prepare(const std::string& sql) { return {database_.get(), sql}; }
+  void execute(const std::string& sql);
+
+ private:
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+};
+
+}  // namespace ikbench::evidence::sqlite

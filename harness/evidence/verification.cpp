@@ -1,0 +1,111 @@
+#include "harness/evidence/verification.h"
+
+#include <fmt/format.h>
+
+#include "harness/core/text.h"
+#include "harness/evidence/artifacts.h"
+#include "harness/evidence/baseline_names.h"
+#include "harness/evidence/citations.h"
+#include "harness/evidence/schema.h"
+
+namespace ikbench::evidence {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum class Weight { None, Notice, Fault };
+
+/// Other tools may leave out what they do not know of an identity, and newer ones add keys and
+/// values under the same schema name. There the id decides.
+Weight weigh_foreign(const Violation& violation, const Value& record) {
+  const auto& [place, keyword, message] = violation;
+  if (place == "schema")
+    return record["schema"] == Value("inferkit.evidence.v1") ? Weight::None : Weight::Fault;
+  if (place.starts_with("identity.") && place.find('.') != place.rfind('.'))
+    return keyword == "required" ? Weight::None : Weight::Notice;
+  if (keyword == "type" || keyword == "required" || place == "claim_class" || place == "summary" ||
+      (place == "kind" && !record["kind"].is_text())) {
+    return Weight::Fault;
+  }
+  return Weight::Notice;
+}
+
+}  // namespace
+
+void Verifier::add(Remark remark) {
+  totals_.faults += remark.is_fault ? 1 : 0;
+  remark_(remark);
+}
+
+bool Verifier::check_envelope(const fs::path& file, const Value& record) {
+  const std::size_t before = totals_.faults;
+  for (const Violation& violation : find_violations(record)) {
+    const Weight weight = is_ours(record) ? Weight::Fault : weigh_foreign(violation, record);
+    if (weight == Weight::None) continue;
+    add({file,
+         fmt::format("{}{} {}", weight == Weight::Fault ? "it breaks the schema: " : "",
+                     violation.place, violation.message),
+         weight == Weight::Fault});
+  }
+  return totals_.faults == before;
+}
+
+void Verifier::check_artifacts(const fs::path& file, const Value& record) {
+  for (const Value& row : record["artifacts"].list()) {
+    if (row["role"] == Value("input")) {
+      add({file,
+           fmt::format("the input '{}' is not kept with the record, and was not checked",
+                       shorten(row["path"].text(), 200)),
+           false});
+      continue;
+    }
+    ++totals_.artifacts;
+    if (auto fault = find_artifact_fault(artifact_folder(file, record["evidence_id"].text()), row))
+      add({file, std::move(*fault)});
+  }
+}
+
+Value Verifier::check(const fs::path& file) {
+  ++totals_.records;
+  Inspection found = inspect_record(file);
+  if (!found.fault.empty()) {
+    add({file, "it " + found.fault});
+    return {};
+  }
+  if (check_envelope(file, found.record) && opens_artifacts_) check_artifacts(file, found.record);
+  return std::move(found.record);
+}
+
+bool Verifier::is_present(const std::string& id, const fs::path& citing, const Archive& archive) {
+  std::error_code absent;
+  if (fs::exists(archive.file_of(id), absent)) return true;
+  add({citing, fmt::format("it cites {}, which is missing", id)});
+  return false;
+}
+
+void Verifier::verify(const fs::path& file, const Archive& archive) {
+  std::vector<fs::path> waiting{file};
+  while (!waiting.empty()) {
+    const fs::path next = std::move(waiting.back());
+    waiting.pop_back();
+    if (!seen_.insert(next).second) continue;
+    for (const std::string& id : parts_of(check(next))) {
+      if (is_present(id, next, archive)) waiting.push_back(archive.file_of(id));
+    }
+  }
+}
+
+void Verifier::verify(const Archive& archive) {
+  archive.for_each_file([&](const fs::path& file) {
+    for (const std::string& id : parts_of(check(file))) is_present(id, file, archive);
+  });
+  for (const NamedBaseline& named : named_baselines(archive.folder())) {
+    if (named.id) {
+      is_present(*named.id, named.file, archive);
+    } else {
+      add({named.file, "it holds no id"});
+    }
+  }
+}
+
+}  // namespace ikbench::evidence

@@ -1,0 +1,58 @@
+#pragma once
+
+// Whether records are whole and unedited: each one's id, envelope and artifacts.
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <set>
+#include <string>
+
+#include "harness/evidence/archive.h"
+
+namespace ikbench::evidence {
+
+struct Remark {
+  std::filesystem::path file;
+  /// To follow the file's name and a colon.
+  std::string message;
+  /// Otherwise it is a notice: something that was not checked, or not understood.
+  bool is_fault = true;
+};
+
+struct Verified {
+  std::size_t records = 0;
+  std::size_t artifacts = 0;
+  std::size_t faults = 0;
+};
+
+class Verifier {
+ public:
+  /// `remark` is called as each thing is found.
+  Verifier(std::function<void(const Remark&)> remark, bool opens_artifacts)
+      : remark_(std::move(remark)), opens_artifacts_(opens_artifacts) {}
+
+  /// The record and, if it is a manifest, all that it stands for in `archive`.
+  void verify(const std::filesystem::path& file, const Archive& archive);
+  /// Every record, one in memory at a time, and that no manifest or name cites one that is gone.
+  void verify(const Archive& archive);
+
+  const Verified& totals() const { return totals_; }
+
+ private:
+  /// Gives the record if its id holds, and otherwise null.
+  Value check(const std::filesystem::path& file);
+  /// Whether the format's keys can be relied on.
+  bool check_envelope(const std::filesystem::path& file, const Value& record);
+  void check_artifacts(const std::filesystem::path& file, const Value& record);
+  bool is_present(const std::string& id, const std::filesystem::path& citing,
+                  const Archive& archive);
+  void add(Remark remark);
+
+  std::function<void(const Remark&)> remark_;
+  bool opens_artifacts_;
+  Verified totals_;
+  std::set<std::filesystem::path> seen_;
+};
+
+}  // namespace ikbench::evidence

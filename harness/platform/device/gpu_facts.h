@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "harness/core/result.h"
+
+namespace ikbench::platform {
+
+/// A value, or why there is none.
+template <typename T>
+using Known = std::variant<Missing, T>;
+
+/// What the kernel, a library or a tool tells of one GPU, by name. A fact is a value or a reason,
+/// and never a zero that stands for "unsupported". Sizes are bytes, clocks hertz, power watts and
+/// temperatures degrees Celsius.
+class GpuFacts {
+ public:
+  /// A reason never replaces a value.
+  void set(std::string_view name, Known<Value> fact);
+  void add(const GpuFacts& other);
+
+  /// Null if it is not known.
+  const Value& operator[](std::string_view name) const { return values_[name]; }
+  std::string reason_for(std::string_view name) const;
+
+  /// The values, null where there is none, with the reasons under `unknown`.
+  Value to_value() const;
+  static GpuFacts from_value(const Value& value);
+
+ private:
+  Value values_ = Value::Map();
+  Value reasons_ = Value::Map();
+};
+
+}  // namespace ikbench::platform

@@ -1,0 +1,196 @@
+// The parts of nvml.h that describe a machine, where the rest watch a copy.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "harness/platform/device/nvml.h"
+#include "harness/platform/device/nvml_library.h"
+
+namespace ikbench::platform {
+namespace {
+
+using nvml::Api;
+using nvml::failure_of;
+
+class Questioner {
+ public:
+  Questioner(const Api& api, nvml::DeviceId id) : api_(api), id_(id) {}
+
+  GpuFacts ask_all() {
+    char name[nvml::kNameSize + 1] = {};
+    const auto nameless = failure_of(api_, api_.name, id_, name, nvml::kNameSize);
+    note("name", nameless, name);
+    ask_memory();
+    int major = 0;
+    int minor = 0;
+    const auto failure = failure_of(api_, api_.compute_capability, id_, &major, &minor);
+    note("compute_capability", failure, fmt::format("{}.{}", major, minor));
+    ask_modes();
+    ask_clocks();
+    ask<unsigned>(
+        "power_limit", [](unsigned milliwatts) { return milliwatts / 1e3; }, api_.power_limit);
+    ask<unsigned>("temperature", std::identity(), api_.temperature, nvml::kTemperatureOfGpu);
+    ask<nvml::Utilisation>(
+        "utilisation", [](nvml::Utilisation use) { return use.gpu / 100.0; }, api_.utilisation);
+    ask_processes();
+    ask_health();
+    return std::move(facts_);
+  }
+
+ private:
+  void note(const char* name, const std::optional<std::string>& failure, Value value) {
+    facts_.set(name, failure ? Known<Value>(Missing{*failure}) : Known<Value>(std::move(value)));
+  }
+
+  /// Calls `function(device, arguments..., &answer)`.
+  template <typename Answer, typename Convert, typename Function, typename... Arguments>
+  void ask(const char* name, const Convert& convert, const Function& function,
+           Arguments... arguments) {
+    Answer answer{};
+    const auto failure = failure_of(api_, function, id_, arguments..., &answer);
+    note(name, failure, convert(answer));
+  }
+
+  void ask_memory() {
+    nvml::Memory memory;
+    auto failure = failure_of(api_, api_.memory, id_, &memory);
+    note("memory_reserved", failure, memory.reserved);
+    if (failure) {
+      nvml::OlderMemory older;
+      failure = failure_of(api_, api_.older_memory, id_, &older);
+      memory = {.total = older.total, .free = older.free};
+    }
+    note("memory", failure, memory.total);
+    note("memory_free", failure, memory.free);
+  }
+
+  void ask_modes() {
+    ask<int>(
+        "p_state",
+        [](int state) {
+          return state == nvml::kUnknownPState ? Value() : fmt::format("P{}", state);
+        },
+        api_.p_state);
+    ask<int>("persistence", [](int mode) { return mode != 0; }, api_.persistence);
+    ask<int>(
+        "compute_mode",
+        [](int mode) {
+          return mode == nvml::kComputeDefault      ? "default"
+                 : mode == nvml::kComputeProhibited ? "prohibited"
+                                                    : "exclusive";
+        },
+        api_.compute_mode);
+    unsigned now = 0;
+    unsigned pending = 0;
+    const auto failure = failure_of(api_, api_.mig_mode, id_, &now, &pending);
+    note("mig", failure, now != 0);
+  }
+
+  void ask_clocks() {
+    const auto hertz = [](unsigned megahertz) { return megahertz * 1e6; };
+    ask<unsigned>("clock", hertz, api_.clock, nvml::kGraphicsClock, nvml::kClockNow);
+    ask<unsigned>("max_clock", hertz, api_.max_clock, nvml::kGraphicsClock);
+    ask<unsigned>("memory_clock", hertz, api_.clock, nvml::kMemoryClock, nvml::kClockNow);
+    std::optional<std::string> failure;
+    bool locked = false;
+    for (const int clock : {nvml::kGraphicsClock, nvml::kMemoryClock}) {
+      unsigned target = 0;
+      unsigned usual = 0;
+      if (!failure) failure = failure_of(api_, api_.clock, id_, clock, nvml::kClockTarget, &target);
+      if (!failure) failure = failure_of(api_, api_.clock, id_, clock, nvml::kClockDefault, &usual);
+      locked = locked || target != usual;
+    }
+    note("clocks", failure, locked ? "locked" : "default");
+  }
+
+  void ask_processes() {
+    constexpr unsigned kRoom = 1024;
+    std::vector<nvml::Process> processes(kRoom);
+    unsigned count = kRoom;
+    const auto failure =
+        api_.processes ? failure_of(api_, api_.processes, id_, &count, processes.data())
+                       : failure_of(api_, api_.older_processes, id_, &count, processes.data());
+    note("processes", failure, count);
+  }
+
+  void ask_health() {
+    ask<nvml::Wide>("ecc_corrected", std::identity(), api_.ecc_errors, nvml::kEccCorrected,
+                    nvml::kEccSinceDriverLoad);
+    ask<nvml::Wide>("ecc_uncorrected", std::identity(), api_.ecc_errors, nvml::kEccUncorrected,
+                    nvml::kEccSinceDriverLoad);
+    unsigned correctable = 0;
+    unsigned uncorrectable = 0;
+    unsigned pending = 0;
+    unsigned failed = 0;
+    const auto failure =
+        failure_of(api_, api_.remapped_rows, id_, &correctable, &uncorrectable, &pending, &failed);
+    note("remapped_rows", failure, correctable + uncorrectable);
+    note("remap_pending", failure, pending != 0);
+    note("remap_failed", failure, failed != 0);
+    ask<unsigned>("replays", std::identity(), api_.replays);
+  }
+
+  const Api& api_;
+  nvml::DeviceId id_;
+  GpuFacts facts_;
+};
+
+Known<std::string> address_of(const Api& api, unsigned index) {
+  nvml::DeviceId id = nullptr;
+  nvml::PciInfo pci;
+  auto failure = failure_of(api, api.device, index, &id);
+  if (!failure) failure = failure_of(api, api.pci_info, id, &pci);
+  if (failure) return Missing{*failure};
+  return fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
+}
+
+}  // namespace
+
+Known<std::vector<Known<std::string>>> nvidia_addresses() {
+  constexpr unsigned kMostDevices = 1024;
+  const auto* api = std::get_if<Api>(&nvml::library());
+  if (api == nullptr) return std::get<Missing>(nvml::library());
+  unsigned count = 0;
+  if (auto failure = failure_of(*api, api->device_count, &count)) return Missing{*failure};
+  if (count > kMostDevices) return Missing{fmt::format("NVML counts {} devices", count)};
+  std::vector<Known<std::string>> addresses;
+  addresses.reserve(count);
+  for (unsigned index = 0; index < count; ++index) addresses.push_back(address_of(*api, index));
+  return addresses;
+}
+
+std::optional<std::string> nvidia_cuda_version() {
+  const auto* api = std::get_if<Api>(&nvml::library());
+  int version = 0;
+  if (api == nullptr || failure_of(*api, api->cuda_version, &version)) return std::nullopt;
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+GpuFacts NvmlDevice::facts() const {
+  GpuFacts facts;
+  if (!absence_.empty()) return facts;
+  facts = Questioner(std::get<Api>(nvml::library()), id_).ask_all();
+  const auto causes = slowdowns();
+  if (const auto* missing = std::get_if<Missing>(&causes)) {
+    facts.set("throttled", *missing);
+  } else {
+    facts.set("throttled", Value(std::get<std::vector<std::string>>(causes)));
+  }
+  return facts;
+}
+
+std::optional<std::string> NvmlDevice::route_to(const NvmlDevice& other) const {
+  static const std::map<int, const char*> routes{
+      {0, "the same board"}, {10, "a PCIe switch"},        {20, "several PCIe switches"},
+      {30, "a host bridge"}, {40, "several host bridges"}, {50, "the link between NUMA nodes"}};
+  if (!absence_.empty() || !other.absence_.empty()) return std::nullopt;
+  if (has_nvlink_to(other).value_or(false)) return "NVLink";
+  const Api& api = std::get<Api>(nvml::library());
+  int level = 0;
+  if (failure_of(api, api.common_ancestor, id_, other.id_, &level) || !routes.contains(level))
+    return std::nullopt;
+  return routes.at(level);
+}
+
+}  // namespace ikbench::platform

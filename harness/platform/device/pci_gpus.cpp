@@ -1,0 +1,99 @@
+#include "harness/platform/device/pci_gpus.h"
+
+#include <algorithm>
+#include <map>
+
+#include "harness/core/text.h"
+#include "harness/platform/device/pci_tree.h"
+#include "harness/platform/system_files.h"
+
+namespace ikbench::platform {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<PciGpu> gpu_in(const fs::path& folder) {
+  static const std::map<std::string, std::string> vendors{
+      {"0x10de", "NVIDIA"}, {"0x1002", "AMD"}, {"0x8086", "Intel"}};
+  const std::string kind = read_line(folder / "class").value_or("");
+  // AMD's Instinct cards are processing accelerators, and not display controllers.
+  const bool is_accelerator = kind.starts_with("0x12");
+  if (!is_accelerator && !kind.starts_with("0x03")) return std::nullopt;
+  const auto vendor = vendors.find(read_line(folder / "vendor").value_or(""));
+  if (vendor == vendors.end() || (is_accelerator && vendor->second != "AMD")) return std::nullopt;
+  std::error_code absent;
+  const auto address = canonical_pci_address(fs::canonical(folder, absent).filename().string());
+  if (!address) return std::nullopt;
+  const std::string device = read_line(folder / "device").value_or("");
+  PciGpu gpu{
+      *address, vendor->second,
+      vendor->first.substr(2) + ":" + (device.starts_with("0x") ? device.substr(2, 4) : "?")};
+  if (const fs::path driver = fs::read_symlink(folder / "driver", absent); !absent)
+    gpu.driver = driver.filename();
+  return gpu;
+}
+
+/// amdgpu lists each retired page as "address : size : R", with P while it is pending and F if it
+/// cannot be retired.
+void add_retired_pages(const fs::path& file, GpuFacts& facts) {
+  const std::optional<std::string> text = read_line(file);
+  if (!text) return;
+  const std::vector<std::string> lines = split(*text, '\n');
+  const auto count = [&](const char* state) {
+    return std::ranges::count_if(lines, [&](const auto& line) { return line.ends_with(state); });
+  };
+  facts.set("remapped_rows", Value(count(": R")));
+  facts.set("remap_pending", Value(count(": P") > 0));
+  facts.set("remap_failed", Value(count(": F") > 0));
+}
+
+void add_amd_facts(const fs::path& folder, GpuFacts& facts) {
+  if (const auto name = read_line(folder / "product_name"); name && !name->empty())
+    facts.set("name", Value(shorten(repair_utf8(*name), 100)));
+  if (const auto total = read_integer(folder / "mem_info_vram_total")) {
+    facts.set("memory", Value(total));
+    if (const auto used = read_integer(folder / "mem_info_vram_used"))
+      facts.set("memory_free", Value(*total - *used));
+  }
+  if (const auto busy = read_integer(folder / "gpu_busy_percent"))
+    facts.set("utilisation", Value(static_cast<double>(*busy) / 100));
+  if (const auto replays = read_integer(folder / "pcie_replay_count"))
+    facts.set("replays", Value(replays));
+  if (const auto errors = read_line(folder / "ras/umc_err_count")) {
+    facts.set("ecc_corrected", Value(integer_field_of(*errors, "ce")));
+    facts.set("ecc_uncorrected", Value(integer_field_of(*errors, "ue")));
+  }
+  add_retired_pages(folder / "ras/gpu_vram_bad_pages", facts);
+}
+
+}  // namespace
+
+std::vector<PciGpu> pci_gpus() {
+  std::map<std::string, PciGpu> found;
+  for (const auto& [list, inner] :
+       {std::pair("/sys/bus/pci/devices", ""), {"/sys/class/drm", "device"}}) {
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(system_path(list), absent)) {
+      if (const auto gpu = gpu_in(entry.path() / inner)) found.emplace(gpu->address, *gpu);
+    }
+  }
+  std::vector<PciGpu> gpus;
+  gpus.reserve(found.size());
+  for (auto& [address, gpu] : found) gpus.push_back(std::move(gpu));
+  return gpus;
+}
+
+std::optional<std::string> gpu_module_version() {
+  const auto nvidia = read_line(system_path("/sys/module/nvidia/version"));
+  return nvidia ? nvidia : read_line(system_path("/sys/module/amdgpu/version"));
+}
+
+GpuFacts sysfs_facts_of(const std::string& address) {
+  GpuFacts facts;
+  facts.set("pci_address", Value(address));
+  facts.set("numa_node", Value(numa_node_of(address)));
+  add_amd_facts(pci_folder(address), facts);
+  return facts;
+}
+
+}  // namespace ikbench::platform

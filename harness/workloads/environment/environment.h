@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/core/workload.h"
+
+namespace ikbench {
+
+std::unique_ptr<Workload> make_environment_workload();
+
+}  // namespace ikbench
