@@ -18,13 +18,14 @@ MOST_VERIFYING_GROWTH = 12
 MOST_MEMORY_GROWTH = 1.1
 
 
-def peak_bytes_to_verify(store: Path) -> int:
-    """GNU time is small, where a child of ours would seem at least as large as we are."""
-    command = ["/usr/bin/time", "-f", "%M", str(BINARY), "evidence", "verify", str(store)]
+def cost_to_verify(store: Path) -> tuple[float, int]:
+    """Seconds and bytes. A child of ours would seem as large as we are, and GNU time is small."""
+    command = ["/usr/bin/time", "-f", "%e %M", str(BINARY), "evidence", "verify", str(store)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise CannotCompare(done.stdout + done.stderr)
-    return int(done.stderr) * 1024
+    seconds, kibibytes = done.stderr.split()
+    return float(seconds), int(kibibytes) * 1024
 
 
 def measure_store(folder: Path) -> set[str]:
@@ -38,22 +39,24 @@ def measure_store(folder: Path) -> set[str]:
     prefix = next(large.glob("ev_*")).name[3:15]
     print(f"making the index: {seconds_to('evidence', 'list', large):.1f} s")
     verdicts = set()
-    for words in (["list"], ["list", "--case", "n:1234"], ["show", prefix], ["show", "latest"]):
+    for words in (
+        ["list"],
+        ["list", "--case", "n:1234"],
+        ["list", "--suite", suite.stem],
+        ["show", prefix],
+        ["show", "latest"],
+    ):
         times = [seconds_to("evidence", *words, "--runs-dir", large) for _ in range(ROUNDS)]
         verdicts.add(judge(f"seconds for `evidence {' '.join(words)}`", times, LONGEST_LOOK))
     times = [seconds_to("evidence", "list", large, "--json") for _ in range(ROUNDS)]
     print(f"  listing every one as JSON: median {statistics.median(times):.2f} s")
 
-    pairs = [
-        [seconds_to("evidence", "verify", store) for store in (small, large)] for _ in range(6)
-    ]
-    growth = [longer / shorter for shorter, longer in pairs]
-    verdicts.add(judge("time to verify ten times as many", growth, MOST_VERIFYING_GROWTH))
-    print(f"  the larger takes {statistics.median(longer for _, longer in pairs):.1f} s")
-    peaks = [[peak_bytes_to_verify(store) for store in (small, large)] for _ in range(6)]
-    growth = [larger / smaller for smaller, larger in peaks]
-    verdicts.add(judge("memory to verify ten times as many", growth, MOST_MEMORY_GROWTH))
-    print(f"  the larger takes {max(larger for _, larger in peaks) / 1e6:.0f} MB")
+    pairs = [(cost_to_verify(small), cost_to_verify(large)) for _ in range(6)]
+    for part, name, most in ((0, "time", MOST_VERIFYING_GROWTH), (1, "memory", MOST_MEMORY_GROWTH)):
+        growth = [more[part] / fewer[part] for fewer, more in pairs]
+        verdicts.add(judge(f"{name} to verify ten times as many", growth, most))
+    seconds, peaks = zip(*[more for _, more in pairs], strict=True)
+    print(f"  the larger takes {statistics.median(seconds):.1f} s and {max(peaks) / 1e6:.0f} MB")
 
     one_case = write_suite(folder, 1)
     starts = [

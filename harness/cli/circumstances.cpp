@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <unistd.h>
+
 #include <cmath>
+#include <filesystem>
 
 #include "harness/core/digest.h"
 #include "harness/core/json.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
 #include "harness/evidence/redactor.h"
+#include "harness/evidence/secret_names.h"
+#include "harness/platform/host.h"
 #include "harness/platform/process/program.h"
 #include "harness/platform/system_files.h"
 
@@ -24,9 +29,20 @@ std::string digest_of_host() {
   return sha256_of("ikbench " + line("/etc/machine-id") + " " + line("/proc/sys/kernel/hostname"));
 }
 
+/// Records have only their names, and CUDA_VISIBLE_DEVICES decides which GPU is device 0.
+std::string digest_of_variables() {
+  std::set<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string name = split(*entry, '=').front();
+    if (platform::bears_on_speed(name) && !evidence::is_secret_key(name)) entries.emplace(*entry);
+  }
+  return sha256_of(join({entries.begin(), entries.end()}, "\n"));
+}
+
 class Programs {
  public:
   void add(const Value& run, const Value& env) {
+    if (run.is_map()) add_scripts(run);
     if (!run.is_map() || !seen_
                               .insert(canonical_json(Value::List{run["arguments"].list().at(0),
                                                                  run["folder"], env["PATH"]}))
@@ -44,6 +60,19 @@ class Programs {
   Value hashes() const { return Value::Map(hashes_.begin(), hashes_.end()); }
 
  private:
+  /// By their endings, since any other file among the arguments may be one that it writes.
+  void add_scripts(const Value& run) {
+    static const std::set<std::string> endings{".py", ".sh", ".bash", ".js",
+                                               ".rb", ".pl", ".lua",  ".jl"};
+    for (const Value& word : run["arguments"].list()) {
+      const std::filesystem::path path = std::filesystem::path(run["folder"].text()) / word.text();
+      std::error_code absent;
+      if (endings.contains(path.extension()) && seen_.insert(path).second &&
+          std::filesystem::is_regular_file(path, absent))
+        hashes_[path] = digests_.sha256(path).value_or("");
+    }
+  }
+
   std::set<std::string> seen_;
   process::ProgramDigests digests_;
   std::map<std::string, std::string> hashes_;
@@ -91,6 +120,8 @@ void note_suite(Changes& changes, const Opening& then, const Opening& now) {
 void note_machine(Changes& changes, const Opening& then, const Opening& now) {
   if (differ(then.circumstances["host"], now.circumstances["host"]))
     changes.emplace_back("it ran on another machine");
+  if (differ(then.circumstances["variables"], now.circumstances["variables"]))
+    changes.emplace_back("a variable such as CUDA_VISIBLE_DEVICES or OMP_NUM_THREADS has changed");
   note(changes, "ikbench's version", then.environment["provenance"]["tool_version"],
        now.environment["provenance"]["tool_version"]);
   for (const auto& [key, value] : now.environment["data"].map())
@@ -116,6 +147,10 @@ Value circumstances_of(const Plan& plan, const Registry& registry) {
   std::string settings;
   for (const PlannedBenchmark& benchmark : plan.benchmarks)
     settings += canonical_json(redactor.tree(benchmark.settings.actual));
+  // The redactor is wary enough to take TOKENIZER_DIR for a secret.
+  for (const auto& [name, value] : plan.environment) {
+    if (!evidence::is_secret_key(name)) settings += canonical_json(value);
+  }
   Programs programs;
   for (const PlannedCase& planned : plan.cases) {
     settings += canonical_json(redactor.tree(planned.settings.actual));
@@ -130,6 +165,7 @@ Value circumstances_of(const Plan& plan, const Registry& registry) {
   return Value::Map{{"suites", sha256_of(canonical_json(plan.suites))},
                     {"host", digest_of_host()},
                     {"settings", sha256_of(settings)},
+                    {"variables", digest_of_variables()},
                     {"programs", sha256_of(canonical_json(programs.hashes()))}};
 }
 

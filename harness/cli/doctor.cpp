@@ -17,13 +17,14 @@ namespace ikbench::cli {
 namespace {
 
 /// Another process's secrets are not in our environment, where the redactor looks for them.
-Value redacted(Value report) {
-  Value variables = report["variables"];
+Value redacted(Value report, const Value& environment) {
   std::map<std::string, std::string> secrets;
-  for (auto& [name, value] : variables.map()) {
+  Value variables = report["variables"];
+  for (const auto& [name, value] : environment.is_map() ? environment.map() : Value::Map()) {
+    if (name == "HOME" && !report["process"].is_null()) secrets[name] = value.text();
     if (!evidence::is_secret_variable(name)) continue;
     secrets[name] = value.text();
-    value = evidence::kRedacted;
+    if (variables.find(name) != nullptr) variables.set(name, evidence::kRedacted);
   }
   report.set("variables", std::move(variables));
   return evidence::Redactor(secrets).tree(std::move(report));
@@ -37,8 +38,9 @@ int diagnose(const DoctorOptions& options, const Registry& registry) {
   if (options.pid && !std::filesystem::exists(fmt::format("/proc/{}", *options.pid)))
     throw Mistake(fmt::format("there is no process {}", *options.pid),
                   "give a running server's id");
+  const doctor::Answers answers = doctor::examine(registry, options.pid, timeout);
   Value report =
-      redacted(doctor::diagnose(doctor::examine(registry, options.pid, timeout), registry));
+      redacted(doctor::diagnose(answers, registry), answers.at("software").facts["environment"]);
   const Value::Map head{{"schema", "ikbench.doctor.v1"}, {"version", version()}};
   report.map().insert(report.map().begin(), head.begin(), head.end());
   print_output(options.json ? indented_json(report) : doctor::as_text(report));

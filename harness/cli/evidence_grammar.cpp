@@ -48,6 +48,10 @@ Command add_list(CLI::App& parent, const Arguments& arguments) {
   add_repeatable(command, "--kind", options->kinds, "KIND", "Such as benchmark or serve_benchmark");
   add_repeatable(command, "--status", options->statuses, "STATUS",
                  "A case's (ok, skipped, error), or a run's verdict (PASS, FAIL, …)");
+  command.get_option("--status")
+      ->check(CLI::IsMember(
+          {"ok", "skipped", "error", "PASS", "FAIL", "UNPROVEN", "NOT RUN", "INTERRUPTED"},
+          CLI::ignore_case));
   add("--suite", options->suite, "NAME", "Of runs of this suite");
   add_repeatable(command, "--label", options->labels, "NAME=VALUE", "Of runs with this label");
   add("--case", options->case_id, "TEXT", "Whose case's id holds this");

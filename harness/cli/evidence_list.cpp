@@ -20,8 +20,8 @@ constexpr std::size_t kUsualRows = 50;
 constexpr std::size_t kMostWarnings = 20;
 
 evidence::Query query_for(const ListEvidenceOptions& options) {
-  evidence::Query query{.kinds = options.kinds,
-                        .roles = options.roles,
+  evidence::Query query{.roles = options.roles,
+                        .kinds = options.kinds,
                         .statuses = options.statuses,
                         .case_id = options.case_id,
                         .gpu = options.gpu,
@@ -99,6 +99,9 @@ int list_evidence(const ListEvidenceOptions& options) {
     if (place.file)
       query.plan = find_run(*options.reference, store).manifest["data"]["plan"].text();
   }
+  if ((options.runs_dir || std::filesystem::exists(store)) &&
+      !std::filesystem::is_directory(archive.folder()))
+    throw Mistake(fmt::format("{} is no folder", store.string()), "name a store with --runs-dir");
   const evidence::Listing listing = evidence::list_records(archive, query);
   if (options.json) {
     print_json(listing, archive);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/cli/ages.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/terminal.h"
@@ -22,11 +24,13 @@ int prune_evidence(const PruneOptions& options) {
 
   std::string out;
   std::size_t runs = 0;
+  std::set<std::string> plans;
   for (const evidence::Entry& entry : pruning.doomed()) {
-    if (entry.role != "run") continue;
+    // Manifests come first, so a plan that has not been seen is that of a run that was killed.
+    if ((entry.role != "run" && entry.role != "plan") || !plans.insert(entry.plan).second) continue;
     ++runs;
-    out += fmt::format("{}  {}  {}\n", entry.id.substr(0, 15), printable(brief_time(entry.ended)),
-                       printable(entry.summary));
+    out += fmt::format("{}  {}  {}{}\n", entry.id.substr(0, 15), printable(brief_time(entry.ended)),
+                       printable(entry.summary), entry.role == "plan" ? " (no manifest)" : "");
   }
   out += fmt::format("{} {} from before {} UTC: {}, {}.\n",
                      options.remove ? "Removed" : "Would remove", count_of(runs, "run"),

@@ -24,6 +24,17 @@ std::optional<Opening> opening_of(const evidence::UnfinishedRun& run,
   return Opening{archive.read(environment), std::move(plan), run.notes};
 }
 
+bool have_same_labels(const Opening& one, const Opening& other) {
+  return one.plan["data"]["labels"] == other.plan["data"]["labels"];
+}
+
+/// Whether --filter and --tag left nothing out.
+bool is_whole(const Value& plan) {
+  std::set<std::int64_t> benchmarks;
+  for (const Value& each : plan["cases"].list()) benchmarks.insert(each["benchmark"].integer());
+  return plan["left_out"].list().empty() && benchmarks.size() == plan["benchmarks"].list().size();
+}
+
 void warn_of_loss(const fs::path& file, const std::string& fault) {
   print_error(render({.is_error = false,
                       .message = fmt::format("{}: {}; it is not reused", file.string(), fault)}));
@@ -37,7 +48,9 @@ std::optional<Resumption> Resumption::find(const fs::path& store, const Opening&
   for (const evidence::UnfinishedRun& run : evidence::unfinished_runs(store)) {
     if (run.notes["suites"] != now.circumstances["suites"]) continue;
     std::optional<Opening> then = opening_of(run, archive);
-    if (!then) continue;
+    // Where a fleet shares the store, another machine's run under other labels is none of ours.
+    if (!then || (run.notes["host"] != now.circumstances["host"] && !have_same_labels(*then, now)))
+      continue;
     const std::string started = brief_time(then->plan["provenance"]["started"].text());
     std::vector<std::string> changes = changes_between(*then, now);
     if (changes.empty()) {
@@ -47,7 +60,7 @@ std::optional<Resumption> Resumption::find(const fs::path& store, const Opening&
       }
       changes = {"it is still running"};
     }
-    // This machine's own run is the one that was meant, where a fleet shares the store.
+    // This machine's own run is the one to explain.
     refusals.emplace(
         run.notes["host"] != now.circumstances["host"],
         fmt::format("cannot resume the run of {} UTC: {}", started, join(changes, "; ")));
@@ -103,10 +116,11 @@ std::optional<FinishedCases> Resumption::finished(std::size_t first, std::size_t
 
 void give_up_earlier_tries(const fs::path& store, const Opening& finished) {
   for (const evidence::UnfinishedRun& run : evidence::unfinished_runs(store)) {
-    if (run.notes != finished.circumstances) continue;
+    if (run.notes["suites"] != finished.circumstances["suites"]) continue;
     try {
       const std::optional<Opening> then = opening_of(run, evidence::Archive(store));
-      if (!then || !changes_between(*then, finished).empty()) continue;
+      if (!then || !have_same_labels(*then, finished)) continue;
+      if (!is_whole(finished.plan["data"]) && !changes_between(*then, finished).empty()) continue;
     } catch (const std::runtime_error&) {
       continue;  // Damage is for `verify` to report.
     }

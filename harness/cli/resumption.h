@@ -46,7 +46,8 @@ class Resumption {
   std::multimap<std::string, std::string> comparisons_;
 };
 
-/// Once a run has finished, --resume must not go back to an earlier try at the same.
+/// Once a run has finished, --resume must not go back to an earlier try at the same suites. A run
+/// of only some of their cases, as while debugging, gives up only a try at just those.
 void give_up_earlier_tries(const std::filesystem::path& store, const Opening& finished);
 
 }  // namespace ikbench::cli

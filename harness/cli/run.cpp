@@ -32,6 +32,10 @@ std::map<std::string, std::string> read_labels(const std::vector<std::string>& a
 /// Says whether it could.
 bool export_records(const evidence::Store& store, const std::string& folder,
                     const std::vector<std::string>& ids) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(store.folder(), std::filesystem::path(folder) / "evidence",
+                                  absent))
+    throw Mistake("the export would go into the store itself", "give --export another folder");
   try {
     evidence::Archive(store.folder()).export_to(folder, ids);
     if (::access((std::filesystem::path(folder) / "evidence").c_str(), W_OK) != 0)

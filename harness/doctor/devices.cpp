@@ -93,13 +93,21 @@ struct State {
   std::string fix;
 };
 
-std::optional<std::string> hiding_variable(const std::string& vendor) {
+/// The variable that explains why no more than `shown` of the vendor's GPUs are shown.
+std::optional<std::string> hiding_variable(const std::string& vendor, std::ptrdiff_t shown) {
   for (const auto& [name, vendors] : {std::pair("CUDA_VISIBLE_DEVICES", "NVIDIA AMD"),
                                       {"HIP_VISIBLE_DEVICES", "AMD"},
                                       {"ROCR_VISIBLE_DEVICES", "AMD"},
                                       {"ZE_AFFINITY_MASK", "Intel"}}) {
-    if (std::getenv(name) != nullptr && std::string_view(vendors).find(vendor) != std::string::npos)
-      return name;
+    const char* value = std::getenv(name);
+    if (value == nullptr || std::string_view(vendors).find(vendor) == std::string::npos) continue;
+    // The list ends at the first entry that is no device, such as -1.
+    const std::vector<std::string> entries = split(value, ',');
+    const auto end = std::ranges::find_if(entries, [](const std::string& entry) {
+      return entry.empty() ||
+             !(is_digit(entry.front()) || entry.starts_with("GPU-") || entry.starts_with("MIG-"));
+    });
+    if (end - entries.begin() <= shown) return name;
   }
   return std::nullopt;
 }
@@ -116,7 +124,8 @@ std::string fix_for(const Gpu& gpu, const std::string& cause, const Answers& ans
   if (says("NOT_READY") || says("(802)"))
     return "start nvidia-fabricmanager, of the driver's own version";
   if (says("stub")) return "take the toolkit's stubs off LD_LIBRARY_PATH";
-  if (answers.at("platform").facts["container"] == Value(true)) {
+  if (answers.at("platform").facts["container"] == Value(true) &&
+      (says("not installed") || says("shows no"))) {
     return gpu.vendor() == "NVIDIA"
                ? "start the container with its GPUs, as with --gpus all"
                : "give the container the vendor's runtime, /dev/dri and any /dev/kfd";
@@ -124,6 +133,24 @@ std::string fix_for(const Gpu& gpu, const std::string& cause, const Answers& ans
   if (gpu.vendor() == "Intel") return "install Intel's OpenCL driver (Debian: intel-opencl-icd)";
   if (!says("not installed")) return "look for the driver's messages in `dmesg`";
   return gpu.vendor() == "AMD" ? "install ROCm's HIP runtime" : "install NVIDIA's driver";
+}
+
+/// Why a driver that works does not show this GPU, if that is on purpose.
+std::optional<std::string> excuse_for(const Gpu& gpu, const std::vector<Gpu>& all,
+                                      const Answers& answers) {
+  const auto shown = std::ranges::count_if(all, [&](const Gpu& other) {
+    return other.vendor() == gpu.vendor() && !other.numbers.map().empty();
+  });
+  if (gpu.vendor() == "NVIDIA" && shown == 0 && answers.at("nvml").failed) return std::nullopt;
+  if (const auto variable = hiding_variable(gpu.vendor(), shown)) return *variable + " is set";
+  if (shown == 0) return std::nullopt;
+  // CUDA shows a process only one of a machine's MIG instances.
+  if (gpu.facts["mig"] == Value(true)) return "it is divided by MIG";
+  const bool shares = answers.at("platform").facts["container"] == Value(true) ||
+                      std::getenv("SLURM_JOB_ID") != nullptr;
+  if (shares && !gpu.is_managed && items_of(nvidia_facts(answers)["lost"]).empty())
+    return "this container or job was not given it";
+  return std::nullopt;
 }
 
 State state_of(const Gpu& gpu, const std::vector<Gpu>& all, const Answers& answers) {
@@ -144,16 +171,7 @@ State state_of(const Gpu& gpu, const std::vector<Gpu>& all, const Answers& answe
     cause += driver.is_null() ? "; no kernel driver is bound to it" : "; nouveau drives it";
   } else if (!backend.failed && cause.find("not installed") == cause.npos &&
              cause.find("stub") == cause.npos) {
-    if (const auto variable = hiding_variable(vendor)) return {"withheld", *variable + " is set"};
-    const bool shares = answers.at("platform").facts["container"] == Value(true) ||
-                        std::getenv("SLURM_JOB_ID") != nullptr;
-    const bool got_others = std::ranges::any_of(all, [&](const Gpu& other) {
-      return other.vendor() == vendor && !other.numbers.map().empty();
-    });
-    if (shares && got_others && !gpu.is_managed && items_of(nvidia_facts(answers)["lost"]).empty())
-      return {"withheld", "this container or job was not given it"};
-    // CUDA shows a process only one of a machine's MIG instances.
-    if (gpu.facts["mig"] == Value(true) && got_others) return {"withheld", "it is divided by MIG"};
+    if (const auto excuse = excuse_for(gpu, all, answers)) return {"withheld", *excuse};
   }
   // Most desktop processors have one, and nobody means to compute on it.
   if (vendor == "Intel" && gpu.facts["pci_address"] == Value("0000:00:02.0"))

@@ -101,7 +101,10 @@ void judge_probes(const Value& report, const Answers& answers, Findings& finding
       if (!is_told)
         findings.add(Level::Problem, fmt::format("the {} is broken: {}", name, answer.reason));
     } else if (!is_told) {
-      findings.add(Level::Warning, fmt::format("the probe `{}` failed: {}", name, answer.reason));
+      findings.add(Level::Warning, fmt::format("the probe `{}` failed: {}", name, answer.reason),
+                   answer.reason.find("mismatch") == std::string::npos
+                       ? ""
+                       : "reboot, or install one whole driver");
     }
   }
   if (const Value& lost = answers.at("nvml").facts["lost"]; lost.is_list()) {

@@ -186,7 +186,8 @@ Value probe_software(std::optional<int> pid) {
   return Value::Map{{"process", process},
                     {"libraries", inventory.describe()},
                     {"packages", describe_packages(sites)},
-                    {"variables", relevant}};
+                    {"variables", relevant},
+                    {"environment", Value::Map(variables.begin(), variables.end())}};
 }
 
 }  // namespace ikbench::doctor

@@ -33,6 +33,7 @@ Value probe_backend(const std::string& key);
 /// The compiler and the profilers.
 Value probe_tools();
 /// The GPU `libraries`, the Python `packages` and the `variables` of a process, or of this one.
+/// Its whole `environment` is only for redacting those.
 Value probe_software(std::optional<int> pid);
 
 }  // namespace ikbench::doctor

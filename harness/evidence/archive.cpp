@@ -94,9 +94,13 @@ void place_copy(const fs::path& from, const fs::path& to) {
 }  // namespace
 
 bool is_id(std::string_view text) {
-  return text.size() == kIdLength && text.starts_with("ev_") &&
-         std::ranges::all_of(text.substr(3),
-                             [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
+  if (text.size() != kIdLength || !text.starts_with("ev_")) return false;
+  // A branch on each of a hash's digits is mispredicted, which slows the listing of a large store.
+  unsigned strays = 0;
+  for (const char c : text.substr(3))
+    strays += static_cast<unsigned>(!is_digit(c)) *
+              static_cast<unsigned>(static_cast<unsigned char>(c - 'a') > 5);
+  return strays == 0;
 }
 
 std::vector<std::string> ids_in(std::string_view text) {
@@ -182,11 +186,17 @@ std::vector<Artifact> Archive::artifacts_of(const Value& record) const {
   return artifacts;
 }
 
+void Archive::for_each_id(const std::function<void(std::string_view)>& visit) const {
+  for_each_entry(folder_, [&](std::string_view id, bool /*is_exported*/) {
+    visit(id);
+    return true;
+  });
+}
+
 std::vector<std::string> Archive::ids(std::string_view prefix) const {
   std::vector<std::string> ids;
-  for_each_entry(folder_, [&](std::string_view id, bool /*is_exported*/) {
+  for_each_id([&](std::string_view id) {
     if (id.starts_with(prefix)) ids.emplace_back(id);
-    return true;
   });
   std::ranges::sort(ids);
   ids.erase(std::ranges::unique(ids).begin(), ids.end());

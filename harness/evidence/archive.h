@@ -41,7 +41,9 @@ class Archive {
 
   /// Sorted. `prefix` includes "ev_".
   std::vector<std::string> ids(std::string_view prefix = "") const;
-  /// In no order, and without holding their names. Throws std::system_error.
+  /// These go in no order, and hold no names. An export may give an id twice. The second throws
+  /// std::system_error.
+  void for_each_id(const std::function<void(std::string_view)>& visit) const;
   void for_each_file(const std::function<void(const std::filesystem::path&)>& visit) const;
 
   /// Copies records and their artifacts as they are. Throws std::system_error if it cannot write.

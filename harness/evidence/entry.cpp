@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "harness/core/descriptor.h"
 #include "harness/core/text.h"
 #include "harness/evidence/archive.h"
@@ -61,8 +63,16 @@ Entry read_entry(const std::string& id, const fs::path& file) {
               .model = text_of(record["identity"]["model"]["id"]),
               .summary = text_of(record["summary"]),
               .fault = fault};
-  if (entry.ended.empty()) entry.ended = time_of_change(file);
-  if (record.is_null() && starts_like_a_run(file)) entry.role = "run";
+  if (entry.ended.empty() || !fault.empty())
+    entry.ended = std::max(entry.ended, time_of_change(file));
+  if (!fault.empty()) {
+    // Nothing that it says may hide it from `latest`.
+    const bool is_run =
+        record.is_null() ? starts_like_a_run(file) : record["data"].find("exit_code") != nullptr;
+    if (is_run) entry.role = "run";
+    if (entry.role != "run") entry.plan = text_of(record["data"]["plan"]);
+    return entry;
+  }
   if (!is_ours(record)) return entry;
   const Value& data = record["data"];
   entry.status = text_of(data[entry.role == "run" ? "verdict" : "status"]);

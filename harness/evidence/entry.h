@@ -8,7 +8,7 @@ namespace ikbench::evidence {
 /// What a listing shows of a record, or picks it by. What it lacks is empty.
 struct Entry {
   std::string id;
-  /// As records spell a time. For one that cannot be read, when its file was last changed.
+  /// As records spell a time. For one with a fault, no earlier than its file's last change.
   std::string ended;
   std::string kind;
   std::string tool;

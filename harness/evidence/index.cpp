@@ -33,8 +33,10 @@ std::vector<std::string> definitions() {
   for (const auto& [name, member] : kColumns) columns += fmt::format("{} TEXT, ", name);
   return {fmt::format("CREATE TABLE records ({}stamp TEXT)", columns),
           "CREATE UNIQUE INDEX by_id ON records (id)",
-          "CREATE INDEX by_age ON records (ended, id) WHERE fault = ''",
+          "CREATE INDEX by_age ON records (ended) WHERE fault = ''",
           "CREATE INDEX by_plan ON records (plan)",
+          "CREATE INDEX by_role ON records (role)",
+          "CREATE TABLE last_seen (census TEXT)",
           "CREATE INDEX damaged ON records (id) WHERE fault != ''"};
 }
 
@@ -62,32 +64,42 @@ struct Condition {
     values.push_back(*value);
   }
 
+  void add_part(const char* column, const std::optional<std::string>& part) {
+    if (!part) return;
+    std::string pattern = "%";
+    for (const char c : *part) pattern.append(c == '%' || c == '_' || c == '!' ? "!" : "") += c;
+    add(fmt::format("{} LIKE ? ESCAPE '!'", column), pattern + "%");
+  }
+
   void add_any_of(const char* column, const std::vector<std::string>& choices) {
     if (choices.empty()) return;
-    sql += fmt::format(" AND {} COLLATE NOCASE IN ({})", column,
+    sql += fmt::format(" AND {} IN ({})", column,
                        join(std::vector<std::string>(choices.size(), "?"), ", "));
     values.insert(values.end(), choices.begin(), choices.end());
   }
 
   void add_of_run(const char* column, const std::string& line) {
-    add(fmt::format("plan IN (SELECT id FROM records WHERE instr({}, ?))", column),
+    add(fmt::format("+plan IN (SELECT id FROM records WHERE role = 'plan' AND instr({}, ?))",
+                    column),
         "\n" + line + "\n");
   }
 };
 
 Condition condition_for(const Query& query) {
-  Condition condition{"fault = ''"};
-  condition.add_any_of("kind", query.kinds);
+  Condition condition;
+  condition.add_any_of("kind COLLATE NOCASE", query.kinds);
   condition.add_any_of("role", query.roles);
-  condition.add_any_of("status", query.statuses);
-  condition.add("instr(lower(case_id), lower(?))", query.case_id);
-  condition.add("instr(lower(gpu), lower(?))", query.gpu);
-  condition.add("instr(lower(model), lower(?))", query.model);
+  condition.add_any_of("status COLLATE NOCASE", query.statuses);
+  condition.add_part("case_id", query.case_id);
+  condition.add_part("gpu", query.gpu);
+  condition.add_part("model", query.model);
   condition.add("plan = ?", query.plan);
   condition.add("ended >= ?", query.since);
   condition.add("ended < ?", query.before);
   if (query.suite) condition.add_of_run("suites", *query.suite);
   for (const std::string& label : query.labels) condition.add_of_run("labels", label);
+  // The plus keeps SQLite from going by age, and so to and fro, through rows that seldom match.
+  condition.sql.insert(0, condition.sql.empty() ? "fault = ''" : "+fault = ''");
   return condition;
 }
 
@@ -95,14 +107,14 @@ class Index {
  public:
   Index(const Archive& archive, const std::string& path) : archive_(archive), database_(path) {
     if (stored_definitions() == definitions()) return;
-    database_.execute("BEGIN IMMEDIATE");
+    database_.execute("PRAGMA page_size = 16384; BEGIN IMMEDIATE");
     if (stored_definitions().empty()) database_.execute(join(definitions(), ";"));
     database_.execute("COMMIT");
     if (stored_definitions() != definitions()) throw sqlite::Error("it has other tables", true);
   }
 
   Listing list(const Query& query) {
-    read_again(differences());
+    catch_up();
     const Condition condition = condition_for(query);
     // What has changed may no longer match, and so make way for rows that were not looked at.
     constexpr int kMostRounds = 8;
@@ -113,7 +125,8 @@ class Index {
           condition, fmt::format("ended DESC, id DESC LIMIT {}", query.limit.value_or(INT32_MAX)),
           changed);
       if (changed.empty()) {
-        listing.matching = query.limit ? count(condition) : listing.entries.size();
+        listing.matching =
+            query.limit == listing.entries.size() ? count(condition) : listing.entries.size();
         return listing;
       }
       if (round == kMostRounds / 2) select({"1"}, "rowid", changed);
@@ -130,10 +143,23 @@ class Index {
     return found;
   }
 
-  /// The ids that only the folder has, or only the index. A folder's own time of change is no
-  /// guide: it is coarse, and network file systems cache it.
-  std::vector<std::string> differences() {
+  /// A folder's own time of change is no guide: it is coarse, and network file systems cache it.
+  /// So it is read every time, and compared by a sum that needs no sorting.
+  void catch_up() {
+    std::uint64_t sum = 0;
+    archive_.for_each_id([&](std::string_view id) { sum += XXH3_64bits(id.data(), id.size()); });
+    const auto census = [&] { return fmt::format("{} {}", sum, count({})); };
+    if (count({"census = ?", {census()}}, "last_seen") > 0) return;
+    sum = 0;
     const std::vector<std::string> ids = archive_.ids();
+    for (const std::string& id : ids) sum += XXH3_64bits(id.data(), id.size());
+    read_again(differences(ids));
+    database_.execute(
+        fmt::format("REPLACE INTO last_seen (rowid, census) VALUES (1, '{}')", census()));
+  }
+
+  /// The ids that only the folder has, or only the index.
+  std::vector<std::string> differences(const std::vector<std::string>& ids) {
     std::vector<std::string> found;
     auto next = ids.begin();
     auto rows = database_.prepare("SELECT id FROM records ORDER BY id");
@@ -201,8 +227,10 @@ class Index {
            stamp == stamp_of(entry, version_of(archive_.file_of(entry.id)));
   }
 
-  std::size_t count(const Condition& condition) {
-    auto rows = ask("SELECT count(*) FROM records WHERE " + condition.sql, condition);
+  std::size_t count(const Condition& condition, const char* table = "records") {
+    const char* where = condition.sql.empty() ? "" : "WHERE";
+    auto rows =
+        ask(fmt::format("SELECT count(*) FROM {} {} {}", table, where, condition.sql), condition);
     rows.step();
     return static_cast<std::size_t>(rows.integer(0));
   }

@@ -18,9 +18,9 @@ namespace ikbench::evidence {
 
 /// A record must meet every part that is given.
 struct Query {
-  /// Any of these, in any letter case.
-  std::vector<std::string> kinds;
+  /// Any of these; the last two in any letter case.
   std::vector<std::string> roles;
+  std::vector<std::string> kinds;
   std::vector<std::string> statuses;
   /// A part of the text, in any letter case.
   std::optional<std::string> case_id;

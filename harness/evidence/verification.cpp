@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "harness/core/text.h"
 #include "harness/evidence/artifacts.h"
 #include "harness/evidence/baseline_names.h"
@@ -96,9 +98,25 @@ void Verifier::verify(const fs::path& file, const Archive& archive) {
 }
 
 void Verifier::verify(const Archive& archive) {
+  // For an export: whether each plan has its run's manifest.
+  std::map<std::string, bool> is_finished;
   archive.for_each_file([&](const fs::path& file) {
-    for (const std::string& id : parts_of(check(file))) is_present(id, file, archive);
+    const Value record = check(file);
+    const std::string role = role_of(record);
+    for (const std::string& id : parts_of(record)) is_present(id, file, archive);
+    for (const char* key : {"environment", "plan"}) {
+      const Value& id = record["data"][key];
+      if (!role.empty() && role != "run" && id.is_text() && is_id(id.text()))
+        is_present(id.text(), file, archive);
+    }
+    if (!archive.is_export() || role.empty()) return;
+    const Value& plan = role == "plan" ? record["evidence_id"] : record["data"]["plan"];
+    if (plan.is_text() && is_id(plan.text())) is_finished[plan.text()] |= role == "run";
   });
+  for (const auto& [plan, finished] : is_finished) {
+    if (!finished)
+      add({archive.file_of(plan), "the export lacks a sound manifest of this plan's run"});
+  }
   for (const NamedBaseline& named : named_baselines(archive.folder())) {
     if (named.id) {
       is_present(*named.id, named.file, archive);

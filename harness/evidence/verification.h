@@ -34,7 +34,7 @@ class Verifier {
 
   /// The record and, if it is a manifest, all that it stands for in `archive`.
   void verify(const std::filesystem::path& file, const Archive& archive);
-  /// Every record, one in memory at a time, and that no manifest or name cites one that is gone.
+  /// Every record, one in memory at a time, and that nothing cites a part of a run that is gone.
   void verify(const Archive& archive);
 
   const Verified& totals() const { return totals_; }

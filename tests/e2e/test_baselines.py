@@ -149,7 +149,7 @@ def test_another_suites_run_is_no_baseline(scripted):
 @pytest.mark.parametrize(
     ("args", "words"),
     [
-        ("run suite.yaml --baseline gone", "is no path, and no run"),
+        ("run suite.yaml --baseline gone", "is no path, and no record"),
         ("run suite.yaml --baseline last:x", "last:10"),
         ("run suite.yaml --baseline .", "holds no run"),
         ("run suite.yaml --baseline suite.yaml", "no evidence record"),

@@ -202,6 +202,13 @@ def test_a_gpu_that_its_driver_does_not_show_is_a_fault_unless_a_job_was_not_giv
     assert "no kernel driver" in said(doctor(ikbench)[0], "problem")[0]
 
 
+@pytest.mark.parametrize("visible", ["0,1", ""])
+def test_a_variable_does_not_excuse_a_driver_that_is_not_loaded(ikbench, visible):
+    install(ikbench, Gpu(), Gpu(), init_status=100, nvml_init_status=9)
+    ikbench.env["CUDA_VISIBLE_DEVICES"] = visible
+    assert states(doctor(ikbench)[0]) == ["unusable"] * 2
+
+
 def test_an_intel_card_needs_opencl(ikbench):
     install(ikbench, Gpu(files={"vendor": "0x8086", "class": "0x030000"}), backend="opencl")
     (device,) = doctor(ikbench)[0]["devices"]
@@ -256,7 +263,8 @@ def test_a_running_server_s_libraries_are_set_against_those_installed(ikbench):
     pin = 'Requires-Dist: nvidia-cudnn-cu12==9.1.0.70; platform_system == "Linux"'
     ikbench.write(f"{site}/torch-2.5.1.dist-info/METADATA", pin)
     variables = {"CONDA_PREFIX": str(ikbench.folder / "conda"), "NCCL_DEBUG": "INFO"}
-    variables |= {"NCCL_AUTH": "s3cr3t-value", "CUDA_NOTE": "has s3cr3t-value", "OTHER": "x"}
+    variables |= {"NCCL_AUTH": "s3cr3t-value", "CUDA_NOTE": "has s3cr3t-other"}
+    variables["HF_TOKEN"] = "s3cr3t-other"
     load = "import ctypes, sys; [*map(ctypes.CDLL, sys.argv[1:])]; print(flush=True); input()"
     command = [sys.executable, "-c", load, *[ikbench.folder / name for name in loaded]]
     with subprocess.Popen(command, env=variables, stdin=PIPE, stdout=PIPE) as server:

@@ -100,7 +100,7 @@ SUITE = """
         variants: {old: {}, new: {}}
       - name: last
         workload: command
-        with: {run: ./wait}
+        with: {run: "./wait inner.py ${env.TOKENIZER}"}
         samples: 6
     gates:
       - {benchmark: pair, regression: {metric: time, tolerance: 5%}}
@@ -110,7 +110,8 @@ SUITE = """
 
 def started(driver):
     """A run of SUITE that has reached its last case, which ends once the file `go` is there."""
-    driver.env["WORDS"] = "some words"
+    driver.env |= {"WORDS": "some words", "TOKENIZER": "some tokeniser", "OMP_NUM_THREADS": "1"}
+    driver.write("inner.py", "")
     driver.write("wait", "#!/bin/sh\ntouch waiting\ntest -e go || sleep 100\n").chmod(0o755)
     process = driver.start(SUITE, stdout=DEVNULL, stderr=DEVNULL)
     eventually((driver.folder / "waiting").exists)
@@ -155,6 +156,9 @@ def simulate(driver, path, content):
         ("the labels", ["--label", "node=n2"], None),
         ("environment variable", [], lambda d: d.env.update(WORDS="other words")),
         ("program that the suite runs", [], lambda d: d.write("wait", "#!/bin/sh\n")),
+        ("program that the suite runs", [], lambda d: d.write("inner.py", "# changed")),
+        ("environment variable", [], lambda d: d.env.update(TOKENIZER="another tokeniser")),
+        ("OMP_NUM_THREADS", [], lambda d: d.env.update(OMP_NUM_THREADS="64")),
         ("another machine", [], lambda d: simulate(d, "proc/sys/kernel/hostname", "elsewhere")),
         ("`kernel`", [], lambda d: simulate(d, "proc/sys/kernel/osrelease", "9.9")),
         ("`memory`", [], lambda d: simulate(d, "proc/meminfo", "MemTotal: 1000 kB")),
@@ -199,7 +203,9 @@ def test_resume_builds_on_nothing_that_was_edited_or_half_done(scripted):
 
 def test_a_finished_run_puts_an_end_to_earlier_tries(scripted):
     stop(scripted)
-    scripted.run(SUITE)
+    scripted.run(SUITE, "--filter", "first")
+    assert scripted.call("run", "suite.yaml", "--set", "limit=2h", "--resume").returncode == 2
+    scripted.run(SUITE, "--set", "limit=2h")
     assert "starts anew" in scripted.run(SUITE, "--resume").console
 
 

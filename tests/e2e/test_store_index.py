@@ -131,11 +131,14 @@ def test_a_damaged_record_is_named_and_stops_nothing(scripted, words):
     assert listed(scripted) == whole
 
 
-def test_latest_never_passes_over_a_damaged_run(scripted):
+@pytest.mark.parametrize(
+    ("old", "new"), [("}\n}", ""), ('"ended": "2', '"ended": "1'), ('"run"', '"noise"')]
+)
+def test_latest_never_passes_over_a_damaged_run(scripted, old, new):
     scripted.run(rich_suite())
     run = scripted.run(rich_suite())
     file = run.runs / run.report["run"] / "evidence.json"
-    os.truncate(file, file.stat().st_size - 20)
+    file.write_text(file.read_text().replace(old, new))
     done = scripted.call("report")
     assert (done.returncode, run.report["run"] in done.stderr) == (2, True)
 
@@ -183,7 +186,7 @@ def test_pruning_spares_a_live_run_and_refuses_to_guess_at_a_baseline(scripted):
     name = scripted.write("runs/.baselines/release", "ev_" + "0" * 64)
     assert scripted.call("evidence", "prune", "--older-than", "0s", "--delete").returncode == 2
     name.unlink()
-    assert "3 records" in prune(scripted, "0s", "--delete")
+    assert "(no manifest)\nRemoved 1 run" in prune(scripted, "0s", "--delete")
     assert every_id(scripted) == list(scripted.folder.glob("runs/.unfinished/*")) == []
 
 

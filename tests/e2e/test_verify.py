@@ -107,6 +107,12 @@ def test_an_export_verifies_alone_and_brings_its_artifacts_to_a_baseline(scripte
     assert "'step.csv' has been changed" in faults(scripted, "out")[0]
 
 
+def test_an_export_that_was_cut_short_does_not_verify(scripted):
+    run = scripted.run(rich_suite(), "--export", "out")
+    (scripted.folder / f"out/evidence/{run.report['run']}.json").unlink()
+    assert "lacks a sound manifest" in faults(scripted, "out")[0]
+
+
 def test_another_tool_s_records_are_read_whatever_their_kind(ikbench):
     records = [foreign(kind=kind) for kind in KINDS]
     records += [foreign(kind=kind, schema="inferkit.evidence.v1") for kind in KINDS[:10]]
