@@ -14,7 +14,7 @@ build_packages=(
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
   bindfs e2fsprogs libgmock-dev libgtest-dev mount opencl-c-headers openssl
-  python3-jsonschema python3-pytest python3-scipy python3-seccomp python3-yaml
+  python3-jsonschema python3-numpy python3-pytest python3-scipy python3-seccomp python3-yaml
 )
 # Programs that read our reports.
 consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
@@ -25,6 +25,7 @@ ci_packages=(libamdhip64-dev python3-venv)
 
 lint_requirements=(mypy==2.5.0 ruff==0.17.8)
 nvml_requirement=nvidia-nvml-dev==13.4.92
+reader_requirements=(gguf==0.19.0 safetensors==0.8.0)
 actionlint_requirement=actionlint=1.7.12
 llama_requirement='llama.cpp=9222=cpu*'
 
@@ -76,6 +77,7 @@ install_for_testing() {
   [[ ${CI:-} == true ]] || return 0
   install_nvml_header
   # Without one of these only its own tests fail.
+  install_model_readers || echo "The gguf and safetensors packages could not be installed." >&2
   install_promtool || echo "promtool could not be installed." >&2
   install_from_conda_forge actionlint "$actionlint_requirement" ||
     echo "actionlint could not be installed." >&2
@@ -103,6 +105,13 @@ install_nvml_header() {
     return 2
   fi
   export IKBENCH_NVML_INCLUDE=${header%/*}
+}
+
+# The references for reading model files. They run on Debian's Python, with its NumPy.
+install_model_readers() {
+  local folder=$root/.cache/model-readers
+  [[ -d $folder/gguf && -d $folder/safetensors ]] ||
+    pip_install --no-deps --target "$folder" "${reader_requirements[@]}"
 }
 
 # Installing Debian's package would start a Prometheus server, so it is only unpacked.

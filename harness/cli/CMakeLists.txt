@@ -1,11 +1,11 @@
 ikbench_layer(cli
   SOURCES ages.cpp baseline.cpp circumstances.cpp cli.cpp compare.cpp doctor.cpp
-          environment_record.cpp
-          evidence_grammar.cpp evidence_list.cpp evidence_prune.cpp evidence_show.cpp
-          evidence_verify.cpp gbench_run.cpp github.cpp grammar.cpp list.cpp noise.cpp outputs.cpp
-          planning.cpp recorded_run.cpp references.cpp report.cpp report_file.cpp resumption.cpp
-          run.cpp secrets.cpp terminal.cpp workloads.cpp
-  USES core platform formats gates suite evidence runner analysis reporters doctor
+          environment_record.cpp evidence_grammar.cpp evidence_list.cpp evidence_prune.cpp
+          evidence_show.cpp evidence_verify.cpp gbench_run.cpp github.cpp grammar.cpp init.cpp
+          list.cpp model_suite.cpp noise.cpp outputs.cpp planning.cpp record_parameters.cpp
+          recorded_run.cpp references.cpp report.cpp report_file.cpp resumption.cpp run.cpp
+          secrets.cpp terminal.cpp workloads.cpp
+  USES core platform formats serving gates suite evidence runner analysis reporters doctor
   LINKS CLI11::CLI11)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")

@@ -95,6 +95,14 @@ struct PruneOptions : StoreOptions {
   bool remove = false;
 };
 
+struct InitOptions {
+  std::string file = "ikbench.yaml";
+  std::optional<std::string> model;
+  std::optional<std::string> url;
+  std::optional<std::string> served_model;
+  std::optional<int> devices;
+};
+
 struct DoctorOptions {
   std::optional<int> pid;
   std::string timeout = "20s";
@@ -117,6 +125,7 @@ int list_evidence(const ListEvidenceOptions& options);
 int show_evidence(const EvidenceOptions& options);
 int verify_evidence(const EvidenceOptions& options);
 int prune_evidence(const PruneOptions& options);
+int init(const InitOptions& options, const Registry& registry);
 int diagnose(const DoctorOptions& options, const Registry& registry);
 int list(const Selection& selection, const Registry& registry);
 int workloads(const WorkloadsOptions& options, const Registry& registry);

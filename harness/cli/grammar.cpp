@@ -13,6 +13,7 @@ constexpr const char* kExamples = R"(Examples:
   ikbench doctor                          see what this machine has, and what can run on it
   ikbench run suites/quick.yaml           check that this machine is healthy
   ikbench run suites/pcie.yaml            hold each GPU's copies to its link's limit
+  ikbench init --model models/qwen3-8b    write a suite for a model
   ikbench list my-suite.yaml              validate a suite, and see its cases
   ikbench noise my-suite.yaml             see what tolerance this machine can gate at
   ikbench workloads memory                see a workload's parameters and metrics
@@ -59,6 +60,13 @@ constexpr const char* kBaselineExamples = R"(Examples:
 constexpr const char* kNoiseExamples = R"(Examples:
   ikbench noise my-suite.yaml
   ikbench noise suites/memory.yaml --filter op:copy --rounds 20 --json)";
+
+constexpr const char* kInitExamples = R"(Examples:
+  ikbench init                                a starter suite
+  ikbench init --model models/qwen3-8b        starts a server for it: vLLM, or llama.cpp for GGUF
+  ikbench init qwen.yaml --model models/qwen3-8b --url http://localhost:8000 --devices 2
+
+It never overwrites a file.)";
 
 constexpr const char* kDoctorExamples = R"(Examples:
   ikbench doctor
@@ -189,6 +197,29 @@ class Grammar {
     return {&command, [options, &registry = registry_] { return noise(*options, registry); }};
   }
 
+  Command add_init() {
+    CLI::App& command = add("init", "Write a suite: a starter, or one for a model", kInitExamples);
+    auto options = std::make_shared<InitOptions>();
+    command.add_option("FILE", options->file, "Where (default: ikbench.yaml), or - for stdout")
+        ->option_text(" ");
+    command.add_option("--model", options->model, "A folder of safetensors, or a GGUF file")
+        ->option_text("PATH");
+    auto* url = command.add_option("--url", options->url, "A server that is already running")
+                    ->option_text("URL");
+    command
+        .add_option("--served-model", options->served_model,
+                    "Which of its models, if it has several")
+        ->option_text("NAME")
+        ->needs(url);
+    command
+        .add_option("--devices", options->devices,
+                    "The GPUs that each hold a share of every layer; 0 for the CPU\n(default: 1 if "
+                    "there is a GPU)")
+        ->check(CLI::Range(0, 1024))
+        ->option_text("N");
+    return {&command, [options, &registry = registry_] { return init(*options, registry); }};
+  }
+
   Command add_doctor() {
     CLI::App& command =
         add("doctor", "Describe this machine, and what is wrong with it", kDoctorExamples);
@@ -219,8 +250,9 @@ std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>&
   app.require_subcommand(0, 1);
   Grammar grammar(app, arguments, registry);
   std::vector<Command> commands{
-      grammar.add_run(),     grammar.add_list(),     grammar.add_workloads(), grammar.add_report(),
-      grammar.add_compare(), grammar.add_baseline(), grammar.add_noise(),     grammar.add_doctor()};
+      grammar.add_run(),    grammar.add_list(),    grammar.add_workloads(),
+      grammar.add_report(), grammar.add_compare(), grammar.add_baseline(),
+      grammar.add_noise(),  grammar.add_init(),    grammar.add_doctor()};
   for (Command& command : add_evidence_commands(app, arguments))
     commands.push_back(std::move(command));
   app.footer(kExamples);

@@ -7,6 +7,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/planning.h"
+#include "harness/cli/record_parameters.h"
 #include "harness/cli/recorded_run.h"
 #include "harness/cli/secrets.h"
 #include "harness/cli/terminal.h"
@@ -71,8 +72,9 @@ std::string as_json(const std::vector<analysis::Noise>& rows, const JudgedRun& r
 }  // namespace
 
 int noise(const NoiseOptions& options, const Registry& registry) {
-  const std::optional<Plan> original = plan_for(options.selection, registry);
+  std::optional<Plan> original = plan_for(options.selection, registry);
   if (!original) return kBadUsage;
+  fetch_named_records(*original, registry, evidence::runs_folder(options.runs_dir));
   const Plan plan = analysis::plan_for_noise(*original, options.rounds);
   evidence::Store store =
       open_store(options.runs_dir, options.arguments, redactor_for(plan, registry));

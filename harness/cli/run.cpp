@@ -6,6 +6,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/planning.h"
+#include "harness/cli/record_parameters.h"
 #include "harness/cli/recorded_run.h"
 #include "harness/cli/references.h"
 #include "harness/cli/secrets.h"
@@ -63,12 +64,13 @@ void warn_if_idle(const Plan& plan) {
 int run(const RunOptions& options, const Registry& registry) {
   Outputs outputs(options.reports);
   const std::map<std::string, std::string> labels = read_labels(options.labels);
-  const std::optional<Plan> plan = plan_for(options.selection, registry);
+  std::optional<Plan> plan = plan_for(options.selection, registry);
   if (!plan) return kBadUsage;
+  const std::filesystem::path runs = evidence::runs_folder(options.runs_dir).lexically_normal();
+  fetch_named_records(*plan, registry, runs);
   // The store first, since a report may go inside its folder.
   evidence::Store store =
       open_store(options.runs_dir, options.arguments, redactor_for(*plan, registry));
-  const std::filesystem::path runs = evidence::runs_folder(options.runs_dir).lexically_normal();
   RecordedRun recorded(store, *plan, registry, labels);
   if (options.resume && !recorded.resume()) {
     print_error(

@@ -60,6 +60,9 @@ struct ParameterSpec {
   Value schema;
   /// It is the name of an environment variable, whose value must reach no record.
   bool names_secret = false;
+  /// Unless it is a URL, it is a REF to an earlier result of this workload. That is verified, and
+  /// the workload receives a map of its `evidence_id` and its `effective` settings.
+  bool names_record = false;
 };
 
 enum class MetricKind {

@@ -62,6 +62,10 @@ class Parser {
     }
     const Type both = agree(left, right, "compared with");
     check_.unit = both.unit.empty() ? base_unit_of(both.dimension) : both.unit;
+    // As in `rate * size / bandwidth >= 50%`.
+    if (both.unit.empty() && both.dimension == kPlain &&
+        text_of(both).find('%') != std::string::npos)
+      check_.unit = unit::kRatio;
     return std::move(check_);
   }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "harness/core/interrupt.h"
+#include "harness/core/service.h"
 #include "harness/runner/pairing.h"
 #include "harness/runner/running_case.h"
 
@@ -34,12 +35,20 @@ class Runner {
       if (next == plan_.cases.size() || plan_.cases[next].benchmark != benchmark) {
         worker_.reset();
         fixtures_.keep_only({});
-        fixtures_.service().stop();
+        if (!shares_service_with_previous(next)) fixtures_.service().stop();
       }
     }
   }
 
  private:
+  /// A server can take minutes to start, and a probe vouches only for the one that it met.
+  bool shares_service_with_previous(std::size_t index) const {
+    const auto service_of = [&](std::size_t each) {
+      return plan_.parameters_of(plan_.cases[each])[kService];
+    };
+    return index < plan_.cases.size() && service_of(index) == service_of(index - 1);
+  }
+
   std::size_t count_with_variants(std::size_t first) const {
     std::size_t end = first + 1;
     if (plan_.benchmarks[plan_.cases[first].benchmark].variants.empty()) return 1;

@@ -3,6 +3,8 @@
 namespace ikbench::serving {
 namespace {
 
+constexpr std::string_view kNoLimits = R"({"top_p": 1, "top_k": -1, "repetition_penalty": 1})";
+
 constexpr Dialect kDialects[] = {
     {.name = "openai"},
     {.name = "vllm",
@@ -13,7 +15,8 @@ constexpr Dialect kDialects[] = {
      .tokenise_key = "prompt",
      .has_ignore_eos = true,
      .has_min_tokens = true,
-     .has_running_usage = true},
+     .has_running_usage = true,
+     .plain_sampling = kNoLimits},
     {.name = "sglang",
      .owner = "sglang",
      .version_page = "/server_info",
@@ -23,7 +26,8 @@ constexpr Dialect kDialects[] = {
      .tokenise_key = "prompt",
      .has_ignore_eos = true,
      .has_min_tokens = true,
-     .has_running_usage = true},
+     .has_running_usage = true,
+     .plain_sampling = kNoLimits},
     {.name = "llama.cpp",
      .owner = "llamacpp",
      .version_page = "/props",
@@ -31,7 +35,8 @@ constexpr Dialect kDialects[] = {
      .tokenise_page = "/tokenize",
      .tokenise_key = "content",
      .has_ignore_eos = true,
-     .has_cache_prompt = true},
+     .has_cache_prompt = true,
+     .plain_sampling = R"({"top_p": 1, "top_k": 0, "min_p": 0, "repeat_penalty": 1})"},
     {.name = "tensorrt-llm",
      .owner = "tensorrt_llm",
      .version_page = "/version",

@@ -138,7 +138,7 @@ void Reply::judge(int status, const HttpEnd& end) {
     return fail(Fault::BadStream, "the response is no stream of events: " + message_in(head_));
   if (!done_ && !finished_)
     return fail(Fault::BadStream, "the stream was cut: it has neither a finish reason nor [DONE]");
-  if (exchange_.events == 0) fail(Fault::BadStream, "the stream held no token");
+  if (exchange_.events == 0) fail(Fault::BadStream, kNoToken);
 }
 
 void Reply::count_tokens() {

@@ -11,6 +11,8 @@
 
 namespace ikbench::serving {
 
+inline constexpr const char* kNoToken = "the stream held no token";
+
 /// What the replies of one load share.
 struct ReplyContext {
   Clock::time_point origin;

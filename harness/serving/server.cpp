@@ -98,13 +98,28 @@ void Server::choose_dialect(const Value& models) {
   if (page.is_null()) page = read_page(dialect_->older_version_page);
   if (page[dialect_->version_key].is_text())
     version_ = quote_server(page[dialect_->version_key].text(), options_.http.api_key);
+  for (const Value& model : models.list()) {
+    if (model["id"] == Value(options_.model)) learn_from(model);
+  }
+  learn_from(page);
+}
+
+/// vLLM and SGLang tell in their lists of models, and llama.cpp and TGI on their own pages.
+void Server::learn_from(const Value& description) {
+  for (const Value* length : {&description["max_model_len"], &description["max_total_tokens"],
+                              &description["default_generation_settings"]["n_ctx"]}) {
+    if (length->is_number() && length->number() >= 1) longest_context_ = length->number();
+  }
+  for (const char* key : {"root", "model_path"}) {
+    if (description[key].is_text()) model_path_ = description[key].text();
+  }
 }
 
 std::string Server::endpoint() const {
   return api_ + (options_.chat ? "/chat/completions" : "/completions") + query_;
 }
 
-std::string Server::body_for(const Ask& ask) const {
+std::string Server::body_for(const Ask& ask, const Value& fields) const {
   Value body = Value::Map{{"model", options_.model}, {"stream", true}};
   if (options_.chat) {
     Value::List messages;
@@ -125,6 +140,7 @@ std::string Server::body_for(const Ask& ask) const {
   if (dialect_->has_min_tokens) body.set("min_tokens", ask.output_tokens);
   if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
   for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
+  for (const auto& [key, value] : fields.map()) body.set(key, value);
   std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
   return canonical_json(body);
 }

@@ -40,8 +40,13 @@ class Server {
   const std::optional<std::string>& model() const { return options_.model; }
 
   std::string endpoint() const;
-  /// The JSON of a streaming request.
-  std::string body_for(const Ask& ask) const;
+  /// The JSON of a streaming request. `fields` win over all others, and a null takes one away.
+  std::string body_for(const Ask& ask, const Value& fields = Value::Map()) const;
+
+  /// The most tokens that one request may hold, and where the weights are on the server's own
+  /// machine, if it tells.
+  std::optional<double> longest_context() const { return longest_context_; }
+  const std::optional<std::string>& model_path() const { return model_path_; }
 
   /// Nothing if the server cannot tokenise.
   std::optional<std::int64_t> count_tokens(const std::string& text);
@@ -52,6 +57,7 @@ class Server {
   Value list_models();
   void choose_model(const Value& models);
   void choose_dialect(const Value& models);
+  void learn_from(const Value& description);
 
   ServerOptions options_;
   HttpClient http_;
@@ -61,6 +67,8 @@ class Server {
   std::string query_;
   const Dialect* dialect_ = &dialects().front();
   std::optional<std::string> version_;
+  std::optional<double> longest_context_;
+  std::optional<std::string> model_path_;
 };
 
 }  // namespace ikbench::serving

@@ -1,2 +1,3 @@
 ikbench_layer(stats
-  SOURCES change.cpp mean.cpp quantile.cpp ranks.cpp stopping.cpp student_t.cpp windowed.cpp)
+  SOURCES change.cpp mean.cpp proportion.cpp quantile.cpp ranks.cpp stopping.cpp student_t.cpp
+          windowed.cpp)

@@ -4,11 +4,15 @@
 #include "harness/workloads/device_copy/device_copy.h"
 #include "harness/workloads/environment/environment.h"
 #include "harness/workloads/gbench/gbench.h"
+#include "harness/workloads/integrity/integrity.h"
 #include "harness/workloads/memory/memory.h"
+#include "harness/workloads/model/model.h"
 #include "harness/workloads/pinned_limit/pinned_limit.h"
+#include "harness/workloads/quality/quality.h"
 #include "harness/workloads/serve/serve.h"
 #include "harness/workloads/service/service.h"
 #include "harness/workloads/storage/storage.h"
+#include "harness/workloads/tensor_trace/tensor_trace.h"
 #include "harness/workloads/weights_load/weights_load.h"
 
 namespace ikbench {
@@ -25,6 +29,10 @@ Registry builtin_workloads() {
   registry.add(make_weights_load_workload());
   registry.add(make_serve_workload());
   registry.add(make_serve_capacity_workload());
+  registry.add(make_serve_integrity_workload());
+  registry.add(make_serve_quality_workload());
+  registry.add(make_model_workload());
+  registry.add(make_tensor_trace_workload());
   registry.start_service = start_service;
   return registry;
 }

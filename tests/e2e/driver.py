@@ -81,7 +81,8 @@ def processes_of(driver):
 
 
 class Driver:
-    def __init__(self, binary, folder):
+    def __init__(self, binary, folder, timeout=120):
+        self.timeout = timeout
         self.binary = binary
         self.folder = folder
         self.env = {
@@ -107,7 +108,7 @@ class Driver:
             env=self.env,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=self.timeout,
             check=False,
             **options,
         )

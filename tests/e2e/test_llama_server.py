@@ -84,3 +84,29 @@ def test_the_example_runs(ikbench, model):
     )
     assert [case["status"] for case in run.report["cases"]] == ["ok"] * 4, run.console
     assert set(run.verdicts) <= {"PASS", "UNPROVEN"}
+
+
+def assert_no_false_alarm(run):
+    """The limits on speed are for a quiet machine, which this may not be."""
+    assert {case["status"] for case in run.report["cases"]} == {"ok"}, run.console
+    probes = [gate["verdict"] for gate in run.gates if gate["case"] == "integrity"]
+    assert len(probes) == 4 and "FAIL" not in probes, run.console
+    assert "NOT RUN" not in run.verdicts
+
+
+def test_the_suite_from_init_runs_unedited_on_one_start_of_the_server(ikbench, model):
+    assert ikbench.call("init", "--model", model, "--devices", "0").returncode == 0
+    run = ikbench.run(ikbench.folder / "ikbench.yaml")
+    assert_no_false_alarm(run)
+    assert re.match(r"[\d.]+% ", run.gates[0]["reason"])
+    logs = [path.read_text() for path in run.runs.glob("*/service.log")]
+    assert sum("server is listening" in log for log in logs) == 1
+
+
+def test_the_template_runs_with_its_config(ikbench, model):
+    config = ROOT / "configs/smollm2-135m.yaml"
+    without_load = ["--filter", "^(?!load)"]  # This model is too small to time.
+    arguments = ["--config", config, "--set", f"model={model}", "--set", "users=1"]
+    assert_no_false_alarm(
+        ikbench.run(ROOT / "suites/model.yaml", *arguments, "--set", "lengths=128", *without_load)
+    )

@@ -30,7 +30,8 @@ def test_derived_files_are_current(ikbench, option, path):
 @pytest.mark.parametrize("suite", SUITES, ids=lambda path: path.name)
 def test_shipped_suites_load_and_fit_the_schema(ikbench, suite):
     VALIDATOR.validate(yaml.safe_load(suite.read_text()))
-    assert ikbench.list(suite)
+    # A template needs a config, and tests/e2e/test_init.py gives it each.
+    assert suite.stem == "model" or ikbench.list(suite)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/formats/request_files.h"
+#include "harness/serving/server_parameters.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
@@ -106,7 +107,7 @@ class Serve final : public Workload {
            (parameters["trace"].is_null() ? Seconds(0) : kLongestTrace);
   }
 
-  Readiness readiness() override { return {true, "needs a server's `url`, or a `service`"}; }
+  Readiness readiness() override { return serving::readiness_to_ask(); }
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;

@@ -6,6 +6,7 @@
 #include "harness/core/json.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
+#include "harness/serving/server_parameters.h"
 #include "harness/workloads/serve/capacity_search.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
@@ -262,7 +263,7 @@ class ServeCapacity final : public Workload {
     return most_levels(range) * (sending + (kUsualLifetimes + 2) * timeout);
   }
 
-  Readiness readiness() override { return {true, "needs a server's `url`, or a `service`"}; }
+  Readiness readiness() override { return serving::readiness_to_ask(); }
 
   Result measure(const CaseContext& context) override { return Search(context).run(); }
 };

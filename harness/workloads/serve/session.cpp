@@ -8,6 +8,7 @@
 #include "harness/core/conditions.h"
 #include "harness/core/text.h"
 #include "harness/serving/arrivals.h"
+#include "harness/serving/server_parameters.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
@@ -127,12 +128,7 @@ Value Session::identity_of(const Level& level) const {
       {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
   if (!synthetic)
     workload.set("prompt_set", Value::Map{{"name", files_.name}, {"sha256", files_.sha256}});
-  const bool known = &server_->dialect() != &serving::dialects().front();
-  return Value::Map{
-      {"engine", Value::Map{{"name", known ? Value(server_->dialect().name) : Value()},
-                            {"version", server_->version()}}},
-      {"model", Value::Map{{"id", server_->model()}}},
-      {"workload", std::move(workload)}};
+  return Value::Map{{"workload", std::move(workload)}};
 }
 
 void Session::describe_prompts(const Level& level, Result& result) const {
@@ -161,20 +157,13 @@ void Session::describe_prompts(const Level& level, Result& result) const {
 Result Session::describe(const Level& level) const {
   Result result{
       .effective =
-          Value::Map{{"engine", server_->dialect().name},
-                     {"model", server_->model()},
-                     {"peak_concurrency", level.report.peak_concurrency},
+          Value::Map{{"peak_concurrency", level.report.peak_concurrency},
                      {"client_busy", level.report.client_busy},
                      {"resent", std::ranges::count(level.requests, true, &Level::Request::resent)},
                      {"monotonic_start", Seconds(level.report.origin.time_since_epoch()).count()}},
       .identity = identity_of(level),
-      .subject = fmt::format(
-          "{} on {}", shorten(server_->model().value_or("a model"), 80),
-          trim(fmt::format("{} {}",
-                           server_->dialect().name == "openai" ? "an OpenAI-compatible server"
-                                                               : server_->dialect().name,
-                           server_->version().value_or("")))),
       .artifacts = {tabulate_requests(level)}};
+  serving::describe_server(*server_, result);
   add_metrics(level, parameters_["hourly_price"].number_or_none(), result);
   note_tokens(level, result);
   note_timing(level, result);

@@ -1,0 +1,66 @@
+#include "harness/cli/record_parameters.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "harness/cli/references.h"
+#include "harness/core/mistake.h"
+#include "harness/core/service.h"
+#include "harness/evidence/citations.h"
+
+namespace ikbench::cli {
+namespace {
+
+/// The case's own record, or those of a run's cases.
+std::vector<Value> cases_at(const std::string& reference, const std::filesystem::path& store) {
+  const Place place = locate(reference, store);
+  if (place.file) {
+    if (Value record = evidence::read_record(*place.file); evidence::role_of(record) == "case")
+      return {record};
+  }
+  const auto [archive, manifest] = runs_at(place).front();
+  std::vector<Value> records;
+  for (const std::string& id : manifest["data"]["cases"].texts())
+    records.push_back(archive.read(id));
+  return records;
+}
+
+/// Of several, the one with the same id.
+const Value& choose(const std::vector<Value>& records, const std::string& reference,
+                    const std::string& workload, const std::string& id) {
+  std::vector<const Value*> fitting;
+  for (const Value& record : records) {
+    const Value& data = record["data"];
+    if (data["workload"] != Value(workload) || data["status"] != Value("ok")) continue;
+    if (data["case"] == Value(id)) return record;
+    fitting.push_back(&record);
+  }
+  if (fitting.size() == 1) return *fitting.front();
+  throw Mistake(fitting.empty() ? fmt::format("'{}' holds no result of {}", reference, workload)
+                                : fmt::format("'{}' holds several results of {}, and none is of {}",
+                                              reference, workload, id),
+                "give the id of one; `ikbench evidence list --role case` shows them");
+}
+
+}  // namespace
+
+void fetch_named_records(Plan& plan, const Registry& registry, const std::filesystem::path& store) {
+  std::map<std::string, std::vector<Value>> found;
+  for (PlannedCase& planned : plan.cases) {
+    const std::string& workload = plan.benchmarks[planned.benchmark].workload;
+    for (const ParameterSpec& spec : registry.find(workload)->declaration().parameters) {
+      if (!spec.names_record) continue;
+      const std::optional<std::string> reference =
+          plan.parameters_of(planned)[spec.name].text_or_none();
+      if (!reference || is_http_url(*reference)) continue;
+      if (!found.contains(*reference)) found[*reference] = cases_at(*reference, store);
+      const Value& record = choose(found[*reference], *reference, workload, planned.id);
+      planned.settings.actual.set(spec.name,
+                                  Value::Map{{"evidence_id", record["evidence_id"]},
+                                             {"effective", record["data"]["effective"]}});
+    }
+  }
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "harness/formats/model/tensor_file.h"
+
+namespace ikbench::formats {
+
+/// The headers of all a model's files.
+struct ModelFiles {
+  bool is_gguf = false;
+  /// What a server is given: the folder of safetensors, or the first GGUF file.
+  std::filesystem::path entry;
+  std::vector<TensorFile> files;
+  /// GGUF's keys, or config.json. Null if there is no such file.
+  Value settings;
+};
+
+/// `path` is a model's folder, its folder in a Hugging Face cache, or any one of its files. Throws
+/// std::runtime_error, naming the file and the cause.
+ModelFiles read_model_files(const std::filesystem::path& path);
+
+/// Null if there is no such file. Throws likewise.
+Value read_json_file(const std::filesystem::path& path);
+
+}  // namespace ikbench::formats

@@ -1,0 +1,245 @@
+#include "harness/serving/transcript.h"
+
+#include <algorithm>
+#include <cmath>
+#include <list>
+
+#include "harness/core/json.h"
+#include "harness/serving/reply.h"
+
+namespace ikbench::serving {
+namespace {
+
+using Fault = Exchange::Fault;
+
+/// For each token that was asked for. No tokeniser's are so long.
+constexpr std::size_t kMostBytesAToken = 1024;
+constexpr std::size_t kLargestEvent = 4 << 20;
+constexpr std::size_t kMostAlternatives = 20;
+
+const Value::List& items_of(const Value& value) {
+  static const Value::List none;
+  return value.is_list() ? value.list() : none;
+}
+
+std::string text_in(const Value& value) {
+  return value.is_text() ? value.text() : "";
+}
+
+double number_in(const Value& value) {
+  return value.is_number() ? value.number() : std::nan("");
+}
+
+/// Chat's form, which llama.cpp uses for completions too; then the older one, of parallel lists.
+std::vector<Token> tokens_in(const Value& logprobs) {
+  std::vector<Token> tokens;
+  for (const Value& entry : items_of(logprobs["content"])) {
+    Token& token = tokens.emplace_back(Token{text_in(entry["token"]), number_in(entry["logprob"])});
+    for (const Value& other : items_of(entry["top_logprobs"]))
+      token.alternatives.push_back(number_in(other["logprob"]));
+  }
+  const Value::List& texts = items_of(logprobs["tokens"]);
+  const Value::List& numbers = items_of(logprobs["token_logprobs"]);
+  const Value::List& tops = items_of(logprobs["top_logprobs"]);
+  for (std::size_t i = 0; i < std::min(texts.size(), numbers.size()); ++i) {
+    Token& token = tokens.emplace_back(Token{text_in(texts[i]), number_in(numbers[i])});
+    if (i >= tops.size() || !tops[i].is_map()) continue;
+    for (const auto& [text, number] : tops[i].map())
+      token.alternatives.push_back(number_in(number));
+    // The members of a JSON object have no order.
+    if (std::ranges::none_of(token.alternatives, [](double each) { return std::isnan(each); }))
+      std::ranges::sort(token.alternatives, std::greater());
+  }
+  for (Token& token : tokens)
+    token.alternatives.resize(std::min(token.alternatives.size(), kMostAlternatives));
+  return tokens;
+}
+
+/// Leaves the judging of the stream to a Reply, and keeps what it says.
+class Scribe final : public Receiver {
+ public:
+  Scribe(std::int64_t asked, ReplyContext& context, Transcript& transcript)
+      : reply_(exchange_for(asked, context), context),
+        transcript_(transcript),
+        room_(kMostBytesAToken * static_cast<std::size_t>(asked + 64)) {
+    deadline = reply_.deadline;
+  }
+
+  bool receive(int status, std::string_view bytes, Clock::time_point at) override {
+    const bool goes_on = reply_.receive(status, bytes, at);
+    deadline = reply_.deadline;
+    try {
+      while (status == 200 && !is_full_) {
+        const std::optional<EventStream::Event> event = stream_.next(bytes);
+        if (!event) break;
+        const std::size_t before = transcript_.text.size();
+        take(event->data);
+        if (transcript_.text.size() > before) transcript_.arrivals.push_back(at);
+      }
+    } catch (const std::runtime_error&) {
+      return false;  // The Reply has met the same limit.
+    }
+    return goes_on && !is_full_;
+  }
+
+  void finish(int status, const HttpEnd& end, Clock::time_point at) override {
+    reply_.finish(status, end, at);
+    Exchange& exchange = transcript_.exchange = reply_.exchange();
+    if (is_full_) {
+      exchange.fault = Fault::BadStream;
+      exchange.cause = "the server sent far more text than was asked for";
+    } else if (exchange.cause == kNoToken) {
+      exchange.fault = Fault::None;
+    }
+    status_ = status;
+  }
+
+  /// Absent until it has finished.
+  std::optional<int> status() const { return status_; }
+
+ private:
+  static Exchange exchange_for(std::int64_t asked, const ReplyContext& context) {
+    const Seconds now = Clock::now() - context.origin;
+    return {.asked_output_tokens = asked, .scheduled = now, .sent = now};
+  }
+
+  void take(std::string_view data) {
+    if (data == "[DONE]") return;
+    is_full_ = data.size() > kLargestEvent;
+    Value event;
+    try {
+      if (!is_full_) event = parse_json(data);
+    } catch (const std::runtime_error&) {
+      transcript_.sent_non_number =
+          data.find("NaN") != data.npos || data.find("Infinity") != data.npos;
+    }
+    if (const Value& count = event["usage"]["completion_tokens"];
+        count.type() == Value::Type::Integer && count.integer() > 0)
+      transcript_.usage = count.integer();
+    if (!items_of(event["choices"]).empty()) take_choice(event["choices"].list().front());
+  }
+
+  void take_choice(const Value& choice) {
+    const Value& delta = choice["delta"];
+    const std::string reasoning =
+        text_in(delta[delta["reasoning"].is_text() ? "reasoning" : "reasoning_content"]);
+    const std::string answer = text_in(delta["content"]) + text_in(choice["text"]);
+    transcript_.text += reasoning;
+    if (!reasoning.empty()) transcript_.reasoning = transcript_.text.size();
+    transcript_.text += answer;
+    transcript_.ids += std::ssize(items_of(choice["token_ids"]));
+    if (const std::string reason = text_in(choice["finish_reason"]); !reason.empty())
+      transcript_.finish_reason = quote_server(reason, "");
+    used_ += reasoning.size() + answer.size();
+    for (Token& token : tokens_in(choice["logprobs"])) {
+      used_ += token.text.size() + sizeof token;
+      transcript_.tokens.push_back(std::move(token));
+    }
+    is_full_ = used_ > room_;
+  }
+
+  Reply reply_;
+  EventStream stream_;
+  Transcript& transcript_;
+  std::size_t room_;
+  std::size_t used_ = 0;
+  bool is_full_ = false;
+  std::optional<int> status_;
+};
+
+std::string body_for(const Server& server, const Question& question, bool is_plain) {
+  Value fields =
+      Value::Map{{"temperature", question.temperature}, {"ignore_eos", {}}, {"min_tokens", {}}};
+  if (is_plain || question.may_cache) fields.set("cache_prompt", nullptr);
+  if (is_plain) {
+    fields.set("stream_options", nullptr);
+    return server.body_for({question.messages, question.output_tokens}, fields);
+  }
+  const Value sampling = parse_json(server.dialect().plain_sampling);
+  for (const auto& [key, value] : sampling.map()) fields.set(key, value);
+  fields.set("seed", question.seed);
+  if (question.ignores_eos) fields.set("ignore_eos", true);
+  if (question.logprobs && server.options().chat) {
+    fields.set("logprobs", true);
+    fields.set("top_logprobs", question.logprobs);
+  } else {
+    fields.set("logprobs", question.logprobs);
+  }
+  return server.body_for({question.messages, question.output_tokens}, fields);
+}
+
+}  // namespace
+
+std::vector<Transcript> transcribe(Server& server, const std::vector<Question>& questions,
+                                   std::size_t concurrency) {
+  ReplyContext context{Clock::now(), server.options().timeout, server.options().http.api_key};
+  std::vector<Transcript> transcripts(questions.size());
+  std::list<std::pair<std::size_t, Scribe>> flying;
+  const auto send = [&](std::size_t index) {
+    Transcript& transcript = transcripts[index];
+    Scribe& scribe = flying
+                         .emplace_back(std::piecewise_construct, std::tuple(index),
+                                       std::forward_as_tuple(questions[index].output_tokens,
+                                                             context, transcript))
+                         .second;
+    server.http().start(server.endpoint(),
+                        body_for(server, questions[index], transcript.refusal.has_value()), scribe);
+  };
+  std::optional<std::string> outage;
+  // Those in flight are waited for even after an outage, since the client still points to them.
+  for (std::size_t next = 0; !flying.empty() || (!outage && next < questions.size());) {
+    while (!outage && next < questions.size() && flying.size() < concurrency) send(next++);
+    server.http().poll(Clock::time_point::max());
+    for (auto each = flying.begin(); each != flying.end();) {
+      const std::size_t index = each->first;
+      const std::optional<int> status = each->second.status();
+      each = status ? flying.erase(each) : std::next(each);
+      if (!status) continue;
+      Transcript& transcript = transcripts[index];
+      if (transcript.exchange.fault == Fault::Unreachable ||
+          transcript.exchange.fault == Fault::TimedOut)
+        outage = transcript.exchange.cause;
+      if ((status == 400 || status == 422) && !transcript.refusal && !outage) {
+        transcript = {.refusal = transcript.exchange.cause};
+        send(index);
+      }
+    }
+  }
+  if (outage) throw std::runtime_error("a request failed: " + *outage);
+  return transcripts;
+}
+
+Transcript transcribe(Server& server, const Question& question) {
+  return transcribe(server, {question}, 1).front();
+}
+
+const std::vector<std::string>& usual_prompts() {
+  static const std::vector<std::string> prompts{
+      "Explain why the sky is blue.",
+      "Describe how bread is made, step by step.",
+      "Write a short story about a lighthouse keeper.",
+      "What are the main differences between cats and dogs as pets?",
+      "Give advice to someone who is moving to a new city.",
+      "Explain how a bicycle stays upright.",
+      "Write a letter thanking a neighbour for watering the garden.",
+      "Describe a walk through a forest in autumn.",
+      "How does a refrigerator keep food cold?",
+      "List some ways to save water at home, and explain each.",
+      "Write a Python function that reverses a list, and explain it.",
+      "Why do we have seasons?",
+      "Describe an imaginary animal that lives in the desert.",
+      "What should a beginner know about playing chess?",
+      "Explain what a database index is for.",
+      "Write a poem about a train journey.",
+      "How do bees make honey?",
+      "Plan a picnic for six people.",
+      "Explain the difference between weather and climate.",
+      "Tell a story in which a robot learns to paint.",
+      "What makes a good teacher?",
+      "Explain how to multiply two fractions, with an example.",
+      "Describe a busy market to someone who has never seen one.",
+      "Why is sleep important?"};
+  return prompts;
+}
+
+}  // namespace ikbench::serving

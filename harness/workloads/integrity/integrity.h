@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/core/workload.h"
+
+namespace ikbench {
+
+std::unique_ptr<Workload> make_serve_integrity_workload();
+
+}  // namespace ikbench

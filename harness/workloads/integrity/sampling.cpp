@@ -1,0 +1,86 @@
+// Does the server really sample, from probabilities that could be true?
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/workloads/integrity/probe.h"
+
+namespace ikbench::integrity {
+namespace {
+
+constexpr int kPrompts = 8;
+constexpr int kLogprobPrompts = 3;
+constexpr std::int64_t kOutputTokens = 24;
+constexpr double kRounding = 1e-3;
+
+/// For a token that was chosen greedily.
+std::optional<std::string> fault_in(const serving::Token& token) {
+  std::vector<double> all = token.alternatives;
+  all.push_back(token.logprob);
+  if (!std::ranges::all_of(all, [](double each) { return std::isfinite(each); }))
+    return "a logprob is not finite";
+  if (std::ranges::max(all) > 0)
+    return fmt::format("a logprob is {:.4g}, above 0", std::ranges::max(all));
+  if (!std::ranges::is_sorted(token.alternatives, std::greater()))
+    return "the likeliest tokens are out of order";
+  double sum = 0;
+  for (const double each : token.alternatives) sum += std::exp(each);
+  if (sum > 1 + kRounding)
+    return fmt::format("the likeliest tokens' probabilities add up to {:.4g}", sum);
+  if (token.logprob >= std::ranges::max(all) - kRounding) return std::nullopt;
+  return fmt::format("the greedy token has the logprob {:.4g}, and the best {:.4g}", token.logprob,
+                     std::ranges::max(all));
+}
+
+class Sampling final : public Probe {
+ public:
+  std::optional<Finding> step(Witness& witness) override {
+    if (steps_++ < kLogprobPrompts) return check_logprobs(witness);
+    serving::Question question = witness.fresh_question(kOutputTokens);
+    const std::string greedy = witness.ask(question).text;
+    question.temperature = 1;
+    bool same = true;
+    for (int i = 0; i < 2; ++i) {
+      question.seed = static_cast<std::int64_t>(1 + witness.pick(1'000'000'000));
+      same = witness.ask(question).text == greedy && same;
+    }
+    unchanged_ += same ? 1 : 0;
+    if (steps_ < kLogprobPrompts + kPrompts) return std::nullopt;
+    const std::string told =
+        fmt::format("at temperature 1, two seeds both gave the greedy answer to {} of {} prompts",
+                    unchanged_, kPrompts);
+    if (unchanged_ == kPrompts) return Finding{Verdict::Fail, told};
+    if (4 * unchanged_ >= 3 * kPrompts) return Finding{Verdict::Unproven, told};
+    if (tokens_ == 0)
+      return Finding{Verdict::Unproven, told + ", but it gives no top logprobs to check"};
+    return Finding{Verdict::Pass,
+                   fmt::format("{}; the logprobs of {} tokens are sound", told, tokens_)};
+  }
+
+ private:
+  std::optional<Finding> check_logprobs(Witness& witness) {
+    serving::Question question = witness.fresh_question(kOutputTokens);
+    question.logprobs = 5;
+    const serving::Transcript transcript = witness.ask(question);
+    if (transcript.sent_non_number) return Finding{Verdict::Fail, "a logprob is not finite"};
+    for (const serving::Token& token : transcript.tokens) {
+      if (auto fault = fault_in(token)) return Finding{Verdict::Fail, std::move(*fault)};
+      tokens_ += token.alternatives.empty() ? 0 : 1;
+    }
+    return std::nullopt;
+  }
+
+  int steps_ = 0;
+  int unchanged_ = 0;
+  int tokens_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_sampling_probe() {
+  return std::make_unique<Sampling>();
+}
+
+}  // namespace ikbench::integrity

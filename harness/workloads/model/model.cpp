@@ -1,0 +1,140 @@
+#include "harness/workloads/model/model.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "harness/core/text.h"
+#include "harness/formats/model/footprint.h"
+#include "harness/platform/topology.h"
+
+namespace ikbench {
+namespace {
+
+/// The bytes of one number. A block of 32 has a scale of two bytes.
+const std::map<std::string, double> kCacheTypes{
+    {"f32", 4}, {"f16", 2}, {"bf16", 2}, {"fp8", 1}, {"q8_0", 34.0 / 32}, {"q4_0", 18.0 / 32}};
+
+Declaration declare() {
+  std::vector<std::string> cache_types;
+  cache_types.reserve(kCacheTypes.size());
+  for (const auto& [name, bytes] : kCacheTypes) cache_types.push_back(name);
+  return {
+      .name = "model",
+      .summary = "The bytes that a model reads for each token, from the headers of its files",
+      .mode = Mode::OneShot,
+      .record_kind = "roofline",
+      .claim_class = "derived",
+      .parameters = {{.name = "path",
+                      .type = ParameterType::Path,
+                      .help = "A folder of safetensors with its config.json, or a GGUF file.",
+                      .required = true,
+                      .role = Role::Incidental},
+                     {.name = "context",
+                      .type = ParameterType::Integer,
+                      .help = "The tokens in the KV cache.",
+                      .default_value = "1024",
+                      .minimum = 0,
+                      .maximum = 1e9},
+                     {.name = "kv_dtype",
+                      .type = ParameterType::Choice,
+                      .help = "How the server keeps that cache.",
+                      .default_value = "f16",
+                      .keywords = cache_types}},
+      .metrics = {
+          {.name = "bytes_per_token",
+           .unit = unit::kBytes,
+           .help = "What decoding one stream reads for each token: the active weights and the "
+                   "KV cache. A bandwidth over this is the roofline.",
+           .headline = true},
+          {.name = "weight_bytes",
+           .unit = unit::kBytes,
+           .help = "All the tensors in its files.",
+           .headline = true},
+          {.name = "active_weight_bytes",
+           .unit = unit::kBytes,
+           .help = "Those that one token reads."},
+          {.name = "kv_bytes",
+           .unit = unit::kBytes,
+           .help = "The KV cache of one stream, at `context`."},
+          {.name = "upper_bound",
+           .unit = unit::kCount,
+           .help = "1 if part of the model was not understood, so that the true roofline may be "
+                   "lower; else 0."}}};
+}
+
+void add_figures(const formats::Footprint& footprint, Result& result) {
+  const auto add = [&](const char* name, double value) {
+    result.metrics[name] = footprint.obstacle
+                               ? Reading(Missing{*footprint.obstacle})
+                               : Exact{value, footprint.doubts.empty() ? "" : "at least"};
+  };
+  add("bytes_per_token", footprint.bytes_per_token());
+  add("active_weight_bytes", footprint.active_weight_bytes);
+  add("kv_bytes", footprint.kv_bytes);
+  result.metrics["weight_bytes"] = Exact{footprint.weight_bytes};
+  if (footprint.obstacle) {
+    result.metrics["upper_bound"] = Missing{*footprint.obstacle};
+    result.limitations.push_back("there is no roofline: " + *footprint.obstacle);
+    return;
+  }
+  result.metrics["upper_bound"] = Exact{footprint.doubts.empty() ? 0.0 : 1.0};
+  if (!footprint.doubts.empty()) {
+    result.limitations.push_back(
+        "`bytes_per_token` is the least that it can be, so the roofline is an upper bound: " +
+        join(footprint.doubts, "; "));
+  }
+  if (footprint.constant_bytes > 0.01 * footprint.bytes_per_token()) {
+    result.limitations.push_back(
+        fmt::format("it counts {} of position tables and masks, which a server may read little of",
+                    format_bytes(footprint.constant_bytes)));
+  }
+  const auto cache = static_cast<double>(platform::topology().last_level_cache.value_or(0));
+  if (footprint.bytes_per_token() < 2 * cache) {
+    result.limitations.push_back(fmt::format(
+        "much of it fits in this CPU's {} of cache, so it can honestly beat the memory's roofline",
+        format_bytes(cache)));
+  }
+}
+
+class Model final : public Workload {
+ public:
+  Model() : Workload(declare()) {}
+
+  Result measure(const CaseContext& context) override {
+    const Parameters& parameters = context.parameters;
+    const formats::ModelFiles model = formats::read_model_files(parameters["path"].text());
+    const formats::Architecture architecture = formats::architecture_of(model);
+    const double tokens = parameters["context"].number();
+    const Value identity = formats::identity_of(model);
+    Result result{
+        .effective = Value::Map{{"format", model.is_gguf ? "gguf" : "safetensors"},
+                                {"files", model.files.size()},
+                                {"architecture", architecture.name},
+                                {"layers", architecture.layers.size()},
+                                {"longest_context", architecture.longest_context},
+                                {"window", architecture.window},
+                                {"experts", architecture.experts},
+                                {"active_experts", architecture.active_experts}},
+        .identity = Value::Map{{"model", identity},
+                               {"workload",
+                                Value::Map{{"prompt_len", parameters["context"]}, {"batch", 1}}}},
+        .subject = fmt::format("{} ({})", identity["id"].text(),
+                               trim(architecture.name + " " + identity["dtype"].text()))};
+    add_figures(formats::footprint_of(model, architecture, tokens,
+                                      kCacheTypes.at(parameters["kv_dtype"].text())),
+                result);
+    if (architecture.longest_context && tokens > *architecture.longest_context)
+      result.limitations.push_back(fmt::format("`context` is beyond the model's own {} tokens",
+                                               *architecture.longest_context));
+    return result;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_model_workload() {
+  return std::make_unique<Model>();
+}
+
+}  // namespace ikbench

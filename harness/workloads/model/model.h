@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/core/workload.h"
+
+namespace ikbench {
+
+std::unique_ptr<Workload> make_model_workload();
+
+}  // namespace ikbench

@@ -1,0 +1,311 @@
+#include "harness/workloads/quality/quality.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/core/conditions.h"
+#include "harness/core/digest.h"
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/formats/request_files.h"
+#include "harness/serving/server_parameters.h"
+#include "harness/stats/proportion.h"
+#include "harness/workloads/quality/agreement.h"
+#include "harness/workloads/quality/tasks.h"
+
+namespace ikbench {
+namespace quality {
+namespace {
+
+using Outputs = std::vector<Output>;
+
+constexpr double kMostRequests = 20'000;
+/// These keep the answers within one record.
+constexpr double kMostPromptTokens = 500'000;
+constexpr std::size_t kMostText = 32 << 20;
+
+Declaration declare() {
+  using Type = ParameterType;
+  std::vector<ParameterSpec> own{
+      {.name = "prompts",
+       .type = Type::Path,
+       .help = "A JSONL or ShareGPT file. With neither this nor `tasks`, 24 built-in prompts.",
+       .role = Role::Incidental},
+      {.name = "tasks",
+       .type = Type::Path,
+       .help = "A JSONL file of `question` and `answer`, such as GSM8K's.",
+       .role = Role::Incidental},
+      {.name = "requests",
+       .type = Type::Integer,
+       .help = "Only the first so many of those.",
+       .minimum = 1,
+       .maximum = kMostRequests},
+      {.name = "output_tokens",
+       .type = Type::Integer,
+       .help = "The most for an answer. By default 64, and 512 for a task.",
+       .minimum = 1,
+       .maximum = 65536},
+      {.name = "concurrency",
+       .type = Type::Integer,
+       .help =
+           "How many are asked at once. Batching changes a server's rounding, and so some answers.",
+       .default_value = "1",
+       .minimum = 1,
+       .maximum = 512},
+      {.name = "reference",
+       .help = "What to agree with: a server's URL, or the REF of an earlier run or record of this "
+               "workload.",
+       .role = Role::Incidental,
+       .names_record = true}};
+  for (const ParameterSpec& spec : serving::reference_parameters()) own.push_back(spec);
+  const auto share = [](const char* name, const char* help, bool headline) {
+    return MetricSpec{name, unit::kRatio, Better::Higher, MetricKind::Estimate, help, headline};
+  };
+  return {.name = "serve_quality",
+          .summary = "Whether an LLM server's answers agree with a reference, and are right",
+          .mode = Mode::OneShot,
+          .measures_server = true,
+          .record_kind = "quality_trajectory",
+          .parameters = serving::with_server_parameters(own),
+          .metrics = {share("agreement",
+                            "How much of an answer comes before its first difference from the "
+                            "reference's: the mean over the prompts.",
+                            true),
+                      share("exact_match", "The answers that are the same throughout.", false),
+                      {"max_logprob_difference", unit::kCount, Better::Lower, MetricKind::Exact,
+                       "The largest, among the tokens before a first difference."},
+                      share("accuracy", "The tasks that it got right.", true),
+                      share("reference_accuracy", "Those that the reference got right.", false),
+                      {"requests", unit::kCount, Better::Neither, MetricKind::Exact,
+                       "How many prompts or tasks there were."}}};
+}
+
+struct Exam {
+  std::vector<serving::Question> questions;
+  /// Empty unless they are tasks.
+  std::vector<Task> tasks;
+  std::string digest;
+};
+
+Exam exam_for(const Parameters& parameters) {
+  const auto most =
+      static_cast<std::size_t>(parameters["requests"].number_or_none().value_or(kMostRequests));
+  const bool has_tasks = !parameters["tasks"].is_null();
+  const auto length = static_cast<std::int64_t>(
+      parameters["output_tokens"].number_or_none().value_or(has_tasks ? 512 : 64));
+  Exam exam;
+  std::vector<formats::Prompt> prompts;
+  if (has_tasks) {
+    exam.tasks = read_tasks(parameters["tasks"].text(), most);
+    for (const Task& task : exam.tasks) prompts.push_back({{{"user", task.question}}});
+  } else if (const auto path = parameters["prompts"].text_or_none()) {
+    prompts = formats::read_prompts(*path, most);
+  } else {
+    for (const std::string& text : serving::usual_prompts()) prompts.push_back({{{"user", text}}});
+    prompts.resize(std::min(most, prompts.size()));
+  }
+  if (!has_tasks &&
+      static_cast<double>(prompts.size()) * static_cast<double>(length) > kMostPromptTokens)
+    throw std::runtime_error(
+        "the answers could be past the limit of 500,000 tokens; lower `requests` or "
+        "`output_tokens`");
+  Value::List all{parameters["api"], length};
+  for (const formats::Prompt& prompt : prompts) {
+    serving::Question& question =
+        exam.questions.emplace_back(serving::Question{.output_tokens = length});
+    if (!has_tasks) question.logprobs = 1;
+    for (const auto& [role, content] : prompt.messages) {
+      question.messages.push_back({role, content});
+      all.emplace_back(Value::List{role, content});
+    }
+  }
+  for (const Task& task : exam.tasks) all.emplace_back(task.answer);
+  exam.digest = sha256_of(canonical_json(all));
+  return exam;
+}
+
+/// `side` is "server" or "reference".
+Outputs sit(const Exam& exam, serving::Server& server, const char* side,
+            const Parameters& parameters, Result& result) {
+  // The first alone, so that a server that refuses them all says so at once.
+  std::vector<serving::Transcript> transcripts{serving::transcribe(server, exam.questions.front())};
+  if (transcripts.front().exchange.ok()) {
+    std::ranges::move(
+        serving::transcribe(server, {exam.questions.begin() + 1, exam.questions.end()},
+                            static_cast<std::size_t>(parameters["concurrency"].integer())),
+        std::back_inserter(transcripts));
+  }
+  Outputs outputs;
+  std::size_t cut = 0;
+  for (const serving::Transcript& transcript : transcripts) {
+    if (!transcript.exchange.ok())
+      throw std::runtime_error(fmt::format("request {} to the {} failed: {}", outputs.size() + 1,
+                                           side, transcript.exchange.cause));
+    Output& output = outputs.emplace_back(Output::of(transcript));
+    if (exam.tasks.empty()) continue;
+    const std::string& expected = exam.tasks[outputs.size() - 1].answer;
+    output.is_correct = is_same_answer(
+        final_answer(transcript.text.substr(transcript.reasoning), expected), expected);
+    cut += transcript.finish_reason == "length" ? 1 : 0;
+  }
+  if (std::ranges::all_of(outputs, [](const Output& each) { return trim(each.text).empty(); }))
+    throw std::runtime_error(fmt::format("every answer of the {} is empty", side));
+  if (cut > 0)
+    result.findings.push_back(
+        fmt::format("`output_tokens` cut short {} of the {}", count_of(cut, "answer"), side));
+  return outputs;
+}
+
+Outputs stored_outputs(const Value& reference, const Exam& exam, Result& result) {
+  const Value& effective = reference["effective"];
+  if (effective["requests_digest"] != Value("sha256:" + exam.digest))
+    throw std::runtime_error(
+        "the reference's record is of other prompts, or of another `api` or `output_tokens`");
+  Outputs outputs;
+  for (const Value& each : effective["outputs"].list()) outputs.push_back(Output::from_value(each));
+  if (outputs.size() != exam.questions.size())
+    throw std::runtime_error("the reference's record has too few answers");
+  result.effective.set("reference", reference["evidence_id"]);
+  return outputs;
+}
+
+Estimate estimate_of(const stats::Estimate& estimate) {
+  return {estimate.value, estimate.low, estimate.high};
+}
+
+Estimate accuracy_of(const Outputs& outputs) {
+  const auto right = std::ranges::count(outputs, true, &Output::is_correct);
+  return estimate_of(stats::proportion(static_cast<std::size_t>(right), outputs.size()));
+}
+
+/// Whole words only, since redaction would not know the start of a secret.
+std::string excerpt(const std::string& text) {
+  constexpr std::size_t kLength = 60;
+  return text.size() <= kLength
+             ? text
+             : text.substr(0, std::min(text.rfind(' ', kLength) + 1, kLength)) + "…";
+}
+
+void report_agreement(const Outputs& own, const Outputs& theirs, std::uint64_t seed,
+                      Result& result) {
+  std::vector<double> shares;
+  std::size_t exact = 0;
+  std::optional<double> largest;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const Agreement agreement = agreement_of(own[i], theirs[i]);
+    shares.push_back(agreement.share);
+    exact += agreement.is_exact ? 1 : 0;
+    largest = std::max(largest, agreement.logprob_difference);
+  }
+  result.effective.set("agreements", shares);
+  result.metrics["agreement"] = estimate_of(stats::resampled_mean(shares, seed));
+  result.metrics["exact_match"] = estimate_of(stats::proportion(exact, own.size()));
+  result.metrics["max_logprob_difference"] =
+      largest ? Reading(Exact{*largest})
+              : Missing{"the two sides share no token that has a logprob"};
+  if (exact == own.size()) return;
+  const auto worst = static_cast<std::size_t>(std::ranges::min_element(shares) - shares.begin());
+  result.findings.push_back(
+      fmt::format("{} of {} differ; number {} agrees least, with \"{}\" for \"{}\"",
+                  own.size() - exact, count_of(own.size(), "answer"), worst + 1,
+                  excerpt(own[worst].text), excerpt(theirs[worst].text)));
+}
+
+CheckResult compare_accuracy(const Outputs& own, const Outputs& theirs) {
+  std::size_t lost = 0;
+  std::size_t gained = 0;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (own[i].is_correct != theirs[i].is_correct) ++(own[i].is_correct == true ? gained : lost);
+  }
+  const double p = stats::mcnemar(lost, gained);
+  // With fewer, even losing them all would not be significant.
+  const bool can_fail = std::ranges::count(theirs, true, &Output::is_correct) >= 6;
+  return {"as accurate as the reference",
+          lost > gained && p < 0.05 ? Verdict::Fail
+          : can_fail                ? Verdict::Pass
+                                    : Verdict::Unproven,
+          fmt::format(
+              "it missed {} that the reference got right, and got {} that it missed (p = {:.2g}){}",
+              count_of(lost, "task"), gained, p,
+              can_fail ? "" : "; the reference gets too few right to tell")};
+}
+
+void keep(const Outputs& outputs, const Exam& exam, Result& result) {
+  Value::List kept;
+  std::size_t bytes = 0;
+  for (const Output& output : outputs) {
+    kept.push_back(output.to_value());
+    bytes += output.text.size();
+  }
+  if (bytes > kMostText) {
+    for (Value& each : kept)
+      each.set("text", shorten(each["text"].text(), kMostText / 4 / kept.size()));
+    result.limitations.emplace_back("the record has only the start of each answer");
+  }
+  result.effective.set("requests_digest", "sha256:" + exam.digest);
+  result.effective.set("outputs", std::move(kept));
+  add_condition(result, "the SHA-256 of the requests", exam.digest);
+  result.metrics["requests"] = Exact{static_cast<double>(outputs.size())};
+}
+
+class Quality final : public Workload {
+ public:
+  Quality() : Workload(declare()) {}
+
+  std::vector<Problem> validate(const Parameters& parameters) const override {
+    std::vector<Problem> problems = serving::validate_server(parameters);
+    if (!parameters["prompts"].is_null() && !parameters["tasks"].is_null())
+      problems.push_back(
+          {{"tasks"}, "`tasks` cannot go with `prompts`", "give each a benchmark of its own"});
+    return problems;
+  }
+
+  Seconds further_time(const Parameters& parameters) const override {
+    return 2 * parameters["requests"].number_or_none().value_or(kMostRequests) *
+           Seconds(parameters["request_timeout"].number());
+  }
+
+  Readiness readiness() override { return serving::readiness_to_ask(); }
+
+  Result measure(const CaseContext& context) override {
+    const Parameters& parameters = context.parameters;
+    const Exam exam = exam_for(parameters);
+    serving::Server server(serving::server_options_of(parameters));
+    Result result;
+    serving::describe_server(server, result);
+    Outputs theirs;
+    if (parameters["reference"].is_map())
+      theirs = stored_outputs(parameters["reference"], exam, result);
+    if (parameters["reference"].is_text()) {
+      const auto reference = serving::open_reference(parameters);
+      result.effective.set("reference", serving::name_of(*reference));
+      theirs = sit(exam, *reference, "reference", parameters, result);
+    }
+    const Outputs own = sit(exam, server, "server", parameters, result);
+    keep(own, exam, result);
+    for (const MetricSpec& spec : declaration().metrics) {
+      const bool is_of_tasks = spec.name.ends_with("accuracy") && exam.tasks.empty();
+      result.metrics.emplace(
+          spec.name,
+          Missing{is_of_tasks ? "there are no `tasks`"
+                              : "there is no `reference`; this run can be one for later runs"});
+    }
+    if (!exam.tasks.empty()) result.metrics["accuracy"] = accuracy_of(own);
+    if (theirs.empty()) return result;
+    report_agreement(own, theirs, context.seed, result);
+    if (exam.tasks.empty()) return result;
+    result.metrics["reference_accuracy"] = accuracy_of(theirs);
+    result.checks.push_back(compare_accuracy(own, theirs));
+    return result;
+  }
+};
+
+}  // namespace
+}  // namespace quality
+
+std::unique_ptr<Workload> make_serve_quality_workload() {
+  return std::make_unique<quality::Quality>();
+}
+
+}  // namespace ikbench

@@ -1,0 +1,27 @@
+#pragma once
+
+// Questions with known answers, such as GSM8K's.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ikbench::quality {
+
+struct Task {
+  std::string question;
+  std::string answer;
+};
+
+/// The first `most` of a JSON Lines file. Throws std::runtime_error, naming the line.
+std::vector<Task> read_tasks(const std::string& path, std::size_t most);
+
+/// What follows `####`, or else the last boxed value. Failing both, the last number if a number is
+/// `expected`, and otherwise the last line.
+std::string final_answer(std::string_view reply, const std::string& expected);
+
+/// Numbers by their value, and words in any letter case.
+bool is_same_answer(const std::string& given, const std::string& expected);
+
+}  // namespace ikbench::quality

@@ -1,0 +1,139 @@
+#include "harness/workloads/tensor_trace/dump.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "harness/core/text.h"
+#include "harness/formats/model/model_files.h"
+#include "harness/workloads/tensor_trace/scan.h"
+
+namespace ikbench::tensor_trace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first number that is a word of its own, as in "h.3.fc1" and "layer_3", or that follows
+/// "layer" or "block".
+std::optional<std::int64_t> layer_in(const std::string& name) {
+  constexpr std::size_t kMostDigits = 9;
+  const std::string lower = to_lower(name);
+  for (std::size_t start = lower.find_first_of("0123456789"); start != lower.npos;) {
+    const std::size_t end = std::min(lower.find_first_not_of("0123456789", start), lower.size());
+    const std::string_view before = std::string_view(lower).substr(0, start);
+    const bool stands_alone = before.empty() || !is_letter(before.back()) ||
+                              before.ends_with("layer") || before.ends_with("block");
+    // GPT-2's ln_1 is a part of a layer.
+    if (stands_alone && end - start <= kMostDigits && !before.ends_with("ln_"))
+      return std::stoll(lower.substr(start, end - start));
+    start = lower.find_first_of("0123456789", end);
+  }
+  return std::nullopt;
+}
+
+/// Pads each number, so that "step.10" sorts after "step.9".
+std::string sortable(const std::string& name) {
+  constexpr std::size_t kWidth = 12;
+  std::string key;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (is_digit(name[at]) && (at == 0 || !is_digit(name[at - 1]))) {
+      const std::size_t digits =
+          std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+      key.append(kWidth - std::min(kWidth, digits), '0');
+    }
+    key += name[at];
+  }
+  return key;
+}
+
+/// Inputs and embeddings come before the layers, and whatever else has none after them.
+auto place_of(const Step& step) {
+  const std::string lower = to_lower(step.tensor.name);
+  const auto has = [&](const char* word) { return lower.find(word) != lower.npos; };
+  const int stage = step.layer                                             ? 1
+                    : has("emb") || has("inp") || has("wte") || has("wpe") ? 0
+                    : has("logit") || has("head")                          ? 3
+                                                                           : 2;
+  return std::tuple(stage, step.layer, sortable(lower));
+}
+
+Dump open_tensors(const fs::path& path) {
+  const std::vector<formats::TensorFile> files = fs::is_directory(path)
+                                                     ? formats::read_model_files(path).files
+                                                     : std::vector{formats::read_safetensors(path)};
+  Dump dump;
+  std::vector<std::pair<decltype(place_of({})), Step>> placed;
+  for (const formats::TensorFile& file : files) {
+    for (const formats::Tensor& tensor : file.tensors) {
+      if (tensor.dtype.starts_with('I') || tensor.dtype.starts_with('U') ||
+          tensor.dtype == "BOOL") {
+        ++dump.passed_over;
+      } else if (can_scan(tensor.dtype)) {
+        const Step step{tensor, layer_in(tensor.name), file.path};
+        placed.emplace_back(place_of(step), step);
+      } else {
+        throw std::runtime_error(fmt::format("{}: {} has the dtype {}; dump it as F32, F16 or BF16",
+                                             file.path.string(), formats::mention(tensor.name),
+                                             tensor.dtype));
+      }
+    }
+  }
+  std::ranges::stable_sort(placed, {}, [](const auto& each) -> const auto& { return each.first; });
+  for (auto& [place, step] : placed) dump.steps.push_back(std::move(step));
+  return dump;
+}
+
+Step doppler_step(const Value& entry) {
+  const Value& output = entry["output"];
+  const Value& stats = output["stats"];
+  if (!stats.is_map()) throw std::runtime_error("it has no `output.stats`");
+  Step step{.tensor = {entry["label"].text_or_none().value_or(entry["name"].text()),
+                       output["dtype"].text_or_none().value_or("")},
+            .statistics = {stats["min"].number_or_none(), stats["max"].number_or_none(),
+                           stats["maxAbs"].number_or_none(), stats["mean"].number_or_none(),
+                           stats["std"].number_or_none(), output["hasNaN"] == Value(true),
+                           output["hasInf"] == Value(true)}};
+  if (entry["layer"].number_or_none() >= 0) step.layer = entry["layer"].integer();
+  for (const Value& length : output["shape"].list())
+    step.tensor.shape.push_back(static_cast<std::uint64_t>(length.integer()));
+  Statistics& own = step.statistics;
+  if (formats::product_of(step.tensor.shape) == 0) return {step.tensor, step.layer};
+  // JavaScript writes a number that is not finite as null.
+  if (!own.magnitude && !own.has_nan && !own.has_infinity)
+    throw std::runtime_error("it has no `maxAbs`");
+  return step;
+}
+
+Dump open_doppler(const fs::path& path) {
+  const Value trace = formats::read_json_file(path);
+  if (!trace["steps"].is_list())
+    throw std::runtime_error(path.string() + ": it has no list of `steps`");
+  Dump dump;
+  for (const Value& entry : trace["steps"].list()) {
+    try {
+      dump.steps.push_back(doppler_step(entry));
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(
+          fmt::format("{}: step {}: {}", path.string(), dump.steps.size(), error.what()));
+    }
+  }
+  return dump;
+}
+
+}  // namespace
+
+std::string Step::label() const {
+  const std::string name = shorten(tensor.name, 80);
+  return layer ? fmt::format("layer {} ({})", *layer, name) : name;
+}
+
+Dump open_dump(const fs::path& path) {
+  if (!fs::exists(path)) throw std::runtime_error(path.string() + ": there is no such file");
+  Dump dump =
+      to_lower(path.extension().string()) == ".json" ? open_doppler(path) : open_tensors(path);
+  if (dump.steps.empty()) throw std::runtime_error(path.string() + ": it holds no activations");
+  return dump;
+}
+
+}  // namespace ikbench::tensor_trace

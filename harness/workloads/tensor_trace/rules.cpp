@@ -1,0 +1,104 @@
+#include "harness/workloads/tensor_trace/rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/core/mistake.h"
+#include "harness/core/text.h"
+
+namespace ikbench::tensor_trace {
+namespace {
+
+constexpr const char* kOverrideForm =
+    "write it as in [{layers: 0-1, explosion: 1000, collapse: 0}]";
+
+/// One text, or a list of them.
+std::string joined(const Value& value) {
+  if (value.is_text()) return value.text();
+  if (!value.is_list() || !std::ranges::all_of(value.list(), &Value::is_text))
+    throw Mistake("`layers` is missing, or is no list of layers", "write it as in 0-3,7");
+  return join(value.texts(), ",");
+}
+
+}  // namespace
+
+LayerSet::LayerSet(const std::string& text) {
+  const auto is_number = [](std::string_view word) {
+    return !word.empty() && word.size() < 10 && std::ranges::all_of(word, is_digit);
+  };
+  for (const std::string& range : split(text, ',')) {
+    const std::vector<std::string> ends = split(range, '-');
+    if (ends.size() > 2 || !is_number(trim(ends.front())) || !is_number(trim(ends.back())) ||
+        std::stoll(ends.front()) > std::stoll(ends.back())) {
+      throw Mistake(fmt::format("'{}' is no layer or range of layers", range),
+                    "write them as in 0-3,7");
+    }
+    ranges_.emplace_back(std::stoll(ends.front()), std::stoll(ends.back()));
+  }
+}
+
+bool LayerSet::contains(std::optional<std::int64_t> layer) const {
+  return std::ranges::any_of(
+      ranges_, [&](const auto& range) { return layer >= range.first && layer <= range.second; });
+}
+
+const char* name_of(Anomaly anomaly) {
+  constexpr std::array kNames{"", "NaN", "infinity", "explosion", "collapse"};
+  return kNames.at(static_cast<std::size_t>(anomaly));
+}
+
+std::vector<Rules::Override> Rules::overrides_in(const Value& list) {
+  std::vector<Override> overrides;
+  if (list.is_null()) return overrides;
+  if (!list.is_list()) throw Mistake("`overrides` is no list", kOverrideForm);
+  for (const Value& entry : list.list()) {
+    Override& added = overrides.emplace_back(Override{LayerSet(joined(entry["layers"]))});
+    for (const auto& [key, value] : entry.map()) {
+      if (key == "layers") continue;
+      if ((key != "explosion" && key != "collapse") || !value.is_text())
+        throw Mistake(fmt::format("an override cannot have that `{}`", key), kOverrideForm);
+      (key == "explosion" ? added.explosion : added.collapse) =
+          parse_quantity(value.text(), kPlain).value;
+    }
+  }
+  return overrides;
+}
+
+std::vector<Problem> Rules::validate(const Parameters& parameters) {
+  const char* key = "layers";
+  try {
+    if (!parameters[key].is_null()) static_cast<void>(LayerSet(joined(parameters[key])));
+    key = "overrides";
+    overrides_in(parameters[key]);
+  } catch (const Mistake& mistake) {
+    return {{{key}, mistake.what(), mistake.fix()}};
+  }
+  return {};
+}
+
+Rules::Rules(const Parameters& parameters)
+    : explosion_(parameters["explosion"].number()),
+      collapse_(parameters["collapse"].number()),
+      overrides_(overrides_in(parameters["overrides"])) {
+  if (!parameters["layers"].is_null()) layers_.emplace(joined(parameters["layers"]));
+}
+
+Anomaly Rules::anomaly_in(const Step& step, std::optional<double> previous) const {
+  double explosion = explosion_;
+  double collapse = collapse_;
+  for (const Override& each : overrides_) {
+    if (!each.layers.contains(step.layer)) continue;
+    explosion = each.explosion.value_or(explosion);
+    collapse = each.collapse.value_or(collapse);
+  }
+  const Statistics& own = step.statistics;
+  if (own.has_nan) return Anomaly::NotANumber;
+  if (own.has_infinity) return Anomaly::Infinity;
+  if (!own.magnitude) return Anomaly::None;
+  if (previous > 0 && *own.magnitude > explosion * *previous) return Anomaly::Explosion;
+  return *own.magnitude < collapse ? Anomaly::Collapse : Anomaly::None;
+}
+
+}  // namespace ikbench::tensor_trace

@@ -1,0 +1,53 @@
+#pragma once
+
+// Which steps are looked at, and what counts as an anomaly in each.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/core/workload.h"
+#include "harness/workloads/tensor_trace/dump.h"
+
+namespace ikbench::tensor_trace {
+
+/// As in "0-3,7".
+class LayerSet {
+ public:
+  /// Throws Mistake.
+  explicit LayerSet(const std::string& text);
+  bool contains(std::optional<std::int64_t> layer) const;
+
+ private:
+  std::vector<std::pair<std::int64_t, std::int64_t>> ranges_;
+};
+
+enum class Anomaly : std::uint8_t { None, NotANumber, Infinity, Explosion, Collapse };
+const char* name_of(Anomaly anomaly);
+
+class Rules {
+ public:
+  static std::vector<Problem> validate(const Parameters& parameters);
+  explicit Rules(const Parameters& parameters);
+
+  bool selects(const Step& step) const { return !layers_ || layers_->contains(step.layer); }
+  /// The first that applies. `previous` is the largest magnitude of the step before.
+  Anomaly anomaly_in(const Step& step, std::optional<double> previous) const;
+
+ private:
+  struct Override {
+    LayerSet layers;
+    std::optional<double> explosion;
+    std::optional<double> collapse;
+  };
+  static std::vector<Override> overrides_in(const Value& list);
+
+  std::optional<LayerSet> layers_;
+  double explosion_;
+  double collapse_;
+  std::vector<Override> overrides_;
+};
+
+}  // namespace ikbench::tensor_trace
