@@ -1,10 +1,11 @@
-"""The model workloads on a real model and a real llama-server. These take a quarter of an hour."""
+"""The model workloads on a real model and a real llama-server. These take twenty minutes."""
 
 import contextlib
 import json
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 import urllib.request
 from collections import Counter
@@ -15,7 +16,7 @@ import model_files as mf
 import numpy
 import pytest
 import smollm
-from driver import BUILD, Driver, eventually, one, values
+from driver import BUILD, ROOT, Driver, eventually, one, values
 
 
 @pytest.fixture
@@ -63,21 +64,27 @@ def quantise(gguf, kind):
     return copy
 
 
+@pytest.fixture(scope="module")
+def quantised(gguf):
+    """A CPU decodes it several times as fast."""
+    return quantise(gguf, "Q8_0")
+
+
 def test_byte_counts_are_the_packages(ikbench, folder, gguf):
-    quantised = quantise(gguf, "Q4_K_M")
+    mixed = quantise(gguf, "Q4_K_M")
     cache = 30 * 2 * 3 * 64 * 2 * 1024  # Layers, K and V, heads, their size, bytes, tokens.
     for path, sizes in (
         (folder, mf.safetensors_sizes(folder)),
         (gguf, mf.gguf_sizes(gguf)),
-        (quantised, mf.gguf_sizes(quantised)),
+        (mixed, mf.gguf_sizes(mixed)),
     ):
         got = values(ikbench.run(one("model", with_={"path": str(path)})).case)
         total = sum(sizes.values())  # It is tied, so a token reads all of it.
         assert (got["weight_bytes"], got["bytes_per_token"]) == (total, total + cache)
 
 
-def test_the_suite_from_init_runs_unedited_and_stays_under_the_roofline(ikbench, gguf):
-    assert ikbench.call("init", "--model", gguf, "--devices", "0").returncode == 0
+def test_the_suite_from_init_runs_unedited_and_stays_under_the_roofline(ikbench, quantised):
+    assert ikbench.call("init", "--model", quantised, "--devices", "0").returncode == 0
     run = ikbench.run(ikbench.folder / "ikbench.yaml")
     print(run.console)
     assert {case["status"] for case in run.report["cases"]} == {"ok"}
@@ -91,10 +98,13 @@ def test_init_finds_the_weights_of_a_running_server(ikbench, gguf):
         assert str(gguf) in ikbench.call("init", "-", "--url", url).stdout
 
 
-def test_no_probe_fails_an_honest_server_in_twenty_runs(ikbench, gguf):
+@pytest.mark.parametrize(("model", "runs"), [("random", 20), ("real", 5)])
+def test_no_probe_fails_an_honest_server(ikbench, quantised, model, runs):
+    tiny = ikbench.folder / "tiny.gguf"
+    subprocess.run([sys.executable, ROOT / "examples/llama/tiny_model.py", tiny], check=True)
     verdicts = Counter()
-    with serving(quantise(gguf, "Q8_0")) as url:
-        for _ in range(20):
+    with serving(tiny if model == "random" else quantised) as url:
+        for _ in range(runs):
             run = ikbench.run(one("serve_integrity", with_={"url": url, "reference": url}))
             assert len(run.gates) == 7 and "FAIL" not in run.verdicts, run.console
             verdicts.update(f"{gate['name']} {gate['verdict']}" for gate in run.gates)
