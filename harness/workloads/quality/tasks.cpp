@@ -1,6 +1,7 @@
 #include "harness/workloads/quality/tasks.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <optional>
 #include <stdexcept>
@@ -8,6 +9,7 @@
 #include "harness/core/json.h"
 #include "harness/core/text.h"
 #include "harness/formats/json_records.h"
+#include "harness/workloads/quality/notation.h"
 
 namespace ikbench::quality {
 namespace {
@@ -24,8 +26,7 @@ std::string_view bare(std::string_view text) {
 }
 
 /// Takes "1,234.50".
-std::optional<double> value_of(std::string_view text) {
-  std::string digits(bare(text));
+std::optional<double> decimal_in(std::string digits) {
   for (std::size_t comma = digits.find(','); comma != digits.npos;
        comma = digits.find(',', comma)) {
     const std::size_t end =
@@ -40,23 +41,54 @@ std::optional<double> value_of(std::string_view text) {
              : std::nullopt;
 }
 
+/// Takes a decimal, or a fraction of two.
+std::optional<double> value_of(std::string_view text) {
+  const std::vector<std::string> parts = split(bare(text), '/');
+  if (parts.empty() || parts.size() > 2) return std::nullopt;
+  const std::optional<double> above = decimal_in(parts.front());
+  const std::optional<double> below = parts.size() == 1 ? 1 : decimal_in(parts.back());
+  return above && below > 0 ? std::optional(*above / *below) : std::nullopt;
+}
+
+/// Whether a number after `before` is the power of a unit, as in "24 cm^2" and "9.8 m/s^{2}".
+bool is_power_of_unit(std::string_view before) {
+  if (before.ends_with('{')) before.remove_suffix(1);
+  if (!before.ends_with('^')) return false;
+  before.remove_suffix(1);
+  if (before.empty() || !is_letter(before.back())) return false;
+  while (!before.empty() && (is_letter(before.back()) || before.back() == '/'))
+    before.remove_suffix(1);
+  return before.ends_with(' ');
+}
+
 std::vector<std::string> numbers_in(std::string_view text) {
   const auto digit_at = [&](std::size_t at) { return at < text.size() && is_digit(text[at]); };
+  // The hyphen of "9-4" is no sign, and the last point of "so...5" starts no number.
+  const auto is_led_by = [&](char mark, std::size_t at) {
+    return at > 0 && text[at - 1] == mark &&
+           (at == 1 || !(is_word_char(text[at - 2]) || (mark == '.' && text[at - 2] == '.')));
+  };
   std::vector<std::string> numbers;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (!digit_at(at)) continue;
-    // In "9-4" the hyphen is no sign.
-    const bool is_negative =
-        at > 0 && text[at - 1] == '-' && (at == 1 || !is_word_char(text[at - 2]));
-    const std::size_t start = at - (is_negative ? 1 : 0);
-    while (digit_at(at) || (digit_at(at + 1) && text[at] == '.') ||
+    std::size_t start = at;
+    if (is_led_by('.', start)) --start;
+    if (is_led_by('-', start)) --start;
+    while (digit_at(at) || (digit_at(at + 1) && (text[at] == '.' || text[at] == '/')) ||
            (digit_at(at + 3) && digit_at(at + 2) && digit_at(at + 1) && !digit_at(at + 4) &&
             text[at] == ',')) {
       ++at;
     }
-    numbers.emplace_back(text.substr(start, at - start));
+    if (!is_power_of_unit(text.substr(0, start)))
+      numbers.emplace_back(text.substr(start, at - start));
   }
   return numbers;
+}
+
+/// Whether there is more to its value than the number in it, as in "2\pi".
+bool is_formula(std::string_view text) {
+  return std::ranges::any_of(std::array{"\\pi", "\\sqrt", "frac{"},
+                             [&](const char* part) { return text.find(part) != text.npos; });
 }
 
 std::optional<std::string> marked_answer(std::string_view text) {
@@ -86,9 +118,9 @@ Task task_in(const Value& row) {
     throw std::runtime_error("it has no `question`");
   const Value& answer = row["answer"];
   if (answer.is_number()) return {question.text(), canonical_json(answer)};
-  if (!answer.is_text() || bare(answer.text()).empty())
-    throw std::runtime_error("it has no `answer`");
-  return {question.text(), std::string(bare(marked_answer(answer.text()).value_or(answer.text())))};
+  const std::string text = answer.is_text() ? plain_notation(answer.text()) : "";
+  if (bare(text).empty()) throw std::runtime_error("it has no `answer`");
+  return {question.text(), std::string(bare(marked_answer(text).value_or(text)))};
 }
 
 }  // namespace
@@ -107,15 +139,14 @@ std::vector<Task> read_tasks(const std::string& path, std::size_t most) {
 }
 
 std::string final_answer(std::string_view reply, const std::string& expected) {
-  const std::optional<std::string> marked = marked_answer(reply);
+  const std::string plain = plain_notation(reply);
+  const std::optional<std::string> marked = marked_answer(plain);
   if (!value_of(expected))
-    return std::string(bare(marked.value_or(split(trim(reply), '\n').back())));
-  std::string text = marked.value_or(std::string(reply));
-  // TeX writes a thousand as 1{,}000.
-  for (std::size_t at = text.find("{,}"); at != text.npos; at = text.find("{,}", at))
-    text.replace(at, 3, ",");
-  const std::vector<std::string> numbers = numbers_in(text);
-  if (marked) return numbers.size() == 1 ? numbers.front() : std::string(bare(text));
+    return std::string(bare(marked.value_or(split(trim(plain), '\n').back())));
+  const std::vector<std::string> numbers = numbers_in(marked.value_or(plain));
+  if (marked)
+    return numbers.size() == 1 && !is_formula(*marked) ? numbers.front()
+                                                       : std::string(bare(*marked));
   return numbers.empty() ? "" : numbers.back();
 }
 

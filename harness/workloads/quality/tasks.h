@@ -21,7 +21,7 @@ std::vector<Task> read_tasks(const std::string& path, std::size_t most);
 /// `expected`, and otherwise the last line.
 std::string final_answer(std::string_view reply, const std::string& expected);
 
-/// Numbers by their value, and words in any letter case.
+/// Numbers and fractions by their value, and words in any letter case.
 bool is_same_answer(const std::string& given, const std::string& expected);
 
 }  // namespace ikbench::quality
