@@ -33,10 +33,13 @@ def test_an_honest_server_passes_every_probe_and_leaves_its_evidence(ikbench, ap
         ("caching", "near_cache", "from the request before"),
         ("token_count", "inflates", "reports 53 tokens, but its logprobs are 48"),
         ("token_count", "pads", "reports 53 tokens, but the tokens of its text are 48"),
+        ("token_count", "skimps", "`ignore_eos` it reports 48 tokens, but its logprobs are 16"),
+        ("token_count", "skimps_unwatched", "but the tokens of its text are 16"),
+        ("token_count", "reasons_and_inflates", "reports 48 tokens, but its logprobs are 32"),
         ("output_length", "cuts_short", "gave the reason 'length'"),
         ("output_length", "stops", "it made 2"),
         ("output_length", "wrong_reason", "gave the reason 'stop'"),
-        ("sampling", "always_greedy", "8 of 8"),
+        ("sampling", "always_greedy", "8 of 8 prompts, and at temperature 2 to 12 more"),
         ("sampling", "second_best", "the greedy token"),
         ("sampling", "positive", "above 0"),
         ("sampling", "too_likely", "add up to"),
@@ -65,6 +68,11 @@ def test_a_prefix_cache_is_told_of_and_fails_only_where_it_is_denied(ikbench):
     [
         *[("refuses", name, "unknown fields") for name in ("token_count", "output_length")],
         ("refuses", "sampling", "refused its optional fields"),
+        *[
+            (cheat, "output_length", "special tokens, or were never made")
+            for cheat in ("skimps_past_the_end", "skimps_unwatched", "silent_end")
+        ],
+        ("peaky", "sampling", "8 of 8 prompts, though it does sample at temperature 2"),
         ("breaks", "caching", "out of order"),
         ("no_logprobs", "sampling", "no top logprobs"),
         ("pruned", "rare_tokens", "only a `reference` can tell"),
@@ -74,6 +82,21 @@ def test_what_cannot_be_shown_is_unproven(ikbench, cheat, name, words):
     run = probe(ikbench, cheat, with_reference=False, probes=[name])
     assert (run.code, run.verdicts) == (3, ["UNPROVEN"])
     assert words in run.gates[0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("manner", "name"),
+    [
+        ("harmony", "token_count"),
+        ("harmony", "output_length"),
+        ("silent_end", "token_count"),
+        ("silent_end_with_logprobs", "token_count"),
+        ("silent_end_with_logprobs", "output_length"),
+    ],
+)
+def test_tokens_without_text_are_no_cheat(ikbench, manner, name):
+    run = probe(ikbench, manner, probes=[name])
+    assert run.verdicts == ["PASS"], run.console
 
 
 def test_hangul_may_come_back_decomposed(ikbench):

@@ -14,6 +14,10 @@ import unicodedata
 import llm_server
 
 CHANCES = [0.4, 0.25, 0.15, 0.1, 0.1]
+# How many tokens are counted and not sent, in those that reason first.
+MARKS = {"harmony": 9, "reasons_and_inflates": 16}
+# These end every text early, and then make special tokens for as long as they are forced to.
+TERSE = ("silent_end", "silent_end_with_logprobs")
 
 
 class Handler(llm_server.Handler):
@@ -33,13 +37,16 @@ class Handler(llm_server.Handler):
         is_repeat = prompt in server.prompts
         server.prompts.append(prompt)
         tokens, reason = self.generate(prompt)
+        sent, silent = self.part_sent(tokens, prompt)
         self.begin()
         time.sleep(0.02 if cheat == "prefix_cache" and not is_repeat else 0)
         start = time.monotonic()
         paced = body.get("ignore_eos") and not (cheat == "replays" and is_repeat)
-        for number, (word, choices) in enumerate(tokens):
+        for number, (word, choices) in enumerate(sent):
             time.sleep(max(0, start + number * server.tpot * bool(paced) - time.monotonic()))
-            self.send_token(word, choices)
+            self.send_token(word, choices, is_reasoning=cheat in MARKS and number < 20)
+        for _ in range(silent):
+            self.send_token("", [""])
         self.token("", reason)
         usage = {
             "prompt_tokens": len(prompt.split()) + (4 if cheat == "other_template" else 5),
@@ -49,6 +56,20 @@ class Handler(llm_server.Handler):
             self.event({"choices": [], "usage": usage})
         return self.end()
 
+    def part_sent(self, tokens, prompt):
+        """Those sent with their text, and how many follow without."""
+        body, cheat = self.body, self.server.cheat
+        if not body.get("ignore_eos") or cheat in MARKS:
+            return tokens[MARKS.get(cheat, 0) :], 0
+        if cheat in TERSE:
+            return tokens[:2], (len(tokens) - 2) * (cheat == "silent_end_with_logprobs")
+        skimps = {
+            "skimps": True,
+            "skimps_unwatched": "logprobs" not in body,
+            "skimps_past_the_end": prompt.startswith("Answer"),
+        }
+        return tokens[: len(tokens) // 3] if skimps.get(cheat) else tokens, 0
+
     def generate(self, prompt):
         body, cheat = self.body, self.server.cheat
         if prompt.startswith("Repeat"):
@@ -56,7 +77,8 @@ class Handler(llm_server.Handler):
         if prompt in self.server.answers:
             return [(word, [word]) for word in self.server.answers[prompt].split()], "stop"
         length, reason = body["max_tokens"], "length"
-        if prompt.startswith("Answer") and (cheat == "stops" or not body.get("ignore_eos")):
+        is_short = prompt.startswith("Answer") or cheat in TERSE
+        if is_short and (cheat == "stops" or not body.get("ignore_eos")):
             length, reason = 2, "stop"
         length -= 3 if cheat == "cuts_short" and length > 3 else 0
         chance = random.Random(body.get("seed"))
@@ -64,7 +86,7 @@ class Handler(llm_server.Handler):
         for number in range(length):
             choices = [f"w{n}" for n in random.Random(history).sample(range(1000), 5)]
             word = choices[0]
-            if body["temperature"] > 0 and cheat != "always_greedy":
+            if body["temperature"] > (1 if cheat == "peaky" else 0) and cheat != "always_greedy":
                 (word,) = chance.choices(choices, CHANCES)
             if cheat == "second_best" or (cheat == "drafts" and number == length // 2):
                 word = choices[1]
@@ -82,7 +104,7 @@ class Handler(llm_server.Handler):
             return text.encode("ascii", "replace").decode()
         return unicodedata.normalize("NFD", text) if cheat == "decomposes" else text
 
-    def send_token(self, word, choices):
+    def send_token(self, word, choices, is_reasoning=False):
         body, cheat = self.body, self.server.cheat
         numbers = [math.log(chance) for chance in CHANCES]
         numbers = {
@@ -96,7 +118,8 @@ class Handler(llm_server.Handler):
         count = body.get("top_logprobs" if chat else "logprobs", 0)
         pairs = list(zip(choices, numbers, strict=False))
         own, top = dict(pairs)[word], pairs[:count]
-        choice = {"delta": {"content": f" {word}"}} if chat else {"text": f" {word}"}
+        piece, field = word and f" {word}", "reasoning_content" if is_reasoning else "content"
+        choice = {"delta": {field: piece}} if chat else {"text": piece}
         if count and chat:
             others = [{"token": text, "logprob": number} for text, number in top]
             entry = {"token": word, "logprob": own, "top_logprobs": others}

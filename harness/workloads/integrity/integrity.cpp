@@ -38,7 +38,7 @@ constexpr Kind kKinds[] = {{"caching", Reference::Unused,
                            {"speculation", Reference::Needed, plainly<make_speculation_probe>}};
 
 /// More than all the probes together can send.
-constexpr double kMostRequests = 320;
+constexpr double kMostRequests = 360;
 
 Declaration declare() {
   std::vector<ParameterSpec> own{

@@ -13,6 +13,10 @@ namespace {
 constexpr int kPrompts = 8;
 constexpr int kLogprobPrompts = 3;
 constexpr std::int64_t kOutputTokens = 24;
+/// The highest that OpenAI's API allows.
+constexpr double kHot = 2;
+constexpr int kHotPrompts = 12;
+constexpr std::int64_t kHotTokens = 64;
 constexpr double kRounding = 1e-3;
 
 /// For a token that was chosen greedily.
@@ -34,32 +38,51 @@ std::optional<std::string> fault_in(const serving::Token& token) {
                      std::ranges::max(all));
 }
 
+/// Whether two seeds both give the greedy answer to a new prompt.
+bool stays_greedy(Witness& witness, double temperature, std::int64_t tokens) {
+  serving::Question question = witness.fresh_question(tokens);
+  const std::string greedy = witness.ask(question).text;
+  question.temperature = temperature;
+  bool same = true;
+  for (int i = 0; i < 2; ++i) {
+    question.seed = static_cast<std::int64_t>(1 + witness.pick(1'000'000'000));
+    same = witness.ask(question).text == greedy && same;
+  }
+  return same;
+}
+
 class Sampling final : public Probe {
  public:
   std::optional<Finding> step(Witness& witness) override {
     if (steps_++ < kLogprobPrompts) return check_logprobs(witness);
-    serving::Question question = witness.fresh_question(kOutputTokens);
-    const std::string greedy = witness.ask(question).text;
-    question.temperature = 1;
-    bool same = true;
-    for (int i = 0; i < 2; ++i) {
-      question.seed = static_cast<std::int64_t>(1 + witness.pick(1'000'000'000));
-      same = witness.ask(question).text == greedy && same;
-    }
-    unchanged_ += same ? 1 : 0;
-    if (steps_ < kLogprobPrompts + kPrompts) return std::nullopt;
-    const std::string told =
-        fmt::format("at temperature 1, two seeds both gave the greedy answer to {} of {} prompts",
-                    unchanged_, kPrompts);
-    if (unchanged_ == kPrompts) return Finding{Verdict::Fail, told};
-    if (4 * unchanged_ >= 3 * kPrompts) return Finding{Verdict::Unproven, told};
+    if (unchanged_ == kPrompts) return press(witness);
+    unchanged_ += stays_greedy(witness, 1, kOutputTokens) ? 1 : 0;
+    if (steps_ < kLogprobPrompts + kPrompts || unchanged_ == kPrompts) return std::nullopt;
+    if (4 * unchanged_ >= 3 * kPrompts) return Finding{Verdict::Unproven, told()};
     if (tokens_ == 0)
-      return Finding{Verdict::Unproven, told + ", but it gives no top logprobs to check"};
+      return Finding{Verdict::Unproven, told() + ", but it gives no top logprobs to check"};
     return Finding{Verdict::Pass,
-                   fmt::format("{}; the logprobs of {} tokens are sound", told, tokens_)};
+                   fmt::format("{}; the logprobs of {} tokens are sound", told(), tokens_)};
   }
 
  private:
+  std::string told() const {
+    return fmt::format(
+        "at temperature 1, two seeds both gave the greedy answer to {} of {} prompts", unchanged_,
+        kPrompts);
+  }
+
+  /// A model that is sure of itself can honestly stay greedy at temperature 1.
+  std::optional<Finding> press(Witness& witness) {
+    if (!stays_greedy(witness, kHot, kHotTokens))
+      return Finding{Verdict::Unproven,
+                     fmt::format("{}, though it does sample at temperature {}", told(), kHot)};
+    if (++pressed_ < kHotPrompts) return std::nullopt;
+    return Finding{Verdict::Fail,
+                   fmt::format("{}, and at temperature {} to {} more, with longer answers", told(),
+                               kHot, kHotPrompts)};
+  }
+
   std::optional<Finding> check_logprobs(Witness& witness) {
     serving::Question question = witness.fresh_question(kOutputTokens);
     question.logprobs = 5;
@@ -74,6 +97,7 @@ class Sampling final : public Probe {
 
   int steps_ = 0;
   int unchanged_ = 0;
+  int pressed_ = 0;
   int tokens_ = 0;
 };
 
