@@ -95,6 +95,7 @@ def test_safetensors(ikbench, name):
 
 STACKED = {"ffn_up_exps.weight": (8, 64, WIDTH), "ffn_up_shexp.weight": (64, WIDTH)}
 GGUF_MOE = {"expert_count": 8, "expert_used_count": 2}
+GGUF_MLA = {"attention.kv_lora_rank": 32, "rope.dimension_count": 16}
 GGUF = {
     "dense": ({"shapes": mf.gguf_shapes()}, ROW, FULL),
     "tied": ({"shapes": mf.gguf_shapes(tied=True), "kind": "Q4_K"}, {}, FULL),
@@ -117,11 +118,29 @@ GGUF = {
     "mla": (
         {
             "shapes": mf.gguf_shapes({"attn_kv_a_mqa.weight": (48, WIDTH)}),
-            "keys": {"attention.kv_lora_rank": 32, "rope.dimension_count": 16},
+            "keys": GGUF_MLA | {"attention.key_length_mla": 80, "attention.value_length_mla": 64},
             "architecture": "deepseek2",
         },
         ROW,
         48 * 2 * LAYERS * 1024,
+    ),
+    "mla, cached in full": (
+        {
+            "shapes": mf.gguf_shapes({"attn_kv_a_mqa.weight": (48, WIDTH)}),
+            "keys": GGUF_MLA | {"attention.key_length": 80, "attention.value_length": 64},
+            "architecture": "deepseek2",
+        },
+        ROW,
+        mf.KV_HEADS * (80 + 64) * 2 * LAYERS * 1024,
+    ),
+    "mla, with no length for values": (
+        {
+            "shapes": mf.gguf_shapes({"attn_kv_a_mqa.weight": (48, WIDTH)}),
+            "keys": GGUF_MLA | {"attention.key_length": 80},
+            "architecture": "minicpm3",
+        },
+        ROW,
+        mf.KV_HEADS * (80 + WIDTH // mf.HEADS) * 2 * LAYERS * 1024,
     ),
 }
 
@@ -176,6 +195,32 @@ def test_what_is_half_understood_is_a_labelled_bound(ikbench, tensors, changes, 
     run = measure(ikbench, mf.write_safetensors(ikbench.folder / "m", tensors, CONFIG | changes))
     assert values(run.case)["upper_bound"] == 1
     assert words in " ".join(run.console.split())
+
+
+LLAMA4 = {"model_type": "llama4_text", "attention_chunk_size": 300}  # 1,024 is 124 into a chunk.
+
+
+@pytest.mark.parametrize(
+    ("changes", "tokens", "words"),
+    [
+        (LLAMA4 | {"no_rope_layers": []}, 5 * 124 + 1024, "present chunk"),
+        (LLAMA4 | {"no_rope_layers": [1, 0] * 3}, 3 * (124 + 1024), "present chunk"),
+        (LLAMA4 | {"layer_types": ["chunked_attention"] * 6}, 6 * 124, "present chunk"),
+        ({"model_type": "deepseek_v32", "index_topk": 100}, 6 * 100, "attention is sparse"),
+        ({"model_type": "novel", "local_span": 100}, 0, "6 layers of an unknown kind"),
+        ({"model_type": "novel", "layer_types": ["full_attention"] * 6}, 6 * 1024, "not known"),
+    ],
+)
+def test_a_bound_counts_only_the_cache_that_must_be_read(ikbench, changes, tokens, words):
+    folder = mf.write_safetensors(ikbench.folder / "m", mf.transformer(), CONFIG | changes)
+    run = measure(ikbench, folder)
+    assert (values(run.case)["kv_bytes"], values(run.case)["upper_bound"]) == (KV * tokens, 1)
+    assert words in " ".join(run.console.split())
+
+
+def test_llama_4_s_chunk_is_known_though_gguf_does_not_give_it(ikbench):
+    mf.write_gguf(ikbench.folder / "m.gguf", mf.gguf_shapes(), architecture="llama4")
+    assert values(measure(ikbench, "m.gguf", context=8200).case)["kv_bytes"] == KV * (5 * 8 + 8200)
 
 
 @pytest.mark.parametrize(
@@ -258,6 +303,23 @@ def test_shards_that_are_missing_or_at_odds(ikbench):
     mf.write_gguf(ikbench.folder / "g.gguf", mf.gguf_shapes(), split_max_tensors=20)
     os.rename(min(ikbench.folder.glob("g-*")), ikbench.folder / "alone.gguf")
     assert "other parts are missing" in measure(ikbench, "alone.gguf").case["reason"]
+
+
+def test_a_header_whose_length_spells_pk_is_no_archive(ikbench):
+    file = ikbench.write("m.safetensors", header(json.dumps({"t": entry()}).ljust(0x4B50)))
+    assert file.read_bytes().startswith(b"PK")
+    assert values(measure(ikbench, file).case)["weight_bytes"] == 8
+
+
+def test_weights_that_are_there_twice_count_once(ikbench):
+    folder = mf.write_safetensors(ikbench.folder / "m", mf.transformer())
+    sizes = mf.safetensors_sizes(folder)
+    copy = {name.removeprefix("model."): each for name, each in mf.transformer().items()}
+    copy["output.weight"] = copy.pop("lm_head.weight")
+    mf.safetensors().save_file(copy, folder / "consolidated.safetensors")
+    assert_counts(measure(ikbench, folder), sizes, ROW, FULL)
+    (folder / "model.safetensors").unlink()
+    assert_counts(measure(ikbench, folder), sizes, ROW, FULL)
 
 
 def test_the_weights_are_not_read(ikbench):

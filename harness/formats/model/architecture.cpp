@@ -52,6 +52,8 @@ class Settings {
     return own.is_null() ? outer_[key] : own;
   }
 
+  bool is_gguf() const { return !prefix_.empty(); }
+
   std::string text(const char* key) const {
     return (*this)[key].is_text() ? shorten((*this)[key].text(), 200) : "";
   }
@@ -73,8 +75,18 @@ class Settings {
   std::string prefix_;
 };
 
+/// The rank of a compressed (MLA) cache. llama.cpp keeps one only if the file has the two lengths
+/// below, and otherwise caches every head in full.
+std::optional<double> latent_rank(const Settings& settings) {
+  if (!settings.is_gguf()) return settings.count({"kv_lora_rank"});
+  if (!settings.count({"attention.key_length_mla"}) ||
+      !settings.count({"attention.value_length_mla"}))
+    return std::nullopt;
+  return settings.count({"attention.kv_lora_rank"});
+}
+
 std::optional<double> cache_width(const Settings& settings, std::size_t layer) {
-  if (const auto rank = settings.count({"kv_lora_rank", "attention.kv_lora_rank"})) {
+  if (const auto rank = latent_rank(settings)) {
     const auto rope = settings.count({"qk_rope_head_dim", "rope.dimension_count"});
     return rope ? std::optional(*rank + *rope) : std::nullopt;
   }
@@ -82,14 +94,33 @@ std::optional<double> cache_width(const Settings& settings, std::size_t layer) {
       settings.count({"num_attention_heads", "n_head", "attention.head_count"}, layer);
   const auto width = settings.count({"hidden_size", "n_embd", "n_embed", "embedding_length"});
   auto key = settings.count({"head_dim", "attention.key_length"});
+  auto value = settings.count({"v_head_dim", "attention.value_length"});
   if (!key && heads && width) key = *width / *heads;
+  // In GGUF the one length is no default for the other.
+  if (!value && settings.is_gguf() && heads && width) value = *width / *heads;
   auto shared =
       settings.count({"num_key_value_heads", "num_kv_heads", "attention.head_count_kv"}, layer);
   if (settings["multi_query"] == Value(true) && settings["new_decoder_architecture"] != Value(true))
     shared = 1;
   if (!shared) shared = heads;
   if (!shared || !key) return std::nullopt;
-  return *shared * (*key + settings.count({"v_head_dim", "attention.value_length"}).value_or(*key));
+  return *shared * (*key + value.value_or(*key));
+}
+
+std::optional<double> chunk_of(const Settings& settings, const std::string& name) {
+  // Llama 4's is in llama.cpp, and not in its file.
+  if (settings.is_gguf() && name == "llama4") return 8192;
+  return settings.count({"attention_chunk_size"});
+}
+
+/// As in Llama 4, where the layers without RoPE see the whole context.
+bool is_chunked(const Settings& settings, std::size_t layer) {
+  // Despite its name, this list has a 1 for each layer with RoPE.
+  if (const Value& roped = settings["no_rope_layers"];
+      roped.is_list() && layer < roped.list().size())
+    return roped.list()[layer] != Value(0);
+  const double period = settings.count({"no_rope_layer_interval"}).value_or(4);
+  return std::fmod(static_cast<double>(layer + 1), period) != 0;
 }
 
 Kind kind_of(const Settings& settings, const Architecture& model, std::size_t layer) {
@@ -98,10 +129,14 @@ Kind kind_of(const Settings& settings, const Architecture& model, std::size_t la
     const Value type = layer < settings[key].list().size() ? settings[key].list()[layer] : Value();
     if (type == Value("full_attention") || type == Value("attention") || type == Value(false))
       return Kind::Full;
+    if (type == Value("chunked_attention") && model.chunk) return Kind::Chunked;
     const bool slides = type == Value("sliding_attention") || type == Value(true);
     return slides && model.window ? Kind::Sliding : Kind::Unknown;
   }
-  if (!model.window) return Kind::Full;
+  if (model.chunk) return is_chunked(settings, layer) ? Kind::Chunked : Kind::Full;
+  // An architecture that is not known may limit its attention by a setting that is not known
+  // either.
+  if (!model.window) return model.is_known || model.picked_tokens ? Kind::Full : Kind::Unknown;
   // In these, every nth layer sees the whole context. With 0, none does.
   static const std::map<std::string, double> periods{
       {"gemma2", 2},  {"gemma3", 6},  {"cohere2", 4}, {"gptoss", 2},
@@ -150,13 +185,15 @@ Architecture architecture_of(const ModelFiles& model) {
       .obstacle = obstacle_in(model, settings),
       .longest_context =
           settings.count({"max_position_embeddings", "n_positions", "context_length"}),
-      .has_latent_cache = settings.count({"kv_lora_rank", "attention.kv_lora_rank"}).has_value(),
+      .picked_tokens = settings.count({"index_topk", "attention.indexer.top_k"}),
+      .has_latent_cache = latent_rank(settings).has_value(),
       .experts = settings.count({"num_experts", "num_local_experts", "n_routed_experts",
                                  "moe_num_experts", "num_routed_experts", "expert_count"}),
       .active_experts = settings.count({"num_experts_per_tok", "top_k_experts", "moe_top_k",
                                         "num_experts_per_token", "expert_used_count"}),
       .is_declared_untied = settings["tie_word_embeddings"] == Value(false)};
   found.is_known = is_known(plain_name(found.name));
+  found.chunk = chunk_of(settings, found.name);
   if (settings["use_sliding_window"] != Value(false))
     found.window = settings.count({"sliding_window", "attention.sliding_window"});
   // GGUF counts the layers that predict further tokens among its blocks.

@@ -17,6 +17,8 @@ struct Layer {
     Sliding,
     /// The model has a window, and does not say which layers use it.
     PerhapsSliding,
+    /// It sees only the tokens since the last multiple of `chunk`.
+    Chunked,
     Unknown
   };
   Kind kind = Kind::Full;
@@ -34,6 +36,9 @@ struct Architecture {
   std::vector<Layer> layers;
   std::optional<double> longest_context;
   std::optional<double> window;
+  std::optional<double> chunk;
+  /// With sparse attention, the most tokens that a layer picks from its cache.
+  std::optional<double> picked_tokens;
   /// Its cache is compressed (MLA), so the projections' shapes do not give its width.
   bool has_latent_cache = false;
   std::optional<double> experts;

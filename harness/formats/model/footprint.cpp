@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "harness/core/text.h"
@@ -97,6 +98,14 @@ std::optional<std::string> obstacle_in(const Tally& tally, const Architecture& a
   return std::nullopt;
 }
 
+/// How many of the cached tokens a layer of a known kind attends to.
+double tokens_seen(Layer::Kind kind, const Architecture& architecture, double context) {
+  const double reach = kind == Layer::Kind::Full      ? context
+                       : kind == Layer::Kind::Chunked ? std::fmod(context, *architecture.chunk)
+                                                      : std::min(context, *architecture.window);
+  return std::min(reach, architecture.picked_tokens.value_or(reach));
+}
+
 void add_cache(const Tally& tally, const Architecture& architecture, double context, double element,
                Footprint& footprint) {
   using Kind = Layer::Kind;
@@ -113,8 +122,7 @@ void add_cache(const Tally& tally, const Architecture& architecture, double cont
       ++unknown;
       continue;
     }
-    const double tokens =
-        layer.kind == Kind::Full ? context : std::min(context, *architecture.window);
+    const double tokens = tokens_seen(layer.kind, architecture, context);
     is_window_unsure = is_window_unsure || (layer.kind == Kind::PerhapsSliding && tokens < context);
     footprint.kv_bytes += *width * element * tokens;
   }
@@ -124,6 +132,11 @@ void add_cache(const Tally& tally, const Architecture& architecture, double cont
   if (is_window_unsure)
     footprint.doubts.emplace_back(
         "it does not say which layers have a sliding window, so all are taken to");
+  if (architecture.chunk && context >= *architecture.chunk)
+    footprint.doubts.emplace_back("a chunked layer counts only the tokens of its present chunk");
+  if (architecture.picked_tokens)
+    footprint.doubts.emplace_back(
+        "its attention is sparse, and what it reads to pick the tokens is not counted");
 }
 
 }  // namespace

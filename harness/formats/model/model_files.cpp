@@ -31,33 +31,6 @@ Paths files_in(const fs::path& folder, std::string_view extension) {
   return paths;
 }
 
-/// For "model-00002-of-00004.gguf", all four; and otherwise the file alone.
-Paths set_of(const fs::path& file) {
-  const std::string name = file.filename();
-  const std::size_t of = name.rfind("-of-");
-  const auto is_number = [&](std::size_t at) {
-    return at + kDigits <= name.size() && std::ranges::all_of(name.substr(at, kDigits), is_digit);
-  };
-  if (of == name.npos || of < kDigits || !is_number(of - kDigits) || !is_number(of + 4))
-    return {file};
-  const auto numbered = [&](int number) {
-    return file.parent_path() /
-           std::string(name).replace(of - kDigits, kDigits, fmt::format("{:05}", number));
-  };
-  const int total = std::stoi(name.substr(of + 4, kDigits));
-  // A few publishers count from zero, and some of those up to the total itself.
-  const bool from_zero = fs::exists(numbered(0));
-  Paths paths{file};
-  for (int number = from_zero ? 0 : 1; number <= total; ++number) {
-    if (fs::exists(fs::symlink_status(numbered(number)))) {
-      paths.insert(numbered(number));
-    } else if (!from_zero || number < total) {
-      refuse(numbered(number), "this shard is missing");
-    }
-  }
-  return paths;
-}
-
 Paths shards_in_index(const fs::path& index, const Value& map) {
   if (!map.is_map()) refuse(index, "it has no `weight_map`");
   Paths paths;
@@ -81,7 +54,7 @@ Paths only_gguf_in(const fs::path& folder) {
     refuse(folder, has_pickles ? "it holds only PyTorch's archives; convert them to safetensors"
                                : "it holds no .safetensors or .gguf file");
   }
-  Paths set = set_of(*found.begin());
+  Paths set = shards_with(*found.begin());
   if (set != found) refuse(folder, "it holds several GGUF models; name one file");
   return set;
 }
@@ -124,6 +97,45 @@ void check_split(const ModelFiles& model, std::size_t tensors) {
 
 }  // namespace
 
+Paths shards_with(const fs::path& file) {
+  const std::string name = file.filename();
+  const std::size_t of = name.rfind("-of-");
+  const auto is_number = [&](std::size_t at) {
+    return at + kDigits <= name.size() && std::ranges::all_of(name.substr(at, kDigits), is_digit);
+  };
+  if (of == name.npos || of < kDigits || !is_number(of - kDigits) || !is_number(of + 4))
+    return {file};
+  const auto numbered = [&](int number) {
+    return file.parent_path() /
+           std::string(name).replace(of - kDigits, kDigits, fmt::format("{:05}", number));
+  };
+  const int total = std::stoi(name.substr(of + 4, kDigits));
+  // A few publishers count from zero, and some of those up to the total itself.
+  const bool from_zero = fs::exists(numbered(0));
+  Paths paths{file};
+  for (int number = from_zero ? 0 : 1; number <= total; ++number) {
+    if (fs::exists(fs::symlink_status(numbered(number)))) {
+      paths.insert(numbered(number));
+    } else if (!from_zero || number < total) {
+      refuse(numbered(number), "this shard is missing");
+    }
+  }
+  return paths;
+}
+
+void drop_second_copy(Paths& paths) {
+  const auto is_named = [](const fs::path& path, const char* start) {
+    return path.filename().string().starts_with(start);
+  };
+  Paths folders;
+  for (const fs::path& path : paths) {
+    if (is_named(path, "model")) folders.insert(path.parent_path());
+  }
+  std::erase_if(paths, [&](const fs::path& path) {
+    return is_named(path, "consolidated") && folders.contains(path.parent_path());
+  });
+}
+
 Value read_json_file(const fs::path& path) {
   constexpr std::size_t kLargest = 64 << 20;
   constexpr std::ptrdiff_t kMostValues = 2'000'000;
@@ -153,9 +165,12 @@ ModelFiles read_model_files(const fs::path& path) {
     paths = index.is_null() ? files_in(folder, ".safetensors")
                             : shards_in_index(folder / kIndex, index["weight_map"]);
     if (paths.empty()) paths = only_gguf_in(folder);
-    if (index.is_null()) paths.merge(set_of(*paths.begin()));
+    if (index.is_null()) {
+      drop_second_copy(paths);
+      paths.merge(shards_with(*paths.begin()));
+    }
   } else {
-    paths = set_of(path);
+    paths = shards_with(path);
   }
 
   ModelFiles model;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "harness/formats/model/tensor_file.h"
@@ -20,6 +21,14 @@ struct ModelFiles {
 /// `path` is a model's folder, its folder in a Hugging Face cache, or any one of its files. Throws
 /// std::runtime_error, naming the file and the cause.
 ModelFiles read_model_files(const std::filesystem::path& path);
+
+/// For "model-00002-of-00004.gguf", all four; and otherwise the file alone. Throws likewise, naming
+/// the first that is missing.
+std::set<std::filesystem::path> shards_with(const std::filesystem::path& file);
+
+/// Mistral publishes its weights twice in a folder, as "consolidated" and as "model". Where both
+/// are among `paths`, this takes the former out.
+void drop_second_copy(std::set<std::filesystem::path>& paths);
 
 /// Null if there is no such file. Throws likewise.
 Value read_json_file(const std::filesystem::path& path);

@@ -59,7 +59,8 @@ Tensor tensor_of(const std::string& name, const Value& entry, std::uint64_t star
 }
 
 std::string header_of(const WeightsFile& file) {
-  if (file.head(2) == "PK")
+  // A header's length can start with "PK" too, so it takes the whole of a ZIP's signature.
+  if (file.head(4) == "PK\x03\x04")
     throw std::runtime_error("it is a PyTorch archive; convert it to safetensors");
   std::uint64_t length = 0;
   file.read(0, &length, kLengthBytes);
