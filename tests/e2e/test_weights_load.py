@@ -48,6 +48,23 @@ def test_an_adapter_is_not_taken_for_the_model(ikbench, disk):
     assert "and not the 1 MiB in .safetensors files" in " ".join(run.data(run.case)["findings"])
 
 
+def test_one_shard_stands_for_its_set(ikbench, disk):
+    shards = [disk / f"m-0000{n}-of-00003.gguf" for n in (1, 2, 3)]
+    for path in [*shards, disk / "other.gguf"]:
+        path.write_bytes(os.urandom(MIB))
+    run = ikbench.run(weights(shards[0], workers=1))
+    assert sorted(run.effective[0]["shards"]) == [path.name for path in shards]
+    assert run.case["metrics"]["size"]["value"] == 3 * MIB
+    shards[1].unlink()
+    assert_error(ikbench.run(weights(shards[0])), f"{shards[1].name}: this shard is missing")
+
+
+def test_weights_that_are_there_twice_are_read_once(ikbench, disk):
+    for name in ("consolidated", "model"):
+        (disk / f"{name}.safetensors").write_bytes(os.urandom(MIB))
+    assert ikbench.run(weights(disk, workers=1)).effective[0]["shards"] == ["model.safetensors"]
+
+
 def allocate(path):
     with path.open("wb") as file:
         os.posix_fallocate(file.fileno(), 0, 4 * MIB)

@@ -12,6 +12,7 @@
 
 #include "harness/core/quantity.h"
 #include "harness/core/text.h"
+#include "harness/formats/model/model_files.h"
 #include "harness/platform/storage/direct_io.h"
 #include "harness/workloads/weights_load/shard_names.h"
 
@@ -41,7 +42,7 @@ struct stat examine(const std::string& path) {
 Shards open_shards(const std::string& path) {
   std::error_code ignored;
   const auto [paths, doubts] =
-      fs::is_directory(path, ignored) ? find_shards(path) : ShardNames{.paths = {path}};
+      fs::is_directory(path, ignored) ? find_shards(path) : ShardNames{formats::shards_with(path)};
   if (paths.size() > kMostShards) {
     throw std::runtime_error(fmt::format("{} holds over {}; name one model's folder", path,
                                          count_of(kMostShards, "shard")));

@@ -29,7 +29,8 @@ Declaration declare() {
       .mode = Mode::SelfTimed,
       .parameters = {{.name = "path",
                       .type = ParameterType::Path,
-                      .help = "A model's folder, or one file of weights. It is only read.",
+                      .help = "A model's folder, or a file of weights with the rest of its "
+                              "numbered set. It is only read.",
                       .required = true,
                       .role = Role::Incidental},
                      {.name = "workers",
