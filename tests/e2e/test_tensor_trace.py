@@ -85,13 +85,53 @@ def test_collapse_layers_and_overrides(ikbench):
     overrides = [{"layers": "9-10", "explosion": 1000}, {"layers": [3], "collapse": 0}]
     assert values(trace(ikbench, overrides=overrides).case)["anomalies"] == 0
     assert trace(ikbench, layers=[99]).code == 4
-    for wrong in ({"layers": ["3-1"]}, {"overrides": [{"layers": 1, "explode": 2}]}):
+    wrong_overrides = [{"layers": 1, "explode": 2}, {"explosion": 2}, {"steps": []}, "logits"]
+    for wrong in ({"layers": ["3-1"]}, *({"overrides": [each]} for each in wrong_overrides)):
         assert (
             ikbench.call(
                 "list", ikbench.suite_path(one("tensor_trace", with_={"path": "x", **wrong}))
             ).returncode
             == 2
         )
+
+
+@pytest.mark.parametrize(
+    ("which", "anomalies"),
+    [
+        ({"steps": "logits"}, 0),
+        ({"steps": ["embed_tokens", "log*"]}, 0),
+        ({"steps": "norm"}, 1),
+        ({"steps": "logits", "layers": "0-99"}, 1),
+    ],
+)
+def test_an_override_reaches_a_step_by_its_name(ikbench, which, anomalies):
+    tensors = healthy()
+    tensors["logits"] *= 30
+    dump(ikbench, tensors)
+    run = trace(ikbench, overrides=[which | {"explosion": 100}])
+    assert values(run.case)["anomalies"] == anomalies
+
+
+def test_which_number_is_the_layer(ikbench):
+    layers = {"h0": "0", "L1_out": "1", "fc1.blk2": "2", "h10": "10", "logits_fp16": ""}
+    dump(ikbench, {name: [1.0] for name in layers})
+    assert [(row["step"], row["layer"]) for row in timeline(trace(ikbench))] == [*layers.items()]
+
+
+def test_a_massive_activation_hides_no_fault_in_other_tokens(ikbench):
+    chance = numpy.random.default_rng(2)
+    # More than one piece of the reader's, which ends within a row.
+    tensors = {f"layers.{n}": chance.normal(0, 5, (1, 128, 576)) for n in range(4)}
+    for each in tensors.values():
+        each[0, 0, 7] = 20_000
+    dump(ikbench, tensors, "reference.safetensors", "BF16")
+    tensors["layers.1"][0, 113, 0] += 1
+    tensors["layers.2"][0, 1:] = chance.normal(0, 5, (127, 576))
+    tensors["layers.3"][0, 1:] = 0
+    dump(ikbench, tensors)
+    run = trace(ikbench, reference="reference.safetensors")
+    assert (values(run.case)["departures"], values(run.case)["first_departure_layer"]) == (3, 1)
+    assert "of the scale of row 113" in run.data(run.case)["findings"][0]
 
 
 def test_the_first_layer_that_departs_from_a_reference(ikbench):

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "harness/core/text.h"
@@ -14,18 +15,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first number that is a word of its own, as in "h.3.fc1" and "layer_3", or that follows
-/// "layer" or "block".
+/// Whether a number straight after `text` counts layers, as in "h3" and unlike "fc1" or "fp16".
+bool leads_to_layer(std::string_view text) {
+  constexpr std::array kWords{"h", "l", "blk", "hidden", "layers", "blocks"};
+  const std::string_view word =
+      text.substr(text.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1);
+  return word.empty() || word.ends_with("layer") || word.ends_with("block") ||
+         std::ranges::count(kWords, word) > 0;
+}
+
+/// The first number that is a word of its own, as in "h.3.fc1" and "layer_3", or that follows a
+/// word for a layer.
 std::optional<std::int64_t> layer_in(const std::string& name) {
   constexpr std::size_t kMostDigits = 9;
   const std::string lower = to_lower(name);
   for (std::size_t start = lower.find_first_of("0123456789"); start != lower.npos;) {
     const std::size_t end = std::min(lower.find_first_not_of("0123456789", start), lower.size());
     const std::string_view before = std::string_view(lower).substr(0, start);
-    const bool stands_alone = before.empty() || !is_letter(before.back()) ||
-                              before.ends_with("layer") || before.ends_with("block");
     // GPT-2's ln_1 is a part of a layer.
-    if (stands_alone && end - start <= kMostDigits && !before.ends_with("ln_"))
+    if (leads_to_layer(before) && end - start <= kMostDigits && !before.ends_with("ln_"))
       return std::stoll(lower.substr(start, end - start));
     start = lower.find_first_of("0123456789", end);
   }

@@ -1,6 +1,7 @@
 #include "harness/workloads/tensor_trace/rules.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -12,14 +13,22 @@ namespace ikbench::tensor_trace {
 namespace {
 
 constexpr const char* kOverrideForm =
-    "write it as in [{layers: 0-1, explosion: 1000, collapse: 0}]";
+    "write it as in [{layers: 0-1, explosion: 1000, collapse: 0}, {steps: logits, explosion: 100}]";
 
 /// One text, or a list of them.
 std::string joined(const Value& value) {
   if (value.is_text()) return value.text();
   if (!value.is_list() || !std::ranges::all_of(value.list(), &Value::is_text))
-    throw Mistake("`layers` is missing, or is no list of layers", "write it as in 0-3,7");
+    throw Mistake("`layers` is no list of layers", "write it as in 0-3,7");
   return join(value.texts(), ",");
+}
+
+std::vector<std::string> names_in(const Value& value) {
+  if (value.is_text()) return {value.text()};
+  if (!value.is_list() || value.list().empty() ||
+      !std::ranges::all_of(value.list(), &Value::is_text))
+    throw Mistake("`steps` is no list of names", kOverrideForm);
+  return value.texts();
 }
 
 }  // namespace
@@ -49,14 +58,26 @@ const char* name_of(Anomaly anomaly) {
   return kNames.at(static_cast<std::size_t>(anomaly));
 }
 
+bool Rules::Override::reaches(const Step& step) const {
+  const auto matches = [&](const std::string& pattern) {
+    return ::fnmatch(pattern.c_str(), step.tensor.name.c_str(), 0) == 0;
+  };
+  return (!layers || layers->contains(step.layer)) &&
+         (steps.empty() || std::ranges::any_of(steps, matches));
+}
+
 std::vector<Rules::Override> Rules::overrides_in(const Value& list) {
   std::vector<Override> overrides;
   if (list.is_null()) return overrides;
   if (!list.is_list()) throw Mistake("`overrides` is no list", kOverrideForm);
   for (const Value& entry : list.list()) {
-    Override& added = overrides.emplace_back(Override{LayerSet(joined(entry["layers"]))});
+    Override& added = overrides.emplace_back();
+    if (!entry["layers"].is_null()) added.layers.emplace(joined(entry["layers"]));
+    if (!entry["steps"].is_null()) added.steps = names_in(entry["steps"]);
+    if (!added.layers && added.steps.empty())
+      throw Mistake("an override needs `layers` or `steps`", kOverrideForm);
     for (const auto& [key, value] : entry.map()) {
-      if (key == "layers") continue;
+      if (key == "layers" || key == "steps") continue;
       if ((key != "explosion" && key != "collapse") || !value.is_text())
         throw Mistake(fmt::format("an override cannot have that `{}`", key), kOverrideForm);
       (key == "explosion" ? added.explosion : added.collapse) =
@@ -89,7 +110,7 @@ Anomaly Rules::anomaly_in(const Step& step, std::optional<double> previous) cons
   double explosion = explosion_;
   double collapse = collapse_;
   for (const Override& each : overrides_) {
-    if (!each.layers.contains(step.layer)) continue;
+    if (!each.reaches(step)) continue;
     explosion = each.explosion.value_or(explosion);
     collapse = each.collapse.value_or(collapse);
   }

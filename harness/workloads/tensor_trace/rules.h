@@ -38,9 +38,13 @@ class Rules {
 
  private:
   struct Override {
-    LayerSet layers;
+    std::optional<LayerSet> layers;
+    /// Names, with the shell's wildcards. Empty for any.
+    std::vector<std::string> steps;
     std::optional<double> explosion;
     std::optional<double> collapse;
+
+    bool reaches(const Step& step) const;
   };
   static std::vector<Override> overrides_in(const Value& list);
 

@@ -111,21 +111,55 @@ class Summary {
   double maximum_ = -kInfinity;
 };
 
-void compare(std::span<const double> own, std::span<const double> theirs, Difference& difference) {
-  for (std::size_t i = 0; i < own.size(); ++i) {
-    if (std::isfinite(theirs[i]))
-      difference.scale = std::max(difference.scale, std::abs(theirs[i]));
-    if (const double gap = std::abs(own[i] - theirs[i]); std::isfinite(gap)) {
-      difference.largest = std::max(difference.largest, gap);
-    } else if (!difference.mismatch && own[i] != theirs[i] &&
-               !(std::isnan(own[i]) && std::isnan(theirs[i]))) {
-      difference.mismatch = kNotFinite;
-    }
-  }
+/// Against a reference of zeros, any difference is all of it.
+double share_of(double gap, double scale) {
+  return gap == 0 ? 0 : scale == 0 ? 1 : gap / scale;
 }
 
+/// Each row has a scale of its own, since a few tokens have activations thousands of times the
+/// rest's, which would hide any fault in those.
+class Comparison {
+ public:
+  explicit Comparison(std::uint64_t row_length) : row_length_(row_length) {}
+
+  /// A piece may end within a row.
+  void add(std::span<const double> own, std::span<const double> theirs) {
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (std::isfinite(theirs[i])) scale_ = std::max(scale_, std::abs(theirs[i]));
+      if (const double gap = std::abs(own[i] - theirs[i]); std::isfinite(gap)) {
+        gap_ = std::max(gap_, gap);
+      } else if (!found_.mismatch && own[i] != theirs[i] &&
+                 !(std::isnan(own[i]) && std::isnan(theirs[i]))) {
+        found_.mismatch = kNotFinite;
+      }
+      if (++column_ == row_length_) end_row();
+    }
+  }
+
+  const Difference& result() const { return found_; }
+
+ private:
+  void end_row() {
+    found_.largest = std::max(found_.largest, gap_);
+    if (const double share = share_of(gap_, scale_); share > found_.relative) {
+      found_.relative = share;
+      found_.row = row_;
+    }
+    ++row_;
+    column_ = 0;
+    gap_ = scale_ = 0;
+  }
+
+  std::uint64_t row_length_;
+  std::uint64_t row_ = 0;
+  std::uint64_t column_ = 0;
+  double gap_ = 0;
+  double scale_ = 0;
+  Difference found_;
+};
+
 Difference compare(const Statistics& own, const Statistics& theirs) {
-  Difference difference{.scale = theirs.magnitude.value_or(0)};
+  Difference difference;
   if (own.has_nan != theirs.has_nan || own.has_infinity != theirs.has_infinity)
     difference.mismatch = kNotFinite;
   for (const auto figure : {&Statistics::minimum, &Statistics::maximum, &Statistics::magnitude,
@@ -134,6 +168,7 @@ Difference compare(const Statistics& own, const Statistics& theirs) {
       difference.largest =
           std::max(difference.largest, std::abs(*(own.*figure) - *(theirs.*figure)));
   }
+  difference.relative = share_of(difference.largest, theirs.magnitude.value_or(0));
   return difference;
 }
 
@@ -158,7 +193,8 @@ void scan(Step& step) {
 }
 
 Difference scan_against(Step& step, Step reference) {
-  if (squeezed(step.tensor.shape) != squeezed(reference.tensor.shape)) {
+  const std::vector<std::uint64_t> shape = squeezed(step.tensor.shape);
+  if (shape != squeezed(reference.tensor.shape)) {
     scan(step);
     return {.mismatch = fmt::format("its shape is [{}], and the reference's [{}]",
                                     fmt::join(step.tensor.shape, ", "),
@@ -172,13 +208,13 @@ Difference scan_against(Step& step, Step reference) {
   Reader own(step);
   Reader theirs(reference);
   Summary summary;
-  Difference difference;
+  Comparison comparison(shape.empty() ? 1 : shape.back());
   for (auto piece = own.next(); !piece.empty(); piece = own.next()) {
     summary.add(piece);
-    compare(piece, theirs.next(), difference);
+    comparison.add(piece, theirs.next());
   }
   step.statistics = summary.result();
-  return difference;
+  return comparison.result();
 }
 
 }  // namespace ikbench::tensor_trace

@@ -46,14 +46,15 @@ std::vector<ParameterSpec> declare_parameters() {
        .minimum = 0},
       {.name = "overrides",
        .type = Type::Structure,
-       .help = "Other thresholds for some layers, as in `[{layers: 0-1, explosion: 1000}]`. Later "
-               "ones win.",
-       .schema = parse_json(R"({"type": "array", "items": {"type": "object", "required": ["layers"],
-          "propertyNames": {"enum": ["layers", "explosion", "collapse"]}}})")},
+       .help = "Other thresholds for some `layers`, or for `steps` by name, as in `[{layers: 0-1, "
+               "explosion: 1000}]`. Later ones win.",
+       .schema = parse_json(R"({"type": "array", "items": {"type": "object",
+          "anyOf": [{"required": ["layers"]}, {"required": ["steps"]}],
+          "propertyNames": {"enum": ["layers", "steps", "explosion", "collapse"]}}})")},
       {.name = "tolerance",
        .type = Type::Number,
        .help = "A step departs from the reference if an element differs by more than this share of "
-               "the reference's largest magnitude in that step.",
+               "the reference's largest magnitude in that row.",
        .default_value = "1%",
        .minimum = 0}};
 }
@@ -84,13 +85,6 @@ struct Row {
   Step step;
   Anomaly anomaly = Anomaly::None;
   std::optional<Difference> difference;
-
-  /// Against a reference of zeros, any difference is all of it.
-  double relative_error() const {
-    return difference->largest == 0 ? 0
-           : difference->scale == 0 ? 1
-                                    : difference->largest / difference->scale;
-  }
 };
 
 std::vector<Row> trace(Dump dump, const std::optional<Dump>& reference, const Rules& rules) {
@@ -169,19 +163,24 @@ void report_anomalies(const std::vector<Row>& rows, Result& result) {
                   name_of(first->anomaly), first->step.label(), trim(join(timeline, " → "))));
 }
 
+std::string describe(const Difference& difference) {
+  if (difference.mismatch) return *difference.mismatch;
+  return fmt::format(
+      "by up to {}, and by {} of {}", show(difference.largest),
+      format_quantity(difference.relative, unit::kRatio),
+      difference.row ? fmt::format("the scale of row {}", *difference.row) : "its scale");
+}
+
 void report_departures(const std::vector<Row>& rows, double tolerance, Result& result) {
   const auto departs = [&](const Row& row) {
-    return row.difference->mismatch || row.relative_error() > tolerance;
+    return row.difference->mismatch || row.difference->relative > tolerance;
   };
   const auto first = std::ranges::find_if(rows, departs);
   result.metrics["departures"] = count_where(rows, departs);
   result.metrics["first_departure_layer"] = layer_of(rows, first);
   if (first != rows.end()) {
-    result.findings.push_back(
-        fmt::format("{} is the first to depart from the reference: {}", first->step.label(),
-                    first->difference->mismatch.value_or(
-                        fmt::format("by {}, or {} of its scale", show(first->difference->largest),
-                                    format_quantity(first->relative_error(), unit::kRatio)))));
+    result.findings.push_back(fmt::format("{} is the first to depart from the reference: {}",
+                                          first->step.label(), describe(*first->difference)));
   }
   double absolute = 0;
   double relative = 0;
@@ -192,7 +191,7 @@ void report_departures(const std::vector<Row>& rows, double tolerance, Result& r
       return;
     }
     absolute = std::max(absolute, row.difference->largest);
-    relative = std::max(relative, row.relative_error());
+    relative = std::max(relative, row.difference->relative);
   }
   result.metrics["max_error"] = Exact{absolute};
   result.metrics["max_relative_error"] = Exact{relative};
