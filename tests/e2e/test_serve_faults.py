@@ -182,13 +182,14 @@ URL = "http://127.0.0.1:1"
 @pytest.mark.parametrize(
     ("suite", "words"),
     [
-        (one("serve"), "no server to load"),
+        (one("serve"), "no server to ask"),
         (serve("localhost:8000"), "must start with http://"),
         (serve(URL, slo=["tftt.p95 <= 1s"]), "did you mean 'ttft'"),
         (serve(URL, slo=["ttft.p95 <= 500"]), "unit"),
         (serve(URL, slo=["ttft >= 1s"]), "asks for ttft to be high"),
         (serve(URL, extra_body="[1]"), "no JSON object"),
         (serve(URL, shared_prefix=64), "must be shorter"),
+        (serve(URL, arrival="bursty"), "add `rate`, or remove `arrival`"),
         (serve(URL, trace="t.jsonl"), "needs `trace_unit` and `trace_block`"),
         (serve(URL, workload="serve_capacity", search={"from": 1, "to": 2}), "there is none"),
         (

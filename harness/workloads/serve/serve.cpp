@@ -82,6 +82,12 @@ class Serve final : public Workload {
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
     if (!parameters["trace"].is_null()) validate_trace(parameters, problems);
+    // The default cannot be told from a `poisson` that was written.
+    if (parameters["rate"].is_null() && parameters["arrival"].text() != "poisson") {
+      problems.push_back({{"arrival"},
+                          "`arrival` spaces the requests of a `rate`, and there is none",
+                          "add `rate`, or remove `arrival`"});
+    }
     return problems;
   }
 
