@@ -42,6 +42,7 @@ add_subdirectory(harness/runner)
 add_subdirectory(harness/analysis)
 add_subdirectory(reporters)
 add_subdirectory(harness/doctor)
+add_subdirectory(harness/slurm)
 add_subdirectory(harness/cli)
 
 if(IKBENCH_BUILD_TESTS)

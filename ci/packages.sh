@@ -22,6 +22,9 @@ consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
 lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 git python3-venv shellcheck)
 # HIP's headers are large, and only check our own declarations.
 ci_packages=(libamdhip64-dev python3-venv)
+# For ci/slurm-cluster and the nightly templates. With no configuration, Slurm does not start itself.
+slurm_packages=(iproute2 munge procps slurm-client slurmctld slurmd systemd)
+browser_packages=(chromium chromium-driver fonts-dejavu-core python3-selenium)
 
 lint_requirements=(mypy==2.5.0 ruff==0.17.8)
 nvml_requirement=nvidia-nvml-dev==13.4.92
@@ -66,13 +69,13 @@ install_for_running() {
   install_packages "${build_packages[@]}" "${opencl_packages[@]}"
 }
 
-# Installs any given packages too. Under CI=true, adds the vendors' headers and the large
+# Installs any given packages too. Under CI=true, adds the vendors' headers, Slurm and the large
 # readers of reports.
 install_for_testing() {
   local packages=("${build_packages[@]}" "${opencl_packages[@]}" "${test_packages[@]}" "$@")
   packages+=("${consumer_packages[@]}")
   command -v node >/dev/null || packages+=(nodejs)
-  [[ ${CI:-} != true ]] || packages+=("${ci_packages[@]}")
+  [[ ${CI:-} != true ]] || packages+=("${ci_packages[@]}" "${slurm_packages[@]}" "${browser_packages[@]}")
   install_packages "${packages[@]}"
   [[ ${CI:-} == true ]] || return 0
   install_nvml_header

@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "harness/core/text.h"
 #include "reporters/console_cases.h"
 #include "reporters/console_comparisons.h"
+#include "reporters/console_nodes.h"
+#include "reporters/nodes.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 
@@ -16,17 +19,6 @@ namespace {
 constexpr std::size_t kMostPassesShown = 4;
 constexpr std::size_t kMostOthersShown = 20;
 constexpr std::size_t kGateIndent = 12;
-
-Tone tone_of(Verdict verdict) {
-  return verdict == Verdict::Pass   ? Tone::Good
-         : verdict == Verdict::Fail ? Tone::Bad
-                                    : Tone::Doubtful;
-}
-
-Tone tone_of(Outcome outcome) {
-  if (outcome == Outcome::Pass) return Tone::Good;
-  return outcome == Outcome::Fail || outcome == Outcome::Error ? Tone::Bad : Tone::Doubtful;
-}
 
 std::string describe_gate(GateGroup verdicts, const Style& style) {
   const GateReport& gate = *verdicts.front();
@@ -61,23 +53,53 @@ std::string describe_gate(GateGroup verdicts, const Style& style) {
   return text;
 }
 
-}  // namespace
+/// Takes out of `groups` the optional gates that were not run for one and the same reason, such as
+/// that there is no GPU, and tells each such reason once.
+std::string take_excused(std::vector<GateGroup>& groups) {
+  const auto excuse_of = [](const GateGroup& group) {
+    const auto is_alike = [&](const GateReport* gate) {
+      return is_excused(*gate) && gate->reason == group.front()->reason;
+    };
+    return std::ranges::all_of(group, is_alike) ? group.front()->reason : "";
+  };
+  std::map<std::string, std::vector<std::string>> names;
+  for (const GateGroup& group : groups) names[excuse_of(group)].push_back(group.front()->name);
+  std::erase_if(names,
+                [](const auto& each) { return each.first.empty() || each.second.size() < 2; });
+  std::erase_if(groups, [&](const GateGroup& group) { return names.contains(excuse_of(group)); });
+  std::string text;
+  for (const auto& [reason, gates] : names)
+    text += wrap("  NOT RUN   ", kGateIndent, "(optional) " + join(gates, "; ")) +
+            wrap("", kGateIndent + 2, reason);
+  return text;
+}
 
-std::string console_report(const JudgedRun& run, const Presentation& presentation) {
-  const Style& style = presentation.style;
-  const std::string verdict = style.paint(tone_of(run.outcome), name_of(run.outcome)) + "  ";
-  const std::size_t verdict_width = name_of(run.outcome).size() + 2;
-  std::string text = wrap(verdict, verdict_width,
-                          fmt::format("{}: {}", join(run.suites, ", "), count_results(run)));
-  if (!run.gates.empty()) text += "\nGates\n";
-  for (GateGroup& group : group_gates(run)) text += describe_gate(std::move(group), style);
+std::string describe_run(const JudgedRun& run, const Style& style) {
+  std::string text = run.gates.empty() ? "" : "\nGates\n";
+  std::vector<GateGroup> groups = group_gates(run);
+  const std::string excused = take_excused(groups);
+  for (GateGroup& group : groups) text += describe_gate(std::move(group), style);
+  text += excused;
   if (!run.comparisons.empty()) {
     text += "\nComparisons (baseline → candidate, change [95% interval])\n" +
             describe_comparisons(run, style);
   }
   if (!run.cases.empty())
     text += "\nCases (median [95% interval])\n" + describe_cases(run.cases, style);
+  return text;
+}
 
+}  // namespace
+
+std::string console_report(const JudgedRun& run, const Presentation& presentation) {
+  const Style& style = presentation.style;
+  const bool is_fleet = !run.nodes.empty();
+  const std::string verdict = style.paint(tone_of(run.outcome), name_of(run.outcome)) + "  ";
+  const std::size_t verdict_width = name_of(run.outcome).size() + 2;
+  std::string text = wrap(verdict, verdict_width,
+                          fmt::format("{}: {}", join(run.suites, ", "),
+                                      is_fleet ? count_nodes(run) : count_results(run)));
+  text += is_fleet ? describe_nodes(run, style) : describe_run(run, style);
   text += "\n" + wrap("Machine   ", 10, run.machine);
   for (const auto& [name, value] : run.labels) text += wrap("Label     ", 10, name + "=" + value);
   for (const std::string& note : run.limitations) text += wrap("Note      ", 10, note);

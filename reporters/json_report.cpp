@@ -1,5 +1,6 @@
-#include "harness/core/json.h"
 #include "reporters/changes.h"
+#include "reporters/json_text.h"
+#include "reporters/nodes.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 
@@ -51,6 +52,7 @@ Value describe(const CaseReport& report) {
                     {"duration", report.duration.count()},
                     {"limitations", report.limitations},
                     {"findings", report.findings}};
+  if (!report.node.empty()) entry.set("node", report.node);
   entry.set("metrics", metrics_of(report));
   return entry;
 }
@@ -79,7 +81,7 @@ Value describe(const Comparison& comparison) {
 
 Value describe(const GateReport& gate) {
   const SourcePosition& at = gate.position;
-  return Map{
+  Value entry = Map{
       {"name", gate.name},
       {"case", gate.case_id},
       {"verdict", name_of(gate.verdict)},
@@ -92,36 +94,45 @@ Value describe(const GateReport& gate) {
       {"optional", gate.optional},
       {"source",
        at.line == 0 ? Value() : Map{{"file", at.file}, {"line", at.line}, {"column", at.column}}}};
+  if (!gate.node.empty()) entry.set("node", gate.node);
+  return entry;
 }
 
-template <typename Report>
-List describe_all(const std::vector<Report>& reports) {
-  List list;
-  list.reserve(reports.size());
-  for (const Report& report : reports) list.push_back(describe(report));
-  return list;
+Value describe(const NodeReport& node) {
+  return Map{{"name", node.name},
+             {"verdict", name_of(node.outcome)},
+             {"missing", node.is_missing},
+             {"reason", text_or_null(node.reason)},
+             {"run", node.run},
+             {"machine", text_or_null(node.machine)},
+             {"ended", node.run ? Value(spell_time(node.ended)) : Value()},
+             {"since", node.onsets}};
 }
 
 }  // namespace
 
 std::string json_report(const JudgedRun& run, const Presentation& /*presentation*/) {
-  Value report = Map{{"schema", "ikbench.run.v1"},
-                     {"run", run.id},
-                     {"verdict", name_of(run.outcome)},
-                     {"exit_code", run.exit_code},
-                     {"suites", run.suites},
-                     {"labels", Map(run.labels.begin(), run.labels.end())},
-                     {"machine", run.machine},
-                     {"duration", run.duration.count()},
-                     {"ended", end_time(run)},
-                     {"unfinished", run.unfinished},
-                     {"deselected", run.deselected},
-                     {"limitations", run.limitations},
-                     {"faults", run.faults}};
-  report.set("cases", describe_all(run.cases));
-  report.set("comparisons", describe_all(run.comparisons));
-  report.set("gates", describe_all(run.gates));
-  return indented_json(report);
+  Map heading{{"schema", "ikbench.run.v1"},
+              {"run", run.id},
+              {"verdict", name_of(run.outcome)},
+              {"exit_code", run.exit_code},
+              {"suites", run.suites},
+              {"labels", Map(run.labels.begin(), run.labels.end())},
+              {"machine", run.machine},
+              {"duration", run.duration.count()},
+              {"ended", end_time(run)},
+              {"unfinished", run.unfinished},
+              {"deselected", run.deselected},
+              {"limitations", run.limitations},
+              {"faults", run.faults}};
+  if (!run.nodes.empty()) heading.emplace_back("bad_nodes", bad_nodes(run));
+  JsonText report(std::move(heading), 1500 * run.cases.size() + 800 * run.gates.size());
+  const auto described = [](const auto& each) { return describe(each); };
+  if (!run.nodes.empty()) report.add_list("nodes", run.nodes, described);
+  report.add_list("cases", run.cases, described);
+  report.add_list("comparisons", run.comparisons, described);
+  report.add_list("gates", run.gates, described);
+  return std::move(report).text();
 }
 
 }  // namespace ikbench::reporters

@@ -1,11 +1,15 @@
 #include "reporters/reporters.h"
 
+#include "reporters/nodes.h"
+
 namespace ikbench::reporters {
 
 std::span<const Reporter> all_reporters() {
   static constexpr Reporter kReporters[] = {
-      {"console", console_report},
-      {"json", json_report},
+      {.name = "console", .render = console_report, .knows_nodes = true},
+      {.name = "json", .render = json_report, .knows_nodes = true},
+      {.name = "html", .render = html_report, .knows_nodes = true},
+      {.name = "nodes", .render = nodes_report, .knows_nodes = true},
       {"junit", junit_report},
       {"markdown", markdown_report},
       {"csv", csv_report},
@@ -14,6 +18,12 @@ std::span<const Reporter> all_reporters() {
       {.name = "prometheus", .render = prometheus_report, .watched = true},
   };
   return kReporters;
+}
+
+std::string render(const Reporter& reporter, const JudgedRun& run,
+                   const Presentation& presentation) {
+  if (run.nodes.empty() || reporter.knows_nodes) return reporter.render(run, presentation);
+  return reporter.render(as_one_run(run), presentation);
 }
 
 }  // namespace ikbench::reporters

@@ -21,12 +21,19 @@ struct Reporter {
   std::string (*render)(const JudgedRun& run, const Presentation& presentation);
   /// Its reader may look at any moment, so a file must never be empty or half written.
   bool watched = false;
+  /// Otherwise it is given a fleet as one run.
+  bool knows_nodes = false;
 };
 
 std::span<const Reporter> all_reporters();
 
+std::string render(const Reporter& reporter, const JudgedRun& run,
+                   const Presentation& presentation);
+
 std::string console_report(const JudgedRun& run, const Presentation& presentation);
 std::string json_report(const JudgedRun& run, const Presentation& presentation);
+std::string html_report(const JudgedRun& run, const Presentation& presentation);
+std::string nodes_report(const JudgedRun& run, const Presentation& presentation);
 std::string junit_report(const JudgedRun& run, const Presentation& presentation);
 std::string markdown_report(const JudgedRun& run, const Presentation& presentation);
 std::string csv_report(const JudgedRun& run, const Presentation& presentation);

@@ -61,12 +61,33 @@ std::string describe_exit(const JudgedRun& run) {
                      run.exit_code, forgiven ? " (--allow-unproven)" : "");
 }
 
-std::optional<std::string> end_time(const JudgedRun& run) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(run.ended);
+std::string spell_time(std::chrono::system_clock::time_point time, const char* format) {
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
   std::tm parts{};
-  if (seconds == 0 || ::gmtime_r(&seconds, &parts) == nullptr) return std::nullopt;
+  if (::gmtime_r(&seconds, &parts) == nullptr) return "";
   std::array<char, 32> buffer{};
-  return std::string(buffer.data(), std::strftime(buffer.data(), buffer.size(), "%FT%TZ", &parts));
+  return {buffer.data(), std::strftime(buffer.data(), buffer.size(), format, &parts)};
+}
+
+std::optional<std::string> end_time(const JudgedRun& run) {
+  if (std::chrono::system_clock::to_time_t(run.ended) == 0) return std::nullopt;
+  return spell_time(run.ended);
+}
+
+Tone tone_of(Verdict verdict) {
+  return verdict == Verdict::Pass   ? Tone::Good
+         : verdict == Verdict::Fail ? Tone::Bad
+                                    : Tone::Doubtful;
+}
+
+Tone tone_of(Outcome outcome) {
+  if (outcome == Outcome::Pass) return Tone::Good;
+  return outcome == Outcome::Fail || outcome == Outcome::Error ? Tone::Bad : Tone::Doubtful;
+}
+
+int precedence_of(const GateReport& gate) {
+  return static_cast<int>(std::ranges::find(kVerdictOrder, gate.verdict) -
+                          std::begin(kVerdictOrder));
 }
 
 std::vector<GateGroup> group_gates(const JudgedRun& run) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/core/judged_run.h"
+#include "reporters/layout.h"
 
 namespace ikbench::reporters {
 
@@ -16,8 +17,20 @@ std::string count_results(const JudgedRun& run);
 /// "in 12.5 s, exit 1".
 std::string describe_exit(const JudgedRun& run);
 
+inline constexpr const char* kTimeForPeople = "%F %R UTC";
+
+/// In UTC, as strftime spells it.
+std::string spell_time(std::chrono::system_clock::time_point time, const char* format = "%FT%TZ");
+
 /// "2026-03-01T12:00:00Z", unless the run does not say.
 std::optional<std::string> end_time(const JudgedRun& run);
+
+Tone tone_of(Verdict verdict);
+Tone tone_of(Outcome outcome);
+
+/// From 0 for a failure to kLastPrecedence for a pass.
+int precedence_of(const GateReport& gate);
+inline constexpr int kLastPrecedence = 3;
 
 /// The verdicts of one gate that came out the same way. Never empty.
 using GateGroup = std::vector<const GateReport*>;

@@ -20,8 +20,9 @@ MAY_USE: dict[str, set[str]] = {
     "analysis": {"core", "stats", "gates", "evidence"},
     "reporters": {"core"},
     "doctor": {"core", "platform", "runner", "reporters"},
+    "slurm": {"core", "platform"},
 }
-MAY_USE |= {"slurm": {*MAY_USE, "cli"}, "cli": {*MAY_USE, "slurm"}}
+MAY_USE["cli"] = set(MAY_USE)
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 

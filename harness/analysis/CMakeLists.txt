@@ -1,5 +1,6 @@
 ikbench_layer(analysis
-  SOURCES baseline.cpp case_reader.cpp comparison_record.cpp gates_record.cpp likeness.cpp noise.cpp
-          outcome.cpp regressions.cpp shared_disks.cpp stored_run.cpp verdicts.cpp
+  SOURCES baseline.cpp case_reader.cpp comparison_record.cpp fleet.cpp gates_record.cpp history.cpp
+          likeness.cpp noise.cpp outcome.cpp regressions.cpp shared_disks.cpp siblings.cpp
+          stored_run.cpp verdicts.cpp
   USES core stats gates evidence
-  LINKS PkgConfig::xxhash)
+  LINKS PkgConfig::xxhash Threads::Threads)

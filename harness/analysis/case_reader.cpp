@@ -51,6 +51,11 @@ CaseReport read_case(const Value& record, const Plan& plan) {
                     .findings = data["findings"].texts(),
                     .identity = record["identity"],
                     .effective = data["effective"]};
+  if (const Value& slo = data["requested"]["parameters"]["slo"]; slo.is_list()) {
+    for (const Value& limit : slo.list()) {
+      if (limit.is_text()) report.slo.push_back(limit.text());
+    }
+  }
   for (const Value& entry : data["metrics"].list())
     report.metrics.push_back(read_metric(entry, record["metrics"]));
   for (const Value& check : data["checks"].list()) {

@@ -1,29 +1,30 @@
 #include "harness/analysis/outcome.h"
 
-#include <algorithm>
-
 namespace ikbench::analysis {
-namespace {
 
-Outcome outcome_of(const JudgedRun& run) {
-  const auto any_gate = [&](Verdict verdict) {
-    return std::ranges::any_of(run.gates, [&](const GateReport& gate) {
-      return gate.verdict == verdict && !(gate.optional && verdict == Verdict::NotRun);
-    });
-  };
-  const auto any_case = [&](Status status) {
-    return std::ranges::find(run.cases, status, &CaseReport::status) != run.cases.end();
-  };
-  if (any_gate(Verdict::Fail)) return Outcome::Fail;
-  if (any_case(Status::Error) || !run.faults.empty()) return Outcome::Error;
-  if (any_gate(Verdict::NotRun) || !any_case(Status::Ok)) return Outcome::NotRun;
-  return any_gate(Verdict::Unproven) ? Outcome::Unproven : Outcome::Pass;
+void Tally::add(const CaseReport& report) {
+  measured = measured || report.status == Status::Ok;
+  errs = errs || report.status == Status::Error;
 }
 
-}  // namespace
+void Tally::add(const GateReport& gate) {
+  fails = fails || gate.verdict == Verdict::Fail;
+  lacks = lacks || (gate.verdict == Verdict::NotRun && !gate.optional);
+  doubts = doubts || gate.verdict == Verdict::Unproven;
+}
+
+Outcome Tally::outcome() const {
+  if (fails) return Outcome::Fail;
+  if (errs) return Outcome::Error;
+  if (lacks || !measured) return Outcome::NotRun;
+  return doubts ? Outcome::Unproven : Outcome::Pass;
+}
 
 void conclude(JudgedRun& run, std::optional<int> signal, bool allow_unproven) {
-  run.outcome = signal ? Outcome::Interrupted : outcome_of(run);
+  Tally tally{.errs = !run.faults.empty()};
+  for (const CaseReport& report : run.cases) tally.add(report);
+  for (const GateReport& gate : run.gates) tally.add(gate);
+  run.outcome = signal ? Outcome::Interrupted : tally.outcome();
   switch (run.outcome) {
     case Outcome::Interrupted: run.exit_code = 128 + *signal; break;
     case Outcome::Fail: run.exit_code = 1; break;

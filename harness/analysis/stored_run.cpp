@@ -55,6 +55,7 @@ StoredRun open_run(const Value& environment, const Value& plan) {
   for (const Value& row : environment["metrics"].list()) {
     if (row["name"] == Value("cpu_count")) stored.machine.set("cpu_count", row["value"]);
   }
+  stored.machine.set("version", environment["provenance"]["tool_version"]);
   JudgedRun& run = stored.run;
   run.suites = stored.plan.suites;
   for (const auto& [name, value] : plan["data"]["labels"].map()) run.labels[name] = value.text();
@@ -97,6 +98,14 @@ StoredRun read_run(const evidence::Archive& archive, const Value& manifest) {
   StoredRun stored = open_run(archive, manifest);
   read_results(stored, archive, manifest);
   return stored;
+}
+
+ReadRun attempt_to_read_run(const evidence::Archive& archive, const std::string& id) {
+  try {
+    return {read_run(archive, archive.read(id))};
+  } catch (const Mistake& mistake) {
+    return {std::nullopt, mistake.what()};
+  }
 }
 
 std::vector<std::string> records_of(const Value& manifest) {

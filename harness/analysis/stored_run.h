@@ -12,7 +12,7 @@ namespace ikbench::analysis {
 /// A run as its records tell it.
 struct StoredRun {
   Plan plan;
-  /// The environment record's `data`, with its `cpu_count`.
+  /// The environment record's `data`, with its `cpu_count` and ikbench's `version`.
   Value machine;
   JudgedRun run;
   /// A run that was resumed has several manifests, and one plan.
@@ -26,6 +26,13 @@ StoredRun open_run(const Value& environment, const Value& plan);
 StoredRun open_run(const evidence::Archive& archive, const Value& manifest);
 void read_results(StoredRun& stored, const evidence::Archive& archive, const Value& manifest);
 StoredRun read_run(const evidence::Archive& archive, const Value& manifest);
+
+/// For one of many runs, where a fault must not hide the others.
+struct ReadRun {
+  std::optional<StoredRun> stored;
+  std::string fault;
+};
+ReadRun attempt_to_read_run(const evidence::Archive& archive, const std::string& id);
 
 /// The ids of all the run's records, the manifest's last.
 std::vector<std::string> records_of(const Value& manifest);

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "harness/analysis/regressions.h"
+#include "harness/analysis/siblings.h"
 #include "harness/core/text.h"
 #include "harness/gates/judge.h"
 
@@ -26,18 +27,8 @@ std::optional<std::string> find_gap(const Check& check, const Operand& operand,
                        check.references[operand.source - 1]);
   }
   const std::string which = operand.source == 0 ? "the case" : plan.cases[*index].id;
-  const CaseReport* report = finished[*index];
-  if (report == nullptr) return which + " did not finish";
-  if (report->status != Status::Ok) {
-    return fmt::format("{} {}: {}", which,
-                       report->status == Status::Skipped ? "was skipped" : "ended in error",
-                       report->reason);
-  }
-  const MetricReport* metric = report->metric(operand.metric);
-  if (metric != nullptr && metric->figure(operand.statistic) != nullptr) return std::nullopt;
-  return fmt::format("{} is missing: {}", check.name_of(operand),
-                     metric != nullptr && !metric->missing.empty() ? metric->missing
-                                                                   : "this case does not give it");
+  return analysis::find_gap(finished[*index], which, operand.metric, operand.statistic,
+                            check.name_of(operand));
 }
 
 gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, const Plan& plan,
@@ -68,11 +59,6 @@ int rank_of(Verdict verdict) {
   return 0;
 }
 
-GateReport blank_report(const PlannedGate& gate) {
-  return {
-      .name = gate.name, .optional = gate.optional, .text = gate.text, .position = gate.position};
-}
-
 GateReport judge_group(const PlannedGate& gate, const std::vector<Binding>& group, const Plan& plan,
                        const Finished& finished) {
   const auto merit = [](const gates::Judgement& each) {
@@ -99,7 +85,43 @@ GateReport judge_group(const PlannedGate& gate, const std::vector<Binding>& grou
   return report;
 }
 
+std::vector<GateReport> judge_outliers(const PlannedGate& gate, const Plan& plan,
+                                       const Finished& finished) {
+  Siblings siblings;
+  for (const std::vector<Binding>& group : gate.groups) {
+    const std::size_t index = *group.front().front();
+    std::vector<Coordinate> others = plan.cases[index].axes;
+    std::erase_if(others,
+                  [&](const Coordinate& axis) { return axis.first == gate.outlier->across; });
+    GateReport verdict = blank_report(gate);
+    verdict.case_id = plan.cases[index].id;
+    siblings.add(gate, finished[index], case_id("", others), std::move(verdict));
+  }
+  return std::move(siblings).judge();
+}
+
 }  // namespace
+
+GateReport blank_report(const PlannedGate& gate) {
+  return {
+      .name = gate.name, .optional = gate.optional, .text = gate.text, .position = gate.position};
+}
+
+std::optional<std::string> find_gap(const CaseReport* report, const std::string& which,
+                                    const std::string& name, Statistic statistic,
+                                    const std::string& shown) {
+  if (report == nullptr) return which + " did not finish";
+  if (report->status != Status::Ok) {
+    return fmt::format("{} {}: {}", which,
+                       report->status == Status::Skipped ? "was skipped" : "ended in error",
+                       report->reason);
+  }
+  const MetricReport* metric = report->metric(name);
+  if (metric != nullptr && metric->figure(statistic) != nullptr) return std::nullopt;
+  return fmt::format("{} is missing: {}", shown,
+                     metric != nullptr && !metric->missing.empty() ? metric->missing
+                                                                   : "this case does not give it");
+}
 
 std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run) {
   const std::vector<CaseReport>& cases = run.cases;
@@ -109,7 +131,10 @@ std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run) {
 
   std::vector<GateReport> reports;
   for (const PlannedGate& gate : plan.gates) {
-    if (gate.regression) {
+    if (gate.outlier) {
+      if (gate.outlier->across == kNodeAxis) continue;  // Only a fleet can judge it.
+      std::ranges::move(judge_outliers(gate, plan, finished), std::back_inserter(reports));
+    } else if (gate.regression) {
       regressions.judge(gate, blank_report(gate), reports);
     } else {
       for (const std::vector<Binding>& group : gate.groups)

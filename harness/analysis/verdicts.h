@@ -10,4 +10,13 @@ namespace ikbench::analysis {
 /// The plan's gates on the cases that finished, then those cases' own checks.
 std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run);
 
+/// NOT RUN, with no case and no reason yet.
+GateReport blank_report(const PlannedGate& gate);
+
+/// Why a case has no such figure, if it has none. `report` is null if it did not finish. The
+/// message calls the case `which`, and the figure `shown`.
+std::optional<std::string> find_gap(const CaseReport* report, const std::string& which,
+                                    const std::string& name, Statistic statistic,
+                                    const std::string& shown);
+
 }  // namespace ikbench::analysis

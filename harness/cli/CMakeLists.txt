@@ -1,11 +1,12 @@
 ikbench_layer(cli
-  SOURCES ages.cpp baseline.cpp circumstances.cpp cli.cpp compare.cpp doctor.cpp
+  SOURCES ages.cpp baseline.cpp circumstances.cpp cli.cpp compare.cpp config_from_run.cpp doctor.cpp
           environment_record.cpp evidence_grammar.cpp evidence_list.cpp evidence_prune.cpp
-          evidence_show.cpp evidence_verify.cpp gbench_run.cpp github.cpp grammar.cpp init.cpp
-          list.cpp model_suite.cpp noise.cpp outputs.cpp planning.cpp record_parameters.cpp
+          evidence_show.cpp evidence_verify.cpp fleet.cpp fleet_grammar.cpp fleet_members.cpp
+          gbench_run.cpp github.cpp grammar.cpp history.cpp init.cpp list.cpp model_suite.cpp
+          noise.cpp option_values.cpp outputs.cpp planning.cpp record_parameters.cpp
           recorded_run.cpp references.cpp report.cpp report_file.cpp resumption.cpp run.cpp
-          secrets.cpp terminal.cpp workloads.cpp
-  USES core platform formats serving gates suite evidence runner analysis reporters doctor
+          run_on_slurm.cpp secrets.cpp shipped.cpp terminal.cpp workloads.cpp
+  USES core platform formats serving gates suite evidence runner analysis reporters doctor slurm
   LINKS CLI11::CLI11)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")
@@ -15,3 +16,9 @@ add_executable(ikbench main.cpp)
 target_link_libraries(ikbench PRIVATE ikbench_cli ikbench_workloads)
 set_target_properties(ikbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 ikbench_warnings(ikbench)
+
+# So that the program finds them by name before it is installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ikbench)
+foreach(folder suites configs)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/ikbench/${folder} SYMBOLIC)
+endforeach()

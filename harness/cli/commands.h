@@ -31,6 +31,15 @@ struct StoreOptions {
   std::vector<std::string> arguments;
 };
 
+struct SlurmOptions {
+  bool is_on = false;
+  std::optional<std::string> nodelist;
+  std::optional<std::string> partition;
+  std::vector<std::string> arguments;
+  std::string deadline = "1h";
+  std::size_t allowed_missing = 0;
+};
+
 struct RunOptions : StoreOptions {
   Selection selection;
   std::vector<std::string> labels;
@@ -38,6 +47,7 @@ struct RunOptions : StoreOptions {
   std::vector<std::string> baselines;
   std::optional<std::string> export_to;
   bool resume = false;
+  SlurmOptions slurm;
   bool allow_unproven = false;
 };
 
@@ -95,7 +105,31 @@ struct PruneOptions : StoreOptions {
   bool remove = false;
 };
 
-struct InitOptions {
+struct FleetOptions : StoreOptions {
+  std::vector<std::string> references;
+  std::optional<std::string> suite;
+  std::optional<std::string> since;
+  std::vector<std::string> expected;
+  std::vector<std::string> reports;
+  std::size_t allowed_missing = 0;
+  bool allow_unproven = false;
+};
+
+struct HistoryOptions : StoreOptions {
+  std::string suite;
+  std::optional<std::string> node;
+  std::vector<std::string> labels;
+  std::optional<std::string> filter;
+  std::vector<std::string> metrics;
+  std::optional<std::string> since;
+  std::size_t last = 365;
+  std::string tolerance = "2%";
+  std::vector<std::string> reports;
+};
+
+struct InitOptions : StoreOptions {
+  std::optional<std::string> from_run;
+  std::string tolerance = "10%";
   std::string file = "ikbench.yaml";
   std::optional<std::string> model;
   std::optional<std::string> url;
@@ -116,7 +150,10 @@ struct WorkloadsOptions {
 };
 
 int run(const RunOptions& options, const Registry& registry);
-int report(const ReportOptions& options);
+int run_on_slurm(const RunOptions& options, const Registry& registry);
+int fleet(const FleetOptions& options, const Registry& registry);
+int history(const HistoryOptions& options, const Registry& registry);
+int report(const ReportOptions& options, const Registry& registry);
 int compare(const CompareOptions& options, const Registry& registry);
 int set_baseline(const BaselineOptions& options);
 int list_baselines(const BaselineOptions& options);

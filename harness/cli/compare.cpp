@@ -5,6 +5,7 @@
 #include "harness/analysis/outcome.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/gbench_run.h"
+#include "harness/cli/option_values.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/recorded_run.h"
 #include "harness/cli/references.h"
@@ -16,14 +17,6 @@ namespace ikbench::cli {
 namespace {
 
 constexpr double kDefaultTolerance = 0.03;
-
-std::optional<double> read_share(const char* option, const std::optional<std::string>& text) {
-  if (!text) return std::nullopt;
-  const Quantity share = parse_quantity(*text, kPlain);
-  if (share.value < 0 || (!share.has_unit && share.value >= 1))
-    throw Mistake(fmt::format("{} cannot be {}", option, *text), "write a share such as 3%");
-  return share.value;
-}
 
 /// By the name that a gate would use, all that the case could be compared on.
 std::map<std::string, Regression> comparable_in(const CaseReport& report) {
@@ -73,8 +66,11 @@ std::vector<PlannedGate> gates_on(const std::vector<std::string>& metrics,
 /// Leaves the candidate with its own gates against a stored baseline or, if it has none or
 /// --metric is given, with new ones.
 void choose_gates(analysis::StoredRun& stored, const CompareOptions& options) {
-  const std::optional<double> tolerance = read_share("--tolerance", options.tolerance);
-  const std::optional<double> noise = read_share("--noise", options.noise);
+  const std::optional<double> tolerance =
+      options.tolerance ? std::optional(read_share("--tolerance", *options.tolerance))
+                        : std::nullopt;
+  const std::optional<double> noise =
+      options.noise ? std::optional(read_share("--noise", *options.noise)) : std::nullopt;
   Plan& plan = stored.plan;
   std::erase_if(plan.gates, [](const PlannedGate& gate) {
     return !gate.regression || gate.groups.empty() || gate.groups.front().front().size() > 1;

@@ -42,9 +42,9 @@ Command add_list(CLI::App& parent, const Arguments& arguments) {
   };
   add("REF", options->reference, " ", "Only this run's records, or those in this folder");
   add_repeatable(command, "--role", options->roles, "ROLE",
-                 "run, case, child, comparison, gates, plan, environment or baseline");
+                 "run, case, child, comparison, gates, plan, environment, baseline or fleet");
   command.get_option("--role")->check(CLI::IsMember(
-      {"run", "case", "child", "comparison", "gates", "plan", "environment", "baseline"}));
+      {"run", "case", "child", "comparison", "gates", "plan", "environment", "baseline", "fleet"}));
   add_repeatable(command, "--kind", options->kinds, "KIND", "Such as benchmark or serve_benchmark");
   add_repeatable(command, "--status", options->statuses, "STATUS",
                  "A case's (ok, skipped, error), or a run's verdict (PASS, FAIL, …)");

@@ -11,6 +11,7 @@
 #include "harness/core/descriptor.h"
 #include "reporters/annotations.h"
 #include "reporters/markdown.h"
+#include "reporters/nodes.h"
 #include "reporters/reporters.h"
 
 namespace ikbench::cli {
@@ -63,6 +64,7 @@ void append_summary(const std::string& path, const JudgedRun& run) {
 
 void tell_github(const JudgedRun& run) {
   if (variable("GITHUB_ACTIONS") != "true") return;
+  if (!run.nodes.empty()) return tell_github(reporters::as_one_run(run));
   // The runner takes commands from stderr too, and stdout may hold a report.
   print_error(reporters::github_annotations(run, repository_path));
   const std::string path = variable("GITHUB_STEP_SUMMARY");

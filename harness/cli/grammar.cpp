@@ -5,14 +5,15 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/shared_options.h"
+#include "harness/cli/shipped.h"
 
 namespace ikbench::cli {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
   ikbench doctor                          see what this machine has, and what can run on it
-  ikbench run suites/quick.yaml           check that this machine is healthy
-  ikbench run suites/pcie.yaml            hold each GPU's copies to its link's limit
+  ikbench run quick                       check that this machine is healthy
+  ikbench run pcie                        hold each GPU's copies to its link's limit
   ikbench init --model models/qwen3-8b    write a suite for a model
   ikbench list my-suite.yaml              validate a suite, and see its cases
   ikbench noise my-suite.yaml             see what tolerance this machine can gate at
@@ -21,10 +22,11 @@ constexpr const char* kExamples = R"(Examples:
 `ikbench COMMAND --help` has each command's options.)";
 
 constexpr const char* kRunExamples = R"(Examples:
-  ikbench run suites/pcie.yaml --set floor=75% --filter size:256MiB
-  ikbench run suites/memory.yaml --report json=memory.json --label node=n17
-  ikbench run suites/quick.yaml --report json=- | jq -r .verdict
+  ikbench run pcie --set floor=75% --filter size:256MiB
+  ikbench run memory --report json=memory.json --label node=n17
+  ikbench run quick --report json=- | jq -r .verdict
   ikbench run nightly.yaml --baseline last:10 --report junit=report.xml
+  ikbench run qualify --slurm --partition gpu --report html=fleet.html
 
 Exit codes, of which the first that applies is given:
   2         bad usage, suite or output path; nothing ran
@@ -35,8 +37,8 @@ Exit codes, of which the first that applies is given:
   0         everything passed)";
 
 constexpr const char* kListExamples = R"(Examples:
-  ikbench list suites/pcie.yaml
-  ikbench list suites/memory.yaml --filter op:copy)";
+  ikbench list pcie
+  ikbench list memory --filter op:copy)";
 
 constexpr const char* kReportExamples = R"(Examples:
   ikbench report
@@ -59,12 +61,13 @@ constexpr const char* kBaselineExamples = R"(Examples:
 
 constexpr const char* kNoiseExamples = R"(Examples:
   ikbench noise my-suite.yaml
-  ikbench noise suites/memory.yaml --filter op:copy --rounds 20 --json)";
+  ikbench noise memory --filter op:copy --rounds 20 --json)";
 
 constexpr const char* kInitExamples = R"(Examples:
   ikbench init                                a starter suite
   ikbench init --model models/qwen3-8b        starts a server for it: vLLM, or llama.cpp for GGUF
   ikbench init qwen.yaml --model models/qwen3-8b --url http://localhost:8000 --devices 2
+  ikbench init h100.yaml --from-run latest    a config that holds other machines to this one
 
 It never overwrites a file.)";
 
@@ -80,7 +83,9 @@ constexpr const char* kWorkloadsExamples = R"(Examples:
   ikbench workloads --schema > suite.v1.json)";
 
 void add_selection(CLI::App& command, Selection& selection) {
-  command.add_option("SUITE", selection.suites, "Suite files")->required()->option_text("...");
+  command.add_option("SUITE", selection.suites, "Suite files, or the names of ikbench's own")
+      ->required()
+      ->option_text("...");
   command.add_option("--filter", selection.filter, "Only the cases whose ids hold a match")
       ->option_text("REGEX");
   add_repeatable(command, "--tag", selection.tags, "TAG",
@@ -89,10 +94,10 @@ void add_selection(CLI::App& command, Selection& selection) {
                  "Variables and gates for a machine or a model");
   add_repeatable(command, "--set", selection.assignments, "NAME=VALUE",
                  "Set a variable; '[a,b]' is a list");
-}
-
-void add_allow_unproven(CLI::App& command, bool& allowed) {
-  command.add_flag("--allow-unproven", allowed, "Do not exit 3 for an UNPROVEN gate");
+  command.callback([&selection] {
+    for (std::string& suite : selection.suites) suite = path_for("suite", suite);
+    for (std::string& config : selection.configs) config = path_for("config", config);
+  });
 }
 
 class Grammar {
@@ -115,7 +120,10 @@ class Grammar {
     command.add_flag("--resume", options->resume,
                      "Finish a run of these suites that was stopped, keeping its finished cases");
     add_allow_unproven(command, options->allow_unproven);
-    return {&command, [options, &registry = registry_] { return run(*options, registry); }};
+    add_slurm_options(command, options->slurm);
+    return {&command, [options, &registry = registry_] {
+              return (options->slurm.is_on ? run_on_slurm : run)(*options, registry);
+            }};
   }
 
   Command add_list() {
@@ -145,7 +153,7 @@ class Grammar {
     auto options = add_store_options<ReportOptions>(command, arguments_);
     command.add_option("REF", options->run, "The run (default: latest)")->option_text(" ");
     add_reports(command, options->reports);
-    return {&command, [options] { return report(*options); }};
+    return {&command, [options, &registry = registry_] { return report(*options, registry); }};
   }
 
   Command add_compare() {
@@ -198,8 +206,9 @@ class Grammar {
   }
 
   Command add_init() {
-    CLI::App& command = add("init", "Write a suite: a starter, or one for a model", kInitExamples);
-    auto options = std::make_shared<InitOptions>();
+    CLI::App& command =
+        add("init", "Write a starter suite, a model's suite, or a machine's config", kInitExamples);
+    auto options = add_store_options<InitOptions>(command, arguments_);
     command.add_option("FILE", options->file, "Where (default: ikbench.yaml), or - for stdout")
         ->option_text(" ");
     command.add_option("--model", options->model, "A folder of safetensors, or a GGUF file")
@@ -217,6 +226,16 @@ class Grammar {
                     "there is a GPU)")
         ->check(CLI::Range(0, 1024))
         ->option_text("N");
+    auto* from_run = command
+                         .add_option("--from-run", options->from_run,
+                                     "Write a config of limits from a good machine's run")
+                         ->option_text("REF");
+    for (const char* other : {"--model", "--url", "--devices"}) from_run->excludes(other);
+    command
+        .add_option("--tolerance", options->tolerance,
+                    "How far beyond its figures they lie (default: 10%)")
+        ->option_text("SHARE")
+        ->needs(from_run);
     return {&command, [options, &registry = registry_] { return init(*options, registry); }};
   }
 
@@ -253,8 +272,9 @@ std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>&
       grammar.add_run(),    grammar.add_list(),    grammar.add_workloads(),
       grammar.add_report(), grammar.add_compare(), grammar.add_baseline(),
       grammar.add_noise(),  grammar.add_init(),    grammar.add_doctor()};
-  for (Command& command : add_evidence_commands(app, arguments))
-    commands.push_back(std::move(command));
+  for (const auto& more :
+       {add_evidence_commands(app, arguments), add_fleet_commands(app, arguments, registry)})
+    commands.insert(commands.end(), more.begin(), more.end());
   app.footer(kExamples);
   return commands;
 }

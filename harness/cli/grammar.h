@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/workload.h"
+#include "harness/cli/commands.h"
 
 namespace CLI {
 class App;
@@ -25,5 +25,9 @@ std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>&
 /// The part of those that stands under `ikbench evidence`.
 std::vector<Command> add_evidence_commands(CLI::App& app,
                                            const std::vector<std::string>& arguments);
+/// `fleet` and `history`.
+std::vector<Command> add_fleet_commands(CLI::App& app, const std::vector<std::string>& arguments,
+                                        const Registry& registry);
+void add_slurm_options(CLI::App& run, SlurmOptions& options);
 
 }  // namespace ikbench::cli

@@ -7,11 +7,15 @@
 #include <cstdlib>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/config_from_run.h"
 #include "harness/cli/model_suite.h"
+#include "harness/cli/option_values.h"
+#include "harness/cli/references.h"
 #include "harness/cli/terminal.h"
 #include "harness/core/mistake.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
+#include "harness/evidence/store.h"
 #include "harness/formats/model/footprint.h"
 #include "harness/platform/process/program.h"
 #include "harness/platform/storage/volume.h"
@@ -72,6 +76,10 @@ std::optional<std::string> ask_server(ModelSuite& suite) {
   if (!is_http_url(*suite.url))
     throw Mistake("--url must start with http:// or https://",
                   "write it as in http://localhost:8000");
+  if (suite.url->find_first_of("@?") != std::string::npos) {
+    throw Mistake("--url may hold a secret, which would be written into the suite",
+                  "leave out any password and query, and put an API key in OPENAI_API_KEY");
+  }
   const char* key = std::getenv("OPENAI_API_KEY");
   try {
     const serving::Server server({.url = *suite.url,
@@ -114,6 +122,7 @@ void read_model(const std::string& path, const std::string& file, ModelSuite& su
   suite.name = formats::identity_of(model)["id"].text();
   suite.path = path_from(file, model.entry);
   suite.is_gguf = model.is_gguf;
+  suite.is_f32 = formats::identity_of(model)["dtype"] == Value("f32");
   suite.chats = formats::has_chat_template(model);
   if (!suite.longest_context) suite.longest_context = architecture.longest_context;
   suite.no_roofline =
@@ -167,6 +176,10 @@ std::string suite_for_model(const InitOptions& options, const Registry& registry
         fmt::format("a context of {} tokens is too short for this suite", *suite.longest_context),
         "it needs 256");
   if (!suite.url) look_for_engine(suite);
+  if (!suite.url && suite.is_gguf && suite.devices > 1) {
+    warn("llama-server gives each GPU some of the layers, so the roofline is that of one GPU", "");
+    suite.devices = 1;
+  }
   if (suite.no_roofline) {
     warn("the suite has no roofline: " + *suite.no_roofline, "");
   } else if (!options.devices) {
@@ -175,6 +188,14 @@ std::string suite_for_model(const InitOptions& options, const Registry& registry
                     : "There is no GPU, so the weights are taken to live in the host's memory.\n");
   }
   return write_model_suite(suite);
+}
+
+std::string config_for(const InitOptions& options, const Registry& registry) {
+  const double tolerance = read_share("--tolerance", options.tolerance);
+  if (tolerance >= 1) throw Mistake("--tolerance must be under 100%", "write it as in 10%");
+  const auto [archive, manifest] =
+      find_run(*options.from_run, evidence::runs_folder(options.runs_dir));
+  return write_config(analysis::read_run(archive, manifest), tolerance, registry);
 }
 
 Mistake refusal_to_overwrite(const std::string& file) {
@@ -200,14 +221,16 @@ int init(const InitOptions& options, const Registry& registry) {
     throw refusal_to_overwrite(options.file);
   if (options.devices && !options.model && !options.url)
     throw Mistake("--devices is for a model's suite", "add --model or --url");
-  const std::string text =
-      options.model || options.url ? suite_for_model(options, registry) : kStarter;
+  const std::string text = options.from_run               ? config_for(options, registry)
+                           : options.model || options.url ? suite_for_model(options, registry)
+                                                          : kStarter;
   if (options.file == "-") {
     print_output(text);
     return 0;
   }
   create(options.file, text);
-  print_output(fmt::format("Wrote {0}. Run it with: ikbench run {0}\n", printable(options.file)));
+  print_output(fmt::format("Wrote {0}. Run it with: ikbench run {1}{0}\n", printable(options.file),
+                           options.from_run ? "SUITE --config " : ""));
   return 0;
 }
 

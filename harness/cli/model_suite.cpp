@@ -5,16 +5,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "harness/core/json.h"
+#include "harness/cli/yaml_text.h"
 #include "harness/core/text.h"
 
 namespace ikbench::cli {
 namespace {
-
-/// JSON's quoting is YAML's too.
-std::string in_quotes(const std::string& text) {
-  return canonical_json(join(split(text, '$'), "$$"));
-}
 
 struct Sizes {
   std::vector<long> prompts;
@@ -74,8 +69,10 @@ std::string server_command(const ModelSuite& suite, const Sizes& sizes) {
   }
   return fmt::format(
       "vllm serve ${{model}} --host 127.0.0.1 --port ${{service.port}}\n        --max-model-len "
-      "{}{}",
+      "{}{}{}",
       sizes.longest_request,
+      // Left to itself it would halve them, and so read half the bytes that the roofline counts.
+      suite.is_f32 ? " --dtype float32" : "",
       suite.devices > 1 ? fmt::format(" --tensor-parallel-size {}", suite.devices) : "");
 }
 
@@ -147,8 +144,8 @@ std::string gates(const ModelSuite& suite) {
     text += suite.fits_in_cache
                 ? "  # The model fits in the cache, so it may honestly beat the roofline.\n\n"
                 : fmt::format(
-                      "  - name: decode is under the roofline # Only speculative decoding can "
-                      "honestly beat it.\n    benchmark: decode\n    check: {} <= 100%\n\n",
+                      "  - name: decode is under the roofline # Remove it for speculative "
+                      "decoding.\n    benchmark: decode\n    check: {} <= 100%\n\n",
                       share);
   }
   return text + R"(  - name: the first token is prompt

@@ -12,6 +12,7 @@ struct ModelSuite {
   /// From the suite's folder. Absent if the weights are not on this machine.
   std::optional<std::string> path;
   bool is_gguf = false;
+  bool is_f32 = false;
   /// Absent if the suite starts the server.
   std::optional<std::string> url;
   std::optional<std::string> served_model;

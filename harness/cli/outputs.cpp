@@ -102,7 +102,7 @@ bool Outputs::write(const JudgedRun& run, const std::string& runs_folder) const 
     }
   };
   const auto text_of = [&](const Output& output) {
-    return output.reporter->render(current(), presentation(output.file->descriptor()));
+    return reporters::render(*output.reporter, current(), presentation(output.file->descriptor()));
   };
 
   std::vector<const Output*> written;
@@ -111,12 +111,10 @@ bool Outputs::write(const JudgedRun& run, const std::string& runs_folder) const 
       written.push_back(&output);
   }
   const auto on_stdout = std::ranges::find(outputs_, kStandardOutput, &Output::path);
-  const auto render_stdout =
-      on_stdout == outputs_.end() ? reporters::console_report : on_stdout->reporter->render;
-  if (render_stdout != reporters::console_report) {
-    print_error(reporters::console_report(current(), presentation(STDERR_FILENO)));
-  }
-  attempt([&] { print_output(render_stdout(current(), presentation(STDOUT_FILENO))); });
+  const reporters::Reporter& console = reporter_named("console");
+  const reporters::Reporter& shown = on_stdout == outputs_.end() ? console : *on_stdout->reporter;
+  if (&shown != &console) print_error(console.render(current(), presentation(STDERR_FILENO)));
+  attempt([&] { print_output(reporters::render(shown, current(), presentation(STDOUT_FILENO))); });
   // No file may show a pass beside an exit code that is not 0.
   if (spoilt) {
     for (const Output* output : written) attempt([&] { output->file->rewrite(text_of(*output)); });

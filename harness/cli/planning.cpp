@@ -1,31 +1,12 @@
 #include "harness/cli/planning.h"
 
-#include <fmt/format.h>
-
-#include <regex>
-
+#include "harness/cli/option_values.h"
 #include "harness/cli/secrets.h"
 #include "harness/cli/terminal.h"
-#include "harness/core/mistake.h"
 #include "harness/runner/discovery.h"
 #include "harness/suite/suite.h"
 
 namespace ikbench::cli {
-namespace {
-
-std::function<bool(const std::string&)> filter_for(const std::string& pattern) {
-  try {
-    return [regex = std::regex(pattern)](const std::string& id) {
-      return std::regex_search(id, regex);
-    };
-  } catch (const std::regex_error&) {
-    throw Mistake(fmt::format("--filter '{}' is not a regular expression", pattern),
-                  "write it as in --filter 'h2d.*256MiB', and join several with |");
-  }
-}
-
-}  // namespace
-
 std::optional<Plan> plan_for(const Selection& selection, const Registry& registry) {
   suite::Request request{
       selection.suites, selection.configs, selection.assignments, {}, selection.tags};

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/option_values.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/planning.h"
 #include "harness/cli/record_parameters.h"
@@ -16,19 +17,6 @@
 
 namespace ikbench::cli {
 namespace {
-
-std::map<std::string, std::string> read_labels(const std::vector<std::string>& arguments) {
-  std::map<std::string, std::string> labels;
-  for (const std::string& argument : arguments) {
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos || equals == 0) {
-      throw Mistake(fmt::format("--label {} is not name=value", argument),
-                    "write it as in --label node=n17");
-    }
-    labels[argument.substr(0, equals)] = argument.substr(equals + 1);
-  }
-  return labels;
-}
 
 /// Says whether it could.
 bool export_records(const evidence::Store& store, const std::string& folder,

@@ -30,8 +30,18 @@ std::shared_ptr<Options> add_store_options(CLI::App& command,
 
 inline void add_reports(CLI::App& command, std::vector<std::string>& reports) {
   add_repeatable(command, "--report", reports, "FORMAT=PATH",
-                 "Write a report to a file, or to - for stdout: console, json,\n"
-                 "junit, markdown, csv, gbench, bencher or prometheus");
+                 "Write a report to a file, or to - for stdout: console, json, html,\n"
+                 "junit, markdown, csv, gbench, bencher, prometheus or nodes");
+}
+
+inline void add_allow_unproven(CLI::App& command, bool& allowed) {
+  command.add_flag("--allow-unproven", allowed, "Do not exit 3 for an UNPROVEN gate");
+}
+
+inline void add_allow_missing(CLI::App& command, std::size_t& allowed) {
+  command.add_option("--allow-missing", allowed, "Do not exit 3 if so many nodes have no run")
+      ->check(CLI::Range(0, 1'000'000))
+      ->option_text("N");
 }
 
 }  // namespace ikbench::cli

@@ -3,4 +3,4 @@ ikbench_layer(core
           distribution.cpp figure.cpp guardian.cpp interrupt.cpp json_reader.cpp
           json_writer.cpp judged_run.cpp plan.cpp quantity.cpp service.cpp text.cpp value.cpp
           verdict.cpp workload.cpp
-  LINKS nlohmann_json::nlohmann_json OpenSSL::Crypto)
+  LINKS nlohmann_json::nlohmann_json OpenSSL::Crypto simdjson::simdjson)

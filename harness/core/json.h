@@ -19,6 +19,9 @@ Value parse_json(std::string_view text);
 /// invalid UTF-8 becomes U+FFFD.
 std::string indented_json(const Value& value);
 
+/// The same for a value that lies `depth` levels within a text, without the final newline.
+void append_indented_json(std::string& out, const Value& value, std::size_t depth);
+
 /// RFC 8785, except that an integer keeps all its digits.
 std::string canonical_json(const Value& value);
 

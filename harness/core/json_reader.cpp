@@ -1,3 +1,5 @@
+#include <simdjson.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -15,8 +17,8 @@ constexpr std::size_t kLongestQuote = 200;
 }
 
 void refuse_repeated_key(const Value::Map& members) {
-  std::vector<std::string_view> keys;
-  keys.reserve(members.size());
+  thread_local std::vector<std::string_view> keys;
+  keys.clear();
   for (const auto& member : members) keys.emplace_back(member.first);
   std::ranges::sort(keys);
   const auto repeated = std::ranges::adjacent_find(keys);
@@ -98,9 +100,48 @@ class TreeBuilder {
   Value root_;
 };
 
+Value convert(simdjson::dom::element element, std::size_t depth) {
+  using Type = simdjson::dom::element_type;
+  if ((element.is_array() || element.is_object()) && depth == kDeepestJson)
+    refuse("more than " + std::to_string(kDeepestJson) + " levels of nesting");
+  switch (element.type()) {
+    case Type::ARRAY: {
+      const simdjson::dom::array array = element.get_array().value_unsafe();
+      Value::List items;
+      items.reserve(array.size());
+      for (const simdjson::dom::element item : array) items.push_back(convert(item, depth + 1));
+      return items;
+    }
+    case Type::OBJECT: {
+      const simdjson::dom::object object = element.get_object().value_unsafe();
+      Value::Map members;
+      members.reserve(object.size());
+      for (const auto member : object)
+        members.emplace_back(member.key, convert(member.value, depth + 1));
+      refuse_repeated_key(members);
+      return members;
+    }
+    case Type::INT64: return element.get_int64().value_unsafe();
+    case Type::UINT64: return element.get_uint64().value_unsafe();
+    case Type::DOUBLE: return element.get_double().value_unsafe();
+    case Type::STRING: return element.get_string().value_unsafe();
+    case Type::BOOL: return element.get_bool().value_unsafe();
+    default: return {};
+  }
+}
+
 }  // namespace
 
 Value parse_json(std::string_view text) {
+  // simdjson is several times as quick, but keeps buffers as large as its largest input, says
+  // little of a fault, and refuses long integers.
+  constexpr std::size_t kLargestQuickText = 1 << 20;
+  thread_local simdjson::dom::parser parser;
+  if (simdjson::dom::element root;
+      !text.empty() && text.size() <= kLargestQuickText &&
+      parser.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS) {
+    return convert(root, 0);
+  }
   // nlohmann takes a NUL for the end of the input.
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     refuse("a NUL byte at offset " + std::to_string(at));

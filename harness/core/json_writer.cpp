@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <forward_list>
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
@@ -96,12 +97,12 @@ bool precedes_in_utf16(std::string_view a, std::string_view b) {
 void write_canonical(std::string& out, const Value& value);
 
 void write_canonical_map(std::string& out, const Value::Map& map) {
-  using Entry = std::pair<std::string, const Value*>;
+  using Entry = std::pair<std::string_view, const Value*>;
   std::vector<Entry> entries;
   entries.reserve(map.size());
-  for (const auto& [key, member] : map) {
-    entries.emplace_back(is_ascii(key) ? key : repair_utf8(key), &member);
-  }
+  std::forward_list<std::string> repaired;
+  for (const auto& [key, member] : map)
+    entries.emplace_back(is_ascii(key) ? key : repaired.emplace_front(repair_utf8(key)), &member);
   std::ranges::sort(entries, precedes_in_utf16, &Entry::first);
   out += '{';
   for (const Entry& entry : entries) {
@@ -172,6 +173,10 @@ std::string indented_json(const Value& value) {
   write_indented(out, value, 0);
   out += '\n';
   return out;
+}
+
+void append_indented_json(std::string& out, const Value& value, std::size_t depth) {
+  write_indented(out, value, depth);
 }
 
 std::string canonical_json(const Value& value) {

@@ -57,6 +57,10 @@ struct CaseReport {
   /// As its record has them.
   Value identity;
   Value effective;
+  /// The limits that its `slo` sets, as they were written.
+  std::vector<std::string> slo;
+  /// Empty outside a fleet.
+  std::string node;
 
   const MetricReport* metric(std::string_view name) const;
   /// The first headline, or else the first metric, that has a figure and a better direction.
@@ -76,10 +80,29 @@ struct GateReport {
   /// How far the value lies on the passing side, as a share of the limit.
   std::optional<double> margin;
   /// For a regression gate: what it judged, with the interval that allows for the other gates.
+  /// For an outlier gate: its distance from the median.
   std::optional<Figure> change;
+  /// Empty outside a fleet.
+  std::string node;
 };
 
 enum class Outcome { Pass, Fail, Error, Unproven, NotRun, Interrupted };
+
+struct NodeReport {
+  std::string name;
+  Outcome outcome = Outcome::NotRun;
+  /// It has no finished run.
+  bool is_missing = false;
+  /// Why, or what is wrong with its records.
+  std::string reason;
+  std::optional<std::string> run;
+  std::string machine;
+  std::chrono::system_clock::time_point ended;
+  /// What its earlier runs say of when its failures began.
+  std::vector<std::string> onsets;
+
+  bool is_bad() const { return outcome == Outcome::Fail || outcome == Outcome::Error; }
+};
 
 struct JudgedRun {
   /// The manifest's id, if it could be written.
@@ -102,6 +125,8 @@ struct JudgedRun {
   std::vector<std::string> faults;
   Outcome outcome = Outcome::NotRun;
   int exit_code = 0;
+  /// For a fleet, whose cases and gates are those of all its nodes.
+  std::vector<NodeReport> nodes;
 };
 
 std::string_view name_of(Outcome outcome);

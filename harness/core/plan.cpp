@@ -57,6 +57,20 @@ Regression restore_regression(const Value& stored) {
           stored["noise"].number_or_none()};
 }
 
+Value store(const Outlier& outlier) {
+  return Value::Map{{"metric", outlier.metric},
+                    {"stat", name_of(outlier.statistic)},
+                    {"better", name_of(outlier.better)},
+                    {"across", outlier.across},
+                    {"tolerance", outlier.tolerance}};
+}
+
+Outlier restore_outlier(const Value& stored) {
+  return {stored["metric"].text(), statistic_named(stored["stat"].text()),
+          better_named(stored["better"].text()), stored["across"].text(),
+          stored["tolerance"].number()};
+}
+
 Value store(const PlannedCase& planned) {
   return Value::Map{{"id", planned.id},
                     {"benchmark", planned.benchmark},
@@ -80,8 +94,9 @@ Value store(const PlannedGate& gate) {
                     {"file", gate.position.file},
                     {"line", gate.position.line},
                     {"column", gate.position.column},
-                    {"check", gate.regression ? Value() : gate.check.to_value()},
+                    {"check", gate.regression || gate.outlier ? Value() : gate.check.to_value()},
                     {"regression", gate.regression ? store(*gate.regression) : Value()},
+                    {"outlier", gate.outlier ? store(*gate.outlier) : Value()},
                     {"uses_intervals", gate.uses_intervals},
                     {"optional", gate.optional},
                     {"any", gate.any},
@@ -107,7 +122,9 @@ PlannedGate restore_gate(const Value& stored, std::size_t cases) {
                    .lost = stored["lost"].texts(),
                    .where = restore_axes(stored["where"]),
                    .deselected = count("deselected")};
-  if (stored["regression"].is_null()) {
+  if (!stored["outlier"].is_null()) {
+    gate.outlier = restore_outlier(stored["outlier"]);
+  } else if (stored["regression"].is_null()) {
     gate.check = Check::from_value(stored["check"]);
   } else {
     gate.regression = restore_regression(stored["regression"]);

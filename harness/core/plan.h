@@ -100,6 +100,18 @@ struct Regression {
   std::optional<double> noise;
 };
 
+/// The label that names a run's machine, and the axis along which a fleet's runs lie.
+inline constexpr const char* kNodeAxis = "node";
+
+struct Outlier {
+  std::string metric;
+  Statistic statistic = Statistic::Median;
+  Better better = Better::Neither;
+  std::string across;
+  /// A share of the siblings' median.
+  double tolerance = 0;
+};
+
 /// The gated case, then one for each of the check's references, or for its first variant. Those
 /// may have none.
 using Binding = std::vector<std::optional<std::size_t>>;
@@ -110,9 +122,10 @@ struct PlannedGate {
   /// The check as its author wrote it, with variables filled in.
   std::string text;
   SourcePosition position;
-  /// `check` is empty if there is a regression.
+  /// `check` is empty if there is one of the other two.
   Check check;
   std::optional<Regression> regression;
+  std::optional<Outlier> outlier;
   bool uses_intervals = true;
   bool optional = false;
   /// The axis along which one pass is enough.

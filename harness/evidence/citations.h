@@ -12,8 +12,8 @@ bool is_ours(const Value& record);
 /// Its `data.role`, or nothing for another tool's record.
 std::string role_of(const Value& record);
 
-/// The records that a manifest stands for: a run's own, a baseline's runs, or every id in the data
-/// of another tool's. None for any other record.
+/// The records that a manifest stands for: a run's own, a baseline's or a fleet's runs, or every id
+/// in the data of another tool's. None for any other record.
 std::vector<std::string> parts_of(const Value& record);
 
 }  // namespace ikbench::evidence

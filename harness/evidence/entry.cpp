@@ -52,6 +52,12 @@ void add_plan(const Value& data, Entry& entry) {
 
 }  // namespace
 
+std::string Entry::node() const {
+  constexpr std::string_view kLead = "\nnode=";
+  const std::size_t at = labels.find(kLead);
+  return at == labels.npos ? "" : split(labels.substr(at + kLead.size()), '\n').front();
+}
+
 Entry read_entry(const std::string& id, const fs::path& file) {
   const auto [record, fault] = inspect_record(file);
   Entry entry{.id = id,
@@ -75,7 +81,7 @@ Entry read_entry(const std::string& id, const fs::path& file) {
   }
   if (!is_ours(record)) return entry;
   const Value& data = record["data"];
-  entry.status = text_of(data[entry.role == "run" ? "verdict" : "status"]);
+  entry.status = text_of(data[entry.role == "run" || entry.role == "fleet" ? "verdict" : "status"]);
   entry.case_id = text_of(data["case"]);
   entry.plan = text_of(data["plan"]);
   entry.command = text_of(data["options"]["command"]);

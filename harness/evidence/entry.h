@@ -28,6 +28,9 @@ struct Entry {
   std::string labels;
   /// As an Inspection has it.
   std::string fault;
+
+  /// The value of the label `node`.
+  std::string node() const;
 };
 
 Entry read_entry(const std::string& id, const std::filesystem::path& file);

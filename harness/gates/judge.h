@@ -18,7 +18,7 @@ struct Judgement {
   std::optional<double> margin;
   /// The same in the check's unit.
   double slack = 0;
-  /// For a regression.
+  /// For a regression or an outlier.
   std::optional<Figure> change;
 };
 

@@ -251,6 +251,21 @@ void require_values(const Document& document, Complaints& complaints) {
 
 }  // namespace
 
+std::string name_in(const std::string& path) {
+  Usage usage;
+  Complaints ignored;
+  const NamedNodes no_overrides;
+  Gatherer gatherer(no_overrides, usage, ignored);
+  std::string name = fs::path(path).stem();
+  if (const NodePtr root = gatherer.add(path)) {
+    ignored.attempt([&] {
+      const NodePtr own = Scope(gatherer.document.variables, usage).resolve(root->find("name"));
+      if (own) name = as_name(*own, "name");
+    });
+  }
+  return name;
+}
+
 Documents read_documents(const Request& request, Usage& usage, Complaints& complaints) {
   const NamedNodes assigned = read_assignments(request, complaints);
   Documents documents{.configs = read_configs(request, assigned, usage, complaints)};

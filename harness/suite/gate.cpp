@@ -6,6 +6,7 @@
 
 #include "harness/core/text.h"
 #include "harness/suite/keys.h"
+#include "harness/suite/outlier.h"
 #include "harness/suite/regression.h"
 #include "harness/suite/scalar.h"
 
@@ -91,7 +92,10 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
     const bool known_keys =
         complaints.attempt([&] { check_keys(node, gate_keys(), "a gate", complaints); });
     read_options(node, scope, gate.planned, complaints);
-    const NodePtr rule = node.find(node.find("regression") ? "regression" : "check");
+    const std::string kind = node.find("outlier")      ? "outlier"
+                             : node.find("regression") ? "regression"
+                                                       : "check";
+    const NodePtr rule = node.find(kind);
     if (!known_keys && !(rule && node.find("benchmark"))) return;
     const auto index = read_benchmark_name(node, scope, catalogue);
     if (!index) return;
@@ -114,17 +118,17 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
     }
     gate.planned.position = rule->location.position();
     gate.check = scope.resolve(rule);
-    if (!node.find("regression")) {
+    if (kind == "check") {
       complete = read_check(gate, catalogue);
       return;
     }
-    for (const char* key : {"check", "any"}) {
-      if (const Entry* entry = node.entry(key)) {
-        throw SuiteMistake(*entry->key, fmt::format("`{}` cannot go with `regression`", key),
+    for (const char* key : {"check", "regression", "any"}) {
+      if (const Entry* entry = node.entry(key); entry != nullptr && kind != key) {
+        throw SuiteMistake(*entry->key, fmt::format("`{}` cannot go with `{}`", key, kind),
                            "write a gate for each");
       }
     }
-    read_regression(gate, *gate.check, catalogue, complaints);
+    (kind == "outlier" ? read_outlier : read_regression)(gate, *gate.check, catalogue, complaints);
     complete = true;
   });
   return sound && complete ? std::optional(std::move(gate)) : std::nullopt;

@@ -28,7 +28,7 @@ struct Catalogue {
 
 struct Gate {
   PlannedGate planned;
-  /// Or the regression.
+  /// Or the regression, or the outlier.
   NodePtr check;
   /// The benchmark of each case in a Binding, as places in the catalogue.
   std::vector<std::size_t> sources;

@@ -77,13 +77,21 @@ constexpr Key kGate[] = {
      R"({"anyOf": [{"type": "boolean"}, {"$ref": "#/definitions/variable"}]})"},
     {"regression", "How much worse than the first variant, or than --baseline, a metric may be.",
      R"({"anyOf": [{"$ref": "#/definitions/regression"}, {"$ref": "#/definitions/variable"}]})"},
-    {"outlier", "", ""},
+    {"outlier", "How much worse than the median of its siblings a metric may be.",
+     R"({"anyOf": [{"$ref": "#/definitions/outlier"}, {"$ref": "#/definitions/variable"}]})"},
 };
 
 constexpr Key kRegression[] = {
     {"metric", "Such as time or ttft.p95.", R"({"type": "string"})"},
     {"tolerance", "A share of the baseline, such as 3%.", R"({"$ref": "#/definitions/number"})"},
     {"noise", "How far two runs of the same code differ. A single stored run needs it.",
+     R"({"$ref": "#/definitions/number"})"},
+};
+
+constexpr Key kOutlier[] = {
+    {"metric", "Such as bandwidth.", R"({"type": "string"})"},
+    {"across", "An axis, such as device; or node, for a fleet.", R"({"type": "string"})"},
+    {"tolerance", "A share of the siblings' median, such as 10%.",
      R"({"$ref": "#/definitions/number"})"},
 };
 
@@ -116,6 +124,10 @@ std::span<const Key> regression_keys() {
   return kRegression;
 }
 
+std::span<const Key> outlier_keys() {
+  return kOutlier;
+}
+
 std::span<const Key> range_keys() {
   return kRange;
 }
@@ -132,19 +144,11 @@ void check_keys(const Node& map, std::span<const Key> keys, std::string_view own
                 Complaints& complaints) {
   for (const Entry& entry : map.entries) {
     const std::string& name = entry.key->text;
-    const auto found = std::ranges::find(keys, name, &Key::name);
-    if (found == keys.end()) {
-      std::vector<std::string> names;
-      for (const Key& key : keys) {
-        if (!key.schema.empty()) names.emplace_back(key.name);
-      }
-      complaints.error({*entry.key, fmt::format("{} has no key '{}'", owner, shorten(name, 40)),
-                        suggest_key(*entry.key, names)});
-    } else if (found->schema.empty()) {
-      complaints.error({*entry.key,
-                        fmt::format("this version of ikbench does not support `{}`", name),
-                        "remove it"});
-    }
+    if (std::ranges::find(keys, name, &Key::name) != keys.end()) continue;
+    std::vector<std::string> names;
+    for (const Key& key : keys) names.emplace_back(key.name);
+    complaints.error({*entry.key, fmt::format("{} has no key '{}'", owner, shorten(name, 40)),
+                      suggest_key(*entry.key, names)});
   }
 }
 

@@ -13,7 +13,7 @@ namespace ikbench::suite {
 struct Key {
   std::string_view name;
   std::string_view help;
-  /// Its JSON Schema. Empty for a key that is reserved, and refused.
+  /// Its JSON Schema.
   std::string_view schema;
 };
 
@@ -22,9 +22,10 @@ std::span<const Key> benchmark_keys();
 std::span<const Key> service_keys();
 std::span<const Key> gate_keys();
 std::span<const Key> regression_keys();
+std::span<const Key> outlier_keys();
 std::span<const Key> range_keys();
 
-/// Complains of each key of `map` that is unknown or reserved. `owner` is "a gate", say.
+/// Complains of each key of `map` that is unknown. `owner` is "a gate", say.
 void check_keys(const Node& map, std::span<const Key> keys, std::string_view owner,
                 Complaints& complaints);
 

@@ -25,6 +25,13 @@ double read_share(const Node& node, const char* key) {
 
 }  // namespace
 
+double read_tolerance(const Node& node, const std::string& metric, Better better) {
+  const double tolerance = read_share(node, "tolerance");
+  if (better != Better::Higher || tolerance < 1) return tolerance;
+  throw SuiteMistake(node, fmt::format("{} cannot fall by more than 100%", metric),
+                     "write a tolerance that it could exceed");
+}
+
 void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
                      Complaints& complaints) {
   constexpr const char* kExample = "{metric: time, tolerance: 3%}";
@@ -44,12 +51,7 @@ void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
   } catch (const gates::CheckMistake& mistake) {
     throw SuiteMistake(*metric, mistake.what(), mistake.fix(), mistake.focus());
   }
-  regression.tolerance = read_share(*tolerance, "tolerance");
-  if (regression.better == Better::Higher && regression.tolerance >= 1) {
-    throw SuiteMistake(*tolerance,
-                       fmt::format("{} cannot fall by more than 100%", regression.metric),
-                       "write a tolerance that it could exceed");
-  }
+  regression.tolerance = read_tolerance(*tolerance, regression.metric, regression.better);
   const bool paired = !catalogue.benchmarks[gate.sources.front()].benchmark.variants.empty();
   if (paired &&
       (regression.statistic == Statistic::Mean || regression.statistic == Statistic::Max)) {

@@ -6,6 +6,9 @@
 
 namespace ikbench::suite {
 
+/// A share by which the metric could be worse. Throws SuiteMistake.
+double read_tolerance(const Node& node, const std::string& metric, Better better);
+
 /// Fills in the gate's regression and its text. Throws SuiteMistake.
 void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
                      Complaints& complaints);

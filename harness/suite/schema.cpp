@@ -32,7 +32,7 @@ Value described(Value schema, std::string_view help) {
 Value object_of(std::span<const Key> keys, const std::vector<std::string>& required) {
   Value properties;
   for (const Key& key : keys) {
-    if (!key.schema.empty()) properties.set(key.name, described(parse_json(key.schema), key.help));
+    properties.set(key.name, described(parse_json(key.schema), key.help));
   }
   Value schema =
       Map{{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
@@ -118,9 +118,11 @@ Value suite_schema(const Registry& registry) {
           {"workload", any_of({Map{{"enum", registry.names()}}, reference("variable")})},
           {kService, any_of({object_of(service_keys(), {}), reference("variable")})},
           {"regression", object_of(regression_keys(), {"metric", "tolerance"})},
+          {"outlier", object_of(outlier_keys(), {"metric", "across", "tolerance"})},
           {"gate", overlay(object_of(gate_keys(), {"benchmark"}),
                            Map{{"oneOf", List{Map{{"required", List{"check"}}},
-                                              Map{{"required", List{"regression"}}}}}})},
+                                              Map{{"required", List{"regression"}}},
+                                              Map{{"required", List{"outlier"}}}}}})},
           {"defaults", object_of(benchmark_keys().subspan(1), {})}};
   List rules;
   for (const auto& workload : registry.all())

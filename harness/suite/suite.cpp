@@ -195,6 +195,8 @@ class Planner {
     std::vector<Operand> operands = gate.planned.check.operands();
     if (const auto& regression = gate.planned.regression; regression && gate.sources.size() == 1)
       operands.push_back({0, regression->metric, regression->statistic});
+    if (const auto& outlier = gate.planned.outlier)
+      operands.push_back({0, outlier->metric, outlier->statistic});
     for (const Operand& operand : operands) {
       const std::size_t source = gate.sources[operand.source];
       const auto& metrics = catalogue_.measured[source].metrics;

@@ -38,4 +38,7 @@ struct Planned {
 /// `discover` is called only once the suites have been found free of other mistakes.
 Planned make_plan(const Request& request, const Registry& registry, const Discover& discover);
 
+/// The name under which runs of the suite in this file are recorded, unless a --set changes it.
+std::string name_in(const std::string& path);
+
 }  // namespace ikbench::suite

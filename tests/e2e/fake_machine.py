@@ -42,6 +42,12 @@ class Gpu:
         return EFFICIENCY * min(capacity(link) for link in (self.current, self.uplink) if link)
 
 
+def healthy(link=(4, 16), memory=4 << 30, **settings):
+    """It has had no errors, and tells its memory as AMD's do too."""
+    settings |= {"earlier_errors": 0, "memory": memory, "model": "X"}
+    return Gpu(link, settings=settings, files={"mem_info_vram_total": str(memory)})
+
+
 def address_of(index, depth=3):
     return f"0000:{0x3A + 16 * index + depth:02x}:00.0"
 

@@ -105,3 +105,13 @@ def test_no_color_is_obeyed(scripted):
     shown = on_a_terminal(scripted, PASSING)
     assert "PASS" in shown
     assert not re.search(r"\x1b\[[\d;]*m", shown)
+
+
+def test_shipped_suites_and_configs_are_found_by_name(ikbench):
+    (ikbench.folder / "qualify").mkdir()
+    assert "inventory" in ikbench.call("list", "qualify", "--config", "cpu").stdout
+    for words, fix in ((["qualfy"], "'qualify'"), (["qualify", "--config", "h10"], "'h100'")):
+        done = ikbench.call("list", *words)
+        assert (done.returncode, f"did you mean {fix}" in done.stderr) == (2, True)
+    ikbench.write("quick", "benchmarks: [{name: mine, workload: memory}]")
+    assert ikbench.call("list", "quick").stdout == "mine\n"

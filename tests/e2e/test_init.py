@@ -79,3 +79,17 @@ def test_a_bad_model_writes_nothing(ikbench):
 def test_the_template_loads_with_each_config(ikbench, config):
     arguments = ["--config", ROOT / f"configs/{config}.yaml", "--set", "model=m"]
     assert "decode" in ikbench.list(ROOT / "suites/model.yaml", *arguments)
+
+
+def test_the_roofline_fits_the_server_that_the_suite_starts(ikbench):
+    install(ikbench, Gpu())
+    mf.write_gguf(ikbench.folder / "m.gguf", mf.gguf_shapes(), {})
+    suite, _ = init(ikbench, "--model", "m.gguf", "--devices", "2")
+    assert suite["vars"]["devices"] == 1
+
+
+@pytest.mark.parametrize("url", ["http://bob:hunter2@127.0.0.1:1", "http://127.0.0.1:1?k=hunter2"])
+def test_a_url_with_a_secret_is_not_written_into_a_suite(ikbench, url):
+    done = ikbench.call("init", "--url", url)
+    assert (done.returncode, "OPENAI_API_KEY" in done.stderr) == (2, True)
+    assert "hunter2" not in done.stderr

@@ -77,8 +77,11 @@ MISTAKES = [
     (one(timeout=10), "needs a unit"),
     (one("facts", samples=6), "`samples` means nothing to facts"),
     (one() | {"defaults": {"with": {"sise": 1}}}, "did you mean 'size'?"),
-    (one(gates=[{"outlier": {}}]), "does not support `outlier`"),
-    (one(gates=[{"outlier": {"metric": "time"}}]), "does not support `outlier`"),
+    (one(gates=[{"outlier": {"metric": "time"}}]), "needs a `metric`, an `across`"),
+    (
+        one(gates=[{"outlier": {"metric": "time", "across": "nod", "tolerance": "5%"}}]),
+        "did you mean 'node'?",
+    ),
     (one(gates=[{"name": "x"}]), "has no check"),
     (one(gates=[{"benchmark": "b", "check": "time < 1s"}]), "no benchmark 'b'"),
     (one(gates=[{"check": "time < 1s", "where": {"size": "2MB"}}]), "selects no case"),

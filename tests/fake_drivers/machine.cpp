@@ -13,7 +13,10 @@ namespace {
 using Fields = std::map<std::string, std::variant<double*, std::string*>>;
 
 std::string variable(const char* name) {
-  const char* value = std::getenv(name);
+  const char* node = std::getenv("SLURMD_NODENAME");
+  const char* value =
+      node != nullptr ? std::getenv((name + std::string("_") + node).c_str()) : nullptr;
+  if (value == nullptr) value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
@@ -58,6 +61,7 @@ Machine read_machine() {
                    {"max_width", &gpu.max_width},
                    {"speed_file", &gpu.speed_file},
                    {"attachment", &gpu.attachment},
+                   {"model", &gpu.model},
                    {"health", &gpu.health},
                    {"clock_events", &gpu.clock_events},
                    {"replays_per_copy", &gpu.replays_per_copy},
@@ -87,7 +91,7 @@ void give_text(const std::string& text, char* out, long room) {
 }
 
 std::string Gpu::name() const {
-  return "Fake GPU " + std::to_string(index);
+  return "Fake GPU " + (model.empty() ? std::to_string(index) : model);
 }
 
 void Gpu::add_busy_streams(int change) {

@@ -5,6 +5,8 @@
 //
 //   FAKE_GPUS="address=0000:3b:00.0 rate=25e9; address=0000:5e:00.0 rate=12e9 width=8"
 //   FAKE_HOST="pin_limit=3e8"
+//
+// On a Slurm node, one with the node's name after it wins: FAKE_GPUS_n2.
 
 #include <atomic>
 #include <cstdint>
@@ -54,6 +56,8 @@ inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
 struct Gpu {
   std::string address;
+  /// Without one, each has a name of its own.
+  std::string model;
   double memory = 4e9;
   /// Bytes a second: across the link in each direction, and delivered within the device.
   double rate = 25e9;

@@ -23,6 +23,8 @@ void expect_golden(const std::string& text, const char* name) {
 
 TEST(Reports, EachFormatMatchesItsGoldenFile) {
   for (const Reporter& reporter : all_reporters()) {
+    // tests/e2e has a browser for the one, and a fleet for the other.
+    if (reporter.name == "html" || reporter.name == "nodes") continue;
     expect_golden(reporter.render(mixed_run(), {{}, "runs"}),
                   ("mixed." + std::string(reporter.name)).c_str());
     expect_golden(reporter.render(compared_run(), {{}, "runs"}),

@@ -1,0 +1,11 @@
+# For suites/qualify.yaml: a host with eight H200s on NVLink. With fewer, add --set gpus=N.
+# The floors are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
+# ND H200 v5 machines. They have not been tried with ikbench on this hardware.
+vars:
+  backend: cuda
+  gpus: 8
+  gpu_memory: 138GiB # Of 141 GB.
+  link: gen5 x16
+  host_floor: 48GB/s
+  peer_floor: 335GB/s
+  lenient: false

@@ -1,0 +1,37 @@
+#pragma once
+
+// One verdict for the runs of many nodes.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/likeness.h"
+#include "harness/evidence/archive.h"
+
+namespace ikbench::analysis {
+
+struct FleetMember {
+  std::string node;
+  /// Where its run is, and that run's id. Absent if it has none, for the reason given.
+  std::optional<evidence::Archive> archive;
+  std::string run;
+  std::string absence;
+};
+
+struct FleetRules {
+  /// So many nodes may have no finished run.
+  std::size_t allowed_missing = 0;
+  bool allow_unproven = false;
+};
+
+/// Each node keeps the verdicts of its own run, and gains those of the gates across nodes. So that
+/// a large fleet fits in memory, its cases keep only their headline and gated figures.
+JudgedRun judge_fleet(const std::vector<FleetMember>& members, const FleetRules& rules,
+                      const KnownParameters& known);
+
+/// Names in the order that people give them: n2 before n10.
+bool is_earlier_name(const std::string& a, const std::string& b);
+
+}  // namespace ikbench::analysis

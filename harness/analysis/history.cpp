@@ -1,0 +1,172 @@
+#include "harness/analysis/history.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "harness/analysis/parallel.h"
+#include "harness/core/conditions.h"
+#include "harness/core/json.h"
+#include "harness/core/service.h"
+#include "harness/core/text.h"
+#include "harness/stats/steps.h"
+
+namespace ikbench::analysis {
+namespace {
+
+/// What could explain a step, by the words that name it.
+using Setting = std::map<std::string, std::string>;
+
+/// How far a step may be placed from its cause.
+constexpr std::size_t kDoubt = 2;
+
+Setting setting_of(const StoredRun& stored, const CaseReport& report) {
+  Setting setting;
+  const auto add = [&](const std::string& what, const Value& value, std::size_t longest = 60) {
+    if (!value.is_null())
+      setting[what] = shorten(value.is_text() ? value.text() : canonical_json(value), longest);
+  };
+  const Value& machine = stored.machine;
+  for (const auto& [key, what] : {std::pair("kernel", "the kernel"),
+                                  {"os", "the OS"},
+                                  {"cpu", "the CPU"},
+                                  {"cpu_count", "the number of CPUs"},
+                                  {"governor", "the governor"},
+                                  {"huge_pages", "huge pages"},
+                                  {"gpu_module", "the GPU's kernel module"},
+                                  {"memory_limit", "the memory limit"},
+                                  {"variables", "the set of variables"},
+                                  {"version", "ikbench"}}) {
+    add(what, machine[key]);
+  }
+  for (const auto& [key, what] : {std::pair("name", "the GPU"),
+                                  {"count", "the number of GPUs"},
+                                  {"driver", "the driver"},
+                                  {"cuda", "CUDA"},
+                                  {"clocks", "the clocks"}})
+    add(what, report.identity["gpu"][key]);
+  add("the engine", report.identity["engine"]["version"]);
+  add("the model", report.identity["model"]["id"]);
+  add("the program's SHA-256", report.effective["sha256"], 9);
+  add("the service's SHA-256", report.effective[kService]["sha256"], 9);
+  if (const Value& conditions = report.effective[kConditions]; conditions.is_map()) {
+    for (const auto& [what, value] : conditions.map()) add(what, value);
+  }
+  const auto fact = [&](const char* name) {
+    return report.metric(name) != nullptr ? report.metric(name)->figure() : nullptr;
+  };
+  if (fact("link_gen") != nullptr && fact("link_width") != nullptr)
+    add("the link", fmt::format("Gen{} x{}", fact("link_gen")->value, fact("link_width")->value));
+  if (fact("throttled") != nullptr) add("throttling", fact("throttled")->value > 0 ? "on" : "off");
+  return setting;
+}
+
+std::vector<std::string> differences(const Setting& then, const Setting& now) {
+  Setting either = then;
+  either.insert(now.begin(), now.end());
+  std::vector<std::string> found;
+  for (const auto& [what, value] : either) {
+    const auto in = [&key = what](const Setting& setting) {
+      return setting.contains(key) ? setting.at(key) : "not known";
+    };
+    if (in(then) != in(now))
+      found.push_back(fmt::format("{} was {}, is {}", what, in(then), in(now)));
+  }
+  return found;
+}
+
+class Tracer {
+ public:
+  Tracer(const HistoryRules& rules, const KnownParameters& known) : rules_(rules), known_(known) {}
+
+  void add(const StoredRun& stored) {
+    const JudgedRun& run = stored.run;
+    history_.runs.push_back({*run.id, run.ended});
+    history_.limitations.insert(run.limitations.begin(), run.limitations.end());
+    const std::string node = run.labels.contains(kNodeAxis) ? run.labels.at(kNodeAxis) : "";
+    for (const CaseReport& report : run.cases) {
+      if (report.status != Status::Ok || (rules_.takes_case && !rules_.takes_case(report.id)))
+        continue;
+      const Setting* setting = &*settings_.insert(setting_of(stored, report)).first;
+      const std::uint64_t print = fingerprint(stored.plan, stored.plan.cases[report.index], known_);
+      for (const MetricReport& metric : report.metrics) {
+        for (const auto& [statistic, figure] : metric.figures) {
+          const std::string name = metric_key(metric.name, statistic);
+          const bool is_main = &metric == report.main_metric() && statistic == Statistic::Median;
+          if (rules_.metrics.empty() ? !is_main : std::ranges::count(rules_.metrics, name) == 0)
+            continue;
+          const auto [place, is_new] =
+              places_.try_emplace({node, print, name}, history_.trends.size());
+          if (is_new) {
+            history_.trends.push_back({node, report.id, name, metric.unit, metric.better});
+            surroundings_.emplace_back();
+          }
+          history_.trends[place->second].points.push_back(
+              {history_.runs.size() - 1, figure, *report.evidence_id});
+          surroundings_[place->second].push_back(setting);
+        }
+      }
+    }
+  }
+
+  void add_fault(std::string fault) { history_.faults.push_back(std::move(fault)); }
+
+  History finish() && {
+    for (std::size_t i = 0; i < history_.trends.size(); ++i)
+      find_steps(history_.trends[i], surroundings_[i]);
+    std::ranges::stable_partition(history_.trends, [](const Trend& trend) {
+      return !trend.steps.empty() || trend.departure;
+    });
+    return std::move(history_);
+  }
+
+ private:
+  void find_steps(Trend& trend, const std::vector<const Setting*>& settings) const {
+    std::vector<double> values;
+    values.reserve(trend.points.size());
+    for (const Trend::Point& point : trend.points) values.push_back(point.figure.value);
+    const stats::Shape shape = stats::shape_of(values, rules_.tolerance);
+    for (const std::size_t spike : shape.spikes) trend.points[spike].is_spike = true;
+    for (const auto& [index, before, after] : shape.steps) {
+      std::vector<std::string> changes = differences(*settings[index - 1], *settings[index]);
+      if (changes.empty()) {
+        changes = differences(*settings[index - 1 - kDoubt], *settings[index + kDoubt]);
+        for (std::string& change : changes) change += " (within two runs)";
+      }
+      trend.steps.push_back({index, before, after, std::move(changes)});
+    }
+    std::size_t first = values.size();
+    while (first > 1 && trend.points[first - 1].is_spike) --first;
+    if (first < values.size())
+      trend.departure = {first, values[first - 1], values.back(),
+                         differences(*settings[first - 1], *settings[first])};
+  }
+
+  static_assert(kDoubt < stats::kShortestLevel);
+
+  const HistoryRules& rules_;
+  const KnownParameters& known_;
+  History history_;
+  std::map<std::tuple<std::string, std::uint64_t, std::string>, std::size_t> places_;
+  std::set<Setting> settings_;
+  /// For each point of each trend.
+  std::vector<std::vector<const Setting*>> surroundings_;
+};
+
+}  // namespace
+
+History trace_history(const evidence::Archive& archive, const std::vector<std::string>& runs,
+                      const HistoryRules& rules, const KnownParameters& known) {
+  Tracer tracer(rules, known);
+  make_ahead(
+      runs.size(), [&](std::size_t index) { return attempt_to_read_run(archive, runs[index]); },
+      [&](std::size_t, const ReadRun& read) {
+        read.stored ? tracer.add(*read.stored) : tracer.add_fault(read.fault);
+      });
+  return std::move(tracer).finish();
+}
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/likeness.h"
+#include "harness/core/history.h"
+
+namespace ikbench::analysis {
+
+struct HistoryRules {
+  /// As gates name them. With none, each case's main metric.
+  std::vector<std::string> metrics;
+  /// By id. Left empty, it takes every case.
+  std::function<bool(const std::string&)> takes_case;
+  /// The smallest step worth telling, as a share.
+  double tolerance = 0.02;
+};
+
+/// `runs` are ids, oldest first. A case whose defining parameters change starts a trend anew.
+History trace_history(const evidence::Archive& archive, const std::vector<std::string>& runs,
+                      const HistoryRules& rules, const KnownParameters& known);
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,55 @@
+#include "harness/analysis/siblings.h"
+
+#include <fmt/format.h>
+
+#include "harness/analysis/verdicts.h"
+#include "harness/core/conditions.h"
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/gates/outlier.h"
+
+namespace ikbench::analysis {
+
+void Siblings::add(const PlannedGate& gate, const CaseReport* report, const std::string& kin,
+                   GateReport verdict) {
+  const Outlier& outlier = *gate.outlier;
+  if (auto gap = find_gap(report, "the case", outlier.metric, outlier.statistic,
+                          metric_key(outlier.metric, outlier.statistic))) {
+    verdict.reason = std::move(*gap);
+  } else {
+    const MetricReport& metric = *report->metric(outlier.metric);
+    const std::string hardware = canonical_json(
+        Value::List{report->identity["gpu"]["name"], report->effective[kConditions]});
+    Family& family = families_
+                         .try_emplace(fmt::format("{}\n{}\n{}\n{}\n{}", gate.name, gate.text,
+                                                  metric.unit, kin, hardware),
+                                      Family{outlier, metric.unit})
+                         .first->second;
+    family.values.push_back(metric.figure(outlier.statistic)->value);
+    family.places.push_back(verdicts_.size());
+    verdict.reason = join(report->findings, "; ");
+  }
+  verdicts_.push_back(std::move(verdict));
+}
+
+std::vector<GateReport> Siblings::judge() && {
+  for (const auto& [key, family] : families_) {
+    std::vector<gates::Judgement> judgements =
+        gates::judge(family.outlier, family.values, family.unit);
+    for (std::size_t i = 0; i < judgements.size(); ++i) {
+      gates::Judgement& judgement = judgements[i];
+      GateReport& verdict = verdicts_[family.places[i]];
+      if (judgement.verdict != Verdict::Pass && !verdict.reason.empty())
+        judgement.reason += "; " + verdict.reason;
+      // So that one suite can serve machines with one GPU and with eight.
+      const bool is_excused = verdict.optional && family.values.size() < gates::kFewestSiblings;
+      verdict.verdict = is_excused ? Verdict::NotRun : judgement.verdict;
+      verdict.reason = std::move(judgement.reason);
+      verdict.margin = judgement.margin;
+      verdict.change = judgement.change;
+    }
+  }
+  return std::move(verdicts_);
+}
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,37 @@
+#pragma once
+
+// Gathers the cases that outlier gates set against each other, and judges them.
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/core/judged_run.h"
+
+namespace ikbench::analysis {
+
+class Siblings {
+ public:
+  /// `report` is null for a case that did not finish. `kin` must be equal for two cases to be
+  /// siblings, as must their hardware. `verdict` has the gate's name and the case's id.
+  void add(const PlannedGate& gate, const CaseReport* report, const std::string& kin,
+           GateReport verdict);
+
+  /// In the order in which they were added.
+  std::vector<GateReport> judge() &&;
+
+ private:
+  struct Family {
+    Outlier outlier;
+    std::string unit;
+    std::vector<double> values;
+    /// In `verdicts_`, whose reasons meanwhile hold their cases' findings.
+    std::vector<std::size_t> places;
+  };
+
+  std::map<std::string, Family> families_;
+  std::vector<GateReport> verdicts_;
+};
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,21 @@
+#include "harness/cli/commands.h"
+#include "harness/cli/fleet_members.h"
+#include "harness/cli/outputs.h"
+#include "harness/cli/references.h"
+#include "harness/evidence/store.h"
+
+namespace ikbench::cli {
+
+int fleet(const FleetOptions& options, const Registry& registry) {
+  Outputs outputs(options.reports);
+  const std::filesystem::path store = evidence::runs_folder(options.runs_dir).lexically_normal();
+  const std::vector<analysis::FleetMember> members = gather_fleet(options, store);
+  outputs.open({});
+  const analysis::KnownParameters known = known_parameters(registry);
+  JudgedRun judged =
+      analysis::judge_fleet(members, {options.allowed_missing, options.allow_unproven}, known);
+  add_onsets(judged, members, known);
+  return exit_code_for(judged, outputs.write(judged, store));
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/analysis/outcome.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/fleet_members.h"
+#include "harness/cli/option_values.h"
+#include "harness/cli/outputs.h"
+#include "harness/cli/planning.h"
+#include "harness/cli/recorded_run.h"
+#include "harness/cli/references.h"
+#include "harness/cli/secrets.h"
+#include "harness/cli/terminal.h"
+#include "harness/core/interrupt.h"
+#include "harness/core/mistake.h"
+#include "harness/core/text.h"
+#include "harness/slurm/campaign.h"
+
+namespace ikbench::cli {
+namespace {
+
+/// The nodes run this very binary, in this folder, so both must be on a file system that they
+/// share.
+std::vector<std::string> command_for_a_node(const RunOptions& options,
+                                            const evidence::Store& store) {
+  const Selection& selection = options.selection;
+  std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), "run"};
+  command.insert(command.end(), selection.suites.begin(), selection.suites.end());
+  command.push_back("--runs-dir=" + store.folder().string());
+  if (selection.filter) command.push_back("--filter=" + *selection.filter);
+  for (const auto& [option, values] : {std::pair("--config=", &selection.configs),
+                                       {"--set=", &selection.assignments},
+                                       {"--tag=", &selection.tags},
+                                       {"--label=", &options.labels}}) {
+    for (const std::string& value : *values) command.push_back(option + value);
+  }
+  if (options.allow_unproven) command.emplace_back("--allow-unproven");
+  return command;
+}
+
+}  // namespace
+
+int run_on_slurm(const RunOptions& options, const Registry& registry) {
+  Outputs outputs(options.reports);
+  if (read_labels(options.labels).contains(kNodeAxis))
+    throw Mistake("with --slurm, each run is labelled with its own node", "remove --label node=…");
+  const Seconds deadline(parse_quantity(options.slurm.deadline, kTime).value);
+  if (deadline <= Seconds(0) || deadline > std::chrono::days(365))
+    throw Mistake("--deadline must be above zero, and within a year", "write it as in 30min");
+  // Each node makes its own plan. This one refuses a mistake before any is asked to.
+  const std::optional<Plan> plan = plan_for(options.selection, registry);
+  if (!plan) return kBadUsage;
+  evidence::Store store =
+      open_store(options.runs_dir, options.arguments, redactor_for(*plan, registry));
+  outputs.open(options.selection);
+
+  catch_interrupts();
+  const auto start = Clock::now();
+  const evidence::Redactor& redactor = store.redactor();
+  std::vector<analysis::FleetMember> members;
+  for (const slurm::NodeResult& result :
+       slurm::conduct({options.slurm.nodelist, options.slurm.partition, options.slurm.arguments,
+                       deadline, command_for_a_node(options, store), store.folder() / ".slurm",
+                       [&](const std::string& line) {
+                         print_error(printable(redactor.text(line)) + "\n");
+                       }})) {
+    members.push_back({result.node,
+                       result.run ? std::optional(evidence::Archive(store.folder())) : std::nullopt,
+                       result.run.value_or(""), redactor.text(result.absence)});
+  }
+  std::ranges::sort(members, analysis::is_earlier_name, &analysis::FleetMember::node);
+
+  const analysis::FleetRules rules{options.slurm.allowed_missing, options.allow_unproven};
+  const analysis::KnownParameters known = known_parameters(registry);
+  JudgedRun fleet = analysis::judge_fleet(members, rules, known);
+  fleet.suites = plan->suites;
+  fleet.duration = Clock::now() - start;
+  analysis::conclude(fleet, interrupting_signal(), rules.allow_unproven);
+  try {
+    const evidence::Store::Sealed sealed = store.seal(draft_fleet(members, fleet, rules));
+    store.write(sealed);
+    fleet.id = sealed.id();
+  } catch (const std::runtime_error& error) {
+    fleet = with_faults(std::move(fleet), {redactor.text(error.what())});
+  }
+  add_onsets(fleet, members, known);
+  return exit_code_for(
+      fleet, outputs.write(fleet, evidence::runs_folder(options.runs_dir).lexically_normal()));
+}
+
+}  // namespace ikbench::cli

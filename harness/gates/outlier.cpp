@@ -1,0 +1,69 @@
+#include "harness/gates/outlier.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/core/text.h"
+#include "harness/stats/change.h"
+#include "harness/stats/spread.h"
+
+namespace ikbench::gates {
+namespace {
+
+Judgement judge_one(const Outlier& outlier, double value, const stats::Spread& spread,
+                    std::size_t count, const std::string& unit) {
+  const double gap = value - spread.median;
+  const double worse = outlier.better == Better::Neither  ? std::abs(gap)
+                       : outlier.better == Better::Higher ? -gap
+                                                          : gap;
+  const double scale = std::abs(spread.median);
+  const double allowed = outlier.tolerance * scale * (1 + 1e-12);
+  Judgement judgement{worse <= allowed       ? Verdict::Pass
+                      : worse > spread.reach ? Verdict::Fail
+                                             : Verdict::Unproven};
+  judgement.change = Figure{stats::relative_change(spread.median, value), count};
+  if (scale > 0) judgement.margin = outlier.tolerance - worse / scale;
+  judgement.reason =
+      fmt::format("{} is {} from {}, the median of all {}", format_quantity(value, unit),
+                  format_change(*judgement.change), format_quantity(spread.median, unit), count);
+  if (judgement.verdict == Verdict::Unproven) {
+    judgement.reason += fmt::format(
+        "; but they spread so widely that chance reaches {} from it: more `samples` or a quieter "
+        "machine may settle it",
+        format_quantity(spread.reach, unit));
+  } else if (-worse > std::max(allowed, spread.reach)) {
+    judgement.reason += "; it stands out as better, so most of the others may be bad";
+  }
+  return judgement;
+}
+
+}  // namespace
+
+std::string describe(const Outlier& outlier) {
+  return fmt::format("{} is at most {:g}% {} the median across {}",
+                     metric_key(outlier.metric, outlier.statistic), 100 * outlier.tolerance,
+                     outlier.better == Better::Higher  ? "below"
+                     : outlier.better == Better::Lower ? "above"
+                                                       : "from",
+                     outlier.across);
+}
+
+std::vector<Judgement> judge(const Outlier& outlier, const std::vector<double>& values,
+                             const std::string& unit) {
+  std::vector<Judgement> judgements;
+  judgements.reserve(values.size());
+  const stats::Spread spread = stats::spread_of(values);
+  for (const double value : values) {
+    judgements.push_back(
+        values.size() >= kFewestSiblings
+            ? judge_one(outlier, value, spread, values.size(), unit)
+            : Judgement{Verdict::Unproven,
+                        fmt::format("{} has {} of like hardware across {}, and it takes two",
+                                    format_quantity(value, unit),
+                                    count_of(values.size() - 1, "sibling"), outlier.across)});
+  }
+  return judgements;
+}
+
+}  // namespace ikbench::gates

@@ -1,0 +1,3 @@
+ikbench_layer(slurm
+  SOURCES campaign.cpp commands.cpp
+  USES core platform)

@@ -1,0 +1,245 @@
+#include "harness/slurm/campaign.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/interrupt.h"
+#include "harness/core/json.h"
+#include "harness/core/mistake.h"
+#include "harness/core/text.h"
+#include "harness/platform/process/execution.h"
+#include "harness/slurm/commands.h"
+
+namespace ikbench::slurm {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// For a shared file system to show us what a job wrote last.
+constexpr Seconds kSettling{3};
+/// For a node that Slurm has lost sight of to come back.
+constexpr Seconds kPatience{5};
+/// CI services end a job that is silent for long.
+constexpr Seconds kLongestSilence{60};
+
+std::string content_of(const fs::path& file) {
+  try {
+    return read_file(file, 256 << 20);
+  } catch (const std::system_error&) {
+    return "";
+  }
+}
+
+struct Post {
+  Node node;
+  std::string job;
+  JobState state;
+  /// Since when its job has been gone, or its node out of order.
+  std::optional<Clock::time_point> doubted;
+  std::optional<NodeResult> result;
+};
+
+class Conductor {
+ public:
+  explicit Conductor(const Campaign& campaign)
+      : campaign_(campaign),
+        name_(fmt::format("ikbench-{:08x}", std::random_device()())),
+        folder_(campaign.logs / name_) {}
+
+  std::vector<NodeResult> conduct() {
+    find_nodes();
+    try {
+      submit();
+      watch();
+    } catch (...) {
+      cancel_all();
+      throw;
+    }
+    if (waiting() > 0) give_up();
+    std::vector<NodeResult> results;
+    results.reserve(posts_.size());
+    for (const Post& post : posts_) results.push_back(*post.result);
+    if (std::ranges::all_of(
+            posts_, [](const Post& post) { return post.job.empty() || post.result->run; })) {
+      std::error_code ignored;
+      fs::remove_all(folder_, ignored);
+    } else {
+      campaign_.tell("The jobs' logs are in " + folder_.string());
+    }
+    return results;
+  }
+
+ private:
+  fs::path file_of(const Post& post, const char* ending) const {
+    return folder_ / (post.node.name + ending);
+  }
+
+  std::size_t waiting() const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(posts_, [](const Post& post) { return !post.result; }));
+  }
+
+  void settle(Post& post, NodeResult result, const std::string& news) {
+    post.result = std::move(result);
+    const std::string total = std::to_string(posts_.size());
+    campaign_.tell(fmt::format("[{:>{}}/{}] {}  {}", posts_.size() - waiting(), total.size(), total,
+                               post.node.name, news));
+    last_news_ = Clock::now();
+  }
+
+  void lose(Post& post, const std::string& why) {
+    settle(post, {post.node.name, std::nullopt, why}, "NOT RUN: " + why);
+  }
+
+  void find_nodes() {
+    try {
+      for (Node& node : slurm_.nodes(campaign_.nodelist, campaign_.partition))
+        posts_.push_back({std::move(node)});
+      fs::create_directories(folder_);
+    } catch (const std::runtime_error& error) {
+      throw Mistake(error.what(),
+                    "--slurm needs Slurm's commands, on a machine that can submit jobs");
+    }
+    if (posts_.empty())
+      throw Mistake("Slurm has no such nodes", "see `sinfo`, and give --partition or --nodelist");
+  }
+
+  void submit() {
+    std::optional<std::string> refusal;
+    std::size_t submitted = 0;
+    for (Post& post : posts_) {
+      if (interrupting_signal()) return;
+      if (post.node.obstacle) {
+        lose(post, *post.node.obstacle);
+        continue;
+      }
+      std::vector<std::string> command = campaign_.command;
+      command.insert(command.end(), {"--label=node=" + post.node.name,
+                                     "--report=json=" + file_of(post, ".json").string()});
+      try {
+        post.job = slurm_.submit({name_, post.node, command, file_of(post, ".log"),
+                                  campaign_.deadline, campaign_.options});
+        ++submitted;
+      } catch (const std::runtime_error& error) {
+        refusal = error.what();
+        lose(post, "its job was refused: " + *refusal);
+      }
+    }
+    if (submitted == 0 && refusal && !interrupting_signal())
+      throw Mistake("no job was submitted: " + *refusal, "see --partition and --slurm-arg");
+    if (submitted > 0)
+      campaign_.tell(fmt::format("Submitted {} named {}.", count_of(submitted, "job"), name_));
+  }
+
+  void watch() {
+    const Clock::time_point end = after(start_, campaign_.deadline);
+    while (waiting() > 0 && !interrupting_signal() && Clock::now() < end) {
+      // Each look costs the controller, so they grow rarer.
+      const Seconds pause = std::clamp<Seconds>((Clock::now() - start_) / 20, 500ms, 15s);
+      for (const auto wake = std::min(end, after(Clock::now(), pause));
+           Clock::now() < wake && !interrupting_signal();)
+        std::this_thread::sleep_for(20ms);
+      try {
+        look();
+      } catch (const std::runtime_error& error) {
+        if (std::exchange(trouble_, error.what()) != error.what())
+          campaign_.tell("Slurm does not answer: " + trouble_);
+      }
+      if (waiting() == 0 || Clock::now() - last_news_ < kLongestSilence) continue;
+      const auto running = std::ranges::count_if(
+          posts_, [](const Post& post) { return !post.result && post.state.is_running; });
+      campaign_.tell(fmt::format("Waiting for {}, of which {} running.",
+                                 count_of(waiting(), "node"), running));
+      last_news_ = Clock::now();
+    }
+  }
+
+  void look() {
+    const std::map<std::string, JobState> jobs = slurm_.queue(name_);
+    std::map<std::string, std::optional<std::string>> obstacles;
+    for (Node& node : slurm_.nodes(campaign_.nodelist, campaign_.partition))
+      obstacles[node.name] = std::move(node.obstacle);
+    for (Post& post : posts_) {
+      if (post.result) continue;
+      const auto job = jobs.find(post.job);
+      const bool has_ended = job == jobs.end();
+      if (has_ended && collect(post)) continue;
+      if (!has_ended) post.state = job->second;
+      // A job that is running finishes, even on a node that is being drained.
+      const std::optional<std::string>& obstacle = obstacles[post.node.name];
+      if (!has_ended && (post.state.is_running || !obstacle)) {
+        post.doubted.reset();
+        continue;
+      }
+      if (Clock::now() - post.doubted.emplace(post.doubted.value_or(Clock::now())) <
+          (has_ended ? kSettling : kPatience))
+        continue;
+      if (!has_ended) slurm_.cancel(post.job);
+      lose(post, has_ended ? describe_death(post, obstacle) : *obstacle);
+    }
+  }
+
+  bool collect(Post& post) {
+    try {
+      const Value report = parse_json(content_of(file_of(post, ".json")));
+      if (!report["run"].is_text()) return false;
+      settle(post, {post.node.name, report["run"].text()}, report["verdict"].text());
+      return true;
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  }
+
+  std::string describe_death(const Post& post, const std::optional<std::string>& obstacle) const {
+    const std::string log = content_of(file_of(post, ".log"));
+    return fmt::format("its job ended without a run{}; {}", obstacle ? ", and " + *obstacle : "",
+                       !trim(log).empty() ? "its log ends: " + process::quote_end(log)
+                       : fs::exists(file_of(post, ".log"))
+                           ? "its log is empty"
+                           : "it wrote no log, so it may not see the store");
+  }
+
+  void cancel_all() {
+    try {
+      slurm_.cancel_all(name_);
+    } catch (const std::runtime_error& error) {
+      campaign_.tell(fmt::format("The jobs could not be cancelled, so run `scancel --name={}`: {}",
+                                 name_, error.what()));
+    }
+  }
+
+  void give_up() {
+    const std::string late =
+        "it missed the deadline of " + spell_quantity(campaign_.deadline.count(), kTime);
+    for (Post& post : posts_) {
+      if (post.result || collect(post)) continue;
+      lose(post, interrupting_signal() ? "its job was cancelled"
+                 : post.state.is_running
+                     ? late
+                     : fmt::format("{}, still waiting to start ({})", late, post.state.reason));
+    }
+    cancel_all();
+  }
+
+  const Campaign& campaign_;
+  Commands slurm_;
+  std::string name_;
+  fs::path folder_;
+  std::vector<Post> posts_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_news_ = start_;
+  std::string trouble_;
+};
+
+}  // namespace
+
+std::vector<NodeResult> conduct(const Campaign& campaign) {
+  return Conductor(campaign).conduct();
+}
+
+}  // namespace ikbench::slurm

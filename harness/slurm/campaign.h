@@ -1,0 +1,38 @@
+#pragma once
+
+// One job on each node, from submitting them until each has ended or is given up.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/quantity.h"
+
+namespace ikbench::slurm {
+
+struct Campaign {
+  std::optional<std::string> nodelist;
+  std::optional<std::string> partition;
+  std::vector<std::string> options;
+  Seconds deadline{0};
+  /// Each node's gains its label and a JSON report, which tells us its run.
+  std::vector<std::string> command;
+  /// A folder that every node can write to, for the jobs' logs and reports.
+  std::filesystem::path logs;
+  /// Given a line for the user whenever something happens.
+  std::function<void(const std::string&)> tell;
+};
+
+struct NodeResult {
+  std::string node;
+  /// The id of its run; or else why it has none.
+  std::optional<std::string> run;
+  std::string absence;
+};
+
+/// An interrupting signal cancels the jobs. Throws Mistake if none could be submitted.
+std::vector<NodeResult> conduct(const Campaign& campaign);
+
+}  // namespace ikbench::slurm

@@ -1,0 +1,57 @@
+#pragma once
+
+// Slurm, through its own programs. Nothing here needs its accounting, which many clusters lack.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/quantity.h"
+#include "harness/platform/process/launcher.h"
+
+namespace ikbench::slurm {
+
+struct Node {
+  std::string name;
+  std::string partition;
+  /// Why it cannot take a job.
+  std::optional<std::string> obstacle;
+};
+
+struct Job {
+  std::string name;
+  const Node& node;
+  std::vector<std::string> command;
+  std::string log;
+  Seconds time_limit;
+  /// For sbatch. They win over ours, but for the name, the node and the log.
+  std::vector<std::string> options;
+};
+
+struct JobState {
+  bool is_running = false;
+  /// Why it is waiting.
+  std::string reason;
+};
+
+/// Everything here throws std::runtime_error, with what Slurm said.
+class Commands {
+ public:
+  /// Those named, or else all of the partition, or else all of the default one.
+  std::vector<Node> nodes(const std::optional<std::string>& list,
+                          const std::optional<std::string>& partition);
+  /// Asks for the whole node. Gives the job's id.
+  std::string submit(const Job& job);
+  /// By id, the jobs of that name that have not ended.
+  std::map<std::string, JobState> queue(const std::string& name);
+  void cancel(const std::string& id);
+  void cancel_all(const std::string& name);
+
+ private:
+  std::vector<std::string> lines_from(const std::vector<std::string>& command);
+
+  process::Launcher launcher_;
+};
+
+}  // namespace ikbench::slurm

@@ -1,0 +1,36 @@
+#include "reporters/html/markup.h"
+
+#include <fmt/format.h>
+
+#include "harness/core/text.h"
+#include "reporters/layout.h"
+
+namespace ikbench::reporters {
+
+Html::Html(std::string_view text) {
+  for (const char c : printable_lines(repair_utf8(text))) {
+    switch (c) {
+      case '&': markup_ += "&amp;"; break;
+      case '<': markup_ += "&lt;"; break;
+      case '>': markup_ += "&gt;"; break;
+      case '"': markup_ += "&quot;"; break;
+      default: markup_ += c;
+    }
+  }
+}
+
+Html::Html(double number) : markup_(fmt::format("{:.1f}", number)) {}
+
+Html Html::fill(Pattern pattern, std::initializer_list<Html> parts) {
+  Html whole;
+  std::string_view rest = pattern.markup();
+  for (const Html& part : parts) {
+    const std::size_t place = rest.find("{}");
+    whole.markup_.append(rest.substr(0, place)).append(part.markup_);
+    rest = rest.substr(place).substr(2);
+  }
+  whole.markup_ += rest;
+  return whole;
+}
+
+}  // namespace ikbench::reporters

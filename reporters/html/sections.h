@@ -1,0 +1,19 @@
+#pragma once
+
+// The larger parts of a run's page. Each is empty if the run has nothing for it.
+
+#include "harness/core/judged_run.h"
+#include "reporters/html/markup.h"
+
+namespace ikbench::reporters {
+
+/// For each benchmark, the charts that suit its axes and metrics.
+Html chart_cases(const JudgedRun& run);
+
+/// The changes with their intervals, drawn and listed.
+Html show_comparisons(const JudgedRun& run);
+
+/// The nodes that did not pass, the heat map, and each node's run.
+Html show_fleet(const JudgedRun& fleet);
+
+}  // namespace ikbench::reporters

@@ -1,0 +1,133 @@
+# yaml-language-server: $schema=../schemas/suite.v1.json
+name: qualify
+description: Whether a machine is fit for work, by its own limits and beside its siblings
+# `--tag short` runs the inventory, memory and each PCIe link. `--tag long` runs everything.
+vars:
+  # With these defaults a machine is held to what it says of itself. A file in configs/ says what it
+  # should be.
+  gpus: pci_gpu_count # Or a number, which also catches a GPU that has left the bus.
+  gpu_memory: 1GiB
+  link: auto # Or as in `gen5 x16`, to fail a good card in a poor slot too.
+  link_floor: 65% # Healthy links reach 78-90%. This catches a lost generation, or half the lanes.
+  host_floor: 1GB/s
+  peer_floor: 1GB/s
+  memory_floor: 1GB/s
+  disk_floor: 50MB/s
+  pinnable: 1GiB
+  # How far a device or a node may fall behind its siblings.
+  tolerance: 10%
+  shared_tolerance: 25% # Where others contend: for a switch's uplink, or for a disk.
+  may_lack_gpus: false
+  lenient: true # It may have no peers, or not tell its GPUs' memory.
+  backend: auto
+  size: 256MiB
+  path: /var/tmp # A folder on the disk to measure.
+  file_size: 2GiB
+  duration: 5s
+
+defaults:
+  tags: [long]
+  timeout: 2min
+
+benchmarks:
+  - name: inventory
+    tags: [short]
+    workload: environment
+    with: {backend: "${backend}"}
+
+  - name: health
+    tags: [short]
+    workload: environment
+    with: {backend: "${backend}", device: all}
+
+  - name: memory
+    tags: [short]
+    workload: memory
+    with: {op: triad, threads: all, numa: all}
+    warmup: 2
+    samples: 15
+
+  - &copies
+    name: pcie
+    tags: [short]
+    workload: device_copy
+    with: &devices {backend: "${backend}", device: all, link: "${link}", size: "${size}"}
+    matrix:
+      direction: [h2d, d2h]
+    warmup: 3
+    samples: 11
+
+  - <<: *copies
+    name: all_at_once
+    tags: []
+    with: {<<: *devices, contend: all}
+
+  - <<: *copies
+    name: peers
+    tags: []
+    with: {<<: *devices, direction: peer, peer: all}
+    matrix: {}
+
+  - name: pinning
+    workload: pinned_limit
+    with: {backend: "${backend}", device: all, cap: "${pinnable}"}
+
+  - name: disk
+    workload: storage
+    with: {path: "${path}", file_size: "${file_size}", duration: "${duration}", block_size: 256KiB, queue_depth: 64}
+
+gates:
+  - {name: every GPU is there, benchmark: inventory, check: "gpu_count >= ${gpus}"}
+  - {name: GPU memory is whole, benchmark: health, check: "memory >= ${gpu_memory}", optional: "${lenient}"}
+  - {name: memory reaches its floor, benchmark: memory, check: "bandwidth >= ${memory_floor}"}
+  - {name: link is healthy, benchmark: pcie, check: "bandwidth >= ${link_floor} * link_limit", optional: "${may_lack_gpus}"}
+  - {name: link reaches its floor, benchmark: pcie, check: "bandwidth >= ${host_floor}", optional: "${may_lack_gpus}"}
+  - {name: peers reach their floor, benchmark: peers, check: "bandwidth >= ${peer_floor}", optional: "${lenient}"}
+  - {name: memory can be pinned, benchmark: pinning, check: "pinnable >= ${pinnable}", optional: "${may_lack_gpus}"}
+  - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}"}
+
+  # Not every device has these counters. 80 replays are what NVIDIA's DCGM diagnostics allow.
+  - {name: no uncorrected errors, benchmark: health, check: ecc_uncorrected == 0, optional: true}
+  - {name: no remap is pending, benchmark: health, check: remap_pending == 0, optional: true}
+  - {name: no remap has failed, benchmark: health, check: remap_failed == 0, optional: true}
+  - {name: no throttling, benchmark: pcie, check: throttled == 0, optional: true}
+  - {name: no errors under load, benchmark: pcie, check: ecc_errors == 0, optional: true}
+  - {name: few packets are resent, benchmark: pcie, check: replays <= 80, optional: true}
+
+  # Within a machine, which may have too few GPUs to tell.
+  - name: link keeps up with other GPUs
+    benchmark: pcie
+    outlier: {metric: bandwidth, across: device, tolerance: "${tolerance}"}
+    optional: true
+
+  # Across machines, for `ikbench fleet` and `--slurm`.
+  - name: GPUs are as on other nodes
+    benchmark: inventory
+    outlier: {metric: gpu_count, across: node, tolerance: 1%}
+
+  - name: memory is as on other nodes
+    benchmark: inventory
+    outlier: {metric: memory, across: node, tolerance: 2%}
+
+  - name: memory keeps up with other nodes
+    benchmark: memory
+    outlier: {metric: bandwidth, across: node, tolerance: "${tolerance}"}
+
+  - name: link keeps up with other nodes
+    benchmark: pcie
+    outlier: {metric: bandwidth, across: node, tolerance: "${tolerance}"}
+    optional: ${may_lack_gpus}
+
+  - name: shared links keep up with other nodes
+    benchmark: all_at_once
+    outlier: {metric: bandwidth, across: node, tolerance: "${shared_tolerance}"}
+    optional: ${lenient}
+
+  - name: peers keep up with other nodes
+    benchmark: peers
+    outlier: {metric: bandwidth, across: node, tolerance: "${tolerance}"}
+    optional: ${lenient}
+
+  - name: disk keeps up with other nodes
+    benchmark: disk
+    outlier: {metric: bandwidth, across: node, tolerance: "${shared_tolerance}"}

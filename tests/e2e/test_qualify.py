@@ -1,0 +1,102 @@
+"""suites/qualify.yaml with its configs, and outlier gates across devices, on simulated GPUs."""
+
+import pytest
+from driver import ROOT, one
+from fake_machine import Gpu, healthy, hide_real_gpus, install
+
+SUITE = ROOT / "suites/qualify.yaml"
+SMALLER = ["--set", "size=8MiB", "--set", "pinnable=32MiB", "--set", "file_size=16MiB"]
+SMALLER += ["--set", "duration=300ms", "--set", "disk_floor=1MB/s"]
+GPUS_ONLY = ["--filter", "^(inventory|health|pcie)"]
+
+
+def failures(run):
+    return {(gate["name"], gate["case"]) for gate in run.gates if gate["verdict"] == "FAIL"}
+
+
+def test_an_unknown_machine_passes_by_its_own_limits(ikbench):
+    install(ikbench, *[healthy()] * 3)
+    run = ikbench.run(SUITE, *SMALLER, "--tag", "long")
+    assert (run.code, set(run.verdicts)) == (0, {"PASS"}), run.console
+    assert len({case["benchmark"] for case in run.cases.values()}) == 8
+    short = {name.split("/")[0] for name in ikbench.list(SUITE, "--tag", "short")}
+    assert short == {"inventory", "health", "memory", "pcie"}
+
+
+def test_a_slow_device_within_its_own_limit_is_caught_by_its_siblings(ikbench):
+    install(ikbench, healthy(), healthy(rate=0.87 * Gpu().rate), healthy(), healthy())
+    run = ikbench.run(SUITE, *SMALLER, *GPUS_ONLY)
+    assert failures(run) == {
+        ("link keeps up with other GPUs", f"pcie/direction:{way}/device:1")
+        for way in ("h2d", "d2h")
+    }
+
+
+def test_a_gpu_that_the_driver_does_not_show_fails(ikbench):
+    install(ikbench, healthy(), healthy())
+    ikbench.env["FAKE_GPUS"] = ikbench.env["FAKE_GPUS"].split(";")[0]
+    run = ikbench.run(SUITE, *SMALLER, *GPUS_ONLY)
+    assert (run.code, failures(run)) == (1, {("every GPU is there", "inventory")})
+
+
+@pytest.mark.parametrize(
+    ("name", "backend", "link", "memory"),
+    [
+        ("a100", "cuda", (4, 16), 39.4),
+        ("h100", "cuda", (5, 16), 79.1),
+        ("h200", "cuda", (5, 16), 139.7),
+        ("mi300x", "hip", (5, 16), 191.9),
+    ],
+)
+def test_a_config_passes_its_machine_and_misses_a_gpu(ikbench, name, backend, link, memory):
+    gpu = healthy(link, memory=round(memory * 2**30))
+    install(ikbench, gpu, gpu, backend=backend, peers="fabric", fabric_rate=400e9)
+    options = ["--config", ROOT / f"configs/{name}.yaml", "--filter", "^(inventory|health|p[ce])"]
+    run = ikbench.run(SUITE, *options, "--set", "size=16MiB", "--set", "gpus=2")
+    assert run.code == 0, run.console
+    run = ikbench.run(SUITE, *options[:2], "--filter", "^inventory")
+    assert failures(run) == {("every GPU is there", "inventory")}
+
+
+def test_a_machine_without_gpus_passes_only_if_it_is_meant_to_have_none(ikbench):
+    hide_real_gpus(ikbench)
+    assert ikbench.run(SUITE, *SMALLER, *GPUS_ONLY).code != 0
+    run = ikbench.run(SUITE, *SMALLER, "--config", ROOT / "configs/cpu.yaml")
+    assert run.code == 0, run.console
+    assert run.console.count("NOT RUN") == 1
+
+
+def test_a_config_from_a_good_run_fails_a_lesser_machine(ikbench):
+    install(ikbench, healthy(), healthy())
+    assert ikbench.run(SUITE, *SMALLER, *GPUS_ONLY).code == 0
+    assert ikbench.call("init", "good.yaml", "--from-run", "latest").returncode == 0
+    options = [*SMALLER, *GPUS_ONLY, "--config", "good.yaml"]
+    assert ikbench.run(SUITE, *options).code == 0
+    ikbench.env["FAKE_GPUS"] += f" rate={0.85 * Gpu().rate}"
+    failed = {case for _, case in failures(ikbench.run(SUITE, *options))}
+    assert failed == {"pcie/direction:h2d/device:1", "pcie/direction:d2h/device:1"}
+    done = ikbench.call("init", "bad.yaml", "--from-run", "latest")
+    assert done.returncode == 2
+    assert "known to be good" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("items", "verdicts"),
+    [
+        ([100, 101, 99, 90.5], "PPPP"),
+        ([100, 101, 99, 80], "PPPF"),
+        ([100, 101, 99, 50, 51], "PPPFF"),
+        ([100, 130, 70, 115, 85], "PPUPU"),
+        ([100, 50], "UU"),
+    ],
+)
+def test_outliers_are_judged_by_their_siblings_spread(ikbench, items, verdicts):
+    metrics = {"items": {"unit": "count", "better": "higher"}}
+    suite = one(
+        "command",
+        with_={"run": ["echo", '{"items": ${n}}'], "metrics": metrics},
+        matrix={"n": items},
+        samples=6,
+        gates=[{"outlier": {"metric": "items", "across": "n", "tolerance": "10%"}}],
+    )
+    assert "".join(verdict[0] for verdict in ikbench.run(suite).verdicts) == verdicts

@@ -1,0 +1,157 @@
+"""`ikbench run --slurm` on a real cluster of three nodes, whose GPUs are simulated."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import consumers
+import pytest
+from driver import ROOT, eventually, one
+from fake_machine import Gpu, healthy, install
+from generated import verdicts_of
+from records import faults, listed
+
+QUALIFY = [ROOT / "suites/qualify.yaml", "--set=size=8MiB", "--filter=^(inventory|health|pcie)"]
+QUICK = one("command", with_={"run": ["true"]}, samples=6, gates=["time < 1min"])
+# On n2 it says that it has begun, and goes on for long.
+SLOW = 'if [ "$SLURMD_NODENAME" = n2 ]; then echo $PPID > begun; exec sleep 100; fi'
+SLOW_ON_N2 = one("command", with_={"run": ["sh", "-c", SLOW]}, samples=6, gates=["time < 1min"])
+
+
+class Cluster:
+    """Runs commands in the namespaces of a ci/slurm-cluster."""
+
+    def __init__(self, driver, script):
+        self.driver = driver
+        conf = script.stdout.readline().strip()
+        assert conf, "the cluster did not start"
+        self.folder = Path(conf).parent
+        first = script.pid
+        for _ in ("unshare", "the script within"):
+            first = int(Path(f"/proc/{first}/task/{first}/children").read_text())
+        self.enter = ["nsenter", f"--target={first}", "--net", "--pid", "--mount"]
+        self.enter += [f"--wd={driver.folder}", "env", f"SLURM_CONF={conf}"]
+
+    def start(self, *words):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return subprocess.Popen([*self.enter, *words], env=self.driver.env, **pipes)
+
+    def call(self, *words):
+        out, err = (process := self.start(*words)).communicate(timeout=60)
+        assert process.returncode == 0, err
+        return out
+
+    def start_run(self, suite, *options):
+        path = self.driver.suite_path(suite)
+        return self.start(self.driver.binary, "run", path, "--slurm", "--report=json=-", *options)
+
+    def run(self, suite, *options):
+        return finish(self.start_run(suite, *options))
+
+    def wait_for_n2_alone(self):
+        eventually((self.driver.folder / "begun").exists)
+        eventually(lambda: self.call("squeue", "--noheader", "--format=%N") == "n2\n")
+
+
+def finish(process):
+    out, err = process.communicate(timeout=120)
+    assert out, err
+    return process.returncode, json.loads(out), " ".join(err.split())
+
+
+@pytest.fixture
+def cluster(ikbench):
+    consumers.script("/usr/sbin/slurmctld")
+    if os.geteuid() != 0:
+        pytest.skip("a Slurm cluster needs root")
+    command = [ROOT / "ci/slurm-cluster", "sh", "-c", 'echo "$SLURM_CONF"; exec cat']
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as script:
+        yield Cluster(ikbench, script)
+
+
+def test_a_healthy_fleet_passes_and_a_degraded_node_is_named(ikbench, cluster):
+    install(ikbench, healthy(), healthy(), sysfs=False)
+    code, report, console = cluster.run(*QUALIFY)
+    assert (code, verdicts_of(report)) == (0, {"n1": "PASS", "n2": "PASS", "n3": "PASS"}), console
+    assert "[3/3]" in console
+    assert not list(ikbench.folder.glob("runs/.slurm/*"))
+
+    ikbench.env["FAKE_GPUS_n2"] = ikbench.env["FAKE_GPUS"] + f" width=8 rate={Gpu().rate / 2}"
+    code, report, console = cluster.run(*QUALIFY)
+    assert (code, report["bad_nodes"]) == (1, ["n2"])
+    failed = {(g["node"], g["case"]) for g in report["gates"] if g["verdict"] == "FAIL"}
+    assert failed == {("n2", f"pcie/direction:{way}/device:1") for way in ("h2d", "d2h")}
+    assert "1 of 3 nodes is bad" in console
+    assert "half of the 16 lanes" in console
+
+    # The store alone gives the same verdict.
+    for words in (["report", report["run"]], ["fleet"]):
+        again = ikbench.call(*words, "--report=json=-")
+        assert (again.returncode, json.loads(again.stdout)["gates"]) == (1, report["gates"])
+    assert not faults(ikbench, report["run"])
+
+
+def test_a_killed_node_is_reported_and_the_others_evidence_is_whole(ikbench, cluster):
+    process = cluster.start_run(SLOW_ON_N2)
+    cluster.wait_for_n2_alone()
+    # As a loss of power would: its daemon, and the job's step with all that it started.
+    victims = [(cluster.folder / "n2.pid").read_text().strip()]
+    pid = (ikbench.folder / "begun").read_text().strip()
+    while pid != "1":
+        victims.append(pid)
+        pid = cluster.call("ps", "-o", "ppid=", pid).strip()
+    cluster.call("sh", "-c", 'kill -KILL "$@" || true', "sh", *victims[:1], *victims[:0:-1])
+    code, report, console = finish(process)
+    assert (code, verdicts_of(report)) == (3, {"n1": "PASS", "n2": "NOT RUN", "n3": "PASS"})
+    assert "Slurm has it as down" in report["nodes"][1]["reason"], console
+    assert not faults(ikbench)
+    assert {report["nodes"][i]["run"] for i in (0, 2)} == set(listed(ikbench, "--role", "run"))
+
+
+def test_a_drained_node_is_not_run_unless_it_is_allowed_to_be_missing(cluster):
+    cluster.call("scontrol", "update", "NodeName=n3", "State=DRAIN", "Reason=bad fan")
+    code, report, console = cluster.run(QUICK)
+    assert (code, verdicts_of(report)["n3"], report["bad_nodes"]) == (3, "NOT RUN", [])
+    assert "n3: Slurm has it as drained (bad fan)" in console
+    code, report, _ = cluster.run(QUICK, "--nodelist=n[2-3]", "--allow-missing=1")
+    assert (code, verdicts_of(report)) == (0, {"n2": "PASS", "n3": "NOT RUN"})
+    assert cluster.run(QUICK, "--nodelist=n3", "--allow-missing=1")[0] == 3
+
+
+def test_a_late_node_is_given_up_and_its_job_cancelled(cluster):
+    code, report, _ = cluster.run(SLOW_ON_N2, "--nodelist=n2", "--deadline=2s")
+    assert code == 3
+    assert "missed the deadline of 2s" in report["nodes"][0]["reason"]
+    eventually(lambda: not cluster.call("squeue", "--noheader"))
+
+
+def test_ctrl_c_cancels_the_jobs(cluster):
+    process = cluster.start_run(SLOW_ON_N2)
+    cluster.wait_for_n2_alone()
+    child = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+    os.kill(int(child), signal.SIGINT)
+    code, report, _ = finish(process)
+    assert (code, report["verdict"]) == (130, "INTERRUPTED")
+    assert verdicts_of(report) == {"n1": "PASS", "n2": "NOT RUN", "n3": "PASS"}
+    eventually(lambda: not cluster.call("squeue", "--noheader"))
+
+
+def test_mistakes_are_refused_before_any_job_is_submitted(ikbench, cluster):
+    for suite, option, message in (
+        (one("memroy"), "--partition=all", "did you mean 'memory'"),
+        (QUICK, "--partition=none", "Slurm has no such nodes"),
+        (QUICK, "--slurm-arg=--no-such-option", "no job was submitted"),
+    ):
+        _, err = (process := cluster.start_run(suite, option)).communicate(timeout=60)
+        assert process.returncode == 2
+        assert message in err
+    assert not list(ikbench.folder.glob("runs/ev_*"))
+
+
+def test_without_slurm_it_says_what_is_needed(ikbench):
+    ikbench.env["PATH"] = "/nowhere"
+    assert "needs Slurm's commands" in ikbench.refuse(one("memory"), "--slurm")
