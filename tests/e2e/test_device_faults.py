@@ -135,6 +135,14 @@ def test_a_broken_driver_is_not_taken_for_no_gpu(ikbench, backend):
     assert "Init failed" in run.case["reason"]
 
 
+@pytest.mark.parametrize(("backend", "status"), [("cuda", 2), ("hip", 2), ("opencl", -6)])
+def test_a_driver_with_no_memory_to_start_in_is_not_taken_for_no_gpu(ikbench, backend, status):
+    install(ikbench, Gpu(), backend=backend, init_status=status)
+    run = ikbench.run(copies())
+    assert (run.code, statuses(run)) == (4, ["error"])
+    assert f"MEMORY ({status})" in run.case["reason"].upper()
+
+
 @cuda_and_hip
 def test_a_named_backend_without_a_gpu_is_not_swapped(ikbench, backend):
     hide_real_gpus(ikbench)
@@ -205,6 +213,14 @@ def test_devices_on_numa_nodes_without_cpus_or_memory_are_measured(ikbench, back
 def test_the_pinning_limit_is_found(ikbench, backend):
     install(ikbench, Gpu(), backend=backend, pin_limit=170 * MIB)
     assert values(ikbench.run(pinning("1GiB")).case) == {"pinnable": 160 * MIB, "capped": 0}
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(1, "ok"), (304, "ok"), (214, "error")])
+def test_cuda_has_other_ways_to_refuse_to_pin(ikbench, status, outcome):
+    install(ikbench, Gpu(), pin_limit=40 * MIB, pin_status=status)
+    case = ikbench.run(pinning("1GiB")).case
+    assert case["status"] == outcome
+    assert outcome == "error" or values(case) == {"pinnable": 32 * MIB, "capped": 0}
 
 
 def test_the_pinning_search_stops_short_of_the_available_memory(ikbench):

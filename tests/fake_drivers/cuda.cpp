@@ -180,6 +180,8 @@ int cuMemFree_v2(Address address) {
 int cuMemHostAlloc(void** address, std::size_t size, unsigned flags) {
   return in_context([&](Gpu&) {
     require(flags <= 7, kInvalidValue);
+    require(static_cast<double>(size) <= machine().pin_limit,
+            static_cast<int>(machine().pin_status));
     *address = allocate_pinned(size);
   });
 }

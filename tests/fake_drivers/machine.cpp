@@ -44,6 +44,7 @@ Machine read_machine() {
                                  {"nvml_init_status", &host.nvml_init_status},
                                  {"nvml_fault", &host.nvml_fault},
                                  {"pin_limit", &host.pin_limit},
+                                 {"pin_status", &host.pin_status},
                                  {"uplink_rate", &host.uplink_rate},
                                  {"peers", &host.peers},
                                  {"fabric_rate", &host.fabric_rate}});

@@ -108,12 +108,14 @@ struct Gpu {
 };
 
 struct Machine {
-  /// What starting a compute driver, or NVML, returns.
+  /// What starting a compute driver, or NVML, returns. OpenCL's codes are the negative ones.
   double init_status = 0;
   double nvml_init_status = 0;
   /// "hang" or "crash": what starting NVML does instead.
   std::string nvml_fault;
   double pin_limit = kUnlimited;
+  /// What CUDA returns beyond that limit.
+  double pin_status = int{kOutOfMemory};
   /// Bytes a second, shared equally by the GPUs that have copies in flight.
   double uplink_rate = kUnlimited;
   /// "pcie", "none", or "fabric", which carries `fabric_rate`.

@@ -135,6 +135,7 @@ int clGetDeviceIDs(void* platform, Flags type, Uint room, void** devices, Uint* 
   constexpr Flags kGpu = 4;
   std::deque<Gpu>& gpus = machine().gpus;
   if (platform != &machine()) return kInvalidPlatform;
+  if (machine().init_status < 0) return static_cast<int>(machine().init_status);
   if ((type & kGpu) == 0 || gpus.empty()) return kDeviceNotFound;
   for (Size index = 0; index < room && index < gpus.size(); ++index) devices[index] = &gpus[index];
   if (count != nullptr) *count = static_cast<Uint>(gpus.size());

@@ -15,6 +15,8 @@ static_assert(kSuccess == CUDA_SUCCESS);
 static_assert(kOutOfMemory == CUDA_ERROR_OUT_OF_MEMORY);
 static_assert(kStubLibrary == CUDA_ERROR_STUB_LIBRARY);
 static_assert(kNoDevice == CUDA_ERROR_NO_DEVICE);
+static_assert(kInvalidValue == CUDA_ERROR_INVALID_VALUE);
+static_assert(kOperatingSystem == CUDA_ERROR_OPERATING_SYSTEM);
 static_assert(kPeerAccessAlreadyEnabled == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
 static_assert(kAttributeIntegrated == CU_DEVICE_ATTRIBUTE_INTEGRATED);
 static_assert(kAttributeL2CacheSize == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);

@@ -35,10 +35,15 @@ Device& Backend::device(std::int64_t index) const {
 Backend load_backend(std::string_view key) {
   const Loader* loader = std::ranges::find(kLoaders, key, &Loader::key);
   if (loader == std::end(kLoaders)) throw std::logic_error("there is no such back end");
-  Backend backend = loader->load();
-  backend.key = loader->key;
-  backend.title = loader->title;
-  return backend;
+  try {
+    Backend backend = loader->load();
+    backend.key = loader->key;
+    backend.title = loader->title;
+    return backend;
+  } catch (const OutOfMemory& shortage) {
+    // As a Skip, it would make a driver that cannot start pass for a machine without a GPU.
+    throw std::runtime_error(shortage.what());
+  }
 }
 
 std::vector<std::string> backend_names() {

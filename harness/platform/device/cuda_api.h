@@ -16,9 +16,11 @@ using StreamId = void*;
 using Event = void*;
 
 inline constexpr Status kSuccess = 0;
+inline constexpr Status kInvalidValue = 1;
 inline constexpr Status kOutOfMemory = 2;
 inline constexpr Status kStubLibrary = 34;
 inline constexpr Status kNoDevice = 100;
+inline constexpr Status kOperatingSystem = 304;
 inline constexpr Status kPeerAccessAlreadyEnabled = 704;
 
 inline constexpr int kAttributeIntegrated = 18;

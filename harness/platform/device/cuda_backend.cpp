@@ -16,14 +16,16 @@ const cuda::Api& api() {
   return loaded;
 }
 
-void check(cuda::Status status, std::string_view function) {
-  if (status == cuda::kSuccess) return;
+std::string describe(cuda::Status status, std::string_view function) {
   const char* name = nullptr;
   api().error_name.if_present(status, &name);
-  const std::string message =
-      fmt::format("{} failed: {} ({})", function, name != nullptr ? name : "error", status);
-  if (status == cuda::kOutOfMemory) throw OutOfMemory(message);
-  throw std::runtime_error(message);
+  return fmt::format("{} failed: {} ({})", function, name != nullptr ? name : "error", status);
+}
+
+void check(cuda::Status status, std::string_view function) {
+  if (status == cuda::kSuccess) return;
+  if (status == cuda::kOutOfMemory) throw OutOfMemory(describe(status, function));
+  throw std::runtime_error(describe(status, function));
 }
 
 template <typename Function, typename... Arguments>
@@ -73,7 +75,11 @@ class CudaDevice final : public Device {
   Handle allocate_pinned(std::size_t size) override {
     make_current();
     void* address = nullptr;
-    call(api().allocate_host, &address, size, cuda::kHostAllocPortable);
+    const cuda::Status status = api().allocate_host(&address, size, cuda::kHostAllocPortable);
+    // Depending on the driver and the kernel, a size that cannot be locked gives these too.
+    if (status == cuda::kInvalidValue || status == cuda::kOperatingSystem)
+      throw OutOfMemory(describe(status, "cuMemHostAlloc"));
+    check(status, "cuMemHostAlloc");
     return own(address, [](void* memory) { api().free_host.if_present(memory); });
   }
 
