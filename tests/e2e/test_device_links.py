@@ -103,6 +103,20 @@ def test_peers_without_access_go_through_the_host(ikbench, backend):
     assert "no peer access" in run.gates[0]["reason"]
 
 
+@cuda_and_hip
+def test_peer_access_may_go_only_one_way(ikbench, backend):
+    install(ikbench, Gpu(), Gpu(), peers="one_way", backend=backend)
+    there, back = ikbench.run(copies("direction: peer, device: all")).cases.values()
+    assert values(there)["bandwidth"] == reads(Gpu().rate)
+    assert values(back)["bandwidth"] == reads(Gpu().rate / 2)
+
+
+def test_a_device_is_measured_with_more_peers_than_it_can_have_at_once(ikbench):
+    install(ikbench, *[Gpu()] * 10)
+    run = ikbench.run(copies("direction: peer, peer: all"))
+    assert [values(case)["bandwidth"] for case in run.cases.values()] == [reads(Gpu().rate)] * 9
+
+
 def test_without_nvml_a_fast_peer_copy_is_not_held_to_pcie(ikbench):
     install(ikbench, Gpu(), Gpu(), peers="fabric", nvml_init_status=18)
     assert values(ikbench.run(copies("direction: peer")).case)["link_limit"] is None

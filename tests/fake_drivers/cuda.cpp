@@ -260,15 +260,22 @@ int cuEventElapsedTime_v2(float* milliseconds, void* start, void* end) {
 }
 
 int cuDeviceCanAccessPeer(int* possible, int device, int peer) {
-  return after_init(
-      [&] { *possible = &gpu_at(device) != &gpu_at(peer) && machine().peers != "none" ? 1 : 0; });
+  return after_init([&] { *possible = can_access_peer(gpu_at(device), gpu_at(peer)) ? 1 : 0; });
 }
 
 int cuCtxEnablePeerAccess(void* peer, unsigned flags) {
+  constexpr int kMostPeers = 8;
   return in_context([&](Gpu& gpu) {
     require(flags == 0, kInvalidValue);
     enable_peer_access(gpu, gpu_of(peer));
+    if (machine().peers == "fabric" || count_peers(gpu) <= kMostPeers) return;
+    disable_peer_access(gpu, gpu_of(peer));
+    throw Refusal{kTooManyPeers};
   });
+}
+
+int cuCtxDisablePeerAccess(void* peer) {
+  return in_context([&](Gpu& gpu) { disable_peer_access(gpu, gpu_of(peer)); });
 }
 
 int cuMemcpyPeerAsync(Address to, void* to_context, Address from, void* from_context,

@@ -82,8 +82,7 @@ int hipDeviceGetAttribute(int* value, int attribute, int device) {
 }
 
 int hipDeviceCanAccessPeer(int* possible, int device, int peer) {
-  return after_init(
-      [&] { *possible = &gpu_at(device) != &gpu_at(peer) && machine().peers != "none" ? 1 : 0; });
+  return after_init([&] { *possible = can_access_peer(gpu_at(device), gpu_at(peer)) ? 1 : 0; });
 }
 
 int hipDeviceEnablePeerAccess(int peer, unsigned flags) {

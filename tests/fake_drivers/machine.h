@@ -30,6 +30,8 @@ enum Code : int {
   kInvalidHandle = 400,
   kNotReady = 600,
   kPeerAccessAlreadyEnabled = 704,
+  kPeerAccessNotEnabled = 705,
+  kTooManyPeers = 711,
 };
 
 /// Thrown inside a fake, and turned into a status before it can leave.
@@ -118,7 +120,8 @@ struct Machine {
   double pin_status = int{kOutOfMemory};
   /// Bytes a second, shared equally by the GPUs that have copies in flight.
   double uplink_rate = kUnlimited;
-  /// "pcie", "none", or "fabric", which carries `fabric_rate`.
+  /// "pcie", "none", "one_way" (a GPU reaches only those after it), or "fabric", which carries
+  /// `fabric_rate`.
   std::string peers = "pcie";
   double fabric_rate = 300e9;
 

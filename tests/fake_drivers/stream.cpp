@@ -104,11 +104,27 @@ void Stream::finish_first(std::uint64_t copies) {
   require(!gpu_.broken, kEccUncorrectable);
 }
 
+bool can_access_peer(const Gpu& from, const Gpu& to) {
+  const std::string& peers = machine().peers;
+  return peers == "one_way" ? from.index < to.index : &from != &to && peers != "none";
+}
+
 void enable_peer_access(const Gpu& from, const Gpu& to) {
   require(&from != &to, kInvalidDevice);
-  require(machine().peers != "none", kPeerAccessUnsupported);
+  require(can_access_peer(from, to), kPeerAccessUnsupported);
   const std::scoped_lock lock(peers_mutex);
   require(enabled_peers.emplace(&from, &to).second, kPeerAccessAlreadyEnabled);
+}
+
+void disable_peer_access(const Gpu& from, const Gpu& to) {
+  const std::scoped_lock lock(peers_mutex);
+  require(enabled_peers.erase({&from, &to}) == 1, kPeerAccessNotEnabled);
+}
+
+std::ptrdiff_t count_peers(const Gpu& from) {
+  const std::scoped_lock lock(peers_mutex);
+  return std::ranges::count_if(enabled_peers,
+                               [&](const auto& pair) { return pair.first == &from; });
 }
 
 float milliseconds_between(const Mark& start, const Mark& end) {

@@ -57,8 +57,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::deque<Pending> pending_;
 };
 
+bool can_access_peer(const Gpu& from, const Gpu& to);
 /// Lets `from` reach `to`'s memory. Until then their copies are staged, at half the rate.
 void enable_peer_access(const Gpu& from, const Gpu& to);
+void disable_peer_access(const Gpu& from, const Gpu& to);
+/// How many others `from` has been let reach.
+std::ptrdiff_t count_peers(const Gpu& from);
 
 /// Milliseconds, with the refusals that cuEventElapsedTime and hipEventElapsedTime share.
 float milliseconds_between(const Mark& start, const Mark& end);

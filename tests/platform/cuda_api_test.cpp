@@ -43,6 +43,7 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(release_context, cuDevicePrimaryCtxRelease),
     IKBENCH_CHECKED(set_context, cuCtxSetCurrent),
     IKBENCH_CHECKED(enable_peer_access, cuCtxEnablePeerAccess),
+    IKBENCH_CHECKED(disable_peer_access, cuCtxDisablePeerAccess),
     IKBENCH_CHECKED(allocate, cuMemAlloc),
     IKBENCH_CHECKED(free, cuMemFree),
     IKBENCH_CHECKED(allocate_host, cuMemHostAlloc),

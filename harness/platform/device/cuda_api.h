@@ -50,6 +50,7 @@ struct Api {
   Symbol<"cuDevicePrimaryCtxRelease_v2", Status(Ordinal)> release_context{library};
   Symbol<"cuCtxSetCurrent", Status(Context)> set_context{library};
   Symbol<"cuCtxEnablePeerAccess", Status(Context, unsigned)> enable_peer_access{library};
+  Symbol<"cuCtxDisablePeerAccess", Status(Context)> disable_peer_access{library};
 
   Symbol<"cuMemAlloc_v2", Status(Address*, std::size_t)> allocate{library};
   Symbol<"cuMemFree_v2", Status(Address)> free{library};

@@ -85,24 +85,35 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Stream> make_stream() override;
 
-  PeerRoute connect_to(Device& peer) override {
+  PeerLink connect_to(Device& peer) override {
     auto& other = static_cast<CudaDevice&>(peer);
-    int possible = 0;
-    call(api().can_access_peer, &possible, ordinal_, other.ordinal_);
-    if (possible == 0) return PeerRoute::ThroughHost;
-    enable_access_to(other);
-    other.enable_access_to(*this);
-    const auto nvlink =
-        NvmlDevice(facts().pci_address).has_nvlink_to(NvmlDevice(peer.facts().pci_address));
-    if (!nvlink) return PeerRoute::Direct;
-    return *nvlink ? PeerRoute::Fabric : PeerRoute::Pcie;
+    if (!can_access(other)) return {};
+    PeerLink link{.route = PeerRoute::Direct};
+    link.access.push_back(enable_access_to(other));
+    if (other.can_access(*this)) link.access.push_back(other.enable_access_to(*this));
+    if (const auto nvlink =
+            NvmlDevice(facts().pci_address).has_nvlink_to(NvmlDevice(peer.facts().pci_address))) {
+      link.route = *nvlink ? PeerRoute::Fabric : PeerRoute::Pcie;
+    }
+    return link;
   }
 
  private:
-  void enable_access_to(CudaDevice& other) {
+  /// It says nothing of the other direction.
+  bool can_access(const CudaDevice& other) const {
+    int possible = 0;
+    call(api().can_access_peer, &possible, ordinal_, other.ordinal_);
+    return possible != 0;
+  }
+
+  /// Null if a contender in the same case holds the access already.
+  Handle enable_access_to(CudaDevice& other) {
+    cuda::Context peer = other.context();
     make_current();
-    const cuda::Status status = api().enable_peer_access(other.context(), 0);
-    if (status != cuda::kPeerAccessAlreadyEnabled) check(status, "cuCtxEnablePeerAccess");
+    const cuda::Status status = api().enable_peer_access(peer, 0);
+    if (status == cuda::kPeerAccessAlreadyEnabled) return {};
+    check(status, "cuCtxEnablePeerAccess");
+    return own(peer, [](void* owned) { api().disable_peer_access.if_present(owned); });
   }
 
   cuda::Ordinal ordinal_;

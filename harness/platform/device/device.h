@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/core/quantity.h"
 #include "harness/core/workload.h"
@@ -58,6 +59,13 @@ enum class PeerRoute {
   Pcie,
   Fabric,  ///< NVLink or Infinity Fabric.
   Direct,  ///< One of the last two, and the driver does not say which.
+};
+
+struct PeerLink {
+  PeerRoute route = PeerRoute::ThroughHost;
+  /// What must be held while copies run, and then given back: a CUDA device has room for only
+  /// eight peers, unless NVSwitch joins them.
+  std::vector<Handle> access;
 };
 
 /// One end of a copy.
@@ -114,7 +122,7 @@ class Device {
   virtual std::unique_ptr<Stream> make_stream() = 0;
   /// Prepares for copies to `peer`, another device of this back end. Throws Skip if the back end
   /// has no such copies.
-  virtual PeerRoute connect_to(Device& peer) = 0;
+  virtual PeerLink connect_to(Device& peer) = 0;
 
  private:
   DeviceFacts facts_;

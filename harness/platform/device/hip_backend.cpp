@@ -94,6 +94,13 @@ class HipStream final : public Stream {
   Handle stream_;
 };
 
+/// It says nothing of the other direction.
+bool can_access(const Device& from, const Device& to) {
+  int possible = 0;
+  call(api().can_access_peer, &possible, from.facts().index, to.facts().index);
+  return possible != 0;
+}
+
 void enable_access(const Device& from, const Device& to) {
   make_current(from);
   const hip::Status status = api().enable_peer_access(to.facts().index, 0);
@@ -121,20 +128,18 @@ class HipDevice final : public Device {
 
   std::unique_ptr<Stream> make_stream() override { return std::make_unique<HipStream>(*this); }
 
-  PeerRoute connect_to(Device& peer) override {
-    int possible = 0;
-    call(api().can_access_peer, &possible, facts().index, peer.facts().index);
-    if (possible == 0) return PeerRoute::ThroughHost;
+  PeerLink connect_to(Device& peer) override {
+    if (!can_access(*this, peer)) return {};
     enable_access(*this, peer);
-    enable_access(peer, *this);
+    if (can_access(peer, *this)) enable_access(peer, *this);
     std::uint32_t type = 0;
     std::uint32_t hops = 0;
     if (api().link_type.if_present(facts().index, peer.facts().index, &type, &hops) ==
         hip::kSuccess) {
-      if (type == hip::kLinkXgmi) return PeerRoute::Fabric;
-      if (type == hip::kLinkPcie) return PeerRoute::Pcie;
+      if (type == hip::kLinkXgmi) return {.route = PeerRoute::Fabric};
+      if (type == hip::kLinkPcie) return {.route = PeerRoute::Pcie};
     }
-    return PeerRoute::Direct;
+    return {.route = PeerRoute::Direct};
   }
 };
 

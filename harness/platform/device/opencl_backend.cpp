@@ -132,7 +132,7 @@ class OpenClDevice final : public Device {
     return std::make_unique<OpenClStream>(make_queue());
   }
 
-  PeerRoute connect_to(Device& /*peer*/) override {
+  PeerLink connect_to(Device& /*peer*/) override {
     throw Skip("OpenCL has no copy from one device to another: use CUDA or HIP");
   }
 

@@ -17,7 +17,7 @@ Copier::Copier(platform::Device& device, platform::Device* peer, const Settings&
       settings_(settings),
       locality_(platform::locality_of(device.facts())) {
   const platform::ThreadAffinity near_device(locality_.cpus);
-  if (peer_ != nullptr) peer_route_ = device_.connect_to(*peer_);
+  if (peer_ != nullptr) peer_link_ = device_.connect_to(*peer_);
   require_host_memory();
 
   const Memory host = settings_.pinned ? Memory::Pinned : Memory::Pageable;

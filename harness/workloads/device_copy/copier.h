@@ -23,7 +23,9 @@ class Copier {
 
   platform::Device& device() const { return device_; }
   platform::Device* peer() const { return peer_; }
-  std::optional<platform::PeerRoute> peer_route() const { return peer_route_; }
+  std::optional<platform::PeerRoute> peer_route() const {
+    return peer_ != nullptr ? std::optional(peer_link_.route) : std::nullopt;
+  }
   const platform::Locality& locality() const { return locality_; }
 
   /// From the start of the first of `rounds` to the end of the last.
@@ -65,7 +67,7 @@ class Copier {
   platform::Device* peer_;
   Settings settings_;
   platform::Locality locality_;
-  std::optional<platform::PeerRoute> peer_route_;
+  platform::PeerLink peer_link_;
   std::vector<Lane> lanes_;
 };
 
