@@ -141,7 +141,8 @@ int hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_devic
 int hipStreamCreateWithFlags(void** stream, unsigned flags) {
   return after_init([&] {
     require(flags <= 1, kInvalidValue);
-    *stream = streams.add(std::make_shared<Stream>(gpu_at(current)));
+    // Pinned memory that is only "portable" is not coherent.
+    *stream = streams.add(std::make_shared<Stream>(gpu_at(current), false));
   });
 }
 

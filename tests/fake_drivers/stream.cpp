@@ -74,6 +74,8 @@ Mark Stream::mark() {
 
 void Stream::wait() {
   finish_first(finished_ + pending_.size());
+  for (const auto& [to, copy] : unseen_) std::memcpy(to, copy.from.bytes, copy.size);
+  unseen_.clear();
 }
 
 void Stream::deliver(const Pending& copy) {
@@ -84,7 +86,12 @@ void Stream::deliver(const Pending& copy) {
   }
   if (fault == "ecc") gpu_.broken = true;
   if (fault == "drop") return;
-  std::memcpy(copy.to.bytes, copy.from.bytes, copy.size - (fault == "truncate" ? 1 : 0));
+  const std::size_t size = copy.size - (fault == "truncate" ? 1 : 0);
+  if (is_coherent_ || copy.to.gpu != nullptr) {
+    std::memcpy(copy.to.bytes, copy.from.bytes, size);
+  } else {
+    unseen_[copy.to.bytes] = {copy.to, copy.from, size, copy.end};
+  }
 }
 
 void Stream::finish_first(std::uint64_t copies) {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 
 #include "tests/fake_drivers/machine.h"
@@ -28,7 +29,8 @@ struct Mark {
 /// For one thread at a time.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
-  explicit Stream(Gpu& gpu) : gpu_(gpu) {}
+  /// Unless it `is_coherent`, the host sees what is copied to it only after wait(), not a mark.
+  explicit Stream(Gpu& gpu, bool is_coherent = true) : gpu_(gpu), is_coherent_(is_coherent) {}
 
   Gpu& gpu() const { return gpu_; }
 
@@ -52,9 +54,12 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void finish_first(std::uint64_t copies);
 
   Gpu& gpu_;
+  bool is_coherent_;
   double clock_ = 0;
   std::uint64_t finished_ = 0;
   std::deque<Pending> pending_;
+  /// By destination: copies that have ended, and that the host cannot see yet.
+  std::map<std::byte*, Pending> unseen_;
 };
 
 bool can_access_peer(const Gpu& from, const Gpu& to);

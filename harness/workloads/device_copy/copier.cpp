@@ -124,10 +124,13 @@ void Copier::stay_busy_until(const std::function<bool()>& done) {
 }
 
 void Copier::poison() {
+  drain();
   for (Lane& lane : lanes_) lane.destination.fill(lane.pattern.inverted());
 }
 
-void Copier::verify() const {
+void Copier::verify() {
+  // Under HIP, waiting for an event need not show the host what was copied to its pinned memory.
+  drain();
   for (const Lane& lane : lanes_) {
     if (const auto offset = lane.destination.find_mismatch(lane.pattern)) {
       throw std::runtime_error(fmt::format(

@@ -43,7 +43,7 @@ class Copier {
   /// Makes every bit of each destination wrong.
   void poison();
   /// Throws unless each destination holds what its source was given.
-  void verify() const;
+  void verify();
 
  private:
   struct Lane {

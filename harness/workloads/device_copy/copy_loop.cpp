@@ -68,7 +68,7 @@ void CopyLoop::start_measuring() {
 }
 
 void CopyLoop::finish(Result& result) {
-  for (const Copier& copier : copiers_) copier.verify();
+  for (Copier& copier : copiers_) copier.verify();
   Copier& subject = copiers_.front();
   platform::describe_device(choice_, subject.device(), result);
   report_link(subject, settings_, result);
