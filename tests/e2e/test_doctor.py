@@ -191,6 +191,13 @@ def test_a_hidden_gpu_is_no_fault_but_a_lost_one_is(ikbench, variables, changes,
     assert states(report)[:7] == ["usable"] * 7
 
 
+def test_a_gpu_that_a_job_may_not_use_has_not_fallen_off_the_bus(ikbench):
+    h100_host(ikbench, changes={7: {"forbidden": 1}})
+    ikbench.env |= {"CUDA_VISIBLE_DEVICES": "0,1,2,3,4,5,6", "SLURM_JOB_ID": "1"}
+    report, _ = doctor(ikbench)
+    assert (states(report), report["healthy"]) == (["usable"] * 7 + ["withheld"], True)
+
+
 def test_a_gpu_that_its_driver_does_not_show_is_a_fault_unless_a_job_was_not_given_it(ikbench):
     h100_host(ikbench)
     ikbench.env["FAKE_GPUS"] = ikbench.env["FAKE_GPUS"].rsplit(";", 1)[0]

@@ -49,6 +49,16 @@ def test_each_device_has_its_own_facts_and_unsupported_is_not_zero(ikbench):
     assert (third["link_gen"], third["max_link_gen"], third["throttled"]) == (3, 3, None)
 
 
+def test_a_change_of_clocks_is_not_throttling(ikbench):
+    install(ikbench, Gpu(settings={"changing_clocks": 1}), Gpu(settings={"clock_events": 0x8}))
+    assert ikbench.run(devices("throttled == 0")).verdicts == ["PASS", "FAIL"]
+
+
+def test_a_crowd_of_processes_is_counted(ikbench):
+    install(ikbench, Gpu(settings={"processes": 1000}))
+    assert values(ikbench.run(devices()).case)["processes"] == 1000
+
+
 def test_amd_s_health_comes_from_sysfs(ikbench):
     files = {
         "mem_info_vram_total": "1000",

@@ -73,6 +73,8 @@ Machine read_machine() {
                    {"application_clock", &gpu.application_clock},
                    {"compute_mode", &gpu.compute_mode},
                    {"lost", &gpu.lost},
+                   {"changing_clocks", &gpu.changing_clocks},
+                   {"forbidden", &gpu.forbidden},
                    {"fault", &gpu.fault},
                    {"fault_size", &gpu.fault_size},
                    {"timer_scale", &gpu.timer_scale}});

@@ -87,6 +87,10 @@ struct Gpu {
   double compute_mode = 0;
   /// 1 if it has fallen off the bus: NVML counts it and cannot reach it.
   double lost = 0;
+  /// 1 if NVML counts it and this process may not use it.
+  double forbidden = 0;
+  /// 1 if its clocks are changing when NVML is first asked why they are low.
+  double changing_clocks = 0;
 
   /// What happens to a copy of `fault_size` bytes: "drop" (nothing arrives), "truncate" (the last
   /// byte does not), "hang", "crash", or "ecc" (it fails, as does every later copy).

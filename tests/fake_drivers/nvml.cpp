@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "tests/fake_drivers/machine.h"
 
@@ -16,6 +17,7 @@ using Wide = unsigned long long;
 constexpr int kUninitialized = 1;
 constexpr int kInvalidArgument = 2;
 constexpr int kNotSupported = 3;
+constexpr int kNoPermission = 4;
 constexpr int kNotFound = 6;
 constexpr int kInsufficientSize = 7;
 constexpr int kGpuIsLost = 15;
@@ -92,6 +94,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
   if (!started) return kUninitialized;
   for (Gpu& gpu : machine().gpus) {
     if (::strcasecmp(address, gpu.address.c_str()) == 0) {
+      if (gpu.forbidden != 0) return kNoPermission;
       *device = &gpu;
       return kSuccess;
     }
@@ -146,7 +149,13 @@ int nvmlDeviceGetTotalEccErrors(void* device, int type, int counter, Wide* count
 }
 
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* device, Wide* mask) {
-  return status_of([&] { *mask = static_cast<Wide>(gpu_with_health(device).clock_events); });
+  constexpr Wide kHardwareSlowdown = 0x8;
+  static std::atomic<bool> asked = false;
+  return status_of([&] {
+    const Gpu& gpu = gpu_with_health(device);
+    *mask = static_cast<Wide>(gpu.clock_events);
+    if (gpu.changing_clocks != 0 && !asked.exchange(true)) *mask |= kHardwareSlowdown;
+  });
 }
 
 int nvmlSystemGetCudaDriverVersion(int* version) {
@@ -166,6 +175,7 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
     require(index < machine().gpus.size(), kInvalidArgument);
     Gpu& gpu = machine().gpus.rbegin()[index];
     require(gpu.lost == 0, kGpuIsLost);
+    require(gpu.forbidden == 0, kNoPermission);
     *device = &gpu;
   });
 }
@@ -252,8 +262,11 @@ int nvmlDeviceGetRemappedRows(void* device, unsigned* correctable, unsigned* unc
 }
 
 #ifndef FAKE_OLD_DRIVER
+/// Its entries are as long as in early R535 drivers.
 int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void* processes) {
-  return nvmlDeviceGetComputeRunningProcesses_v2(device, count, processes);
+  const int status = nvmlDeviceGetComputeRunningProcesses_v2(device, count, processes);
+  if (status == kSuccess) std::memset(processes, 0xff, std::size_t{32} * *count);
+  return status;
 }
 
 int nvmlDeviceGetMemoryInfo_v2(void* device, Wide* fields) {

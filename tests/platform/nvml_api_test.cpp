@@ -11,6 +11,7 @@ namespace ikbench::platform::nvml {
 namespace {
 
 static_assert(kSuccess == NVML_SUCCESS);
+static_assert(kNoPermission == NVML_ERROR_NO_PERMISSION);
 static_assert(kEccCorrected == NVML_MEMORY_ERROR_TYPE_CORRECTED);
 static_assert(kEccUncorrected == NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
 static_assert(kEccSinceDriverLoad == NVML_VOLATILE_ECC);

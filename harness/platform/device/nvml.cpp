@@ -1,5 +1,7 @@
 #include "harness/platform/device/nvml.h"
 
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "harness/platform/device/nvml_library.h"
@@ -74,8 +76,20 @@ Known<std::vector<std::string>> NvmlDevice::slowdowns() const {
       {nvml::kHardwareThermalSlowdown, "hardware thermal slowdown"},
       {nvml::kPowerBrake, "power brake"},
   };
-  auto mask = ask<nvml::Wide>(&nvml::Api::clock_events);
-  if (std::holds_alternative<Missing>(mask)) mask = ask<nvml::Wide>(&nvml::Api::throttle_reasons);
+  const auto read_mask = [this] {
+    const auto newer = ask<nvml::Wide>(&nvml::Api::clock_events);
+    return std::holds_alternative<Missing>(newer) ? ask<nvml::Wide>(&nvml::Api::throttle_reasons)
+                                                  : newer;
+  };
+  auto mask = read_mask();
+  // A healthy GPU may show a hardware slowdown while its clocks change, so that must last.
+  if (auto* bits = std::get_if<std::uint64_t>(&mask);
+      bits != nullptr && (*bits & nvml::kHardwareSlowdown) != 0) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    const auto later = read_mask();
+    if (const auto* kept = std::get_if<std::uint64_t>(&later))
+      *bits &= *kept | ~nvml::kHardwareSlowdown;
+  }
   if (const auto* missing = std::get_if<Missing>(&mask)) return *missing;
   std::vector<std::string> causes;
   for (const auto& [bit, cause] : kCauses) {

@@ -17,7 +17,7 @@ namespace ikbench::platform {
 std::optional<std::string> nvidia_driver_version();
 /// The newest CUDA that the driver runs: "13.0".
 std::optional<std::string> nvidia_cuda_version();
-/// Of each GPU that the driver counts, or why it cannot be reached.
+/// Of each GPU that the driver counts and lets us use, or why it cannot be reached.
 Known<std::vector<Known<std::string>>> nvidia_addresses();
 
 class NvmlDevice {

@@ -11,6 +11,7 @@ using DeviceId = void*;
 using Wide = unsigned long long;
 
 inline constexpr Status kSuccess = 0;
+inline constexpr Status kNoPermission = 4;
 
 inline constexpr int kEccCorrected = 0;
 inline constexpr int kEccUncorrected = 1;

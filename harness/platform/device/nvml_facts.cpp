@@ -106,7 +106,8 @@ class Questioner {
 
   void ask_processes() {
     constexpr unsigned kRoom = 1024;
-    std::vector<nvml::Process> processes(kRoom);
+    // Early R535 drivers write longer entries than the header declares. We need only the count.
+    std::vector<nvml::Process> processes(std::size_t{2} * kRoom);
     unsigned count = kRoom;
     const auto failure =
         api_.processes ? failure_of(api_, api_.processes, id_, &count, processes.data())
@@ -136,10 +137,13 @@ class Questioner {
   GpuFacts facts_;
 };
 
-Known<std::string> address_of(const Api& api, unsigned index) {
+/// Nothing for a GPU that is counted but is not ours to use, as outside a job's cgroup.
+std::optional<Known<std::string>> address_of(const Api& api, unsigned index) {
   nvml::DeviceId id = nullptr;
   nvml::PciInfo pci;
-  auto failure = failure_of(api, api.device, index, &id);
+  const std::optional<nvml::Status> status = api.device.if_present(index, &id);
+  if (status == nvml::kNoPermission) return std::nullopt;
+  auto failure = nvml::describe(api, decltype(api.device)::kName, status);
   if (!failure) failure = failure_of(api, api.pci_info, id, &pci);
   if (failure) return Missing{*failure};
   return fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
@@ -156,7 +160,9 @@ Known<std::vector<Known<std::string>>> nvidia_addresses() {
   if (count > kMostDevices) return Missing{fmt::format("NVML counts {} devices", count)};
   std::vector<Known<std::string>> addresses;
   addresses.reserve(count);
-  for (unsigned index = 0; index < count; ++index) addresses.push_back(address_of(*api, index));
+  for (unsigned index = 0; index < count; ++index) {
+    if (auto address = address_of(*api, index)) addresses.push_back(std::move(*address));
+  }
   return addresses;
 }
 
