@@ -117,6 +117,15 @@ def test_a_device_is_measured_with_more_peers_than_it_can_have_at_once(ikbench):
     assert [values(case)["bandwidth"] for case in run.cases.values()] == [reads(Gpu().rate)] * 9
 
 
+def test_amd_s_opencl_gives_an_address_without_its_domain(ikbench):
+    amd = {"address_extension": "amd"}
+    install(ikbench, *[Gpu((5, 8), settings=amd)] * 6, backend="opencl")
+    for name, content in {"vendor": "0x1002", "class": "0x120000"}.items():
+        ikbench.write(f"root/sys/bus/pci/devices/0001{address_of(0)[4:]}/{name}", content)
+    twinned, alone = map(values, ikbench.run(copies(matrix="device: [0, 5]")).cases.values())
+    assert (twinned["link_limit"], alone["link_limit"]) == (None, approx(capacity((5, 8))))
+
+
 def test_without_nvml_a_fast_peer_copy_is_not_held_to_pcie(ikbench):
     install(ikbench, Gpu(), Gpu(), peers="fabric", nvml_init_status=18)
     assert values(ikbench.run(copies("direction: peer")).case)["link_limit"] is None

@@ -62,6 +62,7 @@ Machine read_machine() {
                    {"max_width", &gpu.max_width},
                    {"speed_file", &gpu.speed_file},
                    {"attachment", &gpu.attachment},
+                   {"address_extension", &gpu.address_extension},
                    {"model", &gpu.model},
                    {"health", &gpu.health},
                    {"clock_events", &gpu.clock_events},

@@ -73,6 +73,8 @@ struct Gpu {
   std::string speed_file;
   /// "pcie", "integrated" or "coherent".
   std::string attachment = "pcie";
+  /// "khr" or "amd": the one extension through which OpenCL gives its address.
+  std::string address_extension = "khr";
 
   /// "supported" or "unsupported": whether NVML has the next three.
   std::string health = "supported";

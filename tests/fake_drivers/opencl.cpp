@@ -105,6 +105,13 @@ std::array<Uint, 4> pci_fields_of(const Gpu& gpu) {
   return {field(0), field(5), field(8), field(11)};
 }
 
+/// The kind, 1 for PCIe, is in the first word; the bus, device and function in the last three
+/// bytes.
+std::array<Uint, 6> amd_topology_of(const Gpu& gpu) {
+  const auto [domain, bus, device, function] = pci_fields_of(gpu);
+  return {1, 0, 0, 0, 0, bus << 8 | device << 16 | function << 24};
+}
+
 Region region_of(void* queue, void* handle, Size offset, Size size) {
   const Buffer& buffer = buffers.at(handle);
   require(buffer.context == queues.at(queue).context, kClInvalidContext);
@@ -151,7 +158,14 @@ int clGetDeviceInfo(void* device, Uint name, Size room, void* out, Size* size_ou
       case 0x102B: answer.give(gpu.name()); break;
       case 0x102D: answer.give(std::string("0.0-fake")); break;
       case 0x1035: answer.give(Uint{gpu.attachment == "integrated" ? 1U : 0U}); break;
-      case 0x410F: answer.give(pci_fields_of(gpu)); break;
+      case 0x4037:
+        require(gpu.address_extension == "amd", kInvalidValue);
+        answer.give(amd_topology_of(gpu));
+        break;
+      case 0x410F:
+        require(gpu.address_extension == "khr", kInvalidValue);
+        answer.give(pci_fields_of(gpu));
+        break;
       default: throw Refusal{kInvalidValue};
     }
   });

@@ -43,6 +43,14 @@ static_assert(offsetof(PciAddress, bus) == offsetof(TheirAddress, pci_bus));
 static_assert(offsetof(PciAddress, device) == offsetof(TheirAddress, pci_device));
 static_assert(offsetof(PciAddress, function) == offsetof(TheirAddress, pci_function));
 
+// Older headers lack AMD's struct.
+#ifdef CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD
+static_assert(kDeviceAmdTopology == CL_DEVICE_TOPOLOGY_AMD);
+static_assert(kAmdTopologyPcie == CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD);
+static_assert(sizeof(AmdTopology) == sizeof(cl_device_topology_amd));
+static_assert(offsetof(AmdTopology, bus) == offsetof(cl_device_topology_amd, pcie.bus));
+#endif
+
 constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(platforms, clGetPlatformIDs),
     IKBENCH_CHECKED(devices, clGetDeviceIDs),

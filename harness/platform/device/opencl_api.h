@@ -39,6 +39,8 @@ inline constexpr Uint kDeviceName = 0x102B;
 inline constexpr Uint kDriverVersion = 0x102D;
 inline constexpr Uint kDeviceUnifiedMemory = 0x1035;
 inline constexpr Uint kDevicePciAddress = 0x410F;
+inline constexpr Uint kDeviceAmdTopology = 0x4037;
+inline constexpr Uint kAmdTopologyPcie = 1;
 inline constexpr Uint kProfilingStart = 0x1282;
 inline constexpr Uint kProfilingEnd = 0x1283;
 
@@ -57,6 +59,15 @@ struct PciAddress {
   Uint bus;
   Uint device;
   Uint function;
+};
+
+/// From cl_amd_device_attribute_query, which AMD's driver has in place of that. It has no domain.
+struct AmdTopology {
+  Uint type;
+  std::uint8_t unused[17];
+  std::uint8_t bus;
+  std::uint8_t device;
+  std::uint8_t function;
 };
 
 struct Api {

@@ -5,6 +5,7 @@
 #include "harness/core/text.h"
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/opencl_api.h"
+#include "harness/platform/device/pci_gpus.h"
 
 namespace ikbench::platform {
 namespace {
@@ -183,6 +184,23 @@ std::string text_of(opencl::DeviceId id, opencl::Uint name) {
   return std::string(trim(text.data()));
 }
 
+std::optional<std::string> address_of(opencl::DeviceId id) {
+  if (const auto pci = info_of<opencl::PciAddress>(id, opencl::kDevicePciAddress)) {
+    return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci->domain, pci->bus, pci->device,
+                       pci->function);
+  }
+  const auto amd = info_of<opencl::AmdTopology>(id, opencl::kDeviceAmdTopology);
+  if (!amd || amd->type != opencl::kAmdTopologyPcie) return std::nullopt;
+  // sysfs supplies the domain, unless several have a GPU in that place.
+  const std::string place =
+      fmt::format(":{:02x}:{:02x}.{:x}", amd->bus, amd->device, amd->function);
+  std::vector<PciGpu> gpus = pci_gpus();
+  std::erase_if(gpus, [&](const PciGpu& gpu) {
+    return gpu.vendor != "AMD" || !gpu.address.ends_with(place);
+  });
+  return gpus.size() == 1 ? std::optional(gpus.front().address) : std::nullopt;
+}
+
 DeviceFacts facts_of(opencl::DeviceId id, opencl::Flags type, std::size_t index) {
   DeviceFacts facts{.index = static_cast<int>(index),
                     .name = text_of(id, opencl::kDeviceName),
@@ -196,10 +214,7 @@ DeviceFacts facts_of(opencl::DeviceId id, opencl::Flags type, std::size_t index)
   if (info_of<opencl::Uint>(id, opencl::kDeviceUnifiedMemory).value_or(0) != 0) {
     facts.attachment = Attachment::Integrated;
   }
-  if (const auto pci = info_of<opencl::PciAddress>(id, opencl::kDevicePciAddress)) {
-    facts.pci_address =
-        fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci->domain, pci->bus, pci->device, pci->function);
-  }
+  facts.pci_address = address_of(id);
   return facts;
 }
 
