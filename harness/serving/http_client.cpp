@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <stdexcept>
 #include <vector>
 
@@ -27,6 +29,31 @@ constexpr long kLongestIdleSeconds = 2;
 constexpr long kConnectSeconds = 30;
 constexpr long kMostConnections = 1 << 20;
 constexpr std::size_t kLargestBody = 16 << 20;
+
+constexpr const char* kUsualBundles[] = {
+    "/etc/ssl/certs/ca-certificates.crt",                 // Debian
+    "/etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
+    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // RHEL, without that link to it
+    "/etc/ssl/ca-bundle.pem",                             // SUSE
+    "/etc/ssl/cert.pem",                                  // Alpine
+};
+
+/// The certificates to trust when none are given. libcurl reads no variable itself, and a copy
+/// that is shipped with us knows only where they were on the machine that built it.
+std::optional<std::string> find_ca_bundle() {
+  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') return path;
+  }
+  const auto exists = [](const char* path) {
+    std::error_code absent;
+    return path != nullptr && std::filesystem::is_regular_file(path, absent);
+  };
+  if (const char* own = curl_version_info(CURLVERSION_NOW)->cainfo; exists(own)) return own;
+  for (const char* path : kUsualBundles) {
+    if (exists(path)) return path;
+  }
+  return std::nullopt;
+}
 
 HttpEnd::Kind kind_of(CURLcode code) {
   switch (code) {
@@ -129,6 +156,7 @@ class HttpClient::Multi {
     std::signal(SIGPIPE, SIG_IGN);  // OpenSSL writes to sockets without MSG_NOSIGNAL.
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
       throw std::runtime_error("libcurl cannot start");
+    if (!ca_file_) ca_file_ = find_ca_bundle();
     // Without the empty Expect, libcurl waits for the server's leave before it sends a long prompt.
     std::vector<std::string> headers{"Content-Type: application/json", "Expect:"};
     if (!options.api_key.empty()) headers.push_back("Authorization: Bearer " + options.api_key);
@@ -299,7 +327,12 @@ class HttpClient::Multi {
     curl_easy_setopt(handle, CURLOPT_DNS_CACHE_TIMEOUT, -1L);
     curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, kLongestIdleSeconds);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
-    if (ca_file_) curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file_->c_str());
+    if (ca_file_) {
+      curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file_->c_str());
+      // With its built-in folder, libcurl would trust that too, and parse the whole file again for
+      // each connection.
+      curl_easy_setopt(handle, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
     idle_.push_back(transfer);
   }
 

@@ -20,7 +20,7 @@ inline constexpr int kMostResendings = 3;
 struct HttpOptions {
   /// Sent as a bearer token, unless it is empty.
   std::string api_key;
-  /// Certificates to trust in place of the system's.
+  /// Certificates to trust in place of CURL_CA_BUNDLE's, SSL_CERT_FILE's or the system's.
   std::optional<std::string> ca_file;
 };
 

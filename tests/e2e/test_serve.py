@@ -8,6 +8,7 @@ from pathlib import Path
 
 import llm_server
 import pytest
+from disks import after_mounting, needs_root
 from driver import ROOT, processes_of, values
 from serving import everything_written, notes_of, requests_of, serve
 
@@ -171,16 +172,68 @@ def test_a_trace_is_replayed_with_its_times_lengths_and_prefixes(ikbench, server
     assert [count // 32 for count in shared] == [2, 1]
 
 
-def test_https_needs_a_certificate_that_is_trusted(ikbench):
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
-    make += " -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(make.split(), cwd=ikbench.folder, check=True, capture_output=True)
+@pytest.fixture
+def https(ikbench):
+    """The URL of a server whose certificate is cert.pem, and not other.pem."""
+    for name in ("other", "cert"):
+        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+        make += f" -keyout key.pem -out {name}.pem -subj /CN={name}"
+        make += " -addext subjectAltName=IP:127.0.0.1"
+        subprocess.run(make.split(), cwd=ikbench.folder, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(ikbench.folder / "cert.pem", ikbench.folder / "key.pem")
+    ikbench.env |= {"CURL_CA_BUNDLE": "", "SSL_CERT_FILE": ""}
     with llm_server.running(tls) as server:
-        url = server.url.replace("http", "https")
-        assert "certificate" in ikbench.run(serve(url)).case["reason"]
-        assert ikbench.run(serve(url, concurrency=4, ca_file="cert.pem")).code == 0
+        yield server.url.replace("http", "https")
+
+
+def is_trusted(driver, url, **parameters):
+    run = driver.run(serve(url, concurrency=4, **parameters))
+    assert run.code == 0 or re.search("certificate|trust", run.case["reason"]), run.console
+    return run.code == 0
+
+
+def test_https_needs_a_certificate_that_is_trusted(ikbench, https):
+    assert not is_trusted(ikbench, https)
+    assert is_trusted(ikbench, https, ca_file="cert.pem")
+
+
+def test_variables_name_the_certificates_unless_the_suite_does(ikbench, https):
+    ikbench.env["SSL_CERT_FILE"] = str(ikbench.folder / "cert.pem")
+    assert is_trusted(ikbench, https)
+    ikbench.env["CURL_CA_BUNDLE"] = str(ikbench.folder / "missing.pem")
+    assert "missing.pem" in ikbench.run(serve(https)).case["reason"]
+    ikbench.env["CURL_CA_BUNDLE"] = str(ikbench.folder / "cert.pem")
+    assert is_trusted(ikbench, https)
+    assert not is_trusted(ikbench, https, ca_file="other.pem")
+
+
+def with_own_etc(ikbench, script):
+    """A driver whose /etc holds only what `script` puts in the folder etc."""
+    driver = after_mounting(ikbench, f"{script}\nmount --bind etc /etc", ikbench.folder)
+    driver.env = ikbench.env
+    return driver
+
+
+@needs_root
+@pytest.mark.parametrize(
+    "place",
+    [
+        "ssl/certs/ca-certificates.crt",
+        "pki/tls/certs/ca-bundle.crt",
+        "pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        "ssl/ca-bundle.pem",
+        "ssl/cert.pem",
+    ],
+)
+def test_each_distribution_s_certificates_are_found(ikbench, https, place):
+    assert is_trusted(with_own_etc(ikbench, f"install -D cert.pem etc/{place}"), https)
+
+
+@needs_root
+def test_a_ca_file_replaces_the_system_s_folder_too(ikbench, https):
+    script = "install -D cert.pem etc/ssl/certs/cert.pem; openssl rehash etc/ssl/certs"
+    assert not is_trusted(with_own_etc(ikbench, script), https, ca_file="other.pem")
 
 
 @pytest.mark.parametrize("variable", ["OPENAI_API_KEY", "PLAIN"])
