@@ -3,7 +3,8 @@
 namespace ikbench::serving {
 namespace {
 
-constexpr std::string_view kNoLimits = R"({"top_p": 1, "top_k": -1, "repetition_penalty": 1})";
+constexpr std::string_view kNoLimits =
+    R"({"top_p": 1, "top_k": -1, "min_p": 0, "repetition_penalty": 1})";
 
 constexpr Dialect kDialects[] = {
     {.name = "openai"},

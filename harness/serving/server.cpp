@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
@@ -108,7 +109,9 @@ void Server::choose_dialect(const Value& models) {
 void Server::learn_from(const Value& description) {
   for (const Value* length : {&description["max_model_len"], &description["max_total_tokens"],
                               &description["default_generation_settings"]["n_ctx"]}) {
-    if (length->is_number() && length->number() >= 1) longest_context_ = length->number();
+    // The least, since SGLang's `max_total_tokens` is for all its requests together.
+    if (length->is_number() && length->number() >= 1)
+      longest_context_ = std::min(length->number(), longest_context_.value_or(length->number()));
   }
   for (const char* key : {"root", "model_path"}) {
     if (description[key].is_text()) model_path_ = description[key].text();
@@ -137,12 +140,17 @@ std::string Server::body_for(const Ask& ask, const Value& fields) const {
   if (dialect_->has_running_usage) usage.set("continuous_usage_stats", true);
   body.set("stream_options", std::move(usage));
   if (dialect_->has_ignore_eos) body.set("ignore_eos", true);
-  if (dialect_->has_min_tokens) body.set("min_tokens", ask.output_tokens);
+  if (dialect_->has_min_tokens && !refuses_min_tokens_) body.set("min_tokens", ask.output_tokens);
   if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
   for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
   for (const auto& [key, value] : fields.map()) body.set(key, value);
   std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
   return canonical_json(body);
+}
+
+bool Server::adapt_to(std::string_view failure) {
+  if (!dialect_->has_min_tokens || failure.find("min_tokens") == failure.npos) return false;
+  return !std::exchange(refuses_min_tokens_, true);
 }
 
 std::optional<std::int64_t> Server::count_tokens(const std::string& text) {

@@ -43,6 +43,10 @@ class Server {
   /// The JSON of a streaming request. `fields` win over all others, and a null takes one away.
   std::string body_for(const Ask& ask, const Value& fields = Value::Map()) const;
 
+  /// True if a request's `failure` blames a field of ours that later ones will now go without.
+  /// Some versions of vLLM refuse `min_tokens` when they decode speculatively.
+  bool adapt_to(std::string_view failure);
+
   /// The most tokens that one request may hold, and where the weights are on the server's own
   /// machine, if it tells.
   std::optional<double> longest_context() const { return longest_context_; }
@@ -67,6 +71,7 @@ class Server {
   std::string query_;
   const Dialect* dialect_ = &dialects().front();
   std::optional<std::string> version_;
+  bool refuses_min_tokens_ = false;
   std::optional<double> longest_context_;
   std::optional<std::string> model_path_;
 };

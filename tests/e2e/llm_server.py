@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import MappingProxyType
 
 TEMPLATE = 5
 COMMON = {"model", "messages", "prompt", "stream", "stream_options", "max_tokens", "temperature"}
@@ -97,7 +98,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         owner, pages, _, _ = ENGINES[self.server.engine]
-        models = [{"id": name, "owned_by": owner} for name in self.server.models]
+        models = [{"id": name, "owned_by": owner} | self.server.card for name in self.server.models]
         page = (pages | {"/v1/models": {"data": models}, "/health": {}}).get(self.path)
         self.server.keys.add(self.headers["Authorization"])
         self.answer(404 if page is None else 200, page)
@@ -178,6 +179,7 @@ class Server(ThreadingHTTPServer):
     request_queue_size = 1024
     engine = "vllm"
     models = ("tiny",)
+    card = MappingProxyType({})  # More of each model in the list.
     ttft = 0.002
     tpot = 0.001
     service_time = 0

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import llm_server
 import pytest
+import yaml
 from disks import after_mounting, needs_root
 from driver import ROOT, processes_of, values
 from serving import everything_written, notes_of, requests_of, serve
@@ -34,6 +35,26 @@ def test_each_engine_is_recognised_and_spoken_to(ikbench, server, engine):
             [None, None] if engine == "openai" else [engine, "1.2"]
         )
     assert set(server.bodies[0]) - llm_server.COMMON == llm_server.ENGINES[engine][3]
+
+
+def test_min_tokens_is_given_up_where_the_warm_up_is_refused_for_it(ikbench, server):
+    refusal = {"error": {"message": "no min_tokens with a draft model"}}
+    server.fault = lambda h: "min_tokens" in h.body and h.answer(400, refusal)
+    run = ikbench.run(serve(server.url))
+    assert (run.code, values(run.case)["failed"]) == (0, 0), run.console
+    assert ["min_tokens" in body for body in server.bodies] == [True] + [False] * 13
+    assert ikbench.run(serve(server.url, extra_body='{"min_tokens": 8}')).code == 4
+
+
+def test_sglang_s_pool_of_tokens_is_not_taken_for_its_context(ikbench, server, monkeypatch):
+    server.engine = "sglang"
+    server.card = {"max_model_len": 512}
+    page = llm_server.ENGINES["sglang"][1]["/get_server_info"]
+    assert ikbench.call("init", "unset.yaml", "--url", server.url).returncode == 0
+    monkeypatch.setitem(page, "max_total_tokens", 500_000)
+    assert ikbench.call("init", "given.yaml", "--url", server.url).returncode == 0
+    unset, given = (ikbench.folder / name for name in ("unset.yaml", "given.yaml"))
+    assert yaml.safe_load(unset.read_text()) == yaml.safe_load(given.read_text())
 
 
 @pytest.mark.parametrize("ending", ["/", "/v1", "/v1/", "/v1/chat/completions"])

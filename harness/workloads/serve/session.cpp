@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "harness/core/conditions.h"
 #include "harness/core/text.h"
@@ -90,12 +91,15 @@ void Session::open(const serving::Load& first) {
   if (context_.warmup_count) warmup.requests = static_cast<std::size_t>(*context_.warmup_count);
   std::optional<std::string> stall;
   bool answered = false;
-  serving::run_load(
-      server, warmup, [&](std::size_t index) { return prompts_->for_warmup(index); },
-      [&](const serving::Exchange& exchange, const Distribution&) {
-        if (exchange.fault == serving::Exchange::Fault::TimedOut) stall = exchange.cause;
-        answered = answered || exchange.ok();
-      });
+  for (bool is_due = true; std::exchange(is_due, false);) {
+    serving::run_load(
+        server, warmup, [&](std::size_t index) { return prompts_->for_warmup(index); },
+        [&](const serving::Exchange& exchange, const Distribution&) {
+          if (exchange.fault == serving::Exchange::Fault::TimedOut) stall = exchange.cause;
+          answered = answered || exchange.ok();
+          if (server.adapt_to(exchange.cause)) is_due = true;  // What was refused warmed nothing.
+        });
+  }
   if (stall && !answered) throw std::runtime_error("the warm-up " + *stall);
 }
 
