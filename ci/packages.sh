@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.cache/venv
+portable=$root/.cache/portable
 
 build_packages=(
   g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev
@@ -13,8 +14,9 @@ build_packages=(
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  bindfs e2fsprogs libgmock-dev libgtest-dev mount opencl-c-headers openssl
-  python3-jsonschema python3-numpy python3-pytest python3-scipy python3-seccomp python3-yaml
+  bindfs e2fsprogs groff-base libgmock-dev libgtest-dev mount opencl-c-headers openssl
+  python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist python3-scipy
+  python3-seccomp python3-yaml
 )
 # Programs that read our reports.
 consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
@@ -25,6 +27,13 @@ ci_packages=(libamdhip64-dev python3-venv)
 # For ci/slurm-cluster and the nightly templates. With no configuration, Slurm does not start itself.
 slurm_packages=(iproute2 munge procps slurm-client slurmctld slurmd systemd)
 browser_packages=(chromium chromium-driver fonts-dejavu-core python3-selenium)
+
+sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)
+# From conda-forge, which has newer libraries than Debian, built for an older glibc.
+portable_packages=(
+  benchmark cli11 fmt gmock gtest gxx_linux-64=14 libaio libcurl libsqlite liburing nlohmann_json
+  openssl simdjson sysroot_linux-64=2.28 xxhash yaml-cpp
+)
 
 lint_requirements=(mypy==2.5.0 ruff==0.17.8)
 nvml_requirement=nvidia-nvml-dev==13.4.92
@@ -132,17 +141,29 @@ install_promtool() {
   return "$status"
 }
 
+# Takes a folder, and the packages to put in it.
+create_from_conda_forge() {
+  if ! command -v micromamba >/dev/null; then
+    echo "Put micromamba on the PATH, to install from conda-forge: ${*:2}" >&2
+    return 2
+  fi
+  rm -rf "$1"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
 # Takes a program that Debian 12 lacks, and the conda-forge package that has it.
 install_from_conda_forge() {
   local folder=$root/.cache/$1
-  if command -v "$1" >/dev/null || [[ -x $folder/bin/$1 ]]; then return 0; fi
-  if ! command -v micromamba >/dev/null; then
-    echo "Put $1 on the PATH, or micromamba to install it from conda-forge." >&2
-    return 2
-  fi
-  rm -rf "$folder"
-  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
-    "$2" >&2
+  command -v "$1" >/dev/null || [[ -x $folder/bin/$1 ]] || create_from_conda_forge "$folder" "$2"
+}
+
+install_portable_toolchain() {
+  [[ -x $portable/bin/x86_64-conda-linux-gnu-g++ ]] ||
+    create_from_conda_forge "$portable" "${portable_packages[@]}"
+}
+
+install_for_sanitizing() {
+  install_for_testing "${sanitizer_packages[@]}"
 }
 
 install_llama_server() {

@@ -9,13 +9,14 @@ configure_preset() {
   local options=(--preset "$1" --log-level=WARNING -S "$root")
   ! command -v ccache >/dev/null || options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
   # Plain `cmake -B build` chooses Make, and CMake cannot change a folder's generator.
-  if [[ $1 != sanitize && -f $root/build/Makefile ]]; then
+  if [[ ($1 == release || $1 == test) && -f $root/build/Makefile ]]; then
     rm -rf "$root/build/Makefile" "$root/build/CMakeCache.txt" "$root/build/CMakeFiles"
   fi
   cmake "${options[@]}" | sed -n '/^-- /p' >&2
 }
 
+# Further arguments are for `cmake --build`.
 build_preset() {
   configure_preset "$1"
-  (cd "$root" && cmake --build --preset "$1" >&2)
+  (cd "$root" && cmake --build --preset "$@" >&2)
 }

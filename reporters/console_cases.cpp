@@ -21,10 +21,6 @@ using Row = std::vector<std::string>;
 /// The limitations that hold in several benchmarks, with the names of those.
 using SharedNotes = std::map<std::string, std::vector<std::string>>;
 
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
-}
-
 /// The headline metrics that have figures, or else the first few that do.
 std::vector<std::string> columns_of(Cases cases) {
   std::vector<std::string> headlines;

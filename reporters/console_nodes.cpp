@@ -87,7 +87,14 @@ std::string describe_nodes(const JudgedRun& fleet, const Style& style) {
   text += count_verdicts(fleet);
   if (const std::vector<std::string> bad = bad_nodes(fleet); !bad.empty())
     text += "\nBad nodes, as scontrol takes them\n  NodeName=" + printable(join(bad, ",")) + "\n";
-  return text;
+  std::vector<std::chrono::system_clock::time_point> ends;
+  for (const NodeReport& node : fleet.nodes) {
+    if (node.run) ends.push_back(node.ended);
+  }
+  if (ends.empty()) return text;
+  const auto [first, last] = std::ranges::minmax(ends);
+  return text + fmt::format("\nThe runs ended from {} to {}.\n", spell_time(first, kTimeForPeople),
+                            spell_time(last, kTimeForPeople));
 }
 
 }  // namespace ikbench::reporters

@@ -10,10 +10,6 @@ namespace {
 using List = Value::List;
 using Map = Value::Map;
 
-Value text_or_null(const std::string& text) {
-  return text.empty() ? Value() : Value(text);
-}
-
 Value interval_of(const Figure& figure) {
   return figure.has_interval ? Value(List{figure.low, figure.high}) : Value();
 }

@@ -15,10 +15,10 @@ std::string count_nodes(const JudgedRun& fleet) {
   const auto count = [&](const auto& holds) { return std::ranges::count_if(fleet.nodes, holds); };
   const auto verb = [](auto n) { return n == 1 ? "is" : "are"; };
   const std::string all = count_of(fleet.nodes.size(), "node");
-  const auto bad = count([](const NodeReport& node) { return node.is_bad(); });
+  const auto bad = count([](const NodeReport& node) { return node.is_bad; });
   const auto good = count([](const NodeReport& node) { return node.outcome == Outcome::Pass; });
   const auto missing =
-      count([](const NodeReport& node) { return node.is_missing && !node.is_bad(); });
+      count([](const NodeReport& node) { return node.is_missing && !node.is_bad; });
   std::string text = bad > 0 ? fmt::format("{} of {} {} bad", bad, all, verb(bad))
                              : fmt::format("{} of {} passed", good, all);
   if (missing > 0) text += fmt::format(", {} {} missing", missing, verb(missing));
@@ -30,7 +30,7 @@ std::string count_nodes(const JudgedRun& fleet) {
 std::vector<std::string> bad_nodes(const JudgedRun& fleet) {
   std::vector<std::string> names;
   for (const NodeReport& node : fleet.nodes) {
-    if (node.is_bad()) names.push_back(node.name);
+    if (node.is_bad) names.push_back(node.name);
   }
   return names;
 }
@@ -57,7 +57,7 @@ std::vector<NodeAccount> list_nodes(const JudgedRun& fleet) {
   for (const CaseReport& report : fleet.cases)
     accounts[places.at(report.node)].cases.push_back(&report);
   std::ranges::stable_sort(accounts, {}, [](const NodeAccount& each) {
-    return each.node->is_bad()                   ? 0
+    return each.node->is_bad                     ? 0
            : each.node->is_missing               ? 1
            : each.node->outcome != Outcome::Pass ? 2
                                                  : 3;
@@ -77,7 +77,8 @@ std::string nodes_report(const JudgedRun& run, const Presentation& /*presentatio
   std::vector<std::string> names = bad_nodes(run);
   // One node's run, so that a script can treat it as a fleet of one.
   if (const auto own = run.labels.find(kNodeAxis);
-      run.nodes.empty() && own != run.labels.end() && NodeReport{.outcome = run.outcome}.is_bad())
+      run.nodes.empty() && own != run.labels.end() &&
+      (run.outcome == Outcome::Fail || run.outcome == Outcome::Error))
     names.push_back(own->second);
   return names.empty() ? "" : printable(join(names, ",")) + "\n";
 }

@@ -12,7 +12,7 @@ namespace ikbench::reporters {
 /// "2 of 64 nodes are bad, 1 is missing".
 std::string count_nodes(const JudgedRun& fleet);
 
-/// Those that failed a gate or ended in error.
+/// In the fleet's order.
 std::vector<std::string> bad_nodes(const JudgedRun& fleet);
 
 struct NodeAccount {

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schemas/suite.v1.json
 name: model
 description: One model on its server, against the roofline and an SLO, with proof that it did the work
-# A config in configs/ fills these in for a model: ikbench run suites/model.yaml --config FILE
+# A config in configs/ fills these in for a model: ikbench run model --config FILE
 vars:
   model: null # Its folder or GGUF file.
   server: null # The command that serves ${model} on ${service.port}.

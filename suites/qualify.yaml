@@ -100,10 +100,20 @@ gates:
     outlier: {metric: bandwidth, across: device, tolerance: "${tolerance}"}
     optional: true
 
+  - name: GPU memory is as on other GPUs
+    benchmark: health
+    outlier: {metric: memory, across: device, tolerance: 2%}
+    optional: true
+
   # Across machines, for `ikbench fleet` and `--slurm`.
   - name: GPUs are as on other nodes
     benchmark: inventory
     outlier: {metric: gpu_count, across: node, tolerance: 1%}
+
+  - name: GPU memory is as on other nodes
+    benchmark: health
+    outlier: {metric: memory, across: node, tolerance: 2%}
+    optional: ${lenient}
 
   - name: memory is as on other nodes
     benchmark: inventory

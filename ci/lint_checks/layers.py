@@ -20,6 +20,7 @@ MAY_USE: dict[str, set[str]] = {
     "analysis": {"core", "stats", "gates", "evidence"},
     "reporters": {"core"},
     "doctor": {"core", "platform", "runner", "reporters"},
+    "extension": {"core"},
     "slurm": {"core", "platform"},
 }
 MAY_USE["cli"] = set(MAY_USE)

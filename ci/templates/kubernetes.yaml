@@ -5,7 +5,8 @@
 #     sed "s/NODE_NAME/$node/" kubernetes.yaml | kubectl create -f -
 #   done
 #
-# Then, wherever the store is mounted: ikbench fleet --runs-dir /runs --expect NODE,NODE,…
+# Then, wherever the store is mounted:
+#   ikbench fleet --runs-dir /runs --suite qualify --since 12h --expect NODE,NODE,…
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -76,8 +76,7 @@ class Matcher {
   /// Empty if it applies.
   std::string objection_to(const Sighting& then, const Sighting& now) const {
     if (then.report->status != Status::Ok) {
-      return fmt::format("the baseline's case {}: {}",
-                         then.report->status == Status::Skipped ? "was skipped" : "ended in error",
+      return fmt::format("the baseline's case {}: {}", describe_end(then.report->status),
                          then.report->reason);
     }
     const std::vector<std::string> differences = defining_differences(then, now, known_);
@@ -175,14 +174,12 @@ class Matcher {
             ids.contains(report.id) ||
             prints.contains(fingerprint(run.plan, run.plan.cases[report.index], known_)))
           continue;
-        Value::List axes;
-        for (const auto& [name, value] : report.axes) axes.emplace_back(name + ":" + value);
         comparisons.push_back({.kind = Kind::Lost,
                                .case_id = report.id,
                                .benchmark = benchmark.name,
                                .baseline = baseline_.name,
                                .reason = "the baseline has this case, and this run does not",
-                               .method = Value::Map{{"axes", std::move(axes)}}});
+                               .method = Value::Map{{"axes", store_axes(report.axes)}}});
       }
     }
   }

@@ -7,11 +7,13 @@
 #include <set>
 #include <unordered_map>
 
+#include "harness/analysis/coverage.h"
 #include "harness/analysis/outcome.h"
 #include "harness/analysis/parallel.h"
 #include "harness/analysis/siblings.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/core/json.h"
+#include "harness/core/text.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -65,10 +67,12 @@ class Assembly {
     node.machine = run.machine;
     node.ended = run.ended;
     node.is_missing = run.outcome == Outcome::Interrupted;
+    if (!node.is_missing) node.reason.clear();
     if (node.is_missing && node.reason.empty()) node.reason = "its run was interrupted";
     for (const std::string& fault : run.faults) note_fault(node, fault);
     add_heading(run);
     if (!node.is_missing) add_siblings(stored, member.node);
+    if (!node.is_missing) coverage_.add(member.node, stored.plan);
     const Gated gated = gated_in(stored.plan);
     for (CaseReport& report : run.cases) {
       slim(report, gated);
@@ -87,6 +91,7 @@ class Assembly {
     std::vector<GateReport> across = std::move(siblings_).judge();
     fleet_.gates.reserve(fleet_.gates.size() + across.size() + fleet_.nodes.size());
     std::ranges::move(across, std::back_inserter(fleet_.gates));
+    std::ranges::move(coverage_.gaps(), std::back_inserter(fleet_.gates));
     judge_nodes();
     const auto missing =
         static_cast<std::size_t>(std::ranges::count(fleet_.nodes, true, &NodeReport::is_missing));
@@ -109,15 +114,11 @@ class Assembly {
   }
 
   void add_heading(const JudgedRun& run) {
-    const auto add_once = [](std::vector<std::string>& list,
-                             const std::vector<std::string>& items) {
-      constexpr std::size_t kMost = 20;
-      for (const std::string& item : items) {
-        if (list.size() < kMost && std::ranges::count(list, item) == 0) list.push_back(item);
-      }
-    };
-    add_once(fleet_.suites, run.suites);
-    add_once(fleet_.limitations, run.limitations);
+    constexpr std::size_t kMostNotes = 20;
+    for (const std::string& suite : run.suites) add_once(fleet_.suites, suite);
+    for (const std::string& note : run.limitations) {
+      if (fleet_.limitations.size() < kMostNotes) add_once(fleet_.limitations, note);
+    }
     if (fleet_.machine.empty()) fleet_.machine = run.machine;
     if (fleet_.machine != run.machine) fleet_.machine = "several kinds";
     fleet_.duration = std::max(fleet_.duration, run.duration);
@@ -133,15 +134,21 @@ class Assembly {
     for (const CaseReport& report : stored.run.cases) finished.at(report.index) = &report;
     for (const PlannedGate& gate : stored.plan.gates) {
       if (!gate.outlier || gate.outlier->across != kNodeAxis) continue;
+      // Nodes that their configs hold to other limits are of another class.
+      std::string limits;
+      for (const PlannedGate& other : stored.plan.gates) {
+        if (other.benchmark == gate.benchmark && !other.outlier) limits += other.text;
+      }
       for (const std::vector<Binding>& group : gate.groups) {
         const std::size_t index = *group.front().front();
         const PlannedCase& planned = stored.plan.cases[index];
         GateReport verdict = blank_report(gate);
         verdict.case_id = planned.id;
         verdict.node = node;
-        siblings_.add(gate, finished[index],
-                      fmt::format("{} {}", fingerprint(stored.plan, planned, known_), machine),
-                      std::move(verdict));
+        siblings_.add(
+            gate, finished[index],
+            fmt::format("{} {} {}", fingerprint(stored.plan, planned, known_), machine, limits),
+            std::move(verdict));
       }
     }
   }
@@ -153,6 +160,7 @@ class Assembly {
     for (const GateReport& gate : fleet_.gates) tallies[gate.node].add(gate);
     for (NodeReport& node : fleet_.nodes) {
       Tally& tally = tallies[node.name];
+      node.is_bad = tally.fails || tally.errs;
       tally.errs = tally.errs || node.outcome == Outcome::Error;
       tally.lacks = tally.lacks || node.is_missing;
       node.outcome = tally.outcome();
@@ -166,6 +174,7 @@ class Assembly {
   const KnownParameters& known_;
   JudgedRun fleet_;
   Siblings siblings_;
+  Coverage coverage_;
 };
 
 }  // namespace

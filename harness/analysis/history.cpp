@@ -84,6 +84,7 @@ class Tracer {
 
   void add(const StoredRun& stored) {
     const JudgedRun& run = stored.run;
+    if (rules_.visit) rules_.visit(run);
     history_.runs.push_back({*run.id, run.ended});
     history_.limitations.insert(run.limitations.begin(), run.limitations.end());
     const std::string node = run.labels.contains(kNodeAxis) ? run.labels.at(kNodeAxis) : "";

@@ -16,6 +16,8 @@ struct HistoryRules {
   std::function<bool(const std::string&)> takes_case;
   /// The smallest step worth telling, as a share.
   double tolerance = 0.02;
+  /// If set, it is shown each run that could be read, in order.
+  std::function<void(const JudgedRun&)> visit;
 };
 
 /// `runs` are ids, oldest first. A case whose defining parameters change starts a trend anew.

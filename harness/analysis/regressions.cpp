@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/verdicts.h"
 #include "harness/gates/regression.h"
 
 namespace ikbench::analysis {
@@ -13,9 +14,7 @@ using Kind = Comparison::Kind;
 
 /// Whether `where` allows a baseline's case, as far as its axes tell.
 bool selects(const PlannedGate& gate, const Comparison& lost) {
-  return std::ranges::all_of(lost.method["axes"].texts(), [&](const std::string& axis) {
-    const std::size_t colon = axis.find(':');
-    const Coordinate coordinate{axis.substr(0, colon), axis.substr(colon + 1)};
+  return std::ranges::all_of(restore_axes(lost.method["axes"]), [&](const Coordinate& coordinate) {
     return std::ranges::count(gate.where, coordinate.first, &Coordinate::first) == 0 ||
            std::ranges::count(gate.where, coordinate) > 0;
   });
@@ -71,24 +70,18 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
                                  const Comparison* comparison, GateReport& verdict) const {
   const Regression& regression = *gate.regression;
   const std::string name = metric_key(regression.metric, regression.statistic);
-  const MetricReport* metric = report != nullptr ? report->metric(regression.metric) : nullptr;
   const Series* series =
       comparison != nullptr ? comparison->find(regression.metric, regression.statistic) : nullptr;
-  if (report == nullptr) {
-    verdict.reason = "the case did not finish";
-  } else if (report->status != Status::Ok) {
-    verdict.reason = fmt::format(
-        "the case {}: {}", report->status == Status::Skipped ? "was skipped" : "ended in error",
-        report->reason);
+  const std::optional<std::string> gap =
+      find_gap(report, "the case", regression.metric, regression.statistic, name);
+  if (report == nullptr || report->status != Status::Ok) {
+    verdict.reason = *gap;
   } else if (comparison == nullptr) {
     verdict.reason = "there is no baseline: give --baseline, or the benchmark `variants`";
   } else if (comparison->kind == Kind::Inapplicable) {
     verdict.reason = comparison->reason;
-  } else if (metric == nullptr || metric->figure(regression.statistic) == nullptr) {
-    verdict.reason =
-        fmt::format("{} is missing: {}", name,
-                    metric != nullptr && !metric->missing.empty() ? metric->missing
-                                                                  : "this case does not give it");
+  } else if (gap) {
+    verdict.reason = *gap;
   } else if (series == nullptr) {
     verdict.reason = fmt::format("the baseline does not have {}", name);
   } else {

@@ -18,11 +18,10 @@ void Siblings::add(const PlannedGate& gate, const CaseReport* report, const std:
     verdict.reason = std::move(*gap);
   } else {
     const MetricReport& metric = *report->metric(outlier.metric);
-    const std::string hardware = canonical_json(
-        Value::List{report->identity["gpu"]["name"], report->effective[kConditions]});
-    Family& family = families_
-                         .try_emplace(fmt::format("{}\n{}\n{}\n{}\n{}", gate.name, gate.text,
-                                                  metric.unit, kin, hardware),
+    const std::string clan = fmt::format("{}\n{}\n{}\n{}\n{}", gate.name, gate.text, metric.unit,
+                                         kin, canonical_json(report->effective[kConditions]));
+    Family& family = clans_[clan]
+                         .try_emplace(report->identity["gpu"]["name"].text_or_none().value_or(""),
                                       Family{outlier, metric.unit})
                          .first->second;
     family.values.push_back(metric.figure(outlier.statistic)->value);
@@ -33,23 +32,36 @@ void Siblings::add(const PlannedGate& gate, const CaseReport* report, const std:
 }
 
 std::vector<GateReport> Siblings::judge() && {
-  for (const auto& [key, family] : families_) {
-    std::vector<gates::Judgement> judgements =
-        gates::judge(family.outlier, family.values, family.unit);
-    for (std::size_t i = 0; i < judgements.size(); ++i) {
-      gates::Judgement& judgement = judgements[i];
-      GateReport& verdict = verdicts_[family.places[i]];
-      if (judgement.verdict != Verdict::Pass && !verdict.reason.empty())
-        judgement.reason += "; " + verdict.reason;
-      // So that one suite can serve machines with one GPU and with eight.
-      const bool is_excused = verdict.optional && family.values.size() < gates::kFewestSiblings;
-      verdict.verdict = is_excused ? Verdict::NotRun : judgement.verdict;
-      verdict.reason = std::move(judgement.reason);
-      verdict.margin = judgement.margin;
-      verdict.change = judgement.change;
+  for (auto& [key, families] : clans_) {
+    // A machine that has lost every GPU can no longer say which model it should have.
+    if (families.size() > 1 && families.contains("")) {
+      const Family lost = std::move(families.extract("").mapped());
+      Family& largest = std::ranges::max_element(families, {}, [](const auto& each) {
+                          return each.second.values.size();
+                        })->second;
+      largest.values.insert(largest.values.end(), lost.values.begin(), lost.values.end());
+      largest.places.insert(largest.places.end(), lost.places.begin(), lost.places.end());
     }
+    for (const auto& [model, family] : families) judge(family);
   }
   return std::move(verdicts_);
+}
+
+void Siblings::judge(const Family& family) {
+  std::vector<gates::Judgement> judgements =
+      gates::judge(family.outlier, family.values, family.unit);
+  for (std::size_t i = 0; i < judgements.size(); ++i) {
+    gates::Judgement& judgement = judgements[i];
+    GateReport& verdict = verdicts_[family.places[i]];
+    if (judgement.verdict != Verdict::Pass && !verdict.reason.empty())
+      judgement.reason += "; " + verdict.reason;
+    // So that one suite can serve machines with one GPU and with eight.
+    const bool is_excused = verdict.optional && family.values.size() < gates::kFewestSiblings;
+    verdict.verdict = is_excused ? Verdict::NotRun : judgement.verdict;
+    verdict.reason = std::move(judgement.reason);
+    verdict.margin = judgement.margin;
+    verdict.change = judgement.change;
+  }
 }
 
 }  // namespace ikbench::analysis

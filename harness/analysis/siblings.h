@@ -30,7 +30,10 @@ class Siblings {
     std::vector<std::size_t> places;
   };
 
-  std::map<std::string, Family> families_;
+  void judge(const Family& family);
+
+  /// By all else that must be equal, and then by the model of GPU.
+  std::map<std::string, std::map<std::string, Family>> clans_;
   std::vector<GateReport> verdicts_;
 };
 

@@ -112,9 +112,7 @@ std::optional<std::string> find_gap(const CaseReport* report, const std::string&
                                     const std::string& shown) {
   if (report == nullptr) return which + " did not finish";
   if (report->status != Status::Ok) {
-    return fmt::format("{} {}: {}", which,
-                       report->status == Status::Skipped ? "was skipped" : "ended in error",
-                       report->reason);
+    return fmt::format("{} {}: {}", which, describe_end(report->status), report->reason);
   }
   const MetricReport* metric = report->metric(name);
   if (metric != nullptr && metric->figure(statistic) != nullptr) return std::nullopt;

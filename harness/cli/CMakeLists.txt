@@ -2,18 +2,28 @@ ikbench_layer(cli
   SOURCES ages.cpp baseline.cpp circumstances.cpp cli.cpp compare.cpp config_from_run.cpp doctor.cpp
           environment_record.cpp evidence_grammar.cpp evidence_list.cpp evidence_prune.cpp
           evidence_show.cpp evidence_verify.cpp fleet.cpp fleet_grammar.cpp fleet_members.cpp
-          gbench_run.cpp github.cpp grammar.cpp history.cpp init.cpp list.cpp model_suite.cpp
-          noise.cpp option_values.cpp outputs.cpp planning.cpp record_parameters.cpp
-          recorded_run.cpp references.cpp report.cpp report_file.cpp resumption.cpp run.cpp
-          run_on_slurm.cpp secrets.cpp shipped.cpp terminal.cpp workloads.cpp
+          fleet_record.cpp gbench_run.cpp github.cpp grammar.cpp history.cpp init.cpp list.cpp
+          model_suite.cpp noise.cpp onsets.cpp option_values.cpp outputs.cpp planning.cpp
+          record_parameters.cpp recorded_run.cpp references.cpp report.cpp report_file.cpp
+          resumption.cpp run.cpp run_on_slurm.cpp secrets.cpp self_description.cpp shipped.cpp
+          terminal.cpp workloads.cpp
   USES core platform formats serving gates suite evidence runner analysis reporters doctor slurm
-  LINKS CLI11::CLI11)
+  LINKS $<BUILD_INTERFACE:CLI11::CLI11>)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")
 target_sources(ikbench_cli PRIVATE version.cpp)
 
+# What a user's program links. Its own workloads join the built-in ones.
+ikbench_layer(main SOURCES main.cpp USES cli workloads extension)
+add_library(ikbench::main ALIAS ikbench_main)
+target_compile_features(ikbench_main INTERFACE cxx_std_17)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 add_executable(ikbench main.cpp)
-target_link_libraries(ikbench PRIVATE ikbench_cli ikbench_workloads)
+target_link_libraries(ikbench PRIVATE ikbench::main)
 set_target_properties(ikbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 ikbench_warnings(ikbench)
 

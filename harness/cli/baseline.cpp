@@ -95,11 +95,17 @@ int list_baselines(const BaselineOptions& options) {
   const evidence::Archive archive(folder);
   for (const auto& [file, id] : evidence::named_baselines(folder)) {
     const std::string name = file.filename();
-    const std::vector<RunReference> runs = runs_at({archive, archive.file_of(id.value_or(""))});
+    if (!id) {
+      print_error(render({.is_error = false,
+                          .message = file.string() + " holds no id",
+                          .fix = "set that baseline again"}));
+      continue;
+    }
+    const std::vector<RunReference> runs = runs_at({archive, archive.file_of(*id)});
     const Value& newest = runs.at(0).manifest;
-    rows.push_back({name, std::to_string(runs.size()), newest["evidence_id"].text().substr(0, 15),
-                    newest["provenance"]["ended"].text(),
-                    join(newest["data"]["suites"].texts(), ", ")});
+    rows.push_back(
+        {name, std::to_string(runs.size()), evidence::short_id(newest["evidence_id"].text()),
+         newest["provenance"]["ended"].text(), join(newest["data"]["suites"].texts(), ", ")});
   }
   if (rows.empty()) {
     print_error(fmt::format("{} has no named baselines.\n", printable(folder.string())));

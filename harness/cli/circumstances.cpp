@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "harness/core/digest.h"
+#include "harness/core/environment.h"
 #include "harness/core/json.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
@@ -32,9 +33,9 @@ std::string digest_of_host() {
 /// Records have only their names, and CUDA_VISIBLE_DEVICES decides which GPU is device 0.
 std::string digest_of_variables() {
   std::set<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string name = split(*entry, '=').front();
-    if (platform::bears_on_speed(name) && !evidence::is_secret_key(name)) entries.emplace(*entry);
+  for (const std::string& entry : own_environment()) {
+    const std::string name = split(entry, '=').front();
+    if (platform::bears_on_speed(name) && !evidence::is_secret_key(name)) entries.emplace(entry);
   }
   return sha256_of(join({entries.begin(), entries.end()}, "\n"));
 }

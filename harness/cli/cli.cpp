@@ -44,7 +44,7 @@ Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
     if (option && !each->get_lnames().empty()) names.push_back("--" + each->get_lnames().front());
   }
   for (const CLI::App* each : command.get_subcommands({})) {
-    if (!option) names.push_back(each->get_name());
+    if (!option && !each->get_group().empty()) names.push_back(each->get_name());
   }
   if (word.ends_with(".yaml") || word.ends_with(".yml")) names.clear();
   const auto near = nearest(word, names);

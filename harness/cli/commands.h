@@ -167,7 +167,4 @@ int diagnose(const DoctorOptions& options, const Registry& registry);
 int list(const Selection& selection, const Registry& registry);
 int workloads(const WorkloadsOptions& options, const Registry& registry);
 
-/// The run's own, unless an output was not `delivered` and nothing graver happened.
-int exit_code_for(const JudgedRun& run, bool delivered);
-
 }  // namespace ikbench::cli

@@ -82,6 +82,9 @@ void choose_gates(analysis::StoredRun& stored, const CompareOptions& options) {
   for (PlannedGate& gate : plan.gates) {
     Regression& regression = *gate.regression;
     regression.tolerance = tolerance.value_or(regression.tolerance);
+    if (regression.better == Better::Higher && regression.tolerance >= 1)
+      throw Mistake(regression.metric + " cannot fall by 100% or more, so the gate could not fail",
+                    "give a --tolerance under 100%");
     if (noise) regression.noise = noise;
     if (gate.name == gate.text) gate.name = gates::describe(regression);
     gate.text = gates::describe(regression);

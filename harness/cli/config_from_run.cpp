@@ -76,8 +76,7 @@ std::string spell_limit(const Limit& limit) {
 std::string write_config(const analysis::StoredRun& stored, double tolerance,
                          const Registry& registry) {
   const JudgedRun& run = stored.run;
-  if (run.outcome == Outcome::Fail || run.outcome == Outcome::Error ||
-      run.outcome == Outcome::Interrupted)
+  if (run.outcome != Outcome::Pass && run.outcome != Outcome::Unproven)
     throw Mistake(fmt::format("that run ended as {}", name_of(run.outcome)),
                   "give a run of a machine that is known to be good");
   std::vector<Limit> limits;

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "harness/core/environment.h"
 #include "harness/core/text.h"
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/host.h"
@@ -17,8 +18,7 @@ namespace {
 
 std::vector<std::string> names_of_relevant_variables() {
   std::set<std::string> names;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
+  for (const std::string& text : own_environment()) {
     if (platform::bears_on_speed(text)) names.emplace(text.substr(0, text.find('=')));
   }
   return {names.begin(), names.end()};

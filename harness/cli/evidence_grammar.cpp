@@ -47,7 +47,7 @@ Command add_list(CLI::App& parent, const Arguments& arguments) {
       {"run", "case", "child", "comparison", "gates", "plan", "environment", "baseline", "fleet"}));
   add_repeatable(command, "--kind", options->kinds, "KIND", "Such as benchmark or serve_benchmark");
   add_repeatable(command, "--status", options->statuses, "STATUS",
-                 "A case's (ok, skipped, error), or a run's verdict (PASS, FAIL, …)");
+                 "A case's (ok, skipped, error), or a run's verdict such as PASS");
   command.get_option("--status")
       ->check(CLI::IsMember(
           {"ok", "skipped", "error", "PASS", "FAIL", "UNPROVEN", "NOT RUN", "INTERRUPTED"},

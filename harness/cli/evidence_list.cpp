@@ -2,6 +2,7 @@
 
 #include "harness/cli/ages.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/option_values.h"
 #include "harness/cli/references.h"
 #include "harness/cli/terminal.h"
 #include "harness/core/json.h"
@@ -30,17 +31,10 @@ evidence::Query query_for(const ListEvidenceOptions& options) {
                         .labels = options.labels,
                         .limit = options.limit};
   if (!options.limit && !options.all && !options.json) query.limit = kUsualRows;
-  for (const std::string& label : options.labels) {
-    if (label.find('=') == label.npos)
-      throw Mistake(fmt::format("--label {} is not name=value", label), "write --label node=n17");
-  }
+  read_labels(options.labels);
   if (options.since) query.since = moment_of("--since", *options.since);
   if (options.before) query.before = moment_of("--before", *options.before);
   return query;
-}
-
-Value text_or_null(const std::string& text) {
-  return text.empty() ? Value() : text;
 }
 
 /// A record a line, so that a large store is never held twice over.
@@ -74,7 +68,7 @@ void print_json(const evidence::Listing& listing, const evidence::Archive& archi
 void print_table(const std::vector<Entry>& entries) {
   std::vector<std::vector<std::string>> rows{{"id", "ended (UTC)", "what", "summary"}};
   for (const Entry& entry : entries) {
-    rows.push_back({entry.id.substr(0, 15), brief_time(entry.ended),
+    rows.push_back({evidence::short_id(entry.id), brief_time(entry.ended),
                     shorten(entry.role.empty() ? entry.kind : entry.role, 20), ""});
   }
   // One line each, for grep.

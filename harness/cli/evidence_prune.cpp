@@ -29,8 +29,9 @@ int prune_evidence(const PruneOptions& options) {
     // Manifests come first, so a plan that has not been seen is that of a run that was killed.
     if ((entry.role != "run" && entry.role != "plan") || !plans.insert(entry.plan).second) continue;
     ++runs;
-    out += fmt::format("{}  {}  {}{}\n", entry.id.substr(0, 15), printable(brief_time(entry.ended)),
-                       printable(entry.summary), entry.role == "plan" ? " (no manifest)" : "");
+    out += fmt::format("{}  {}  {}{}\n", evidence::short_id(entry.id),
+                       printable(brief_time(entry.ended)), printable(entry.summary),
+                       entry.role == "plan" ? " (no manifest)" : "");
   }
   out += fmt::format("{} {} from before {} UTC: {}, {}.\n",
                      options.remove ? "Removed" : "Would remove", count_of(runs, "run"),

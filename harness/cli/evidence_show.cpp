@@ -29,11 +29,6 @@ std::optional<double> number_in(const Value& value) {
   return value.is_number() ? std::optional(value.number()) : std::nullopt;
 }
 
-const Value::List& items_of(const Value& value) {
-  static const Value::List none;
-  return value.is_list() ? value.list() : none;
-}
-
 /// "name H100, count 8": those that are known.
 std::string members_of(const Value& map) {
   if (!map.is_map()) return plain(map);

@@ -1,5 +1,6 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/fleet_members.h"
+#include "harness/cli/onsets.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/references.h"
 #include "harness/evidence/store.h"

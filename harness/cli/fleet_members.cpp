@@ -6,15 +6,14 @@
 #include <map>
 #include <set>
 
-#include "harness/analysis/history.h"
 #include "harness/cli/ages.h"
+#include "harness/cli/fleet_record.h"
 #include "harness/cli/references.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
 #include "harness/evidence/citations.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/manifests.h"
-#include "reporters/trends.h"
 
 namespace ikbench::cli {
 namespace {
@@ -25,175 +24,142 @@ using evidence::Entry;
 /// A nightly run that is older than this, beside the others, is an earlier night's.
 constexpr std::chrono::hours kStale{12};
 
-/// Each node's latest run of one suite.
-std::vector<FleetMember> latest_in(const evidence::Archive& archive, const FleetOptions& options) {
-  std::vector<Entry> entries = evidence::scan_manifests(archive);
-  const std::string since = options.since ? moment_of("--since", *options.since) : "";
-  std::set<std::string> not_runs;
-  for (const Entry& entry : entries) {
-    if (entry.command == "noise") not_runs.insert(entry.plan);
-  }
-  std::erase_if(entries, [&](const Entry& entry) {
-    return entry.node().empty() || entry.ended < since || not_runs.contains(entry.plan) ||
-           (options.suite && entry.suites.find("\n" + *options.suite + "\n") == std::string::npos);
-  });
-  if (entries.empty()) {
-    throw Mistake(
-        fmt::format("{} holds no such run with a node's label", archive.folder().string()),
-        "give each node's run --label node=NAME");
-  }
-  const std::string stale =
-      options.since ? "" : evidence::format_time(analysis::time_in(entries.front().ended) - kStale);
-  std::set<std::string> seen;
-  std::vector<FleetMember> members;
-  for (const Entry& entry : entries) {
-    if (entry.suites != entries.front().suites || !seen.insert(entry.node()).second) continue;
-    FleetMember& member = members.emplace_back(FleetMember{entry.node()});
-    if (entry.ended < stale) {
-      member.absence = fmt::format("its last run was at {} UTC, long before the others'",
-                                   brief_time(entry.ended));
-    } else if (entry.role == "plan") {
-      member.absence = fmt::format("its run of {} UTC has not finished, or its manifest is damaged",
-                                   brief_time(entry.ended));
-    } else {
-      member.archive = archive;
-      member.run = entry.id;
+class Gathering {
+ public:
+  explicit Gathering(const FleetOptions& options)
+      : options_(options), since_(options.since ? moment_of("--since", *options.since) : "") {}
+
+  void add(const Place& place) {
+    if (!place.file) return add_latest_in(place.archive);
+    if (const Value record = evidence::read_record(*place.file);
+        evidence::role_of(record) == "fleet") {
+      for (FleetMember& member : members_in(record, place.archive))
+        add(std::move(member), record["provenance"]["ended"].text());
+      return;
+    }
+    for (const auto& [archive, manifest] : runs_at(place)) {
+      const std::string& id = manifest["evidence_id"].text();
+      const Value& node = manifest["data"]["labels"][kNodeAxis];
+      if (!node.is_text())
+        throw Mistake(fmt::format("the run {} does not say which node it is of", id),
+                      "run it with --label node=NAME");
+      const std::vector<std::string> suites = manifest["data"]["suites"].texts();
+      if (options_.suite && std::ranges::count(suites, *options_.suite) == 0)
+        throw Mistake(fmt::format("the run {} is not of the suite '{}'", id, *options_.suite),
+                      "leave it out");
+      suites_.insert(join(suites, " + "));
+      add({node.text(), archive, id}, manifest["provenance"]["ended"].text());
     }
   }
-  return members;
-}
 
-std::vector<FleetMember> members_at(const Place& place, const FleetOptions& options) {
-  if (!place.file) return latest_in(place.archive, options);
-  if (const Value record = evidence::read_record(*place.file); evidence::role_of(record) == "fleet")
-    return members_in(record, place.archive);
-  std::vector<FleetMember> members;
-  for (const auto& [archive, manifest] : runs_at(place)) {
-    const std::string& id = manifest["evidence_id"].text();
-    const Value& node = manifest["data"]["labels"][kNodeAxis];
-    if (!node.is_text())
-      throw Mistake(fmt::format("the run {} does not say which node it is of", id),
-                    "run it with --label node=NAME");
-    members.push_back({node.text(), archive, id});
+  void expect(const std::string& node, const std::string& absence) {
+    expected_.try_emplace(node, FleetMember{.node = node, .absence = absence});
   }
-  return members;
-}
+
+  std::vector<FleetMember> finish() && {
+    if (suites_.size() > 1 && !options_.suite)
+      throw Mistake("the runs are of several suites: " +
+                        shorten(join({suites_.begin(), suites_.end()}, ", "), 200),
+                    "choose one with --suite");
+    const std::string stale =
+        options_.since ? since_ : evidence::format_time(analysis::time_in(newest_) - kStale);
+    for (auto& [node, found] : found_) {
+      const auto& [member, ended] = found;
+      expected_[node] =
+          ended >= stale
+              ? member
+              : FleetMember{.node = node,
+                            .absence = fmt::format(
+                                "its last run was at {} UTC, {}", brief_time(ended),
+                                options_.since ? "before --since" : "long before the others'")};
+    }
+    std::vector<FleetMember> members;
+    members.reserve(expected_.size());
+    for (auto& [node, member] : expected_) members.push_back(std::move(member));
+    std::ranges::sort(members, analysis::is_earlier_name, &FleetMember::node);
+    return members;
+  }
+
+ private:
+  void add(FleetMember member, const std::string& ended) {
+    newest_ = std::max(newest_, ended);
+    if (found_.try_emplace(member.node, member, ended).first->second.first.run != member.run)
+      throw Mistake(fmt::format("two runs are of the node {}", member.node),
+                    "give one for each node");
+  }
+
+  void add_latest_in(const evidence::Archive& archive) {
+    std::vector<Entry> entries = evidence::scan_manifests(archive);
+    std::set<std::string> not_runs;
+    std::optional<Value> campaign;
+    for (const Entry& entry : entries) {
+      if (entry.command == "noise") not_runs.insert(entry.plan);
+      if (entry.role == "fleet" && !campaign && entry.fault.empty())
+        campaign = archive.read(entry.id);
+    }
+    // An export is one node's, and must not drop out of sight for its age.
+    std::erase_if(entries, [&](const Entry& entry) {
+      return entry.node().empty() || (entry.ended < since_ && !archive.is_export()) ||
+             not_runs.contains(entry.plan) ||
+             (options_.suite &&
+              entry.suites.find("\n" + *options_.suite + "\n") == std::string::npos);
+    });
+    if (entries.empty()) {
+      throw Mistake(
+          fmt::format("{} holds no such run with a node's label", archive.folder().string()),
+          options_.since || options_.suite ? "see --since and --suite"
+                                           : "give each node's run --label node=NAME");
+    }
+    std::set<std::string> seen;
+    std::set<std::string> taken;
+    for (const Entry& entry : entries) {
+      suites_.insert(join(split(trim(entry.suites), '\n'), " + "));
+      if (!seen.insert(entry.node()).second) continue;
+      taken.insert(entry.id);
+      const std::string unfinished =
+          fmt::format("its run of {} UTC has not finished, or its manifest is damaged",
+                      brief_time(entry.ended));
+      add(entry.role == "run" ? FleetMember{entry.node(), archive, entry.id}
+                              : FleetMember{.node = entry.node(), .absence = unfinished},
+          entry.ended);
+    }
+    // A node that --slurm could not reach has left no record of its own.
+    const std::vector<FleetMember> asked =
+        campaign ? members_in(*campaign, archive) : std::vector<FleetMember>();
+    if (std::ranges::none_of(asked,
+                             [&](const FleetMember& each) { return taken.contains(each.run); }))
+      return;
+    for (const FleetMember& each : asked)
+      expect(each.node, each.archive ? "it has no run" : each.absence);
+  }
+
+  const FleetOptions& options_;
+  std::string since_;
+  /// By node, with when its run ended.
+  std::map<std::string, std::pair<FleetMember, std::string>> found_;
+  std::map<std::string, FleetMember> expected_;
+  std::set<std::string> suites_;
+  std::string newest_;
+};
 
 }  // namespace
 
 std::vector<FleetMember> gather_fleet(const FleetOptions& options,
                                       const std::filesystem::path& store) {
-  std::map<std::string, FleetMember> by_node;
-  const auto add = [&](const Place& place) {
-    for (const FleetMember& member : members_at(place, options)) {
-      if (by_node.try_emplace(member.node, member).first->second.run != member.run)
-        throw Mistake(fmt::format("two runs are of the node {}", member.node),
-                      "give one for each node");
-    }
-  };
-  if (options.references.empty()) add({evidence::Archive(store)});
-  for (const std::string& reference : options.references) add(locate(reference, store));
+  Gathering gathering(options);
+  if (options.references.empty()) gathering.add({evidence::Archive(store)});
+  for (const std::string& reference : options.references) gathering.add(locate(reference, store));
   for (const std::string& list : options.expected) {
+    if (list.find_first_of("[]") != list.npos)
+      throw Mistake("--expect takes whole names",
+                    "expand a range with `scontrol show hostnames LIST | paste -sd,`");
+    if (list.find_first_not_of(", ") == list.npos)
+      throw Mistake("--expect names no node", "write it as in n1,n2");
     for (const std::string& node : split(list, ',')) {
-      if (node.find_first_of("[]") != node.npos)
-        throw Mistake("--expect takes whole names",
-                      "expand a range with `scontrol show hostnames LIST | paste -sd,`");
-      if (!trim(node).empty())
-        by_node.try_emplace(std::string(trim(node)), FleetMember{.node = std::string(trim(node)),
-                                                                 .absence = "it has no run"});
+      if (!trim(node).empty()) gathering.expect(std::string(trim(node)), "it has no run");
     }
   }
-  std::vector<FleetMember> members;
-  members.reserve(by_node.size());
-  for (auto& [node, member] : by_node) members.push_back(std::move(member));
-  std::ranges::sort(members, analysis::is_earlier_name, &FleetMember::node);
-  return members;
-}
-
-evidence::Draft draft_fleet(const std::vector<FleetMember>& members, const JudgedRun& fleet,
-                            const analysis::FleetRules& rules) {
-  const auto now = std::chrono::system_clock::now();
-  evidence::Draft draft{
-      .kind = "manifest",
-      .claim_class = "derived",
-      .summary = fmt::format("{}: {} of {}", name_of(fleet.outcome),
-                             count_of(members.size(), "node"), join(fleet.suites, ", ")),
-      .started = now,
-      .ended = now};
-  Value::List nodes;
-  Value::List runs;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    const FleetMember& member = members[i];
-    nodes.emplace_back(Value::Map{{"name", member.node},
-                                  {"run", member.archive ? Value(member.run) : Value()},
-                                  {"absence", member.absence},
-                                  {"verdict", name_of(fleet.nodes[i].outcome)}});
-    if (member.archive) runs.emplace_back(member.run);
-    if (!member.archive) draft.missing.push_back(member.node);
-  }
-  draft.data = Value::Map{{"format", kRecordFormat},
-                          {"role", "fleet"},
-                          {"verdict", name_of(fleet.outcome)},
-                          {"options", Value::Map{{"allow_missing", rules.allowed_missing},
-                                                 {"allow_unproven", rules.allow_unproven}}},
-                          {"nodes", std::move(nodes)},
-                          {"runs", std::move(runs)}};
-  return draft;
-}
-
-std::vector<FleetMember> members_in(const Value& record, const evidence::Archive& archive) {
-  std::vector<FleetMember> members;
-  for (const Value& node : record["data"]["nodes"].list()) {
-    members.push_back({node["name"].text(),
-                       node["run"].is_null() ? std::nullopt : std::optional(archive),
-                       node["run"].text_or_none().value_or(""), node["absence"].text()});
-  }
-  return members;
-}
-
-analysis::FleetRules rules_in(const Value& record) {
-  const Value& options = record["data"]["options"];
-  return {static_cast<std::size_t>(options["allow_missing"].integer()),
-          options["allow_unproven"].boolean()};
-}
-
-void add_onsets(JudgedRun& fleet, const std::vector<FleetMember>& members,
-                const analysis::KnownParameters& known) {
-  constexpr std::size_t kMostNodes = 20;
-  constexpr std::size_t kMostRuns = 30;
-  std::map<std::string, std::set<std::string>> failed;
-  for (const GateReport& gate : fleet.gates) {
-    if (gate.verdict == Verdict::Fail && gate.case_id &&
-        (failed.size() < kMostNodes || failed.contains(gate.node)))
-      failed[gate.node].insert(*gate.case_id);
-  }
-  std::map<std::filesystem::path, std::vector<Entry>> scans;
-  for (std::size_t i = 0; i < members.size(); ++i) {
-    const FleetMember& member = members[i];
-    if (!failed.contains(member.node) || member.archive->is_export()) continue;
-    std::vector<Entry>& entries = scans[member.archive->folder()];
-    if (entries.empty()) entries = evidence::scan_manifests(*member.archive);
-    const auto own = std::ranges::find(entries, member.run, &Entry::id);
-    std::vector<std::string> runs;
-    std::set<std::string> plans;
-    for (auto each = own; each != entries.end() && runs.size() < kMostRuns; ++each) {
-      if (each->command == "run" && each->suites == own->suites && each->node() == member.node &&
-          plans.insert(each->plan).second)
-        runs.insert(runs.begin(), each->id);
-    }
-    const std::set<std::string>& cases = failed[member.node];
-    const History history = analysis::trace_history(
-        *member.archive, runs,
-        {.takes_case = [&](const std::string& id) { return cases.contains(id); }}, known);
-    for (const Trend& trend : history.trends) {
-      if (const std::string news = reporters::latest_news(trend, history); !news.empty())
-        fleet.nodes[i].onsets.push_back(
-            fmt::format("{}: {} {}", trend.case_id, trend.metric, news));
-    }
-    if (fleet.nodes[i].onsets.empty() && runs.size() > 1)
-      fleet.nodes[i].onsets.push_back(
-          fmt::format("no change is seen in its last {}", count_of(runs.size(), "run")));
-  }
+  return std::move(gathering).finish();
 }
 
 }  // namespace ikbench::cli

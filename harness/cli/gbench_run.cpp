@@ -39,6 +39,9 @@ MetricReport metric_of(const formats::GbenchBenchmark& benchmark, const char* na
     metric.missing = "the benchmark did not run";
   } else {
     metric.figures = runner::figures_of(samples, false);
+    // Such a file often has one repetition, for which a declared `noise` must answer.
+    Figure& median = metric.figures.at(Statistic::Median);
+    if (!median.low || !median.high) median = {median.value, median.n};
   }
   return metric;
 }

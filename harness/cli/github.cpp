@@ -9,6 +9,7 @@
 
 #include "harness/cli/terminal.h"
 #include "harness/core/descriptor.h"
+#include "harness/core/environment.h"
 #include "reporters/annotations.h"
 #include "reporters/markdown.h"
 #include "reporters/nodes.h"
@@ -22,21 +23,16 @@ namespace fs = std::filesystem;
 /// For all that one step writes. GitHub drops a longer summary whole.
 constexpr std::size_t kMostSummaryBytes = 1 << 20;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 /// GitHub wants a path from the root of the repository, which may be checked out in a folder of the
 /// workspace.
 std::optional<std::string> repository_path(const std::string& file) {
-  const std::string named = variable("GITHUB_WORKSPACE");
+  const std::string named = environment_variable("GITHUB_WORKSPACE");
   std::error_code error;
   const fs::path workspace = fs::canonical(named.empty() ? "." : named, error);
   if (error) return std::nullopt;
   // Records spell the home folder so, and a hosted runner's workspace lies in it.
-  const fs::path path =
-      fs::canonical(file.starts_with("~/") ? variable("HOME") + file.substr(1) : file, error);
+  const fs::path path = fs::canonical(
+      file.starts_with("~/") ? environment_variable("HOME") + file.substr(1) : file, error);
   if (error) return std::nullopt;
   const fs::path inside = path.lexically_relative(workspace);
   if (*inside.begin() == ".." || inside == ".") return std::nullopt;
@@ -63,11 +59,11 @@ void append_summary(const std::string& path, const JudgedRun& run) {
 }  // namespace
 
 void tell_github(const JudgedRun& run) {
-  if (variable("GITHUB_ACTIONS") != "true") return;
+  if (environment_variable("GITHUB_ACTIONS") != "true") return;
   if (!run.nodes.empty()) return tell_github(reporters::as_one_run(run));
   // The runner takes commands from stderr too, and stdout may hold a report.
   print_error(reporters::github_annotations(run, repository_path));
-  const std::string path = variable("GITHUB_STEP_SUMMARY");
+  const std::string path = environment_variable("GITHUB_STEP_SUMMARY");
   try {
     if (!path.empty()) append_summary(path, run);
   } catch (const std::system_error& error) {

@@ -273,7 +273,8 @@ std::vector<Command> add_commands(CLI::App& app, const std::vector<std::string>&
       grammar.add_report(), grammar.add_compare(), grammar.add_baseline(),
       grammar.add_noise(),  grammar.add_init(),    grammar.add_doctor()};
   for (const auto& more :
-       {add_evidence_commands(app, arguments), add_fleet_commands(app, arguments, registry)})
+       {add_evidence_commands(app, arguments), add_fleet_commands(app, arguments, registry),
+        add_self_description(app, arguments, registry)})
     commands.insert(commands.end(), more.begin(), more.end());
   app.footer(kExamples);
   return commands;

@@ -28,6 +28,9 @@ std::vector<Command> add_evidence_commands(CLI::App& app,
 /// `fleet` and `history`.
 std::vector<Command> add_fleet_commands(CLI::App& app, const std::vector<std::string>& arguments,
                                         const Registry& registry);
+/// Commands for the installation's own use, which the help leaves out.
+std::vector<Command> add_self_description(CLI::App& app, const std::vector<std::string>& arguments,
+                                          const Registry& registry);
 void add_slurm_options(CLI::App& run, SlurmOptions& options);
 
 }  // namespace ikbench::cli

@@ -99,7 +99,10 @@ int history(const HistoryOptions& options, const Registry& registry) {
                                           known_parameters(registry));
   found.suite = suite;
   for (const std::string& fault : found.faults) print_error(render({.message = fault}));
-  if (found.trends.empty())
+  const auto lacks = [&](const std::string& metric) {
+    return std::ranges::count(found.trends, metric, &Trend::metric) == 0;
+  };
+  if (found.trends.empty() || std::ranges::any_of(options.metrics, lacks))
     throw Mistake("those runs measured no such case or metric", "see --filter and --metric");
   const auto is_shown = [](const auto& each) {
     return each.first == reporters::history_console && each.second == "-";

@@ -12,6 +12,7 @@
 #include "harness/cli/option_values.h"
 #include "harness/cli/references.h"
 #include "harness/cli/terminal.h"
+#include "harness/core/environment.h"
 #include "harness/core/mistake.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
@@ -80,12 +81,12 @@ std::optional<std::string> ask_server(ModelSuite& suite) {
     throw Mistake("--url may hold a secret, which would be written into the suite",
                   "leave out any password and query, and put an API key in OPENAI_API_KEY");
   }
-  const char* key = std::getenv("OPENAI_API_KEY");
   try {
-    const serving::Server server({.url = *suite.url,
-                                  .model = suite.served_model,
-                                  .timeout = Seconds(30),
-                                  .http = {std::string(trim(key != nullptr ? key : ""))}});
+    const serving::Server server(
+        {.url = *suite.url,
+         .model = suite.served_model,
+         .timeout = Seconds(30),
+         .http = {std::string(trim(environment_variable("OPENAI_API_KEY")))}});
     suite.name = shorten(fs::path(server.model().value_or("server")).filename().string(), 80);
     suite.longest_context = server.longest_context();
     suite.is_remote = !is_on_this_machine(*suite.url);

@@ -1,6 +1,19 @@
+#include <stdexcept>
+
 #include "harness/cli/cli.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/terminal.h"
+#include "harness/core/diagnostic.h"
+#include "harness/extension/definitions.h"
 #include "harness/workloads/builtin.h"
 
 int main(int argc, char** argv) {
-  return ikbench::run_command_line(argc, argv, ikbench::builtin_workloads());
+  ikbench::Registry registry = ikbench::builtin_workloads();
+  try {
+    ikbench::extension::add_defined_workloads(registry);
+  } catch (const std::logic_error& mistake) {
+    ikbench::cli::print_error(ikbench::render({.message = mistake.what()}));
+    return ikbench::cli::kBadUsage;
+  }
+  return ikbench::run_command_line(argc, argv, registry);
 }

@@ -19,6 +19,12 @@ std::map<std::string, std::string> read_labels(const std::vector<std::string>& a
     }
     labels[argument.substr(0, equals)] = argument.substr(equals + 1);
   }
+  // Lists of nodes are made with commas, and Slurm reads brackets as a range.
+  if (const auto node = labels.find("node");
+      node != labels.end() &&
+      (node->second.empty() || node->second.find_first_of(",[]") != std::string::npos))
+    throw Mistake(fmt::format("'{}' cannot be a node's name", node->second),
+                  "give one name, as in --label node=n17");
   return labels;
 }
 

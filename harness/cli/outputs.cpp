@@ -44,6 +44,13 @@ JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults) {
   return run;
 }
 
+int exit_code_for(const JudgedRun& run, bool delivered) {
+  if (delivered || run.outcome == Outcome::Fail || run.outcome == Outcome::Interrupted)
+    return run.exit_code;
+  print_error(render({.message = "an output is missing, so the exit code is 4"}));
+  return kFault;
+}
+
 Outputs::Outputs(const std::vector<std::string>& requests) {
   for (const std::string& request : requests) {
     const std::size_t equals = request.find('=');

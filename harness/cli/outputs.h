@@ -14,6 +14,9 @@ namespace ikbench::cli {
 /// The run as it ends once an output has been lost, for the reports to show.
 JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults);
 
+/// The run's own, unless an output was not `delivered` and nothing graver happened.
+int exit_code_for(const JudgedRun& run, bool delivered);
+
 /// Where a run's reports go.
 class Outputs {
  public:

@@ -142,7 +142,7 @@ analysis::Baseline load_baseline(const std::vector<std::string>& references, con
   analysis::Baseline baseline;
   std::vector<std::string> names;
   for (const std::string& reference : references) {
-    names.push_back(evidence::is_id(reference) ? reference.substr(0, 15) : reference);
+    names.push_back(evidence::is_id(reference) ? evidence::short_id(reference) : reference);
     if (const auto most = count_in_last(reference)) {
       if (references.size() > 1)
         throw Mistake(reference + " cannot join other baselines", "give it alone");

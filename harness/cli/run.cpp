@@ -90,11 +90,4 @@ int run(const RunOptions& options, const Registry& registry) {
   return exit_code_for(judged, false);
 }
 
-int exit_code_for(const JudgedRun& run, bool delivered) {
-  if (delivered || run.outcome == Outcome::Fail || run.outcome == Outcome::Interrupted)
-    return run.exit_code;
-  print_error(render({.message = "an output is missing, so the exit code is 4"}));
-  return kFault;
-}
-
 }  // namespace ikbench::cli

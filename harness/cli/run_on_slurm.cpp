@@ -4,7 +4,8 @@
 
 #include "harness/analysis/outcome.h"
 #include "harness/cli/commands.h"
-#include "harness/cli/fleet_members.h"
+#include "harness/cli/fleet_record.h"
+#include "harness/cli/onsets.h"
 #include "harness/cli/option_values.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/planning.h"
@@ -39,6 +40,20 @@ std::vector<std::string> command_for_a_node(const RunOptions& options,
   return command;
 }
 
+/// Slurm keeps a job's command, and may show it to other users.
+void refuse_secrets(const RunOptions& options, const evidence::Redactor& redactor) {
+  for (const std::string& assignment : options.selection.assignments) {
+    // The home folder is hidden too, and is no secret.
+    const std::string hidden = redactor.text(assignment);
+    if (hidden == assignment ||
+        (hidden.find("[redacted]") == hidden.npos && hidden.find("${env.") == hidden.npos))
+      continue;
+    throw Mistake(fmt::format("--set {} holds a secret, which Slurm would keep",
+                              assignment.substr(0, assignment.find('='))),
+                  "export it as a variable, and write ${env.NAME} in the suite");
+  }
+}
+
 }  // namespace
 
 int run_on_slurm(const RunOptions& options, const Registry& registry) {
@@ -53,6 +68,7 @@ int run_on_slurm(const RunOptions& options, const Registry& registry) {
   if (!plan) return kBadUsage;
   evidence::Store store =
       open_store(options.runs_dir, options.arguments, redactor_for(*plan, registry));
+  refuse_secrets(options, store.redactor());
   outputs.open(options.selection);
 
   catch_interrupts();

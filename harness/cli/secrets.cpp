@@ -36,6 +36,13 @@ void add_secret_options(const Value& command, std::set<std::string>& secrets) {
   }
 }
 
+/// Value by value first, since percent-encoding would hide a password in a URL.
+std::string redact_id(const std::string& id, const evidence::Redactor& redactor) {
+  std::vector<Coordinate> axes = axes_in(id);
+  for (auto& [name, value] : axes) value = redactor.text(value);
+  return redactor.text(case_id(id.substr(0, id.find('/')), axes));
+}
+
 }  // namespace
 
 evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
@@ -61,6 +68,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
     for (const ParameterSpec& spec : workload.declaration().parameters) {
       const Value& value = parameters[spec.name];
       if (spec.type == ParameterType::Environment) add_secrets_in(value, secrets);
+      if (spec.type == ParameterType::Command) add_secret_options(value, secrets);
       if (!spec.names_secret || !value.is_text()) continue;
       if (const char* secret = std::getenv(value.text().c_str())) read[value.text()] = secret;
     }
@@ -71,12 +79,13 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
 void redact_ids(Plan& plan, const evidence::Redactor& redactor) {
   bool changed = false;
   for (PlannedCase& planned : plan.cases) {
-    // Value by value first, since percent-encoding would hide a password in a URL.
-    std::vector<Coordinate> axes = planned.axes;
-    for (auto& [name, value] : axes) value = redactor.text(value);
-    std::string id = redactor.text(case_id(plan.benchmarks[planned.benchmark].name, axes));
+    std::string id = redact_id(planned.id, redactor);
     changed = changed || id != planned.id;
     planned.id = std::move(id);
+  }
+  for (std::string& id : plan.left_out) id = redact_id(id, redactor);
+  for (PlannedGate& gate : plan.gates) {
+    for (std::string& id : gate.lost) id = redact_id(id, redactor);
   }
   if (!changed) return;
   std::unordered_set<std::string_view> ids;

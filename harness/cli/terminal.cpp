@@ -10,16 +10,9 @@
 #include <system_error>
 
 #include "harness/core/descriptor.h"
+#include "harness/core/environment.h"
 
 namespace ikbench::cli {
-namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-}  // namespace
 
 void prepare_standard_streams() {
   for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
@@ -32,13 +25,13 @@ void prepare_standard_streams() {
 }
 
 std::optional<std::size_t> terminal_width(int fd) {
-  if (::isatty(fd) == 0 || variable("TERM") == "dumb") return std::nullopt;
+  if (::isatty(fd) == 0 || environment_variable("TERM") == "dumb") return std::nullopt;
   winsize size{};
   return ::ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 bool wants_colour(int fd) {
-  return terminal_width(fd) && variable("NO_COLOR").empty();
+  return terminal_width(fd) && environment_variable("NO_COLOR").empty();
 }
 
 void print_output(std::string_view text) {

@@ -48,4 +48,12 @@ std::string read_file(const std::string& path, std::size_t limit) {
   return content;
 }
 
+std::optional<std::string> try_read_file(const std::string& path, std::size_t limit) {
+  try {
+    return read_file(path, limit);
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace ikbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,5 +42,7 @@ void write_all(int fd, std::string_view bytes, const std::string& what);
 
 /// Reads to the end, or until more than `limit` bytes have come. Throws std::system_error.
 std::string read_file(const std::string& path, std::size_t limit);
+/// Likewise, but gives nothing if it cannot be read.
+std::optional<std::string> try_read_file(const std::string& path, std::size_t limit);
 
 }  // namespace ikbench

@@ -100,8 +100,8 @@ struct NodeReport {
   std::chrono::system_clock::time_point ended;
   /// What its earlier runs say of when its failures began.
   std::vector<std::string> onsets;
-
-  bool is_bad() const { return outcome == Outcome::Fail || outcome == Outcome::Error; }
+  /// It failed a gate, or a case ended in error. A damaged record says nothing of the machine.
+  bool is_bad = false;
 };
 
 struct JudgedRun {

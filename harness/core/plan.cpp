@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "harness/core/text.h"
+
 namespace ikbench {
 namespace {
 
@@ -25,22 +27,6 @@ std::size_t index_below(const Value& value, std::size_t limit) {
   const auto index = static_cast<std::size_t>(value.integer());
   if (index >= limit) throw std::runtime_error("a stored plan refers to something that it lacks");
   return index;
-}
-
-/// As "name:value", since redaction takes the text under a key such as `token` for a secret.
-Value store(const std::vector<Coordinate>& axes) {
-  Value::List texts;
-  for (const auto& [name, value] : axes) texts.emplace_back(name + ":" + value);
-  return texts;
-}
-
-std::vector<Coordinate> restore_axes(const Value& stored) {
-  std::vector<Coordinate> axes;
-  for (const std::string& axis : stored.texts()) {
-    const std::size_t colon = axis.find(':');
-    axes.emplace_back(axis.substr(0, colon), axis.substr(colon + 1));
-  }
-  return axes;
 }
 
 Value store(const Regression& regression) {
@@ -74,7 +60,7 @@ Outlier restore_outlier(const Value& stored) {
 Value store(const PlannedCase& planned) {
   return Value::Map{{"id", planned.id},
                     {"benchmark", planned.benchmark},
-                    {"axes", store(planned.axes)},
+                    {"axes", store_axes(planned.axes)},
                     {"parameters", planned.settings.shown},
                     {"sampling", planned.sampling.to_value()}};
 }
@@ -103,7 +89,7 @@ Value store(const PlannedGate& gate) {
                     {"groups", gate.groups},
                     {"absent", gate.absent},
                     {"lost", gate.lost},
-                    {"where", store(gate.where)},
+                    {"where", store_axes(gate.where)},
                     {"deselected", gate.deselected}};
 }
 
@@ -147,6 +133,31 @@ PlannedGate restore_gate(const Value& stored, std::size_t cases) {
 }
 
 }  // namespace
+
+std::vector<Coordinate> axes_in(const std::string& id) {
+  const std::vector<std::string> parts = split(id, '/');
+  std::vector<Coordinate> axes = restore_axes(std::vector(parts.begin() + 1, parts.end()));
+  for (auto& [name, value] : axes) {
+    for (std::size_t at = 0; (at = value.find('%', at)) != value.npos; ++at)
+      value.replace(at, 3, 1, static_cast<char>(std::stoi(value.substr(at + 1, 2), nullptr, 16)));
+  }
+  return axes;
+}
+
+Value store_axes(const std::vector<Coordinate>& axes) {
+  Value::List texts;
+  for (const auto& [name, value] : axes) texts.emplace_back(name + ":" + value);
+  return texts;
+}
+
+std::vector<Coordinate> restore_axes(const Value& stored) {
+  std::vector<Coordinate> axes;
+  for (const std::string& axis : stored.texts()) {
+    const std::size_t colon = axis.find(':');
+    axes.emplace_back(axis.substr(0, colon), axis.substr(colon + 1));
+  }
+  return axes;
+}
 
 std::string case_id(const std::string& benchmark, const std::vector<Coordinate>& axes) {
   std::string id = encode_for_id(benchmark);

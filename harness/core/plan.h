@@ -75,6 +75,13 @@ struct Discovery {
   std::string reason;
 };
 
+/// Those that case_id was given.
+std::vector<Coordinate> axes_in(const std::string& id);
+
+/// As "name:value", since redaction takes the text under a key such as `token` for a secret.
+Value store_axes(const std::vector<Coordinate>& axes);
+std::vector<Coordinate> restore_axes(const Value& stored);
+
 struct PlannedCase {
   std::string id;
   std::size_t benchmark = 0;

@@ -139,4 +139,13 @@ bool Value::operator==(const Value& other) const {
   return data_ == other.data_;
 }
 
+const Value::List& items_of(const Value& value) {
+  static const Value::List none;
+  return value.is_list() ? value.list() : none;
+}
+
+Value text_or_null(const std::string& text) {
+  return text.empty() ? Value() : Value(text);
+}
+
 }  // namespace ikbench

@@ -97,4 +97,10 @@ class Value {
       data_;
 };
 
+/// For what may be anything: the items of a list, and otherwise none.
+const Value::List& items_of(const Value& value);
+
+/// Null for an empty text.
+Value text_or_null(const std::string& text);
+
 }  // namespace ikbench

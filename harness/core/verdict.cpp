@@ -35,6 +35,18 @@ std::string_view name_of(Statistic statistic) {
   return kStatisticNames.at(static_cast<std::size_t>(statistic));
 }
 
+std::string_view describe_end(Status status) {
+  return status == Status::Skipped ? "was skipped" : "ended in error";
+}
+
+std::optional<Statistic> statistic_called(std::string_view name) {
+  if (name == "p50") return Statistic::Median;
+  for (const Statistic statistic : kStatistics) {
+    if (name_of(statistic) == name) return statistic;
+  }
+  return std::nullopt;
+}
+
 Verdict verdict_named(std::string_view name) {
   return named<Verdict>(kVerdictNames, name);
 }

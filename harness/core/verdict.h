@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace ikbench {
@@ -18,6 +19,12 @@ inline constexpr Statistic kStatistics[] = {Statistic::Median, Statistic::Mean, 
 std::string_view name_of(Verdict verdict);
 std::string_view name_of(Status status);
 std::string_view name_of(Statistic statistic);
+
+/// Of a case that is not ok: "was skipped", "ended in error".
+std::string_view describe_end(Status status);
+
+/// As people write it, which includes "p50".
+std::optional<Statistic> statistic_called(std::string_view name);
 
 /// These throw std::runtime_error for an unknown name.
 Verdict verdict_named(std::string_view name);

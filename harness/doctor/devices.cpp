@@ -13,11 +13,6 @@ namespace {
 
 using platform::GpuFacts;
 
-const Value::List& items_of(const Value& value) {
-  static const Value::List none;
-  return value.is_list() ? value.list() : none;
-}
-
 struct Gpu {
   GpuFacts facts;
   /// Its number under each back end that shows it.

@@ -37,10 +37,6 @@ bool has_amd_gpu(const Answer& bus) {
          });
 }
 
-Value text_or_null(const std::string& text) {
-  return text.empty() ? Value() : text;
-}
-
 Value describe_backends(const Answers& answers) {
   Value::List backends;
   for (const auto& [name, answer] : answers) {

@@ -66,7 +66,7 @@ void judge_link(const Value& device, const std::string& subject, Findings& findi
     findings.add(
         Level::Warning,
         fmt::format("its link has {} of its {} lanes just now", now->width, supported->width),
-        "see it under load with `ikbench run suites/pcie.yaml`", subject);
+        "see it under load with `ikbench run pcie`", subject);
   }
 }
 

@@ -17,11 +17,7 @@ constexpr int kDeepest = 4;
 
 std::string content_of(const fs::path& file) {
   constexpr std::size_t kLargest = 64 << 20;
-  try {
-    return read_file(file, kLargest);
-  } catch (const std::system_error&) {
-    return {};
-  }
+  return try_read_file(file, kLargest).value_or("");
 }
 
 bool mentions(const fs::path& list, const std::string& text) {

@@ -24,7 +24,7 @@ std::vector<std::string> folders_in(const Variables& variables, const std::strin
 Value probe_platform();
 /// The `gpus` on the bus, the device `nodes`, and the kernel `module`'s version.
 Value probe_bus();
-/// These two give NVIDIA's `driver`, its `cuda` version, its `gpus` and the `routes` between them.
+/// These give NVIDIA's `driver` and `gpus`; the first also `cuda`, and the `routes` between them.
 Value probe_nvml();
 Value probe_nvidia_smi();
 /// The names of its GPU agents.

@@ -115,7 +115,7 @@ Rows query_all() {
 }
 
 platform::Known<Value> fact_in(const std::string& cell, const Field& field) {
-  const Missing unknown{"nvidia-smi gives " + shorten(cell, 40)};
+  Missing unknown{"nvidia-smi gives " + shorten(cell, 40)};
   if (cell.empty() || cell.starts_with('[') || cell == "N/A") return unknown;
   if (cell == "Enabled" || cell == "Disabled") return Value(cell == "Enabled");
   if (field.scale == 0) return Value(shorten(cell, 100));

@@ -103,6 +103,10 @@ bool is_id(std::string_view text) {
   return strays == 0;
 }
 
+std::string short_id(const std::string& id) {
+  return id.substr(0, 15);
+}
+
 std::vector<std::string> ids_in(std::string_view text) {
   std::vector<std::string> ids;
   for (std::size_t at = text.find("ev_"); at != text.npos; at = text.find("ev_", at + 1)) {

@@ -60,6 +60,8 @@ class Archive {
 
 /// "ev_" and 64 hex digits.
 bool is_id(std::string_view text);
+/// Enough of one for a listing.
+std::string short_id(const std::string& id);
 /// Every id that stands anywhere in the text.
 std::vector<std::string> ids_in(std::string_view text);
 

@@ -256,8 +256,8 @@ Listing list_records(const Archive& archive, const Query& query) {
   return Index(archive, "").list(query);
 }
 
-std::vector<Entry> list_runs(const Archive& archive, const std::optional<std::string>& suite) {
-  Listing listing = list_records(archive, {.roles = {"run"}, .suite = suite});
+std::vector<Entry> list_runs(const Archive& archive) {
+  Listing listing = list_records(archive, {.roles = {"run"}});
   std::vector<Entry>& runs = listing.entries;
   std::ranges::copy_if(listing.damaged, std::back_inserter(runs),
                        [](const Entry& entry) { return entry.role == "run"; });

@@ -50,6 +50,6 @@ Listing list_records(const Archive& archive, const Query& query);
 
 /// The manifests of measured runs, newest first, with those that have a fault. A run that was
 /// resumed has only its last, and those of `ikbench noise` are left out.
-std::vector<Entry> list_runs(const Archive& archive, const std::optional<std::string>& suite = {});
+std::vector<Entry> list_runs(const Archive& archive);
 
 }  // namespace ikbench::evidence

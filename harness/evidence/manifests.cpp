@@ -32,7 +32,8 @@ std::vector<Entry> scan_manifests(const Archive& archive) {
     if (is_plainly_no_manifest(file)) return;
     Entry entry = read_entry(
         file.filename() == kRecordFile ? file.parent_path().filename() : file.stem(), file);
-    if (entry.role == "run" || entry.role == "plan") entries.push_back(std::move(entry));
+    if (entry.role == "run" || entry.role == "plan" || entry.role == "fleet")
+      entries.push_back(std::move(entry));
   });
   std::ranges::sort(entries, std::greater(),
                     [](const Entry& entry) { return std::tie(entry.ended, entry.role, entry.id); });

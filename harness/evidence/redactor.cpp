@@ -7,6 +7,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "harness/core/environment.h"
 #include "harness/core/json.h"
 #include "harness/core/text.h"
 #include "harness/evidence/secret_names.h"
@@ -92,8 +93,8 @@ bool is_secret_option(const Value& value) {
 Redactor::Redactor(const std::map<std::string, std::string>& also,
                    const std::set<std::string>& secrets, const std::set<std::string>& names) {
   for (const auto& [variable, value] : also) add_secret(variable, value);
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string_view assignment = *entry;
+  for (const std::string& entry : own_environment()) {
+    const std::string_view assignment = entry;
     const std::string_view variable = assignment.substr(0, assignment.find('='));
     if (variable.size() < assignment.size() && is_secret_variable(variable)) {
       add_secret(variable, assignment.substr(variable.size() + 1));

@@ -23,8 +23,6 @@ class Store {
   /// written. Throws std::runtime_error.
   Store(std::filesystem::path folder, const Provenance& provenance, Redactor redactor);
 
-  /// Redacts the draft and gives it its envelope and id, without touching the disk. Throws
-  /// std::invalid_argument if the format does not allow it or it is past a limit.
   struct Sealed {
     Value record;
     std::vector<Artifact> artifacts;
@@ -32,6 +30,8 @@ class Store {
 
     const std::string& id() const { return record["evidence_id"].text(); }
   };
+  /// Redacts the draft and gives it its envelope and id, without touching the disk. Throws
+  /// std::invalid_argument if the format does not allow it or it is past a limit.
   Sealed seal(Draft draft) const;
 
   /// Throws std::runtime_error, and leaves nothing of the record behind.

@@ -34,7 +34,7 @@ Weight weigh_foreign(const Violation& violation, const Value& record) {
 
 }  // namespace
 
-void Verifier::add(Remark remark) {
+void Verifier::add(const Remark& remark) {
   totals_.faults += remark.is_fault ? 1 : 0;
   remark_(remark);
 }

@@ -47,7 +47,7 @@ class Verifier {
   void check_artifacts(const std::filesystem::path& file, const Value& record);
   bool is_present(const std::string& id, const std::filesystem::path& citing,
                   const Archive& archive);
-  void add(Remark remark);
+  void add(const Remark& remark);
 
   std::function<void(const Remark&)> remark_;
   bool opens_artifacts_;

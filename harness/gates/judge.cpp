@@ -135,7 +135,7 @@ std::string describe_open(const Check& check, const Operand& operand, const Figu
   if (*figure.n >= needed) {
     return fmt::format("the interval of {} is open: measure for longer", check.name_of(operand));
   }
-  return fmt::format("{} has {} and its interval needs {}: raise `samples` or `budget`",
+  return fmt::format("{} has {} and its interval needs {}: raise `samples`, `requests` or `budget`",
                      check.name_of(operand), count_of(*figure.n, "sample"), needed);
 }
 
@@ -172,12 +172,13 @@ Judgement judge(const Check& check, const std::function<Figure(const Operand&)>&
   if (open) {
     judgement.reason += *open;
   } else if (!left.is_closed() || !right.is_closed()) {
-    judgement.reason += "a divisor's interval holds zero: more `samples` may settle it";
+    judgement.reason += "a divisor's interval holds zero: measuring for longer may settle it";
   } else if (check.relation == Relation::Equal) {
     judgement.reason += "a value that varies cannot be shown equal: gate it with <= and >=";
   } else {
     judgement.reason +=
-        "the interval straddles the limit: more `samples` or a quieter machine may settle it";
+        "the interval straddles the limit: measuring for longer, or on a quieter machine, may "
+        "settle it";
   }
   return judgement;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "harness/core/text.h"
@@ -32,10 +33,27 @@ Judgement judge_one(const Outlier& outlier, double value, const stats::Spread& s
         "; but they spread so widely that chance reaches {} from it: more `samples` or a quieter "
         "machine may settle it",
         format_quantity(spread.reach, unit));
-  } else if (-worse > std::max(allowed, spread.reach)) {
-    judgement.reason += "; it stands out as better, so most of the others may be bad";
   }
   return judgement;
+}
+
+/// If most are bad, the median is too, and the only sign is that the rest stand out as better.
+void doubt_the_median(const Outlier& outlier, const std::vector<double>& values,
+                      const stats::Spread& spread, std::vector<Judgement>& judgements) {
+  if (outlier.better == Better::Neither || values.size() < kFewestSiblings) return;
+  const double beyond = std::max(outlier.tolerance * std::abs(spread.median), spread.reach);
+  const auto stands_out = [&](double value) {
+    return (outlier.better == Better::Higher ? value - spread.median : spread.median - value) >
+           beyond;
+  };
+  const auto better = static_cast<std::size_t>(std::ranges::count_if(values, stands_out));
+  if (4 * better < values.size()) return;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (stands_out(values[i]) || judgements[i].verdict != Verdict::Pass) continue;
+    judgements[i].verdict = Verdict::Unproven;
+    judgements[i].reason +=
+        fmt::format("; but {} of them did far better, so most may be bad", better);
+  }
 }
 
 }  // namespace
@@ -53,7 +71,12 @@ std::vector<Judgement> judge(const Outlier& outlier, const std::vector<double>& 
                              const std::string& unit) {
   std::vector<Judgement> judgements;
   judgements.reserve(values.size());
-  const stats::Spread spread = stats::spread_of(values);
+  stats::Spread spread = stats::spread_of(values);
+  // Of an even number, the better of the middle two: half being bad must not halve the gap.
+  std::vector<double> ranked = values;
+  std::ranges::sort(ranked);
+  if (outlier.better != Better::Neither)
+    spread.median = ranked[(ranked.size() - (outlier.better == Better::Lower ? 1 : 0)) / 2];
   for (const double value : values) {
     judgements.push_back(
         values.size() >= kFewestSiblings
@@ -63,6 +86,7 @@ std::vector<Judgement> judge(const Outlier& outlier, const std::vector<double>& 
                                     format_quantity(value, unit),
                                     count_of(values.size() - 1, "sibling"), outlier.across)});
   }
+  doubt_the_median(outlier, values, spread, judgements);
   return judgements;
 }
 

@@ -25,14 +25,6 @@ struct Type {
   std::size_t end = 0;
 };
 
-std::optional<Statistic> statistic_called(std::string_view name) {
-  if (name == "p50") return Statistic::Median;
-  for (const Statistic statistic : kStatistics) {
-    if (name_of(statistic) == name) return statistic;
-  }
-  return std::nullopt;
-}
-
 std::string example_unit(Dimension dimension) {
   if (dimension == kTime) return "200ms";
   if (dimension == kBandwidth) return "20GB/s";

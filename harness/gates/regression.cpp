@@ -8,6 +8,7 @@
 #include "harness/core/text.h"
 #include "harness/stats/change.h"
 #include "harness/stats/quantile.h"
+#include "harness/stats/spread.h"
 
 namespace ikbench::gates {
 namespace {
@@ -24,8 +25,7 @@ std::string percent(double share) {
 }
 
 std::string median_of(std::vector<double> values, const std::string& unit) {
-  std::ranges::sort(values);
-  return format_quantity(stats::quantile(values, 0.5).value, unit);
+  return format_quantity(stats::median(std::move(values)), unit);
 }
 
 stats::Estimate stored_change(const Series& series, std::size_t comparisons,
@@ -41,10 +41,7 @@ stats::Estimate stored_change(const Series& series, std::size_t comparisons,
       change.low = std::max(*change.low, -1.0);
   }
   if (!change.low || !change.high) return change;
-  // A file of Google Benchmark's often has one repetition, for which a declared noise must answer.
-  if (!series.own_low || !series.own_high)
-    return declared && series.statistic == Statistic::Median ? change
-                                                             : stats::Estimate{change.value};
+  if (!series.own_low || !series.own_high) return {change.value};
   // Runs that happen to tie would otherwise leave no room at all.
   const double centre = stats::centre_of(series.baseline);
   change.low = std::min(*change.low, stats::relative_change(centre, *series.own_low));
@@ -62,7 +59,7 @@ std::string what_would_settle(const Series& series, Comparison::Kind kind, const
                               std::size_t comparisons) {
   const bool open = !change.low || !change.high;
   if (kind == Comparison::Kind::Stored) {
-    if (open && series.baseline.size() > 1 && !(series.own_low && series.own_high))
+    if (open && !(series.own_low && series.own_high))
       return "this run's own interval is open: raise `samples` or `budget`";
     return series.baseline.size() == 1 && open
                ? "one run says nothing of the noise between runs: give several, or declare the "

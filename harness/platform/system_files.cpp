@@ -42,11 +42,8 @@ bool system_is_simulated() {
 }
 
 std::optional<std::string> read_line(const std::filesystem::path& path) {
-  try {
-    return std::string(trim(read_file(path, kLargestFile)));
-  } catch (const std::system_error&) {
-    return std::nullopt;
-  }
+  const std::optional<std::string> text = try_read_file(path, kLargestFile);
+  return text ? std::optional(std::string(trim(*text))) : std::nullopt;
 }
 
 std::optional<std::int64_t> read_integer(const std::filesystem::path& path) {

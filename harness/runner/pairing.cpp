@@ -208,10 +208,9 @@ class Pairing {
     if (!is_live(candidate)) {
       const RunningCase& ended = own.is_ok() ? variants_.front() : own;
       comparison.kind = Comparison::Kind::Inapplicable;
-      comparison.reason = fmt::format(
-          "{} {}: {}", ended.planned.id,
-          ended.measurement.status == Status::Skipped ? "was skipped" : "ended in error",
-          ended.measurement.reason);
+      comparison.reason =
+          fmt::format("{} {}: {}", ended.planned.id, describe_end(ended.measurement.status),
+                      ended.measurement.reason);
       return comparison;
     }
     for (Tally& tally : candidate.tallies) {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/stats/quantile.h"
+#include "harness/core/text.h"
+#include "harness/stats/spread.h"
 
 namespace ikbench::runner {
 namespace {
@@ -16,8 +17,7 @@ Estimate span_of(const std::vector<Reading>& readings) {
     all.low = all.low && one.low ? std::min(all.low, one.low) : std::nullopt;
     all.high = all.high && one.high ? std::max(all.high, one.high) : std::nullopt;
   }
-  std::ranges::sort(values);
-  all.value = stats::quantile(values, 0.5).value;
+  all.value = stats::median(std::move(values));
   return all;
 }
 
@@ -27,9 +27,7 @@ int gravity_of(Verdict verdict) {
 }
 
 void add_new(std::vector<std::string>& notes, const std::vector<std::string>& more) {
-  for (const std::string& note : more) {
-    if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
-  }
+  for (const std::string& note : more) add_once(notes, note);
 }
 
 }  // namespace

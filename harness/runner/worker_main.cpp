@@ -7,6 +7,7 @@
 #include <memory>
 #include <new>
 
+#include "harness/core/environment.h"
 #include "harness/runner/channel.h"
 #include "harness/runner/messages.h"
 #include "harness/runner/timed_loop.h"
@@ -15,12 +16,6 @@ namespace ikbench::runner {
 namespace {
 
 constexpr std::string_view kHidden = "IKBENCH_HIDDEN_";
-
-std::vector<std::string> own_environment() {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
-  return entries;
-}
 
 void restore_environment() {
   for (const std::string& entry : own_environment()) {

@@ -46,7 +46,8 @@ void EventStream::take_line(std::string_view line) {
   if (std::exchange(first_line_, false) && line.starts_with("\uFEFF")) line.remove_prefix(3);
   const std::size_t colon = std::min(line.find(':'), line.size());
   const std::string_view field = line.substr(0, colon);
-  const std::string_view value = line.substr(std::min(colon + 1, line.size()));
+  std::string_view value = line.substr(std::min(colon + 1, line.size()));
+  if (value.starts_with(' ')) value.remove_prefix(1);
   if (field == "data" || field == "error") data_.append(value).push_back('\n');
   if (field == "error" || (field == "event" && trim(value) == "error")) is_error_ = true;
 }

@@ -14,6 +14,7 @@ class EventStream {
   static constexpr std::size_t kLargestEvent = 16 << 20;
 
   struct Event {
+    /// Without white space around it.
     std::string_view data;
     /// By `event: error`, or the `error:` field of older llama.cpp.
     bool is_error = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "harness/core/environment.h"
 #include "harness/core/json.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
@@ -118,8 +119,7 @@ std::optional<Problem> find_body_problem(const Parameters& parameters) {
 std::string key_in(const Parameters& parameters, const char* parameter) {
   if (parameters[parameter].is_null()) return "";
   const std::string& variable = parameters[parameter].text();
-  const char* set = std::getenv(variable.c_str());
-  std::string key(trim(set != nullptr ? set : ""));
+  std::string key(trim(environment_variable(variable)));
   if (key.empty() && variable != kUsualKeyVariable)
     throw std::runtime_error(fmt::format("the variable that `{}` names is not set", parameter));
   if (printable(key) != key)

@@ -13,10 +13,9 @@ namespace {
 constexpr const char* kDecodeRate = "decode_rate";
 
 Statistic parse_statistic(const std::string& name) {
+  if (const std::optional<Statistic> statistic = statistic_called(name)) return *statistic;
   std::vector<std::string> names;
-  for (const Statistic statistic : kStatistics) {
-    if (names.emplace_back(name_of(statistic)) == name) return statistic;
-  }
+  for (const Statistic statistic : kStatistics) names.emplace_back(name_of(statistic));
   throw Mistake(fmt::format("there is no statistic '{}'", shorten(name, 40)), suggest(name, names));
 }
 

@@ -17,11 +17,6 @@ constexpr std::size_t kMostBytesAToken = 1024;
 constexpr std::size_t kLargestEvent = 4 << 20;
 constexpr std::size_t kMostAlternatives = 20;
 
-const Value::List& items_of(const Value& value) {
-  static const Value::List none;
-  return value.is_list() ? value.list() : none;
-}
-
 std::string text_in(const Value& value) {
   return value.is_text() ? value.text() : "";
 }

@@ -22,17 +22,13 @@ using namespace std::chrono_literals;
 
 /// For a shared file system to show us what a job wrote last.
 constexpr Seconds kSettling{3};
-/// For a node that Slurm has lost sight of to come back.
+/// For a node that Slurm has lost sight of to come back, or for a job to stop.
 constexpr Seconds kPatience{5};
 /// CI services end a job that is silent for long.
 constexpr Seconds kLongestSilence{60};
 
 std::string content_of(const fs::path& file) {
-  try {
-    return read_file(file, 256 << 20);
-  } catch (const std::system_error&) {
-    return "";
-  }
+  return try_read_file(file, 256 << 20).value_or("");
 }
 
 struct Post {
@@ -184,11 +180,11 @@ class Conductor {
     }
   }
 
-  bool collect(Post& post) {
+  bool collect(Post& post, const std::string& why_stopped = "") {
     try {
       const Value report = parse_json(content_of(file_of(post, ".json")));
       if (!report["run"].is_text()) return false;
-      settle(post, {post.node.name, report["run"].text()}, report["verdict"].text());
+      settle(post, {post.node.name, report["run"].text(), why_stopped}, report["verdict"].text());
       return true;
     } catch (const std::runtime_error&) {
       return false;
@@ -213,15 +209,37 @@ class Conductor {
     }
   }
 
-  void give_up() {
-    const std::string late =
-        "it missed the deadline of " + spell_quantity(campaign_.deadline.count(), kTime);
+  /// So that each stores what it has found: a node that has failed a gate is bad, not just late.
+  void stop_running_jobs(const std::string& why) {
+    std::vector<std::string> jobs;
     for (Post& post : posts_) {
-      if (post.result || collect(post)) continue;
-      lose(post, interrupting_signal() ? "its job was cancelled"
-                 : post.state.is_running
-                     ? late
-                     : fmt::format("{}, still waiting to start ({})", late, post.state.reason));
+      if (!post.result && !collect(post) && post.state.is_running) jobs.push_back(post.job);
+    }
+    if (jobs.empty()) return;
+    try {
+      slurm_.interrupt(jobs);
+    } catch (const std::runtime_error& error) {
+      campaign_.tell(std::string("Not every job could be asked to stop: ") + error.what());
+    }
+    const auto is_awaited = [&](Post& post) {
+      return !post.result && post.state.is_running && !collect(post, why);
+    };
+    for (const auto end = after(Clock::now(), kPatience);
+         std::ranges::count_if(posts_, is_awaited) > 0 && Clock::now() < end;)
+      std::this_thread::sleep_for(100ms);
+  }
+
+  void give_up() {
+    const std::string why =
+        interrupting_signal()
+            ? "its job was cancelled"
+            : "it missed the deadline of " + spell_quantity(campaign_.deadline.count(), kTime);
+    stop_running_jobs(why);
+    for (Post& post : posts_) {
+      if (post.result) continue;
+      lose(post, post.state.is_running || interrupting_signal()
+                     ? why
+                     : fmt::format("{}, still waiting to start ({})", why, post.state.reason));
     }
     cancel_all();
   }

@@ -27,7 +27,7 @@ struct Campaign {
 
 struct NodeResult {
   std::string node;
-  /// The id of its run; or else why it has none.
+  /// The id of its run; and why it has none, or why that was cut short.
   std::optional<std::string> run;
   std::string absence;
 };

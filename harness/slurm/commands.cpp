@@ -15,7 +15,7 @@ namespace {
 /// `state` is as sinfo spells it, perhaps with a mark after it.
 std::optional<std::string> obstacle_in(const std::string& state, const std::string& reason) {
   const std::string why = reason.empty() || reason == "none" ? "" : " (" + reason + ")";
-  for (const char* word : {"down", "drain", "fail", "future", "inval", "maint"}) {
+  for (const char* word : {"down", "drain", "fail", "future", "inval", "maint", "reboot"}) {
     if (state.starts_with(word)) return fmt::format("Slurm has it as {}{}", state, why);
   }
   return state.ends_with('*') ? std::optional("it does not respond to Slurm" + why) : std::nullopt;
@@ -35,8 +35,10 @@ std::vector<std::string> Commands::lines_from(const std::vector<std::string>& co
       Value::Map{{"folder", std::filesystem::current_path().string()}, {"arguments", command}}, {});
   // A user's own defaults for these would hide our jobs and nodes from us.
   std::erase_if(program.environment, [](const std::string& entry) {
-    return entry.starts_with("SQUEUE_") || entry.starts_with("SINFO_") ||
-           entry.starts_with("SCANCEL_");
+    constexpr const char* kStarts[] = {"SQUEUE_",      "SINFO_",           "SCANCEL_",
+                                       "SBATCH_WAIT=", "SBATCH_CLUSTERS=", "SBATCH_ARRAY_INX="};
+    return std::ranges::any_of(kStarts,
+                               [&](const char* start) { return entry.starts_with(start); });
   });
   std::vector<std::string> lines =
       split(process::execute(launcher_, program, kMostOutput).output, '\n');
@@ -47,7 +49,7 @@ std::vector<std::string> Commands::lines_from(const std::vector<std::string>& co
 std::vector<Node> Commands::nodes(const std::optional<std::string>& list,
                                   const std::optional<std::string>& partition) {
   std::vector<std::string> command{"sinfo", "--noheader", "--Node", "--format=%N|%P|%T|%E"};
-  if (partition) command.push_back("--partition=" + *partition);
+  command.push_back(partition ? "--partition=" + *partition : "--all");
   std::map<std::string, Node> known;
   for (const std::string& line : lines_from(command)) {
     std::vector<std::string> fields = split(line, '|');
@@ -84,8 +86,9 @@ std::string Commands::submit(const Job& job) {
       "--no-requeue",
       fmt::format("--time={:.0f}", std::ceil(job.time_limit.count() / 60) + 1)};
   // An exclusive job gets every CPU and GPU, but only the memory that it asks for.
-  if (std::ranges::none_of(job.options,
-                           [](const std::string& option) { return option.starts_with("--mem"); }))
+  if (std::ranges::none_of(job.options, [](const std::string& option) {
+        return option.starts_with("--mem") && !option.starts_with("--mem-bind");
+      }))
     command.emplace_back("--mem=0");
   command.insert(command.end(), job.options.begin(), job.options.end());
   command.insert(
@@ -108,9 +111,15 @@ std::map<std::string, JobState> Commands::queue(const std::string& name) {
       throw std::runtime_error("squeue printed something that was not understood: " +
                                shorten(line, 100));
     // On a node that has died, a job can stay so for good.
-    if (fields[1] != "COMPLETING") jobs[fields[0]] = {fields[1] == "RUNNING", fields[2]};
+    if (fields[1] != "COMPLETING") jobs[fields[0]] = {fields[1] != "PENDING", fields[2]};
   }
   return jobs;
+}
+
+void Commands::interrupt(const std::vector<std::string>& ids) {
+  std::vector<std::string> command{"scancel", "--batch", "--signal=TERM"};
+  command.insert(command.end(), ids.begin(), ids.end());
+  lines_from(command);
 }
 
 void Commands::cancel(const std::string& id) {

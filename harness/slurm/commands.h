@@ -45,6 +45,8 @@ class Commands {
   std::string submit(const Job& job);
   /// By id, the jobs of that name that have not ended.
   std::map<std::string, JobState> queue(const std::string& name);
+  /// Sends SIGTERM to these running jobs' commands alone, and not to what those have started.
+  void interrupt(const std::vector<std::string>& ids);
   void cancel(const std::string& id);
   void cancel_all(const std::string& name);
 

@@ -7,10 +7,12 @@
 #include <random>
 #include <vector>
 
+#include "harness/stats/student_t.h"
+
 namespace ikbench::stats {
 
 Estimate proportion(std::size_t successes, std::size_t trials) {
-  constexpr double kZ = 1.959963984540054;
+  constexpr double kZ = kNormalCritical;
   const auto n = static_cast<double>(trials);
   const double share = static_cast<double>(successes) / n;
   const double centre = (share + kZ * kZ / (2 * n)) / (1 + kZ * kZ / n);

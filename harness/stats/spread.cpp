@@ -21,7 +21,7 @@ Spread spread_of(const std::vector<double>& values) {
   distances.reserve(values.size());
   for (const double value : values) distances.push_back(std::abs(value - middle));
   const double deviation = kToDeviation * median(std::move(distances));
-  return {middle, deviation,
+  return {middle,
           deviation * (std::sqrt(2 * std::log(static_cast<double>(values.size()))) + kMargin)};
 }
 

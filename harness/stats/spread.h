@@ -10,9 +10,8 @@ double median(std::vector<double> values);
 /// Where values lie, in terms that just under half of them can be wrong without moving far.
 struct Spread {
   double median = 0;
-  /// The median absolute deviation, scaled to be a normal distribution's standard deviation.
-  double deviation = 0;
-  /// How far from the median chance alone will hardly ever put one of so many.
+  /// How far from the median chance alone will hardly ever put one of so many, going by their
+  /// median absolute deviation.
   double reach = 0;
 };
 

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "harness/core/text.h"
 #include "reporters/layout.h"
 
 namespace ikbench::reporters {
 
 Html::Html(std::string_view text) {
-  for (const char c : printable_lines(repair_utf8(text))) {
+  for (const char c : printable_lines(text)) {
     switch (c) {
       case '&': markup_ += "&amp;"; break;
       case '<': markup_ += "&lt;"; break;

@@ -1,11 +1,15 @@
 """Fixtures for tests that drive the built binaries as a user would."""
 
+import signal
 import tempfile
 from pathlib import Path
 
 import llm_server
 import pytest
 from driver import BUILD, Driver
+
+# A shell makes a job in the background ignore it, and the programs under test would too.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -136,3 +136,18 @@ def test_redaction_changes_no_verdict_and_no_id(scripted, word):
 def test_ids_that_redaction_would_make_equal_are_refused(scripted):
     suite = one(matrix={"text": ["--cache-key=lru", "--cache-key=fifo"]})
     assert "two cases have the id" in scripted.refuse(suite)
+
+
+def test_a_password_on_a_case_that_was_left_out_is_not_recorded(ikbench):
+    matrix = {"url": ["a", "http://bob:hunter2secret@host/"]}
+    suite = one("command", with_={"run": ["true", "${url}"]}, matrix=matrix, samples=1)
+    assert ikbench.run(suite, "--filter", "url:a$").code == 0
+    assert not any("hunter2" in file.read_text() for file in ikbench.folder.glob("runs/*/*.json"))
+
+
+def test_a_programs_key_is_hidden_where_it_prints_it(ikbench):
+    script = 'echo "refused $2" >&2; exit 1'
+    run = ikbench.run(
+        one("command", with_={"run": ["sh", "-c", script, "sh", "--api-key", "hunter2secret"]})
+    )
+    assert "refused [redacted]" in run.case["reason"]

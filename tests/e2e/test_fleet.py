@@ -75,6 +75,10 @@ def test_an_earlier_nights_pass_does_not_stand_in_for_tonights(store):
         store.add(node, 1, night=1)
     code, report, _ = store.ask("fleet")
     assert (code, verdicts_of(report)["n4"]) == (3, "NOT RUN")
+    runs = [store.add(node, 1, night=2) for node in ("n1", "n2", "n3")] + [store.add("n4", 1)]
+    assert store.ask("fleet", *runs)[0] == 3
+    assert store.ask("fleet", *runs, "--since", "2026-01-02")[0] == 3
+    assert store.ask("fleet", *runs, "--since", "2025-12-31")[0] == 0
 
 
 def test_an_edited_record_makes_its_node_an_error(store):
@@ -85,6 +89,7 @@ def test_an_edited_record_makes_its_node_an_error(store):
     file.write_text(file.read_text().replace(" 12500000000,", " 25000000000,"))
     code, report, _ = store.ask("fleet")
     assert (code, verdicts_of(report)["n4"]) == (4, "ERROR")
+    assert report["bad_nodes"] == []
 
 
 @pytest.mark.parametrize(("bad_nights", "doubt"), [(1, True), (2, True), (5, False)])
@@ -133,3 +138,24 @@ def test_runs_that_make_no_fleet_are_refused(store, ikbench):
     done = ikbench.call("fleet", store.add("n1", 1), store.add("n1", 1, night=1))
     assert done.returncode == 2
     assert "two runs are of the node n1" in done.stderr
+
+
+@pytest.mark.parametrize("narrowing", ["--filter=^a", "--filter=a|n:1", "--tag=some"])
+def test_a_node_that_ran_less_than_the_others_does_not_pass(ikbench, narrowing):
+    suite = one("command", with_={"run": ["true"]}, samples=1, tags=["some"])
+    more = {"name": "b", "tags": [], "with": {"run": ["true", "${n}"]}, "matrix": {"n": [1, 2]}}
+    suite["benchmarks"].append(suite["benchmarks"][0] | more)
+    ikbench.run(suite, "--label=node=n1")
+    ikbench.run(suite, "--label=node=n2", narrowing)
+    done = ikbench.call("fleet")
+    assert (done.returncode, "it left out b" in done.stdout) == (3, True)
+
+
+def test_a_later_run_of_another_suite_does_not_take_the_fleets_place(store, ikbench):
+    store.add_fleet(1, 1, 0.5)
+    ikbench.run(one("command", with_={"run": ["true"]}, samples=1), "--label=node=n3")
+    done = ikbench.call("fleet")
+    assert (done.returncode, "choose one with --suite" in done.stderr) == (2, True)
+    assert store.ask("fleet", "--suite=generated")[0] == 1
+    assert ikbench.call("fleet", "--suite=generated", "--expect=").returncode == 2
+    assert "cannot be a node's name" in ikbench.call("run", "quick", "--label=node=a,b").stderr

@@ -1,7 +1,10 @@
 """The shipped suites, the schema and the manual agree with the program."""
 
+import itertools
 import json
 import re
+import shlex
+import subprocess
 
 import jsonschema
 import pytest
@@ -10,6 +13,7 @@ from driver import ROOT, one
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SUITES = sorted(ROOT.glob("suites/*.yaml"))
+SELECTING = ("--set", "--config", "--tag", "--filter")
 SCHEMA = json.loads((ROOT / "schemas/suite.v1.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
 EXAMPLES = {
@@ -64,6 +68,32 @@ def test_the_schema_refuses_what_the_program_refuses(ikbench, suite):
     jsonschema.Draft7Validator.check_schema(SCHEMA)
     assert not VALIDATOR.is_valid(suite)
     ikbench.refuse(suite)
+
+
+def blocks_in(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+def test_the_commands_in_examples_have_those_options_and_their_suites_load(ikbench):
+    text = "".join(blocks_in("sh")).replace("\\\n", "")
+    lines = [line.split(" | ")[0] for line in text.splitlines()]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("ikbench ")]
+    assert len(commands) > 30
+    for _, *words in commands:
+        done = ikbench.call(*words[: 2 if words[0] in ("evidence", "baseline") else 1], "--help")
+        options = {word.split("=")[0] for word in words if word.startswith("--")}
+        assert options <= set(re.findall(r"--[a-z-]+", done.stdout)), words
+        if words[0] == "run" and (ROOT / f"suites/{words[1]}.yaml").exists():
+            pairs = [pair for pair in itertools.pairwise(words) if pair[0] in SELECTING]
+            assert ikbench.call("list", words[1], *itertools.chain(*pairs)).returncode == 0, words
+
+
+def test_the_code_in_examples_compiles():
+    (code,) = blocks_in("cpp")
+    command = ["g++", "-std=c++17", "-fsyntax-only", f"-I{ROOT}/include", "-xc++", "-"]
+    done = subprocess.run(command, input=code, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)

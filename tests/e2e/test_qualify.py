@@ -39,6 +39,28 @@ def test_a_gpu_that_the_driver_does_not_show_fails(ikbench):
     assert (run.code, failures(run)) == (1, {("every GPU is there", "inventory")})
 
 
+def test_a_node_that_has_lost_every_gpu_fails_beside_its_siblings(ikbench):
+    install(ikbench, healthy(), healthy(), sysfs=False)
+    inventory = ["qualify", "--filter=^inventory"]
+    for node in ("n1", "n2", "n3", "n4"):
+        ikbench.call("run", *inventory, f"--label=node={node}")
+    ikbench.env["FAKE_GPUS"] = ikbench.env["FAKE_GPUS"].split(";")[0]
+    ikbench.call("run", *inventory, "--label=node=small", "--set=gpus=1")
+    ikbench.env["FAKE_GPUS"] = ""
+    ikbench.call("run", *inventory, "--label=node=n4")
+    assert ikbench.call("fleet", "--report=nodes=-").stdout == "n4\n"
+
+
+def test_a_failure_is_dated_by_its_gate_where_no_figure_steps(ikbench):
+    install(ikbench, healthy())
+    for fault in ("", " remap_pending=1", ""):
+        ikbench.env["FAKE_GPUS"] += fault
+        ikbench.call("run", "qualify", "--filter=^health", "--label=node=n1")
+    console = ikbench.call("fleet").stdout
+    assert "since: health/device:0: it has failed since" in console
+    assert "or earlier" not in console
+
+
 @pytest.mark.parametrize(
     ("name", "backend", "link", "memory"),
     [
@@ -87,6 +109,8 @@ def test_a_config_from_a_good_run_fails_a_lesser_machine(ikbench):
         ([100, 101, 99, 80], "PPPF"),
         ([100, 101, 99, 50, 51], "PPPFF"),
         ([100, 130, 70, 115, 85], "PPUPU"),
+        ([100, 101, 82, 83], "PPUU"),
+        ([100, 101, 50, 50.1, 50.2], "PPUUU"),
         ([100, 50], "UU"),
     ],
 )

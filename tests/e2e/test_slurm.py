@@ -112,11 +112,12 @@ def test_a_killed_node_is_reported_and_the_others_evidence_is_whole(ikbench, clu
     assert {report["nodes"][i]["run"] for i in (0, 2)} == set(listed(ikbench, "--role", "run"))
 
 
-def test_a_drained_node_is_not_run_unless_it_is_allowed_to_be_missing(cluster):
+def test_a_drained_node_is_not_run_unless_it_is_allowed_to_be_missing(ikbench, cluster):
     cluster.call("scontrol", "update", "NodeName=n3", "State=DRAIN", "Reason=bad fan")
     code, report, console = cluster.run(QUICK)
     assert (code, verdicts_of(report)["n3"], report["bad_nodes"]) == (3, "NOT RUN", [])
     assert "n3: Slurm has it as drained (bad fan)" in console
+    assert [ikbench.call(word).returncode for word in ("fleet", "report")] == [3, 3]
     code, report, _ = cluster.run(QUICK, "--nodelist=n[2-3]", "--allow-missing=1")
     assert (code, verdicts_of(report)) == (0, {"n2": "PASS", "n3": "NOT RUN"})
     assert cluster.run(QUICK, "--nodelist=n3", "--allow-missing=1")[0] == 3
@@ -129,13 +130,23 @@ def test_a_late_node_is_given_up_and_its_job_cancelled(cluster):
     eventually(lambda: not cluster.call("squeue", "--noheader"))
 
 
-def test_ctrl_c_cancels_the_jobs(cluster):
+def test_a_late_node_that_has_failed_is_bad_and_not_just_missing(cluster):
+    first = {"name": "first", "workload": "command", "with": {"run": ["true"]}, "samples": 6}
+    gate = {"benchmark": "first", "check": "time < 1ns"}
+    suite = {"benchmarks": [first, *SLOW_ON_N2["benchmarks"]], "gates": [gate]}
+    process = cluster.start_run(suite, "--nodelist=n2", "--deadline=6s", "--allow-missing=1")
+    code, report, console = finish(process)
+    assert (code, report["bad_nodes"], report["nodes"][0]["missing"]) == (1, ["n2"], True), console
+
+
+def test_ctrl_c_cancels_the_jobs(ikbench, cluster):
     process = cluster.start_run(SLOW_ON_N2)
     cluster.wait_for_n2_alone()
     child = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
     os.kill(int(child), signal.SIGINT)
     code, report, _ = finish(process)
     assert (code, report["verdict"]) == (130, "INTERRUPTED")
+    assert ikbench.call("report").returncode == 130
     assert verdicts_of(report) == {"n1": "PASS", "n2": "NOT RUN", "n3": "PASS"}
     eventually(lambda: not cluster.call("squeue", "--noheader"))
 
@@ -143,6 +154,7 @@ def test_ctrl_c_cancels_the_jobs(cluster):
 def test_mistakes_are_refused_before_any_job_is_submitted(ikbench, cluster):
     for suite, option, message in (
         (one("memroy"), "--partition=all", "did you mean 'memory'"),
+        (QUICK | {"vars": {"api_key": ""}}, "--set=api_key=0123456789", "holds a secret"),
         (QUICK, "--partition=none", "Slurm has no such nodes"),
         (QUICK, "--slurm-arg=--no-such-option", "no job was submitted"),
     ):
@@ -150,6 +162,18 @@ def test_mistakes_are_refused_before_any_job_is_submitted(ikbench, cluster):
         assert process.returncode == 2
         assert message in err
     assert not list(ikbench.folder.glob("runs/ev_*"))
+
+
+def test_the_scrontab_entry_works_as_a_batch_job(ikbench, cluster):
+    install(ikbench, *[healthy((5, 16), memory=80 << 30)] * 8)
+    ikbench.env["PATH"] += f":{ikbench.binary.parent}"
+    cluster.call("scontrol", "create", "PartitionName=service", "Nodes=n1")
+    cluster.call("scontrol", "create", "PartitionName=gpu", "Nodes=n[2-3]")
+    entry = (ROOT / "ci/templates/scrontab").read_text().rstrip()
+    entry = entry.replace("#SCRON", "#SBATCH").replace("/shared/ikbench", str(ikbench.folder))
+    job = ikbench.write("job", f"#!/bin/sh\n{entry.replace('0 2 * * * ', '')} --filter=^health\n")
+    cluster.call("sbatch", "--wait", job)
+    assert "2 of 2 nodes passed" in (ikbench.folder / "fleet.html").read_text()
 
 
 def test_without_slurm_it_says_what_is_needed(ikbench):

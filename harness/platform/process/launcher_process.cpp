@@ -126,7 +126,7 @@ int serve() {
 }
 
 /// Runs before the binary's own static constructors, so that none has taken any memory, and so that
-/// a binary needs nothing in its main() to have the workload.
+/// a binary needs nothing in its main() to have a Launcher.
 [[gnu::constructor(101)]] void serve_if_launcher() {
   if (std::strcmp(program_invocation_name, kLauncherName) == 0) ::_exit(serve());
 }

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "harness/core/digest.h"
+#include "harness/core/environment.h"
 #include "harness/core/text.h"
 
 namespace ikbench::process {
@@ -18,8 +19,7 @@ using Variables = std::map<std::string, std::string>;
 
 Variables variables_for(const Value& env, const std::string& folder) {
   Variables variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
+  for (const std::string& text : own_environment()) {
     const std::size_t equals = text.find('=');
     if (equals != std::string_view::npos) {
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,16 +20,30 @@ namespace {
 /// Suits disks of either common sector size.
 constexpr std::size_t kSafeAlignment = 4096;
 
-/// Zero means that direct I/O would quietly go through the cache. Linux tells from 6.1.
-std::optional<std::size_t> stated_alignment([[maybe_unused]] int fd) {
+/// struct statx, of which headers from before Linux 6.1 lack the members that we want. A program
+/// built with those may well run on a later kernel.
+struct alignas(8) FileFacts {
+  static constexpr unsigned kAlignments = 0x2000;
+  std::uint32_t mask;
+  std::uint32_t before[37];
+  std::uint32_t memory_alignment;
+  std::uint32_t offset_alignment;
+  std::uint32_t after[24];
+};
+static_assert(sizeof(FileFacts) == sizeof(struct statx));
 #ifdef STATX_DIOALIGN
-  struct statx facts{};
-  if (::statx(fd, "", AT_EMPTY_PATH, STATX_DIOALIGN, &facts) == 0 &&
-      (facts.stx_mask & STATX_DIOALIGN) != 0) {
-    return std::max(facts.stx_dio_offset_align, facts.stx_dio_mem_align);
-  }
+static_assert(FileFacts::kAlignments == STATX_DIOALIGN &&
+              offsetof(FileFacts, offset_alignment) ==
+                  offsetof(struct statx, stx_dio_offset_align));
 #endif
-  return std::nullopt;
+
+/// Zero means that direct I/O would quietly go through the cache.
+std::optional<std::size_t> stated_alignment(int fd) {
+  FileFacts facts{};
+  if (::syscall(SYS_statx, fd, "", AT_EMPTY_PATH, FileFacts::kAlignments, &facts) != 0 ||
+      (facts.mask & FileFacts::kAlignments) == 0)
+    return std::nullopt;
+  return std::max(facts.offset_alignment, facts.memory_alignment);
 }
 
 template <typename Call>

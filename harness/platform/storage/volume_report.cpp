@@ -23,11 +23,6 @@ std::string word_of(const std::string& requirement) {
   return to_lower(trim(requirement));
 }
 
-std::vector<std::string> requirements_in(const Parameters& parameters) {
-  return parameters["require"].is_null() ? std::vector<std::string>()
-                                         : parameters["require"].texts();
-}
-
 bool is_virtual_machine() {
   const std::string cpus = read_line(system_path("/proc/cpuinfo")).value_or("");
   if (const auto flags = field_of(cpus, "flags")) return flags->find("hypervisor") != flags->npos;
@@ -120,7 +115,7 @@ ParameterSpec require_parameter() {
 
 std::vector<Problem> validate_requirements(const Parameters& parameters) {
   std::vector<Problem> problems;
-  for (const std::string& each : requirements_in(parameters)) {
+  for (const std::string& each : parameters["require"].texts()) {
     if (word_of(each) == kLocal || word_of(each) == kMountPoint) continue;
     problems.push_back({{"require"},
                         fmt::format("`require` has no check '{}'", shorten(each, 40)),
@@ -132,12 +127,12 @@ std::vector<Problem> validate_requirements(const Parameters& parameters) {
 bool lacks_required_mount(const Parameters& parameters) {
   const std::string& path = parameters["path"].text();
   std::error_code ignored;
-  return std::ranges::count(requirements_in(parameters), kMountPoint, word_of) > 0 &&
+  return std::ranges::count(parameters["require"].texts(), kMountPoint, word_of) > 0 &&
          std::filesystem::is_directory(path, ignored) && !volume_of(path).is_mount_point;
 }
 
 void check_requirements(const Parameters& parameters, const Volume& volume, Result& result) {
-  for (const std::string& each : requirements_in(parameters))
+  for (const std::string& each : parameters["require"].texts())
     result.checks.push_back(word_of(each) == kLocal ? check_local(volume)
                                                     : check_mount_point(volume));
 }

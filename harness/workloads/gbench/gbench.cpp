@@ -9,6 +9,7 @@
 #include "harness/core/text.h"
 #include "harness/platform/process/own_metrics.h"
 #include "harness/platform/process/program_problems.h"
+#include "harness/stats/spread.h"
 #include "harness/workloads/gbench/binary.h"
 
 namespace ikbench {
@@ -70,11 +71,6 @@ Declaration declare() {
                        .headline = true}}};
 }
 
-double median_of(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
 /// A benchmark that sets its own Repetitions still gives one sample a process: their median.
 Sample sample_of(const formats::GbenchBenchmark& benchmark,
                  const std::vector<process::OwnMetric>& own_metrics) {
@@ -92,7 +88,7 @@ Sample sample_of(const formats::GbenchBenchmark& benchmark,
     }
   }
   Sample sample;
-  for (auto& [name, each] : values) sample[name] = median_of(std::move(each));
+  for (auto& [name, each] : values) sample[name] = stats::median(std::move(each));
   return sample;
 }
 

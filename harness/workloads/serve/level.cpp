@@ -7,6 +7,7 @@
 
 #include "harness/core/figure.h"
 #include "harness/stats/quantile.h"
+#include "harness/stats/spread.h"
 
 namespace ikbench::serve {
 namespace {
@@ -21,8 +22,7 @@ template <typename Of>
 double median_of(std::span<const Level::Request* const> requests, const Of& of) {
   std::vector<double> values;
   for (const Level::Request* request : requests) values.push_back(of(*request).count());
-  std::ranges::sort(values);
-  return stats::quantile(values, 0.5).value;
+  return stats::median(std::move(values));
 }
 
 }  // namespace

@@ -75,11 +75,9 @@ std::string describe_failures(const Level& level) {
 }
 
 std::optional<std::string> describe_cache_hits(const Level& level, std::int64_t most) {
-  const Mismatches hits =
-      successes_where(level, [&](const Request& each) {  // One that was sent again may meet its own
-                                                         // first sending, and is timed from that.
-        return each.cached_tokens > most && !each.resent;
-      });
+  // One that was sent again may meet its own first sending, and is timed from that.
+  const Mismatches hits = successes_where(
+      level, [&](const Request& each) { return each.cached_tokens > most && !each.resent; });
   if (hits.count == 0) return std::nullopt;
   return fmt::format(
       "the server's prefix cache served {} of {} prompts further than they were shared, so `ttft` "

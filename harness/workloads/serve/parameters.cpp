@@ -83,10 +83,6 @@ std::vector<ParameterSpec> judging_parameters() {
   };
 }
 
-std::vector<std::string> slo_texts(const Parameters& parameters) {
-  return parameters["slo"].is_null() ? std::vector<std::string>() : parameters["slo"].texts();
-}
-
 }  // namespace
 
 std::vector<ParameterSpec> declare_parameters(std::vector<ParameterSpec> own) {
@@ -97,7 +93,7 @@ std::vector<ParameterSpec> declare_parameters(std::vector<ParameterSpec> own) {
 
 std::vector<Problem> validate_shared(const Parameters& parameters) {
   std::vector<Problem> problems = serving::validate_server(parameters);
-  const std::vector<std::string> slo = slo_texts(parameters);
+  const std::vector<std::string> slo = parameters["slo"].texts();
   for (std::size_t i = 0; i < slo.size(); ++i) {
     try {
       serving::parse_objective(slo[i]);
@@ -122,7 +118,7 @@ serving::ServerOptions server_options_of(const Parameters& parameters) {
 
 std::vector<serving::Objective> slo_of(const Parameters& parameters) {
   std::vector<serving::Objective> slo;
-  for (const std::string& text : slo_texts(parameters))
+  for (const std::string& text : parameters["slo"].texts())
     slo.push_back(serving::parse_objective(text));
   return slo;
 }

@@ -96,7 +96,7 @@ Step doppler_step(const Value& entry) {
   const Value& output = entry["output"];
   const Value& stats = output["stats"];
   if (!stats.is_map()) throw std::runtime_error("it has no `output.stats`");
-  Step step{.tensor = {entry["label"].text_or_none().value_or(entry["name"].text()),
+  Step step{.tensor = {entry[entry["label"].is_text() ? "label" : "name"].text(),
                        output["dtype"].text_or_none().value_or("")},
             .statistics = {stats["min"].number_or_none(), stats["max"].number_or_none(),
                            stats["maxAbs"].number_or_none(), stats["mean"].number_or_none(),

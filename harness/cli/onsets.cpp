@@ -1,0 +1,97 @@
+#include "harness/cli/onsets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/analysis/history.h"
+#include "harness/core/text.h"
+#include "harness/evidence/manifests.h"
+#include "reporters/summary.h"
+#include "reporters/trends.h"
+
+namespace ikbench::cli {
+namespace {
+
+using evidence::Entry;
+
+constexpr std::size_t kMostNodes = 20;
+constexpr std::size_t kMostRuns = 30;
+
+/// The member's run and those of its node before it, oldest first.
+std::vector<std::string> runs_up_to(const analysis::FleetMember& member,
+                                    const std::vector<Entry>& entries) {
+  const auto own = std::ranges::find(entries, member.run, &Entry::id);
+  std::vector<std::string> runs;
+  std::set<std::string> plans;
+  for (auto each = own; each != entries.end() && runs.size() < kMostRuns; ++each) {
+    if (each->command == "run" && each->suites == own->suites && each->node() == member.node &&
+        plans.insert(each->plan).second)
+      runs.insert(runs.begin(), each->id);
+  }
+  return runs;
+}
+
+/// By a step in the case's figure if there is one, and otherwise by its gates' verdicts.
+std::vector<std::string> onsets_of(const std::set<std::string>& cases,
+                                   const evidence::Archive& archive,
+                                   const std::vector<std::string>& runs,
+                                   const analysis::KnownParameters& known) {
+  // By case: when each run ended in which it has failed, since it last did not.
+  std::map<std::string, std::vector<std::chrono::system_clock::time_point>> streaks;
+  const auto note_failures = [&](const JudgedRun& run) {
+    std::map<std::string, bool> fails;
+    for (const GateReport& gate : run.gates) {
+      if (gate.case_id && cases.contains(*gate.case_id))
+        fails[*gate.case_id] |= gate.verdict == Verdict::Fail;
+    }
+    for (const auto& [id, failed] : fails)
+      failed ? streaks[id].push_back(run.ended) : streaks[id].clear();
+  };
+  const History history = analysis::trace_history(
+      archive, runs,
+      {.takes_case = [&](const std::string& id) { return cases.contains(id); },
+       .visit = note_failures},
+      known);
+  std::vector<std::string> onsets;
+  for (const Trend& trend : history.trends) {
+    const std::string news = reporters::latest_news(trend, history);
+    if (news.empty()) continue;
+    onsets.push_back(fmt::format("{}: {} {}", trend.case_id, trend.metric, news));
+    streaks.erase(trend.case_id);
+  }
+  for (const auto& [id, times] : streaks) {
+    if (times.empty()) continue;
+    onsets.push_back(fmt::format("{}: it has failed since {}{}", id,
+                                 reporters::spell_time(times.front(), reporters::kTimeForPeople),
+                                 times.size() < runs.size() ? ""
+                                                            : " or earlier, in all of the last " +
+                                                                  count_of(runs.size(), "run")));
+  }
+  return onsets;
+}
+
+}  // namespace
+
+void add_onsets(JudgedRun& fleet, const std::vector<analysis::FleetMember>& members,
+                const analysis::KnownParameters& known) {
+  std::map<std::string, std::set<std::string>> failed;
+  for (const GateReport& gate : fleet.gates) {
+    if (gate.verdict == Verdict::Fail && gate.case_id &&
+        (failed.size() < kMostNodes || failed.contains(gate.node)))
+      failed[gate.node].insert(*gate.case_id);
+  }
+  std::map<std::filesystem::path, std::vector<Entry>> scans;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const analysis::FleetMember& member = members[i];
+    if (!failed.contains(member.node)) continue;
+    std::vector<Entry>& entries = scans[member.archive->folder()];
+    if (entries.empty()) entries = evidence::scan_manifests(*member.archive);
+    if (const std::vector<std::string> runs = runs_up_to(member, entries); runs.size() > 1)
+      fleet.nodes[i].onsets = onsets_of(failed[member.node], *member.archive, runs, known);
+  }
+}
+
+}  // namespace ikbench::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/analysis/fleet.h"
+
+namespace ikbench::cli {
+
+/// Tells the first few nodes that failed since when, from their earlier runs.
+void add_onsets(JudgedRun& fleet, const std::vector<analysis::FleetMember>& members,
+                const analysis::KnownParameters& known);
+
+}  // namespace ikbench::cli

@@ -1,0 +1,96 @@
+"""An installation, moved after it was made, and the example that builds against ikbench."""
+
+import re
+import subprocess
+
+import pytest
+from driver import BUILD, ROOT, Driver
+
+EXAMPLE = ROOT / "examples/workload"
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def configure_example(folder, *options):
+    """With the compiler and libraries that ikbench was built with."""
+    pattern = r"^((?:CMAKE_CXX_(?:COMPILER|FLAGS)|\w+_DIR(?=:PATH))):\w+=(.+)"
+    cache = re.findall(pattern, (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    same = [f"-D{name}={value}" for name, value in cache if not value.endswith("NOTFOUND")]
+    output_of("cmake", "-GNinja", "-S", EXAMPLE, "-B", folder, *same, *options)
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved here")
+
+
+def test_it_finds_its_suites_and_configs_from_any_folder(prefix, tmp_path):
+    installed = Driver(prefix / "bin/ikbench", tmp_path)
+    done = installed.call("run", "qualify", "--config", "cpu", "--filter", "^inventory")
+    assert done.returncode == 0, done.stderr
+    assert "moved here/share/ikbench/suites/qualify.yaml" in " ".join(done.stdout.split())
+    assert [file.name for file in (prefix / "include").rglob("*.h")] == ["workload.h"]
+
+
+def test_the_man_page_has_every_option(prefix, ikbench):
+    page = output_of(
+        "groff", "-k", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/ikbench.1"
+    )
+    assert "warning" not in page
+    for command in (["run"], ["fleet"], ["evidence", "prune"]):
+        assert f"ikbench {' '.join(command)}\n" in page
+        options = set(re.findall(r"--[a-z-]+", ikbench.call(*command, "--help").stdout))
+        assert {option for option in options if option not in page} <= {"--help"}
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("h", "history"),
+        ("co", "compare"),
+        ("evidence v", "verify"),
+        ("run qu", "qualify quick queue.yaml"),
+        ("run pcie --config h", "h100 h200"),
+        ("run pcie --slurm --no", "--nodelist"),
+        ("run pcie --report h", "html="),
+        ("run --runs-dir q", ""),
+        ("workloads mem", "memory"),
+    ],
+)
+def test_bash_completes(prefix, tmp_path, line, words):
+    (tmp_path / "queue.yaml").touch()
+    script = f"""shopt -s extglob; . "$0/share/bash-completion/completions/ikbench"
+        COMP_WORDS=(ikbench {line}) COMP_CWORD={len(line.split())}
+        _ikbench "$0/bin/ikbench"; echo "${{COMPREPLY[*]}}" """
+    assert output_of("bash", "-c", script, prefix, cwd=tmp_path).strip() == words
+
+
+def test_the_example_builds_against_the_installation_and_passes(prefix, tmp_path):
+    configure_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Release")
+    output_of("ninja", "-C", tmp_path)
+    run = Driver(tmp_path / "sortbench", tmp_path).run(EXAMPLE / "suite.yaml")
+    assert [case["status"] for case in run.cases.values()] == ["ok"] * 4
+    assert (len(run.gates), len(run.report["comparisons"])) == (3, 1)
+
+
+def fetch_example(folder):
+    commit = output_of("git", "-C", ROOT, "rev-parse", "HEAD").strip()
+    configure_example(
+        folder,
+        f"-DIKBENCH_SOURCE={ROOT.as_uri()}",
+        f"-DIKBENCH_REF={commit}",
+        "-DCMAKE_BUILD_TYPE=Release",
+    )
+
+
+def test_the_example_compiles_against_a_fetched_ikbench(tmp_path):
+    """To link it, ikbench must be built again, which tests/scale does."""
+    fetch_example(tmp_path)
+    output_of("ninja", "-C", tmp_path, "CMakeFiles/sortbench.dir/sort.cpp.o")
+    assert "Linking CXX executable sortbench" in output_of("ninja", "-C", tmp_path, "-n")

@@ -1,0 +1,185 @@
+#include "tests/fuzz/targets.h"
+
+#include <sys/mman.h>
+
+#include <stdexcept>
+
+#include "harness/analysis/case_reader.h"
+#include "harness/analysis/comparison_record.h"
+#include "harness/analysis/gates_record.h"
+#include "harness/analysis/verdicts.h"
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+#include "harness/evidence/redactor.h"
+#include "harness/evidence/schema.h"
+#include "harness/formats/gbench_json.h"
+#include "harness/formats/model/footprint.h"
+#include "harness/formats/request_files.h"
+#include "harness/gates/judge.h"
+#include "harness/gates/parser.h"
+#include "harness/platform/device/pcie_link.h"
+#include "harness/platform/storage/mount.h"
+#include "harness/platform/system_files.h"
+#include "harness/serving/chunked_body.h"
+#include "harness/serving/reply.h"
+#include "harness/serving/slo.h"
+#include "harness/suite/suite.h"
+#include "harness/workloads/builtin.h"
+#include "harness/workloads/command/output_json.h"
+#include "harness/workloads/quality/tasks.h"
+#include "harness/workloads/tensor_trace/scan.h"
+#include "reporters/reporters.h"
+
+namespace ikbench::fuzz {
+namespace {
+
+/// Says whether the input was taken. A refusal is a Mistake or another std::runtime_error.
+template <typename Refusal = std::runtime_error, typename Parse>
+bool attempt(const Parse& parse) {
+  try {
+    parse();
+    return true;
+  } catch (const Refusal&) {
+    return false;
+  }
+}
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+class File {
+ public:
+  explicit File(std::string_view bytes) { write_all(file_.get(), bytes, "a file in memory"); }
+  std::string path() const { return "/proc/self/fd/" + std::to_string(file_.get()); }
+
+ private:
+  Descriptor file_{::memfd_create("input", MFD_CLOEXEC)};
+};
+
+void read_suite(std::string_view bytes) {
+  static const Registry registry = builtin_workloads();
+  const File file(bytes);
+  const suite::Planned planned = suite::make_plan(
+      {{file.path()}}, registry, [](const auto&...) { return Discovery{{"0", "1"}}; });
+  require(planned.plan || !planned.diagnostics.empty(), "a suite was refused without a word");
+  for (const Diagnostic& diagnostic : planned.diagnostics) render(diagnostic);
+  if (planned.plan) Plan::from_value(parse_json(canonical_json(planned.plan->to_value())));
+}
+
+/// Every parser of a line or two of text.
+void read_phrases(std::string_view bytes) {
+  static const std::vector<gates::Measured> benchmarks{
+      {"a",
+       {{"time", unit::kSeconds, Better::Lower, MetricKind::Distribution},
+        {"size", unit::kBytes},
+        {"n", unit::kCount}}}};
+  attempt([&] {
+    const Quantity quantity = parse_quantity(bytes);
+    spell_quantity(quantity.value, quantity.dimension);
+    format_quantity(quantity.value, base_unit_of(quantity.dimension));
+  });
+  attempt([&] {
+    const Check check =
+        Check::from_value(gates::parse_check(bytes, benchmarks.front(), benchmarks).to_value());
+    gates::judge(check, [](const Operand&) { return Figure{1, 9, true, -1, 2}; }, true);
+  });
+  attempt([&] { serving::parse_objective(bytes); });
+  platform::PcieLink::parse(bytes);
+  platform::PcieLink::from_sysfs(bytes, 16);
+  platform::parse_mounts(bytes);
+  platform::integer_field_of(bytes, "Mem");
+  for (const char* expected : {"12", "B"})
+    quality::is_same_answer(quality::final_answer(bytes, expected), expected);
+  require(!find_invalid_utf8(printable(shorten(repair_utf8(bytes), 9))),
+          "repaired text is invalid");
+  static const evidence::Redactor redactor({{"TOKEN", "0123456789"}}, {});
+  const std::string hidden = redactor.text(bytes);
+  require(redactor.text(hidden) == hidden, "redacting twice changes the text");
+}
+
+void read_json(std::string_view bytes) {
+  if (Value value; attempt([&] { value = parse_json(bytes); })) {
+    require(canonical_json(parse_json(indented_json(value))) == canonical_json(value),
+            "saving changes an id");
+    evidence::find_violations(value);
+  }
+  attempt([&] { formats::parse_gbench_json(bytes); });
+  command::find_json(bytes);
+  const File file(bytes);
+  attempt([&] { formats::read_prompts(file.path(), 100); });
+  attempt([&] { formats::read_trace(file.path(), 100, 512); });
+  attempt([&] { quality::read_tasks(file.path(), 100); });
+}
+
+/// A list of records, of which the first is the plan. Their ids would be sound, so any can come.
+void read_run(std::string_view bytes) {
+  Plan plan;
+  JudgedRun run;
+  const auto read = [&] {
+    const Value records = parse_json(bytes);
+    plan = Plan::from_value(records.list().at(0)["data"]);
+    for (const Value& record : records.list()) {
+      const std::string& role = record["data"]["role"].text();
+      if (role == "case") run.cases.push_back(analysis::read_case(record, plan));
+      if (role == "comparison") run.comparisons.push_back(analysis::read_comparison(record));
+      if (role == "gates") run.gates = analysis::read_gates(record);
+    }
+  };
+  if (!attempt<std::exception>(read)) return;
+  for (const reporters::Reporter& reporter : reporters::all_reporters()) reporter.render(run, {});
+  attempt<std::exception>([&] { analysis::judge_gates(plan, run); });
+}
+
+void read_tensors(std::string_view bytes) {
+  const File file(bytes);
+  attempt([&] {
+    formats::ModelFiles model{.is_gguf = bytes.starts_with("GGUF"),
+                              .files = {formats::read_tensor_file(file.path())}};
+    // The bytes of a safetensors file's tensors stand in for its config.json.
+    const std::size_t settings = bytes.rfind("{\"model_type\"");
+    model.settings = model.is_gguf || settings == bytes.npos ? model.files.front().metadata
+                                                             : parse_json(bytes.substr(settings));
+    formats::footprint_of(model, formats::architecture_of(model), 1000, 2);
+    formats::identity_of(model);
+  });
+  attempt([&] {
+    for (tensor_trace::Step& step : tensor_trace::open_dump(file.path()).steps) {
+      if (!step.file.empty()) tensor_trace::scan_against(step, step);
+    }
+  });
+}
+
+/// The first byte says how long each read is, and whether the body is chunked.
+void read_stream(std::string_view bytes) {
+  if (bytes.empty()) return;
+  const auto length = static_cast<std::size_t>(1 + (bytes.front() & 63));
+  const bool is_chunked = (bytes.front() & 64) != 0;
+  bytes.remove_prefix(1);
+  require(serving::length_of_plain_chunks(bytes) <= bytes.size(),
+          "the chunks are longer than the bytes");
+  serving::message_in(bytes);
+  serving::ReplyContext context{.timeout = Seconds(10), .api_key = "k3y"};
+  serving::Reply reply({.asked_output_tokens = 60}, context);
+  serving::ChunkedBody body;
+  Clock::time_point now;
+  for (bool is_heard = true; is_heard && !bytes.empty();
+       bytes = bytes.substr(std::min(length, bytes.size()))) {
+    now += std::chrono::milliseconds(1);
+    for (std::string_view read = bytes.substr(0, length); is_heard && !read.empty();)
+      is_heard = reply.receive(200, is_chunked ? body.next(read) : std::exchange(read, {}), now);
+  }
+  reply.finish(200, {}, now);
+  require(context.held == 0, "a finished reply still holds bytes");
+}
+
+}  // namespace
+
+const std::map<std::string, void (*)(std::string_view)>& targets() {
+  static const std::map<std::string, void (*)(std::string_view)> all{
+      {"suite", read_suite}, {"phrases", read_phrases}, {"json", read_json},
+      {"run", read_run},     {"tensors", read_tensors}, {"stream", read_stream}};
+  return all;
+}
+
+}  // namespace ikbench::fuzz
