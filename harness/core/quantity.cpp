@@ -78,6 +78,31 @@ bool may_mean_bits(std::string_view name) {
   return per_second ? capital || name.size() <= 2 : capital && name.size() == 2;
 }
 
+/// Whether "NAME/s" counts things one by one. "ktok" and "GFLOP" hold a factor too.
+bool is_counted_thing(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kThings{"tok", "token", "req",  "request", "op",
+                                                    "iop", "flop",  "item", "sample"};
+  const auto is_known = [&](std::string_view word) {
+    if (word.ends_with('s')) word.remove_suffix(1);
+    return std::ranges::find(kThings, word) != kThings.end();
+  };
+  const std::string lower = to_lower(name);
+  if (lower.size() < 3 || !is_identifier(lower)) return false;
+  if (is_known(lower)) return true;
+  const bool has_factor = look_up(kShortSizes, lower.substr(0, 1)) && is_known(lower.substr(1));
+  return name == lower && !has_factor && lower.find("byte") == std::string::npos;
+}
+
+/// Spreadsheets and word processors put a no-break or thin space before a unit.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain(text);
+  for (const std::string_view space : {"\u00A0", "\u2009", "\u202F"}) {
+    for (std::size_t at = plain.find(space); at != std::string::npos; at = plain.find(space, at))
+      plain.replace(at, space.size(), space.size(), ' ');
+  }
+  return plain;
+}
+
 std::optional<Quantity> apply_unit(double number, std::string_view name,
                                    std::optional<Dimension> expected) {
   const auto with = [&](double factor, Dimension dimension) {
@@ -88,9 +113,7 @@ std::optional<Quantity> apply_unit(double number, std::string_view name,
     name.remove_suffix(2);
     if (name.empty()) return with(1, kRate);
     if (const auto factor = byte_factor(name)) return with(*factor, kBandwidth);
-    const bool counted_thing = name.size() >= 3 && name == to_lower(name) && is_identifier(name) &&
-                               name.find("byte") == std::string_view::npos;
-    if (counted_thing) return with(1, kRate);  // As in tokens/s.
+    if (is_counted_thing(name)) return with(1, kRate);  // As in tokens/s.
     return std::nullopt;
   }
   if (const auto factor = byte_factor(name)) return with(*factor, kSize);
@@ -142,8 +165,9 @@ std::string in_best_unit(double value, std::span<const Scale> table, int digits,
 }  // namespace
 
 Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected) {
-  text = trim(text);
-  const std::string shown = shorten(text, 40);
+  const std::string shown = shorten(trim(text), 40);
+  const std::string plain = with_plain_spaces(text);
+  text = trim(plain);
   std::string_view rest = text.starts_with('+') ? text.substr(1) : text;
   double number = 0;
   const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
@@ -152,8 +176,13 @@ Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected
                   example_of(expected));
   }
   const std::string_view name = trim(rest.substr(static_cast<std::size_t>(end - rest.data())));
-  if (name.size() > 1 && (name[0] == ',' || name[0] == '_') && is_digit(name[1])) {
-    throw Mistake(fmt::format("'{}' has a '{}' in its number", shown, name[0]),
+  const bool spaced = !name.empty() && is_digit(name[0]);
+  if (spaced || (name.size() > 1 && std::string_view(",_.'").find(name[0]) != name.npos &&
+                 is_digit(name[1]))) {
+    throw Mistake(fmt::format("'{}' has a {} in its number", shown,
+                              spaced           ? "space"
+                              : name[0] == '.' ? "second point"
+                                               : fmt::format("'{}'", name[0])),
                   "write decimals with a point, and no thousands separator");
   }
   if (name.empty()) {

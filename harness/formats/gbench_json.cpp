@@ -15,6 +15,9 @@
 namespace ikbench::formats {
 namespace {
 
+/// The library writes about 2,200,000 in 64 MiB.
+constexpr std::size_t kMostValues = 5'000'000;
+
 [[noreturn]] void refuse(const std::string& cause) {
   throw std::runtime_error("not Google Benchmark's JSON: " + cause);
 }
@@ -163,7 +166,7 @@ GbenchFile parse_gbench_json(std::string_view text) {
                                          format_bytes(kLargestGbenchJson)));
   }
   if (trim(text).empty()) refuse("it is empty");
-  const Value json = parse_loose_json(text);
+  const Value json = parse_loose_json(text, kMostValues);
   if (!json["benchmarks"].is_list()) refuse("it has no list called 'benchmarks'");
   const Value& version = json["context"]["json_schema_version"];
   if (!version.is_null() && version != Value(1)) refuse("its 'json_schema_version' is not 1");

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
 #include "harness/core/descriptor.h"
-#include "harness/core/json.h"
+#include "harness/formats/saved_json.h"
 
 namespace ikbench::formats {
 namespace {
@@ -22,12 +23,12 @@ class Scanner {
   std::size_t line() const { return record_line_; }
 
   void read(const std::function<bool(const Value&)>& take) {
-    skip_byte_order_mark();
+    check_encoding();
     int c = next_word();
     const bool is_list = c == '[';
     if (is_list) c = next_word();
     while (c == '{') {
-      if (!take(parse_json(read_object()))) return;
+      if (!take(parse_saved_json(read_object()))) return;
       c = next_word();
       if (is_list && c == ',') c = next_word();
     }
@@ -37,24 +38,26 @@ class Scanner {
   }
 
  private:
-  void skip_byte_order_mark() {
-    const int first = file_.sgetc();
-    if (first == 0xFF || first == 0xFE) throw std::runtime_error("it is UTF-16; save it as UTF-8");
-    if (first == 0x1F) throw std::runtime_error("it is compressed; unpack it first");
-    for (const int byte : {0xEF, 0xBB, 0xBF}) {
-      if (file_.sgetc() == byte) file_.sbumpc();
-    }
+  void check_encoding() {
+    std::array<char, 4> start{};
+    const std::streamsize size = file_.sgetn(start.data(), start.size());
+    refuse_other_encodings({start.data(), static_cast<std::size_t>(size)});
+    file_.pubseekpos(0);
   }
 
   int next() {
     const int c = file_.sbumpc();
-    if (c == '\n') ++line_;
+    if (c == '\n' || (c == '\r' && file_.sgetc() != '\n')) ++line_;
     return c;
   }
 
+  /// After its first byte. Joining files leaves one at the start of each.
+  bool skip_byte_order_mark() { return next() == 0xBB && next() == 0xBF; }
+
   int next_word() {
     int c = next();
-    while (c == ' ' || c == '\t' || c == '\r' || c == '\n') c = next();
+    while (c == ' ' || c == '\t' || c == '\r' || c == '\n' || (c == 0xEF && skip_byte_order_mark()))
+      c = next();
     record_line_ = line_;
     return c;
   }

@@ -4,11 +4,13 @@
 
 #include <array>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
+#include "harness/formats/saved_json.h"
 
 namespace ikbench::formats {
 namespace {
@@ -16,7 +18,10 @@ namespace {
 /// Rewrites what is loose and copies the rest, mistakes included, for parse_json to judge.
 class Tightener {
  public:
-  explicit Tightener(std::string_view loose) : rest_(loose) { strict_.reserve(loose.size()); }
+  Tightener(std::string_view loose, std::size_t most_values)
+      : rest_(loose), most_values_(most_values) {
+    strict_.reserve(loose.size());
+  }
 
   std::string run() {
     // parse_json gives up at this depth, so nothing after it is needed.
@@ -24,6 +29,7 @@ class Tightener {
       if (rest_.front() == '"') {
         copy_string();
       } else if (!replace_non_finite()) {
+        count_value();
         if (rest_.front() == '{') keys_.emplace_back();
         if (rest_.front() == '}' && !keys_.empty()) keys_.pop_back();
         strict_ += rest_.front();
@@ -34,6 +40,18 @@ class Tightener {
   }
 
  private:
+  /// Each value but the outermost follows a comma, or is the first in its brackets.
+  void count_value() {
+    if (rest_.front() == '[' || rest_.front() == '{') {
+      const std::size_t next = rest_.find_first_not_of(" \t\r\n", 1);
+      if (next == rest_.npos || rest_[next] == ']' || rest_[next] == '}') return;
+    } else if (rest_.front() != ',') {
+      return;
+    }
+    if (++values_ > most_values_)
+      throw std::runtime_error("it is past the limit of " + count_of(most_values_, "value"));
+  }
+
   bool replace_non_finite() {
     constexpr std::array<std::string_view, 4> kWords{"NaN", "-NaN", "Infinity", "-Infinity"};
     for (const std::string_view word : kWords) {
@@ -66,6 +84,8 @@ class Tightener {
   }
 
   std::string_view rest_;
+  std::size_t most_values_;
+  std::size_t values_ = 1;
   std::string strict_;
   /// The keys so far of each open object.
   std::vector<std::set<std::string_view>> keys_;
@@ -73,9 +93,10 @@ class Tightener {
 
 }  // namespace
 
-Value parse_loose_json(std::string_view text) {
+Value parse_loose_json(std::string_view text, std::size_t most_values) {
+  refuse_other_encodings(text);
   const std::string utf8 = repair_utf8(text);
-  return parse_json(Tightener(utf8).run());
+  return parse_saved_json(Tightener(utf8, most_values).run());
 }
 
 }  // namespace ikbench::formats

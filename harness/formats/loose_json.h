@@ -2,6 +2,7 @@
 
 // JSON as Google Benchmark writes it, which a strict parser refuses.
 
+#include <cstddef>
 #include <string_view>
 
 #include "harness/core/value.h"
@@ -12,7 +13,8 @@ namespace ikbench::formats {
 inline constexpr std::string_view kRepeatedKey = " (repeated)";
 
 /// As parse_json, but a bare NaN or Infinity of either sign becomes null, a string may hold control
-/// characters and invalid UTF-8, and a key may stand twice.
-Value parse_loose_json(std::string_view text);
+/// characters and invalid UTF-8, and a key may stand twice. A value takes up to a hundred bytes of
+/// memory for two of text, so more than `most_values` are refused before any is built.
+Value parse_loose_json(std::string_view text, std::size_t most_values);
 
 }  // namespace ikbench::formats

@@ -6,8 +6,11 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <stdexcept>
+#include <unordered_map>
 
 #include "harness/core/text.h"
+#include "harness/formats/loose_json.h"
 
 namespace ikbench::formats {
 namespace {
@@ -20,9 +23,10 @@ constexpr double kMostLayers = 10'000;
 
 /// One spelling for "qwen3_moe" and "qwen3moe", "gemma3_text" and "gemma3".
 std::string plain_name(std::string name) {
+  name = to_lower(trim(name));
   if (name.ends_with("_text")) name.resize(name.size() - 5);
   std::erase_if(name, [](char c) { return c == '_' || c == '-'; });
-  return to_lower(name);
+  return name;
 }
 
 bool is_known(const std::string& name) {
@@ -37,19 +41,33 @@ bool is_known(const std::string& name) {
   return known.contains(name);
 }
 
+/// As in "128" and "false". Other text may be meant, such as a pattern of "LLLG".
+bool is_quoted_by_mistake(const Value& value) {
+  if (!value.is_text()) return false;
+  const std::string text = to_lower(trim(value.text()));
+  return text == "true" || text == "false" ||
+         (!text.empty() && text.find_first_not_of("0123456789.,") == std::string::npos);
+}
+
 /// The settings, with GGUF's prefix or a multimodal config's `text_config` taken away.
 class Settings {
  public:
-  explicit Settings(const ModelFiles& model) : outer_(model.settings) {
+  explicit Settings(const ModelFiles& model) : model_(model), outer_(members_of(model.settings)) {
     if (model.is_gguf) prefix_ = text("general.architecture") + ".";
     for (const char* key : {"text_config", "language_config", "llm_config"}) {
-      if (outer_[key].is_map()) inner_ = &outer_[key];
+      if (const Value& inner = find(outer_, key); inner.is_map()) inner_ = members_of(inner);
     }
   }
 
+  /// Throws std::runtime_error for a number or a flag in quotes, which would pass for one not
+  /// given.
   const Value& operator[](const char* key) const {
-    const Value& own = (*inner_)[prefix_ + key];
-    return own.is_null() ? outer_[key] : own;
+    const Value& own = find(is_gguf() ? outer_ : inner_, prefix_ + key);
+    const Value& value = own.is_null() ? find(outer_, key) : own;
+    if (model_.is_gguf || !is_quoted_by_mistake(value)) return value;
+    throw std::runtime_error(fmt::format("{}: `{}` is the text \"{}\"; remove its quotes",
+                                         (model_.entry / "config.json").string(), key,
+                                         printable(shorten(value.text(), 40))));
   }
 
   bool is_gguf() const { return !prefix_.empty(); }
@@ -70,8 +88,28 @@ class Settings {
   }
 
  private:
-  const Value& outer_;
-  const Value* inner_ = &outer_;
+  using Members = std::unordered_map<std::string_view, const Value*>;
+
+  /// Of a key that stands twice the later counts, as it does for the engines, which use Python.
+  static Members members_of(const Value& map) {
+    Members members;
+    if (!map.is_map()) return members;
+    for (const auto& [key, value] : map.map()) {
+      const std::size_t marked = key.ends_with(kRepeatedKey) ? kRepeatedKey.size() : 0;
+      members[std::string_view(key).substr(0, key.size() - marked)] = &value;
+    }
+    return members;
+  }
+
+  static const Value& find(const Members& members, std::string_view key) {
+    static const Value null;
+    const auto found = members.find(key);
+    return found == members.end() ? null : *found->second;
+  }
+
+  const ModelFiles& model_;
+  Members outer_;
+  Members inner_;
   std::string prefix_;
 };
 

@@ -66,7 +66,8 @@ std::string header_of(const WeightsFile& file) {
   file.read(0, &length, kLengthBytes);
   if (length > kLargestHeader) {
     throw std::runtime_error(fmt::format(
-        "it is neither safetensors nor GGUF: it claims a header of {}", count_of(length, "byte")));
+        "it is neither safetensors nor GGUF: it claims a header of {}, past the limit of 100 MB",
+        count_of(length, "byte")));
   }
   if (kLengthBytes + length > file.size())
     throw std::runtime_error("it is truncated, within its header");

@@ -1,0 +1,17 @@
+#pragma once
+
+// What editors, shells and locales do to JSON, named where a parser would say "syntax error".
+
+#include <string_view>
+
+#include "harness/core/value.h"
+
+namespace ikbench::formats {
+
+/// Throws std::runtime_error if a JSON file that starts so is UTF-16 or compressed. Four bytes do.
+void refuse_other_encodings(std::string_view start);
+
+/// As parse_json, but it names a decimal comma, a trailing comma, a comment or a wrong quote.
+Value parse_saved_json(std::string_view text);
+
+}  // namespace ikbench::formats
