@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace ikbench {
 namespace {
@@ -25,23 +26,28 @@ std::size_t sequence_length(std::string_view text) {
   return overlong || no_character ? 0 : length;
 }
 
-/// Edit distance in which swapping two neighbours costs one.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        cost[i][j] = i + j;
-        continue;
-      }
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
-                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-      }
+constexpr std::size_t kLongestWord = 64;
+
+/// Edit distance in which swapping two neighbours costs one, or `enough` if it is no less.
+/// Neither word is longer than kLongestWord.
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t enough) {
+  if (a.size() >= b.size() + enough || b.size() >= a.size() + enough) return enough;
+  std::array<std::array<std::size_t, kLongestWord + 1>, 3> rows;
+  for (std::size_t j = 0; j <= b.size(); ++j) rows[0][j] = j;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    auto& row = rows[i % 3];
+    const auto& above = rows[(i - 1) % 3];
+    std::size_t least = row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] =
+          std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        row[j] = std::min(row[j], rows[(i - 2) % 3][j - 2] + 1);
+      least = std::min(least, row[j]);
     }
+    if (least >= enough) return enough;
   }
-  return cost[a.size()][b.size()];
+  return std::min(rows[a.size() % 3][b.size()], enough);
 }
 
 }  // namespace
@@ -138,13 +144,13 @@ std::string printable(std::string_view text) {
 
 std::optional<std::string> nearest(std::string_view word,
                                    const std::vector<std::string>& candidates) {
-  constexpr std::size_t kLongestWord = 64;
   if (word.size() > kLongestWord) return std::nullopt;
+  const std::string lower = to_lower(word);
   std::optional<std::string> best;
   std::size_t best_distance = std::max<std::size_t>(1, word.size() / 3) + 1;
   for (const std::string& candidate : candidates) {
     if (candidate.size() > kLongestWord) continue;
-    const std::size_t distance = edit_distance(to_lower(word), to_lower(candidate));
+    const std::size_t distance = edit_distance(lower, to_lower(candidate), best_distance);
     if (distance < best_distance && distance < word.size()) {
       best = candidate;
       best_distance = distance;

@@ -134,6 +134,7 @@ AxisValue read_axis_value(const Axis& axis, const NodePtr& written, Scope& scope
   value.spelled = axis.spelled_as != nullptr && value.node->is_scalar()
                       ? spell_setting(*axis.spelled_as, value.setting.shown)
                       : spell_node(*value.node);
+  scope.charge(sizeof value + sizeof(Node) + value.spelled.size() + axis.name.size(), *value.node);
   return value;
 }
 

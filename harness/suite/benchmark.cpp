@@ -84,10 +84,11 @@ class Reader {
 
   void read_tags() {
     std::vector<std::string>& tags = benchmark_.planned.tags;
+    std::set<std::string> seen;
     for (const NodePtr& layer : layers_) {
       for (const NodePtr& node : as_items(scope().resolve(layer->find("tags")))) {
         const std::string& tag = as_name(*node, "tags");
-        if (std::ranges::find(tags, tag) == tags.end()) tags.push_back(tag);
+        if (seen.insert(tag).second) tags.push_back(tag);
       }
     }
   }
@@ -182,6 +183,11 @@ class Reader {
     for (const Entry& entry : entries) {
       const std::string& name = entry.key->text;
       if (!axis_names_.insert(name).second) continue;
+      if (axis_names_.size() > kMostAxes) {
+        throw SuiteMistake(*entry.key,
+                           fmt::format("this benchmark is past the limit of {} axes", kMostAxes),
+                           "move what does not vary to `with` or `vars`");
+      }
       const ParameterSpec* parameter = feeds_itself(name) ? nullptr : declaration().parameter(name);
       benchmark_.axes.push_back(
           {name, entry.key, parameter, parameter, whole_or_holds_variable(*entry.value)});

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
+#include <tuple>
 #include <unordered_map>
 
 #include "harness/core/text.h"
@@ -38,7 +40,7 @@ class Selector {
 
   std::vector<std::size_t> select(Complaints& complaints) {
     std::vector<std::size_t> selected;
-    for (std::size_t index = 0; index < own_.cases.size(); ++index) {
+    for (const std::size_t index : candidates()) {
       if (meets(own_.cases[index])) selected.push_back(index);
     }
     bool machine_decides = false;
@@ -64,6 +66,38 @@ class Selector {
   }
 
  private:
+  /// The cases that meet the narrowest condition, in order. Notes which values any case has.
+  std::vector<std::size_t> candidates() {
+    std::shared_ptr<const CaseIndex> narrowest;
+    const Condition* chosen = nullptr;
+    std::size_t fewest = own_.cases.size();
+    for (std::size_t c = 0; c < gate_.conditions.size(); ++c) {
+      const Condition& condition = gate_.conditions[c];
+      if (own_.discovered.contains(condition.axis.name)) continue;
+      const auto index = own_.index_by({condition.axis.name});
+      std::size_t count = 0;
+      for (const auto& [key, v] : condition.keys) {
+        const auto found = index->find(key);
+        present_[c][v] = found != index->end();
+        if (found != index->end()) count += found->second.size();
+      }
+      if (count < fewest)
+        std::tie(narrowest, chosen, fewest) = std::tuple(index, &condition, count);
+    }
+    std::vector<std::size_t> places;
+    if (chosen == nullptr) {
+      places.resize(own_.cases.size());
+      std::iota(places.begin(), places.end(), std::size_t{0});
+      return places;
+    }
+    for (const auto& [key, v] : chosen->keys) {
+      if (const auto found = narrowest->find(key); found != narrowest->end())
+        places.insert(places.end(), found->second.begin(), found->second.end());
+    }
+    std::ranges::sort(places);
+    return places;
+  }
+
   bool meets(const PlannedCase& planned) {
     std::vector<std::pair<std::size_t, std::size_t>> hits;
     std::size_t met = 0;
@@ -82,12 +116,9 @@ class Selector {
         hits.emplace_back(c, found->second);
       }
     }
-    const bool all = met == gate_.conditions.size();
-    for (const auto& [c, v] : hits) {
-      present_[c][v] = true;
-      if (all) used_[c][v] = true;
-    }
-    return all;
+    if (met < gate_.conditions.size()) return false;
+    for (const auto& [c, v] : hits) used_[c][v] = true;
+    return true;
   }
 
   void note_absent(const Condition& condition, const std::vector<bool>& used) {
@@ -102,14 +133,15 @@ class Selector {
     if (own_.cases.empty()) return;
     const bool none = std::ranges::count(present, true) == 0;
     for (std::size_t v = 0; v < present.size(); ++v) {
-      if (present[v]) continue;
+      const bool is_error = none || !condition.axis.variable;
+      if (present[v] || (!is_error && !complaints.has_room_for_warnings())) continue;
       const SuiteMistake mistake(
           *condition.values[v].node,
           fmt::format("{}no case of '{}' has {}: {}", none ? "this gate selects no case: " : "",
                       gate_.planned.benchmark, condition.axis.name,
                       shorten(condition.values[v].spelled, 40)),
           list_values(own_, condition.axis.name));
-      if (none || !condition.axis.variable) throw SuiteMistake(mistake);
+      if (is_error) throw SuiteMistake(mistake);
       complaints.warn(mistake);
     }
   }
@@ -128,15 +160,13 @@ class Partners {
       : gate_(gate), own_(own), other_(other) {
     std::ranges::set_intersection(own.axis_names(), other.axis_names(),
                                   std::back_inserter(shared_));
-    for (std::size_t index = 0; index < other.cases.size(); ++index) {
-      by_key_[key_of(other, other.cases[index])].push_back(index);
-    }
+    by_key_ = other.index_by(shared_);
   }
 
   std::optional<std::size_t> of(const PlannedCase& planned) const {
     const std::string& name = other_.benchmark.planned.name;
-    const auto found = by_key_.find(key_of(own_, planned));
-    if (found == by_key_.end()) {
+    const auto found = by_key_->find(own_.key_of(planned, shared_));
+    if (found == by_key_->end()) {
       const auto machine_decides = [&](const std::string& axis) {
         return own_.discovered.contains(axis) || other_.discovered.contains(axis);
       };
@@ -161,19 +191,11 @@ class Partners {
   }
 
  private:
-  std::string key_of(const Expanded& expanded, const PlannedCase& planned) const {
-    std::string key;
-    for (const std::string& axis : shared_) {
-      key.append(matching_key(expanded.coordinate(planned, axis).value_or(""))).append(1, '\0');
-    }
-    return key;
-  }
-
   const Gate& gate_;
   const Expanded& own_;
   const Expanded& other_;
   std::vector<std::string> shared_;
-  std::unordered_map<std::string, std::vector<std::size_t>> by_key_;
+  std::shared_ptr<const CaseIndex> by_key_;
 };
 
 /// Equal for cases that differ only along `axis`.
@@ -199,10 +221,14 @@ void bind_variants(Gate& gate, const Expanded& own, Complaints& complaints) {
     return true;
   });
   const std::vector<std::size_t> selected = Selector(without_variant, own).select(complaints);
-  for (std::size_t first = 0, end = 0; first < own.cases.size(); first = end) {
+  std::size_t end = 0;
+  for (std::size_t first : selected) {
+    if (first < end) continue;
+    while (first > end && are_variants(own.cases[first - 1], own.cases[first])) --first;
     const bool has_baseline = variant_of(own.cases[first]) == names.front();
     std::set<std::string> missing = wanted;
-    for (; end < own.cases.size() && are_variants(own.cases[first], own.cases[end]); ++end) {
+    for (end = first; end < own.cases.size() && are_variants(own.cases[first], own.cases[end]);
+         ++end) {
       if (missing.erase(variant_of(own.cases[end])) == 0 ||
           !std::ranges::binary_search(selected, end))
         continue;

@@ -10,6 +10,8 @@ namespace ikbench::suite {
 namespace {
 
 constexpr std::size_t kMostDiagnostics = 50;
+/// With repeats, as when each benchmark meets the same mistake in `defaults`.
+constexpr std::size_t kMostErrors = 1000;
 
 }  // namespace
 
@@ -48,20 +50,23 @@ Diagnostic SuiteMistake::diagnostic() const {
 
 void Complaints::error(const SuiteMistake& mistake) {
   ++errors_;
-  if (!overflowed_) add(mistake.diagnostic());
+  const bool fresh = is_new(mistake);
+  overflowed_ = errors_ > kMostErrors || (fresh && diagnostics_.size() == kMostDiagnostics);
+  if (overflowed_) throw EnoughMistakes();
+  if (fresh) diagnostics_.push_back(mistake.diagnostic());
+}
+
+bool Complaints::has_room_for_warnings() const {
+  return diagnostics_.size() < kMostDiagnostics / 2;  // Leaves room for errors.
 }
 
 void Complaints::warn(const SuiteMistake& mistake) {
-  if (diagnostics_.size() >= kMostDiagnostics / 2) return;  // Leaves room for errors.
-  Diagnostic diagnostic = mistake.diagnostic();
-  diagnostic.is_error = false;
-  add(std::move(diagnostic));
+  if (has_room_for_warnings() && is_new(mistake))
+    diagnostics_.emplace_back(mistake.diagnostic()).is_error = false;
 }
 
-void Complaints::add(Diagnostic diagnostic) {
-  if (!seen_.insert(spell(diagnostic.position) + diagnostic.message).second) return;
-  overflowed_ = diagnostics_.size() == kMostDiagnostics;
-  if (!overflowed_) diagnostics_.push_back(std::move(diagnostic));
+bool Complaints::is_new(const SuiteMistake& mistake) {
+  return seen_.insert(spell(mistake.position()) + mistake.what()).second;
 }
 
 std::vector<Diagnostic> Complaints::diagnostics() const {

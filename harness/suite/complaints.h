@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <set>
 #include <string>
 #include <string_view>
@@ -21,15 +22,26 @@ class SuiteMistake : public Mistake {
                std::string_view focus = {});
 
   Diagnostic diagnostic() const;
+  SourcePosition position() const { return location_.position(); }
 
  private:
   Location location_;
   Location used_at_;
 };
 
+/// One after which nothing more can be read.
+class FinalMistake : public SuiteMistake {
+ public:
+  using SuiteMistake::SuiteMistake;
+};
+
+/// Ends the reading, when to go on would tell no more. Its reasons are among the complaints.
+class EnoughMistakes : public std::exception {};
+
 /// Gathers mistakes, so that all independent ones are reported at once, and each only once.
 class Complaints {
  public:
+  /// Throws EnoughMistakes when there are too many to show.
   void error(const SuiteMistake& mistake);
   void warn(const SuiteMistake& mistake);
 
@@ -39,6 +51,9 @@ class Complaints {
     const std::size_t before = errors_;
     try {
       step();
+    } catch (const FinalMistake& mistake) {
+      error(mistake);
+      throw EnoughMistakes();
     } catch (const SuiteMistake& mistake) {
       error(mistake);
     }
@@ -46,11 +61,12 @@ class Complaints {
   }
 
   bool any_errors() const { return errors_ > 0; }
+  bool has_room_for_warnings() const;
   /// In the order of their files and lines.
   std::vector<Diagnostic> diagnostics() const;
 
  private:
-  void add(Diagnostic diagnostic);
+  bool is_new(const SuiteMistake& mistake);
 
   std::vector<Diagnostic> diagnostics_;
   std::set<std::string> seen_;

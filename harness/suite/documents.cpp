@@ -112,7 +112,8 @@ class Gatherer {
         if (!is_variable_name(key->text)) {
           complaints_.error(
               {*key, fmt::format("a variable cannot be called '{}'", shorten(key->text, 40)),
-               "use letters, digits, '_' and '-', with a space after the colon; `cwd` is taken"});
+               "use letters, digits, '_' and '-', and only plain spaces, with one after the colon; "
+               "`cwd` is taken"});
         }
         variables[key->text] = value;
       }
@@ -132,15 +133,40 @@ class Gatherer {
     });
   }
 
+  /// The variables that are known by now, the winning ones first.
+  std::vector<const NamedNodes*> layers() const {
+    std::vector<const NamedNodes*> layers{&overrides_};
+    for (const Includer& file : chain_) layers.push_back(&file.variables);
+    layers.push_back(&document.variables);
+    return layers;
+  }
+
+  /// Those that `node` leads to, since each of many includes would otherwise copy them all. If
+  /// one has no value it does give all, for the message to choose from.
+  NamedNodes variables_for(const Node& node) const {
+    const std::vector<const NamedNodes*> tables = layers();
+    NamedNodes known;
+    for (std::set<std::string> waiting = variables_in(node); !waiting.empty();) {
+      const std::string name = std::move(waiting.extract(waiting.begin()).value());
+      if (known.contains(name) || !is_variable_name(name)) continue;
+      const auto table = std::ranges::find_if(
+          tables, [&](const NamedNodes* each) { return each->contains(name); });
+      if (table == tables.end()) {
+        for (const NamedNodes* each : tables) known.insert(each->begin(), each->end());
+        break;
+      }
+      waiting.merge(variables_in(*(known[name] = (*table)->at(name))));
+    }
+    std::erase_if(known, [](const auto& variable) { return variable.second->is_null(); });
+    return known;
+  }
+
   /// An include's path may use whatever variables are known by then.
   std::vector<NodePtr> includes_of(const Node& root) {
-    if (!root.find("include")) return {};
-    NamedNodes known = document.variables;
-    for (auto file = chain_.rbegin(); file != chain_.rend(); ++file)
-      define_all(known, file->variables);
-    define_all(known, overrides_);
-    std::erase_if(known, [](const auto& variable) { return variable.second->is_null(); });
-    return as_items(Scope(known, usage_).resolve(root.find("include")));
+    const NodePtr includes = root.find("include");
+    if (!includes) return {};
+    const NamedNodes known = variables_for(*includes);
+    return as_items(Scope(known, usage_).resolve(includes));
   }
 
   /// Gives the defaults that the file hands to its includer: its own, if it has no benchmarks.
@@ -150,7 +176,7 @@ class Gatherer {
     chain_.push_back({identity_of(path), variables_of(*root)});
     std::vector<NodePtr> includes;
     need([&] { includes = includes_of(*root); });
-    std::vector<NodePtr> defaults;
+    std::vector<const std::vector<NodePtr>*> handed;
     for (const NodePtr& include : includes) {
       need([&] {
         as_name(*include, "include");
@@ -161,21 +187,26 @@ class Gatherer {
         if (const NodePtr other = open(included, include->location)) {
           handed_[identity_of(included)] = gather(other, included);
         }
-        const std::vector<NodePtr>& handed = handed_[identity_of(included)];
-        std::erase_if(defaults, [&](const NodePtr& each) {
-          return std::ranges::find(handed, each) != handed.end();
-        });
-        defaults.insert(defaults.begin(), handed.begin(), handed.end());
+        handed.push_back(&handed_[identity_of(included)]);
+        usage_.charge(handed.back()->size() * sizeof(NodePtr), *include);
       });
     }
     define_all(document.variables, chain_.back().variables);
     chain_.pop_back();
 
-    if (const NodePtr own = defaults_of(*root)) defaults.insert(defaults.begin(), own);
+    std::vector<NodePtr> defaults;
+    if (const NodePtr own = defaults_of(*root)) defaults.push_back(own);
+    std::set<NodePtr> taken;
+    for (auto file = handed.rbegin(); file != handed.rend(); ++file) {
+      for (const NodePtr& each : **file) {
+        if (taken.insert(each).second) defaults.push_back(each);
+      }
+    }
     for (const NodePtr& node : list_of_maps(root->find("benchmarks"), "benchmarks", complaints_)) {
       document.benchmarks.push_back({node});
     }
     for (std::size_t i = first_benchmark; i < document.benchmarks.size(); ++i) {
+      need([&] { usage_.charge(defaults.size() * kBytesOfAValue, *document.benchmarks[i].node); });
       auto& applying = document.benchmarks[i].defaults;
       applying.insert(applying.end(), defaults.begin(), defaults.end());
     }
@@ -257,11 +288,15 @@ std::string name_in(const std::string& path) {
   const NamedNodes no_overrides;
   Gatherer gatherer(no_overrides, usage, ignored);
   std::string name = fs::path(path).stem();
-  if (const NodePtr root = gatherer.add(path)) {
+  try {
+    const NodePtr root = gatherer.add(path);
+    if (!root) return name;
     ignored.attempt([&] {
       const NodePtr own = Scope(gatherer.document.variables, usage).resolve(root->find("name"));
       if (own) name = as_name(*own, "name");
     });
+  } catch (const EnoughMistakes&) {
+    return name;
   }
   return name;
 }

@@ -8,6 +8,7 @@
 #include "harness/core/json.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
+#include "harness/suite/exclusions.h"
 #include "harness/suite/limits.h"
 #include "harness/suite/service.h"
 #include "harness/suite/variants.h"
@@ -31,11 +32,14 @@ void require_room(const Node& node, double cases, std::size_t room) {
                      "shorten an axis, or split the suite");
 }
 
-bool excludes(const Exclusion& exclusion, const Expanded& expanded, const PlannedCase& planned) {
-  return std::ranges::all_of(exclusion.conditions, [&](const Condition& condition) {
-    const auto value = expanded.coordinate(planned, condition.axis.name);
-    return value && condition.keys.contains(matching_key(*value));
-  });
+std::size_t bytes_of(const Value& value) {
+  std::size_t bytes = kBytesOfAValue + (value.is_text() ? value.text().size() : 0);
+  if (value.is_list()) {
+    for (const Value& item : value.list()) bytes += bytes_of(item);
+  } else if (value.is_map()) {
+    for (const auto& [key, member] : value.map()) bytes += key.size() + bytes_of(member);
+  }
+  return bytes;
 }
 
 class Expander {
@@ -44,6 +48,8 @@ class Expander {
       : expanded_{std::move(benchmark)},
         benchmark_(expanded_.benchmark),
         complaints_(complaints),
+        has_service_(benchmark_.has_service()),
+        exclusions_(expanded_),
         matched_(benchmark_.exclusions.size()) {}
 
   Expanded expand(std::size_t room) {
@@ -58,7 +64,7 @@ class Expander {
     const auto rows = static_cast<std::size_t>(grid);
     expanded_.cases.reserve(rows + benchmark_.extra.size());
     Row row(benchmark_.matrix.size());
-    for (std::size_t index = 0; index < rows; ++index) {
+    for (std::size_t index = 0; index < rows && failures_ < kMostFailures; ++index) {
       std::size_t rest = index;
       for (std::size_t axis = row.size(); axis-- > 0; rest /= benchmark_.matrix[axis].size()) {
         row[axis] = &benchmark_.matrix[axis][rest % benchmark_.matrix[axis].size()];
@@ -66,12 +72,15 @@ class Expander {
       add(row, true);
     }
     if (!benchmark_.extra.empty()) add_extra();
-    if (sound_) check_exclusions();
-    if (benchmark_.has_service()) group_by_service(expanded_.cases, !benchmark_.variants.empty());
+    if (failures_ == 0) check_exclusions();
+    if (has_service_) group_by_service(expanded_.cases, !benchmark_.variants.empty());
     return std::move(expanded_);
   }
 
  private:
+  /// The cases of a grid mostly repeat one mistake, and other benchmarks are still to be heard.
+  static constexpr std::size_t kMostFailures = 100;
+
   void add_extra() {
     std::unordered_set<std::string> ids;
     for (const PlannedCase& planned : expanded_.cases) ids.insert(planned.id);
@@ -122,7 +131,7 @@ class Expander {
       }
       planned.sampling = benchmark_.shared_sampling ? *benchmark_.shared_sampling
                                                     : read_sampling(benchmark_.sampling, scope);
-      if (benchmark_.has_service()) {
+      if (has_service_) {
         NamedNodes keys = variant.service;
         keys.insert(benchmark_.service.begin(), benchmark_.service.end());
         set(planned, kService, read_service(keys, *benchmark_.name, scope));
@@ -130,7 +139,7 @@ class Expander {
       validate(planned, row, variant.with, scope);
     });
     if (sound) expanded_.cases.push_back(std::move(planned));
-    sound_ = sound_ && sound;
+    if (!sound) ++failures_;
     return sound;
   }
 
@@ -142,24 +151,23 @@ class Expander {
   Scope scope_of(const Row& row) const {
     NamedNodes axes;
     if (!benchmark_.varying.empty() || !benchmark_.shared_sampling ||
-        !benchmark_.variants.empty() || benchmark_.has_service()) {
+        !benchmark_.variants.empty() || has_service_) {
       for (const AxisValue* value : row) axes[value->axis.name] = value->node;
     }
     return benchmark_.scope.with_names(std::move(axes));
   }
 
   bool is_excluded(const PlannedCase& planned) {
-    bool excluded = false;
-    for (std::size_t i = 0; i < matched_.size(); ++i) {
-      if (excludes(benchmark_.exclusions[i], expanded_, planned)) excluded = matched_[i] = true;
-    }
-    return excluded;
+    const std::vector<std::size_t> rows = exclusions_.rows_for(planned);
+    for (const std::size_t row : rows) matched_[row] = true;
+    return !rows.empty();
   }
 
   void validate(const PlannedCase& planned, const Row& row, const NamedNodes& overrides,
                 Scope& scope) {
     const Declaration& declaration = benchmark_.workload->declaration();
     const Parameters parameters = expanded_.parameters_of(planned);
+    scope.charge(planned.id.size() + bytes_of(parameters), *benchmark_.name);
     for (const ParameterSpec& spec : declaration.parameters) {
       if (is_all(spec, parameters)) expanded_.discovered.insert(spec.name);
       if (spec.required && parameters[spec.name].is_null()) {
@@ -222,8 +230,10 @@ class Expander {
   Expanded expanded_;
   Benchmark& benchmark_;
   Complaints& complaints_;
+  bool has_service_;
+  ExclusionIndex exclusions_;
   std::vector<bool> matched_;
-  bool sound_ = true;
+  std::size_t failures_ = 0;
 };
 
 void place(PlannedCase& planned, const std::string& axis, const std::string& spelled) {
@@ -280,21 +290,43 @@ std::set<std::string> Expanded::axis_names() const {
   return names;
 }
 
+std::string Expanded::key_of(const PlannedCase& planned,
+                             const std::vector<std::string>& axes) const {
+  std::string key;
+  for (const std::string& axis : axes) {
+    if (&axis != &axes.front()) key += '\0';
+    const auto value = coordinate(planned, axis);
+    key += value ? matching_key(*value) : "\xFF";  // No value has this byte, or a NUL.
+  }
+  return key;
+}
+
+std::shared_ptr<const CaseIndex> Expanded::index_by(const std::vector<std::string>& axes) const {
+  constexpr std::size_t kMostKept = 16;
+  if (const auto kept = indexes.find(axes); kept != indexes.end()) return kept->second;
+  if (indexes.size() == kMostKept) indexes.clear();
+  auto index = std::make_shared<CaseIndex>();
+  for (std::size_t place = 0; place < cases.size(); ++place)
+    (*index)[key_of(cases[place], axes)].push_back(place);
+  return indexes[axes] = std::move(index);
+}
+
 gates::Measured Expanded::measured() const {
   const Declaration& declaration = benchmark.workload->declaration();
   const bool looped = declaration.mode == Mode::Looped;
   gates::Measured measured{.name = benchmark.planned.name,
                            .samples_are_single = looped && !declaration.reports_means,
                            .looped = looped && !declaration.single_iteration};
+  std::unordered_map<std::string, std::size_t> places;
   for (const PlannedCase& planned : cases) {
     if (!declaration.single_iteration && planned.sampling.iterations != 1) {
       measured.samples_are_single = false;
     }
     for (MetricSpec& spec : benchmark.workload->metrics(parameters_of(planned))) {
-      const auto known = std::ranges::find(measured.metrics, spec.name, &MetricSpec::name);
-      if (known == measured.metrics.end()) {
+      const auto [place, fresh] = places.try_emplace(spec.name, measured.metrics.size());
+      if (fresh) {
         measured.metrics.push_back(std::move(spec));
-      } else if (known->unit != spec.unit) {
+      } else if (measured.metrics[place->second].unit != spec.unit) {
         throw SuiteMistake(
             *benchmark.name,
             fmt::format("metric '{}' has different units in different cases", spec.name),
@@ -311,6 +343,7 @@ Expanded expand(Benchmark benchmark, std::size_t room, Complaints& complaints) {
 
 void discover_axes(Expanded& expanded, const Discover& discover, std::size_t room) {
   const Benchmark& benchmark = expanded.benchmark;
+  const ExclusionIndex exclusions(expanded);
   for (const ParameterSpec& spec : benchmark.workload->declaration().parameters) {
     if (!expanded.discovered.contains(spec.name)) continue;
     std::map<std::string, Discovery> answers;
@@ -329,20 +362,20 @@ void discover_axes(Expanded& expanded, const Discover& discover, std::size_t roo
         answer->second =
             discover(*benchmark.workload, spec.name, parameters, planned.sampling.timeout);
       for (PlannedCase& one : spread(benchmark, std::move(planned), spec, answer->second)) {
-        const auto rules_out = [&](const Exclusion& exclusion) {
-          const auto on_this_axis = [&](const Condition& each) {
-            return each.axis.name == spec.name;
-          };
-          return std::ranges::any_of(exclusion.conditions, on_this_axis) &&
-                 excludes(exclusion, expanded, one);
+        const auto is_on_this_axis = [&](std::size_t row) {
+          return std::ranges::any_of(
+              benchmark.exclusions[row].conditions,
+              [&](const Condition& each) { return each.axis.name == spec.name; });
         };
-        if (std::ranges::none_of(benchmark.exclusions, rules_out)) cases.push_back(std::move(one));
+        if (std::ranges::none_of(exclusions.rows_for(one), is_on_this_axis))
+          cases.push_back(std::move(one));
       }
       require_room(*benchmark.name, static_cast<double>(cases.size()), room);
     }
     expanded.cases = std::move(cases);
   }
   if (expanded.discovered.empty()) return;
+  expanded.indexes.clear();
   if (!benchmark.variants.empty()) bring_variants_together(expanded.cases);
   // `device: [0, all]` names device 0 twice.
   std::unordered_set<std::string> ids;

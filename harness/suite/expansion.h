@@ -2,9 +2,12 @@
 
 // A benchmark → its cases.
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "harness/core/plan.h"
@@ -15,17 +18,25 @@
 
 namespace ikbench::suite {
 
+/// The places of the cases that have each key, in order.
+using CaseIndex = std::unordered_map<std::string, std::vector<std::size_t>>;
+
 struct Expanded {
   Benchmark benchmark;
   std::vector<PlannedCase> cases;
   /// The parameters that are, or were, `all` in some case.
   std::set<std::string> discovered;
+  /// What index_by has made, since there may be a gate for each case.
+  mutable std::map<std::vector<std::string>, std::shared_ptr<const CaseIndex>> indexes;
 
   /// A case's value of an axis or parameter, in its one spelling.
   std::optional<std::string> coordinate(const PlannedCase& planned, const std::string& name) const;
   Parameters parameters_of(const PlannedCase& planned) const;
   /// The names of the axes, discovered ones included.
   std::set<std::string> axis_names() const;
+  /// Equal for cases that agree on these axes or parameters. For one, it is the matching key.
+  std::string key_of(const PlannedCase& planned, const std::vector<std::string>& axes) const;
+  std::shared_ptr<const CaseIndex> index_by(const std::vector<std::string>& axes) const;
   /// What checks may ask of it.
   gates::Measured measured() const;
 };

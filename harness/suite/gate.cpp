@@ -55,6 +55,20 @@ std::optional<std::size_t> read_benchmark_name(const Node& node, Scope& scope,
                      suggest(written->text, names));
 }
 
+/// The parser tries every benchmark that it is given at every term, so it gets only those that
+/// the check may name, unless it needs the rest to suggest one.
+Check parse_check(const std::string& text, std::size_t own, const Catalogue& catalogue) {
+  std::vector<gates::Measured> few{catalogue.measured[own]};
+  for (const std::size_t place : catalogue.named_in(text)) {
+    if (place != own) few.push_back(catalogue.measured[place]);
+  }
+  try {
+    return gates::parse_check(text, few.front(), few);
+  } catch (const gates::CheckMistake&) {
+    return gates::parse_check(text, catalogue.measured[own], catalogue.measured);
+  }
+}
+
 /// Says whether the check could be read.
 bool read_check(Gate& gate, const Catalogue& catalogue) {
   const std::string& text = as_text(*gate.check, "check");
@@ -62,8 +76,7 @@ bool read_check(Gate& gate, const Catalogue& catalogue) {
     if (text.find(name + ".") != std::string::npos) return false;
   }
   try {
-    gate.planned.check =
-        gates::parse_check(text, catalogue.measured[gate.sources.front()], catalogue.measured);
+    gate.planned.check = parse_check(text, gate.sources.front(), catalogue);
   } catch (const gates::CheckMistake& mistake) {
     throw SuiteMistake(*gate.check, mistake.what(), mistake.fix(), mistake.focus());
   }
@@ -78,10 +91,27 @@ bool read_check(Gate& gate, const Catalogue& catalogue) {
 
 }  // namespace
 
-std::optional<std::size_t> Catalogue::find(const std::string& name) const {
-  const auto found = std::ranges::find(measured, name, &gates::Measured::name);
-  if (found == measured.end()) return std::nullopt;
-  return static_cast<std::size_t>(found - measured.begin());
+void Catalogue::add(Expanded expanded) {
+  const std::string& name = measured.emplace_back(expanded.measured()).name;
+  places_.emplace(name, benchmarks.size());
+  name_lengths_.insert(name.size());
+  benchmarks.push_back(std::move(expanded));
+}
+
+std::optional<std::size_t> Catalogue::find(std::string_view name) const {
+  const auto found = places_.find(name);
+  return found == places_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::set<std::size_t> Catalogue::named_in(std::string_view text) const {
+  std::set<std::size_t> named;
+  for (std::size_t at = text.find('.'); at != text.npos; at = text.find('.', at + 1)) {
+    for (const std::size_t length : name_lengths_) {
+      if (length > at) break;
+      if (const auto place = find(text.substr(at - length, length))) named.insert(*place);
+    }
+  }
+  return named;
 }
 
 std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& catalogue,

@@ -2,9 +2,11 @@
 
 // One gate as it was written: validated, but not yet bound to cases.
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/core/plan.h"
@@ -16,14 +18,23 @@
 namespace ikbench::suite {
 
 /// The benchmarks of a run.
-struct Catalogue {
+class Catalogue {
+ public:
   std::vector<Expanded> benchmarks;
   /// In the same order.
   std::vector<gates::Measured> measured;
   /// Benchmarks that had mistakes. Their gates wait until those are mended.
   std::set<std::string> broken;
 
-  std::optional<std::size_t> find(const std::string& name) const;
+  /// Throws SuiteMistake, and then adds nothing.
+  void add(Expanded expanded);
+  std::optional<std::size_t> find(std::string_view name) const;
+  /// The benchmarks whose name and a point stand anywhere in the text.
+  std::set<std::size_t> named_in(std::string_view text) const;
+
+ private:
+  std::map<std::string, std::size_t, std::less<>> places_;
+  std::set<std::size_t> name_lengths_;
 };
 
 struct Gate {

@@ -137,6 +137,8 @@ std::string suggest_key(const Node& key, const std::vector<std::string>& names) 
   if (is_digit(key.text.front())) return "write decimals with a point: a comma starts a new item";
   if (key.text.find("\u00A0") != std::string::npos)
     return "replace the no-break spaces with plain ones";
+  if (key.text.starts_with("\uFEFF"))
+    return "remove the invisible byte order mark before it, which joining two files leaves";
   return suggest(key.text, names);
 }
 

@@ -13,6 +13,8 @@
 namespace ikbench::suite {
 namespace {
 
+constexpr std::size_t kStride = 256;
+
 void append_utf8(std::string& text, char32_t point) {
   const int extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
   const unsigned lead = extra == 0 ? 0 : 0xFF80U >> extra;
@@ -79,6 +81,13 @@ Source::Source(std::string name, std::filesystem::path folder, std::string text)
   for (std::size_t at = 0; at < text_.size(); ++at) {
     if (text_[at] == '\n' && at + 1 < text_.size()) line_starts_.push_back(at + 1);
   }
+  for (std::size_t at = 0; at < text_.size(); at += kStride)
+    characters_.push_back(characters_.back() + count_characters(this->text().substr(at, kStride)));
+}
+
+std::size_t Source::characters_before(std::size_t offset) const {
+  return characters_[offset / kStride] +
+         count_characters(text().substr(offset - offset % kStride, offset % kStride));
 }
 
 std::size_t Source::line_start(std::size_t offset) const {
@@ -86,14 +95,19 @@ std::size_t Source::line_start(std::size_t offset) const {
 }
 
 std::string_view Source::line_at(std::size_t offset) const {
-  const std::string_view from = text().substr(line_start(offset));
-  return from.substr(0, from.find('\n'));
+  const auto next = std::ranges::upper_bound(line_starts_, offset);
+  const std::size_t start = *(next - 1);
+  const std::size_t end =
+      next != line_starts_.end() ? *next - 1 : text_.size() - (text_.ends_with('\n') ? 1 : 0);
+  return text().substr(start, end - start);
 }
 
 SourcePosition Source::position_of(std::size_t offset) const {
   const auto line = std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin();
+  const std::size_t start = line_start(offset);
+  const std::size_t end = std::min(offset, start + line_at(offset).size());
   return {name_, static_cast<std::size_t>(line),
-          count_characters(line_at(offset).substr(0, offset - line_start(offset))) + 1};
+          characters_before(end) - characters_before(start) + 1};
 }
 
 SourcePosition Location::position() const {

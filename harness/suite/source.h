@@ -27,10 +27,14 @@ class Source {
   std::string_view line_at(std::size_t offset) const;
 
  private:
+  std::size_t characters_before(std::size_t offset) const;
+
   std::string name_;
   std::filesystem::path folder_;
   std::string text_;
   std::vector<std::size_t> line_starts_{0};
+  /// The characters before each stride of bytes. A file that a program wrote may be one line.
+  std::vector<std::size_t> characters_{0};
 };
 
 using SourcePtr = std::shared_ptr<const Source>;

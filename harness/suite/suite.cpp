@@ -15,6 +15,13 @@
 namespace ikbench::suite {
 namespace {
 
+std::size_t bytes_of_bindings(const Gate& gate) {
+  constexpr std::size_t kBytesOfABinding = 96;
+  std::size_t bindings = 0;
+  for (const std::vector<Binding>& group : gate.planned.groups) bindings += group.size();
+  return bindings * (kBytesOfABinding + gate.sources.size() * sizeof(Binding::value_type));
+}
+
 class Planner {
  public:
   Planner(const Request& request, const Registry& registry, Complaints& complaints)
@@ -90,19 +97,25 @@ class Planner {
     if (!complaints_.attempt(
             [&] { expanded = expand(std::move(benchmark), kMostCases - cases_, complaints_); }))
       return;
-    catalogue_.measured.push_back(expanded->measured());
-    cases_ += expanded->cases.size();
-    catalogue_.benchmarks.push_back(std::move(*expanded));
+    catalogue_.add(std::move(*expanded));
+    cases_ += catalogue_.benchmarks.back().cases.size();
   }
 
   void read_gates(const Document& document) {
     Scope scope(document.variables, usage_);
     for (const NodePtr& node : document.gates) {
       std::optional<Gate> gate = read_gate(*node, scope, catalogue_, complaints_);
-      if (gate && complaints_.attempt([&] { bind(*gate, catalogue_, complaints_); })) {
-        gates_.push_back(std::move(*gate));
-      }
+      if (gate && bind_within_limit(*gate)) gates_.push_back(std::move(*gate));
     }
+  }
+
+  /// Says whether it went without a mistake.
+  bool bind_within_limit(Gate& gate) {
+    return complaints_.attempt([&] {
+      const std::size_t before = bytes_of_bindings(gate);
+      bind(gate, catalogue_, complaints_);
+      usage_.charge(std::max(bytes_of_bindings(gate), before) - before, *gate.check);
+    });
   }
 
   /// A --set or --tag that changes nothing is a typo.
@@ -132,12 +145,17 @@ class Planner {
   /// A config may serve other suites too, so an unused variable is not always a mistake.
   void warn_of_idle_variables() {
     const std::vector<std::string> used(usage_.variables.begin(), usage_.variables.end());
+    std::set<std::string> axes;
+    for (const Expanded& each : catalogue_.benchmarks) axes.merge(each.axis_names());
+    // Each idle name is held against each used one, which for thousands of both takes minutes.
+    constexpr std::size_t kMostComparisons = 1'000'000;
+    std::size_t comparisons = 0;
     for (const auto& [name, value] : documents_.configs.variables) {
       if (usage_.variables.contains(name) || documents_.undeclared.contains(name)) continue;
-      const bool hidden = std::ranges::any_of(catalogue_.benchmarks, [&](const Expanded& each) {
-        return each.axis_names().contains(name);
-      });
-      const std::optional<std::string> near = nearest(name, used);
+      const bool hidden = axes.contains(name);
+      comparisons += used.size();
+      const std::optional<std::string> near =
+          comparisons <= kMostComparisons ? nearest(name, used) : std::nullopt;
       if (!hidden && !near) continue;
       complaints_.warn(
           {*value, fmt::format("nothing uses the variable '{}'", name),
@@ -184,9 +202,7 @@ class Planner {
       const auto changed = [&](std::size_t source) {
         return !catalogue_.benchmarks[source].discovered.empty();
       };
-      if (std::ranges::any_of(gate.sources, changed)) {
-        complaints_.attempt([&] { bind(gate, catalogue_, complaints_); });
-      }
+      if (std::ranges::any_of(gate.sources, changed)) bind_within_limit(gate);
     }
   }
 
@@ -280,7 +296,7 @@ class Planner {
     });
     // A case that this machine lacks has no id to filter by, so its benchmark decides.
     const bool narrowed = request_.filter || !is_tagged(gate.sources.front());
-    if (narrowed && std::ranges::count(chosen, true) == 0) {
+    if (narrowed && !planned.absent.empty() && std::ranges::count(chosen, true) == 0) {
       planned.deselected += std::exchange(planned.absent, {}).size();
     }
   }
@@ -311,8 +327,12 @@ class Planner {
 
 Planned make_plan(const Request& request, const Registry& registry, const Discover& discover) {
   Complaints complaints;
-  std::optional<Plan> plan = Planner(request, registry, complaints).plan(discover);
-  return {std::move(plan), complaints.diagnostics()};
+  try {
+    std::optional<Plan> plan = Planner(request, registry, complaints).plan(discover);
+    return {std::move(plan), complaints.diagnostics()};
+  } catch (const EnoughMistakes&) {
+    return {std::nullopt, complaints.diagnostics()};
+  }
 }
 
 }  // namespace ikbench::suite

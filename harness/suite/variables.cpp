@@ -64,9 +64,34 @@ std::optional<std::string> whole_variable(const Node& node) {
   return node.text.substr(2, node.text.size() - 3);
 }
 
+std::set<std::string> variables_in(const Node& node) {
+  std::set<std::string> names;
+  for (const NodePtr& item : node.items) names.merge(variables_in(*item));
+  for (const Entry& entry : node.entries) names.merge(variables_in(*entry.value));
+  if (!needs_substitution(node)) return names;
+  for (Piece& piece : pieces_of(node)) {
+    if (piece.is_variable) names.insert(std::move(piece.text));
+  }
+  return names;
+}
+
 bool is_variable_name(std::string_view name) {
+  // With one of these, a config's variable would look like the suite's and not set it.
+  for (const std::string_view invisible : {"\u00A0", "\u200B", "\uFEFF"}) {
+    if (name.find(invisible) != std::string_view::npos) return false;
+  }
   const auto allowed = [](char c) { return is_word_char(c) || c == '-' || (c & 0x80) != 0; };
   return !name.empty() && name != "cwd" && std::ranges::all_of(name, allowed);
+}
+
+void Usage::charge(std::size_t bytes, const Node& node) {
+  planned_bytes += bytes;
+  if (planned_bytes <= kLargestPlan) return;
+  throw FinalMistake(
+      node,
+      fmt::format("this takes the run's cases, parameters and gates past the limit of {} MiB",
+                  kLargestPlan >> 20),
+      "put long values in files, narrow the gates with `where`, or split the suite");
 }
 
 Scope::Scope(const NamedNodes& variables, Usage& usage, NamedNodes names)
@@ -79,6 +104,7 @@ Scope Scope::with_names(NamedNodes names) const {
 
 NodePtr Scope::resolve(const NodePtr& node) {
   if (!node || node->resolved || node->is_null()) return node;
+  charge(kBytesOfAValue + node->text.size(), *node);
   if (node->is_list()) return resolve_list(*node);
   if (node->is_map()) {
     Node copy = *node;
@@ -88,7 +114,12 @@ NodePtr Scope::resolve(const NodePtr& node) {
   }
   if (!needs_substitution(*node)) return node;
   const auto name = whole_variable(*node);
-  return name ? brought_in(look_up(*name, *node), *node) : resolve_scalar(*node);
+  if (!name) return resolve_scalar(*node);
+  const NodePtr value = look_up(*name, *node);
+  spend(value->text.size() + value->items.size() * sizeof(NodePtr) +
+            value->entries.size() * sizeof(Entry),
+        *node);
+  return brought_in(value, *node);
 }
 
 NodePtr Scope::unwrap(const NodePtr& node) {
@@ -101,7 +132,6 @@ NodePtr Scope::resolve_list(const Node& node) {
   for (const NodePtr& item : node.items) {
     const NodePtr value = resolve(item);
     if (value->is_list() && whole_variable(*item)) {
-      spend(value->items.size() * sizeof(NodePtr), node);
       copy.items.insert(copy.items.end(), value->items.begin(), value->items.end());
     } else {
       copy.items.push_back(value);
@@ -137,6 +167,7 @@ NodePtr Scope::resolve_scalar(const Node& node) {
 }
 
 void Scope::spend(std::size_t bytes, const Node& node) {
+  charge(bytes, node);
   spent_ += bytes;
   if (spent_ <= kMostText) return;
   throw SuiteMistake(node,

@@ -12,6 +12,7 @@
 
 #include "harness/core/text.h"
 #include "harness/suite/complaints.h"
+#include "harness/suite/decimal_commas.h"
 #include "harness/suite/limits.h"
 #include "harness/suite/yaml_hints.h"
 
@@ -211,6 +212,7 @@ class Builder final : public YAML::EventHandler {
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
+    if (done.flow) refuse_decimal_commas(done.node);
     std::vector<Entry> inherited;
     for (const NodePtr& map : done.merged) {
       for (const Entry& entry : map->entries) {
