@@ -12,6 +12,9 @@ ikbench_layer(cli
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")
 target_sources(ikbench_cli PRIVATE version.cpp)
+# GCC 14 raises this inside std::optional<std::string>.
+set_source_files_properties(init.cpp PROPERTIES COMPILE_OPTIONS
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # What a user's program links. Its own workloads join the built-in ones.
 ikbench_layer(main SOURCES main.cpp USES cli workloads extension)

@@ -1,6 +1,7 @@
 #include "harness/cli/model_suite.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <vector>

@@ -118,7 +118,8 @@ bool Outputs::write(const JudgedRun& run, const std::string& runs_folder) const 
       written.push_back(&output);
   }
   const auto on_stdout = std::ranges::find(outputs_, kStandardOutput, &Output::path);
-  const reporters::Reporter& console = reporter_named("console");
+  const std::string usual = "console";
+  const reporters::Reporter& console = reporter_named(usual);
   const reporters::Reporter& shown = on_stdout == outputs_.end() ? console : *on_stdout->reporter;
   if (&shown != &console) print_error(console.render(current(), presentation(STDERR_FILENO)));
   attempt([&] { print_output(reporters::render(shown, current(), presentation(STDOUT_FILENO))); });

@@ -16,6 +16,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <system_error>
 #include <thread>
 
@@ -222,9 +223,14 @@ void guard(const std::function<int(Descriptor)>& work) {
 
 std::string describe_wait_status(int status) {
   if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
-  const char* name = ::sigabbrev_np(WTERMSIG(status));
-  return fmt::format("was killed by signal {}{}", WTERMSIG(status),
-                     name != nullptr ? fmt::format(" (SIG{})", name) : "");
+  // sigabbrev_np would need glibc 2.32.
+  static const std::map<int, const char*> names{
+      {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},  {SIGILL, "SIGILL"},   {SIGABRT, "SIGABRT"},
+      {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},  {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"},
+      {SIGPIPE, "SIGPIPE"}, {SIGTERM, "SIGTERM"}};
+  const int signal = WTERMSIG(status);
+  return fmt::format("was killed by signal {} ({})", signal,
+                     names.contains(signal) ? names.at(signal) : ::strsignal(signal));
 }
 
 }  // namespace ikbench

@@ -141,9 +141,11 @@ class Reader {
       } else if (const Entry* entry = own_.entry(key)) {
         complaints_.error(
             {*entry->key,
-             fmt::format(
-                 "`{}` means nothing to {}, which {}", key, declaration().name,
-                 declaration().mode == Mode::Looped ? "takes one operation a sample" : "runs once"),
+             fmt::format("`{}` means nothing to {}, which {}", key, declaration().name,
+                         declaration().mode == Mode::Looped ? "takes one operation a sample"
+                         : declaration().mode == Mode::SelfTimed
+                             ? "runs for as long as its parameters say"
+                             : "runs once"),
              "remove it"});
       }
     }

@@ -108,7 +108,8 @@ class Gatherer {
   NamedNodes variables_of(const Node& root) {
     NamedNodes variables;
     need([&] {
-      for (const auto& [key, value] : as_entries(root.find("vars"), "`vars`", "{floor: 65%}")) {
+      const NodePtr written = root.find("vars");
+      for (const auto& [key, value] : as_entries(written, "`vars`", "{floor: 65%}")) {
         if (!is_variable_name(key->text)) {
           complaints_.error(
               {*key, fmt::format("a variable cannot be called '{}'", shorten(key->text, 40)),

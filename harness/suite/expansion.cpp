@@ -276,8 +276,10 @@ std::optional<std::string> Expanded::coordinate(const PlannedCase& planned,
   }
   const Value* shown = planned.settings.shown.find(name);
   if (shown == nullptr) shown = benchmark.planned.settings.shown.find(name);
-  if (shown == nullptr) return std::nullopt;
-  return spell_setting(*benchmark.workload->declaration().parameter(name), *shown);
+  // The service is among the settings, and is no parameter.
+  const ParameterSpec* spec = benchmark.workload->declaration().parameter(name);
+  if (shown == nullptr || spec == nullptr) return std::nullopt;
+  return spell_setting(*spec, *shown);
 }
 
 Parameters Expanded::parameters_of(const PlannedCase& planned) const {

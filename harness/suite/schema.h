@@ -5,7 +5,7 @@
 
 namespace ikbench::suite {
 
-/// The JSON Schema (draft-07) of suites and configs, for editors. It accepts every valid suite,
+/// The JSON Schema (draft-07) of suites and configs, for editors. It accepts the usual spellings,
 /// but cannot find every mistake that `ikbench list` does.
 Value suite_schema(const Registry& registry);
 

@@ -16,7 +16,6 @@ class Source {
  public:
   Source(std::string name, std::filesystem::path folder, std::string text);
 
-  const std::string& name() const { return name_; }
   /// What its relative paths start from. Absolute.
   const std::filesystem::path& folder() const { return folder_; }
   std::string_view text() const { return text_; }

@@ -206,6 +206,28 @@ class Planner {
     }
   }
 
+  /// A request gives one value of each distribution, but many gaps between tokens.
+  void warn_of_too_few_requests(const Gate& gate, const Operand& operand, std::int64_t needed) {
+    if (operand.metric == "itl") return;
+    const Expanded& expanded = catalogue_.benchmarks[gate.sources[operand.source]];
+    const auto is_short = [&](const Binding& binding) {
+      if (!binding[operand.source]) return false;
+      const Parameters parameters =
+          expanded.parameters_of(expanded.cases[*binding[operand.source]]);
+      return parameters["requests"].is_number() &&
+             parameters["requests"].number() < static_cast<double>(needed);
+    };
+    if (std::ranges::none_of(gate.planned.groups, [&](const auto& group) {
+          return std::ranges::all_of(group, is_short);
+        }))
+      return;
+    const std::string name = gate.planned.check.name_of(operand);
+    complaints_.warn({*gate.check,
+                      fmt::format("this gate can never pass: the interval of {} needs {} requests",
+                                  name, needed),
+                      "raise `requests`, or give the gate `confidence: none`", name});
+  }
+
   void note_samples_needed(const Gate& gate) {
     if (!gate.planned.uses_intervals) return;
     std::vector<Operand> operands = gate.planned.check.operands();
@@ -216,10 +238,11 @@ class Planner {
     for (const Operand& operand : operands) {
       const std::size_t source = gate.sources[operand.source];
       const auto& metrics = catalogue_.measured[source].metrics;
-      if (std::ranges::find(metrics, operand.metric, &MetricSpec::name)->kind !=
-          MetricKind::Sampled)
-        continue;
+      const MetricKind kind = std::ranges::find(metrics, operand.metric, &MetricSpec::name)->kind;
       const std::int64_t needed = gates::samples_needed(operand.statistic);
+      if (kind == MetricKind::Distribution && !gate.planned.outlier)
+        warn_of_too_few_requests(gate, operand, needed);
+      if (kind != MetricKind::Sampled) continue;
       std::optional<std::int64_t> too_few;
       for (const std::vector<Binding>& group : gate.planned.groups) {
         for (const Binding& binding : group) {
@@ -230,7 +253,8 @@ class Planner {
           if (sampling.samples && *sampling.samples < needed) too_few = sampling.samples;
         }
       }
-      if (!too_few) continue;
+      // An outlier gate judges the value alone.
+      if (!too_few || gate.planned.outlier) continue;
       const std::string name = gate.planned.check.name_of(operand);
       complaints_.warn(
           {*gate.check,

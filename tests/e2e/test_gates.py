@@ -173,3 +173,20 @@ def test_a_filter_does_not_hide_what_discovery_could_not_find(scripted, trouble,
     suite = one(with_={"unit": "all", **trouble}, gates=["time < 1s"])
     suite["benchmarks"].append({"name": "b", "workload": "facts"})
     assert scripted.run(suite, "--filter", pattern).code == code
+
+
+def test_too_few_requests_for_a_percentile_are_told_on_loading(ikbench):
+    def warnings(requests):
+        settings = {"url": "http://127.0.0.1:1", "requests": requests}
+        suite = one("serve", with_=settings, gates=["ttft.p99 < 1s"])
+        return ikbench.call("list", ikbench.suite_path(suite)).stderr
+
+    assert "ttft.p99 needs 368 requests" in warnings(367)
+    assert warnings(368) == ""
+
+
+def test_one_sample_cannot_pass_against_a_baseline(scripted):
+    gate = {"regression": {"metric": "time", "tolerance": "50%", "noise": "5%"}}
+    suite = one(samples=1, gates=[gate])
+    scripted.run(suite)
+    assert scripted.run(suite, "--baseline", "latest").verdicts == ["UNPROVEN"]

@@ -171,9 +171,9 @@ def test_the_scrontab_entry_works_as_a_batch_job(ikbench, cluster):
     cluster.call("scontrol", "create", "PartitionName=gpu", "Nodes=n[2-3]")
     entry = (ROOT / "ci/templates/scrontab").read_text().rstrip()
     entry = entry.replace("#SCRON", "#SBATCH").replace("/shared/ikbench", str(ikbench.folder))
-    job = ikbench.write("job", f"#!/bin/sh\n{entry.replace('0 2 * * * ', '')} --filter=^health\n")
-    cluster.call("sbatch", "--wait", job)
-    assert "2 of 2 nodes passed" in (ikbench.folder / "fleet.html").read_text()
+    job = ikbench.write("job", f"#!/bin/sh\n{entry.replace('0 2 * * * ', '')} $*\n")
+    cluster.call("sbatch", "--wait", job, "--filter=^health", "--allow-unproven")
+    assert "2 nodes passed, 2 are in doubt" in (ikbench.folder / "fleet.html").read_text()
 
 
 def test_without_slurm_it_says_what_is_needed(ikbench):

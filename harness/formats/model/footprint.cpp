@@ -114,17 +114,18 @@ void add_cache(const Tally& tally, const Architecture& architecture, double cont
   for (std::size_t index = 0; index < tally.layers.size(); ++index) {
     const LayerTensors& tensors = tally.layers[index];
     const Layer& layer = architecture.layers[index];
-    std::optional<double> width =
-        tensors.attends && !tensors.recurs ? layer.cache_width : std::nullopt;
+    constexpr double kNotKnown = -1;
+    double width =
+        tensors.attends && !tensors.recurs ? layer.cache_width.value_or(kNotKnown) : kNotKnown;
     if (tensors.key_rows && tensors.value_rows && !architecture.has_latent_cache && !tensors.recurs)
       width = *tensors.key_rows + *tensors.value_rows;
-    if (!width || layer.kind == Kind::Unknown) {
+    if (width == kNotKnown || layer.kind == Kind::Unknown) {
       ++unknown;
       continue;
     }
     const double tokens = tokens_seen(layer.kind, architecture, context);
     is_window_unsure = is_window_unsure || (layer.kind == Kind::PerhapsSliding && tokens < context);
-    footprint.kv_bytes += *width * element * tokens;
+    footprint.kv_bytes += width * element * tokens;
   }
   if (unknown > 0)
     footprint.doubts.push_back(fmt::format(

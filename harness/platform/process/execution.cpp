@@ -11,6 +11,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "harness/core/guardian.h"
 #include "harness/core/text.h"
 
 namespace ikbench::process {
@@ -66,12 +67,6 @@ std::string why_not_started(int error) {
   return std::strerror(error);
 }
 
-std::string how_it_ended(int status) {
-  if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
-  return fmt::format("was killed by signal {} ({})", WTERMSIG(status),
-                     ::strsignal(WTERMSIG(status)));
-}
-
 }  // namespace
 
 Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit) {
@@ -102,7 +97,7 @@ Execution execute(Launcher& launcher, const Program& program, std::size_t output
   Execution execution = attempt(launcher, program, output_limit);
   if (execution.report.status == 0) return execution;
   throw std::runtime_error(fmt::format("'{}' {}{}", printable(program.name),
-                                       how_it_ended(execution.report.status),
+                                       describe_wait_status(execution.report.status),
                                        last_words(execution)));
 }
 

@@ -8,6 +8,7 @@
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
+#include "harness/formats/saved_json.h"
 #include "harness/platform/process/execution.h"
 #include "harness/platform/process/own_metrics.h"
 #include "harness/platform/process/program_problems.h"
@@ -81,7 +82,7 @@ Value printed_json(const process::Execution& execution, const process::Program& 
                      : "printed no complete JSON on lines of its own; its stdout ends: " + quote);
   }
   try {
-    return parse_json(*json);
+    return formats::parse_saved_json(*json);
   } catch (const std::runtime_error& error) {
     throw refuse(fmt::format("printed bad JSON: {}", error.what()));
   }

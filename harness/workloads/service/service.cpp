@@ -36,11 +36,13 @@ std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
 
 /// In a process group of its own.
 pid_t spawn(const process::Program& program, int output) {
+  // This worker does nothing else, and posix_spawn's own way needs glibc 2.29.
+  if (::chdir(program.folder.c_str()) != 0)
+    throw_errno("cannot enter the folder of " + program.name);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  ::posix_spawn_file_actions_addchdir_np(&actions, program.folder.c_str());
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   sigset_t every;

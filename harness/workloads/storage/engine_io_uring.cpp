@@ -87,7 +87,7 @@ class IoUring final : public Engine {
     while (count == 0) {
       enter(1);
       unsigned head = 0;
-      const io_uring_cqe* entry = nullptr;
+      io_uring_cqe* entry = nullptr;
       io_uring_for_each_cqe(&ring_, head, entry) {
         done_[count++] = {static_cast<unsigned>(entry->user_data), entry->res};
       }

@@ -1,6 +1,7 @@
 #include "harness/workloads/tensor_trace/scan.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -99,7 +99,7 @@ TEST_F(Command, LeavesOurDescriptorsAndIgnoredSignalsBehind) {
   EXPECT_EQ(failure(shell("[ ! -e /proc/$$/fd/" + std::to_string(leaked.get()) + " ]")),
             "no failure");
   EXPECT_EQ(failure(shell("kill $$")),
-            "'sh' was killed by signal 15 (Terminated) and printed nothing");
+            "'sh' was killed by signal 15 (SIGTERM) and printed nothing");
   std::signal(SIGTERM, previous);
 }
 
