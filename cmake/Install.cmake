@@ -7,7 +7,8 @@ install(DIRECTORY suites configs schemas DESTINATION share/ikbench COMPONENT pro
 install(FILES README.md DESTINATION share/doc/ikbench COMPONENT program)
 install(DIRECTORY docs examples DESTINATION share/doc/ikbench USE_SOURCE_PERMISSIONS COMPONENT program
         PATTERN __pycache__ EXCLUDE PATTERN runs EXCLUDE PATTERN build EXCLUDE)
-install(DIRECTORY include DESTINATION share/doc/ikbench COMPONENT program)
+# So that the manual's links hold.
+install(DIRECTORY include schemas DESTINATION share/doc/ikbench COMPONENT program)
 install(DIRECTORY ci/templates DESTINATION share/doc/ikbench/ci COMPONENT program)
 install(FILES packaging/completion.sh DESTINATION share/bash-completion/completions RENAME ikbench
         COMPONENT program)

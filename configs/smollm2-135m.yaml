@@ -1,7 +1,7 @@
 # For suites/model.yaml: SmolLM2-135M-Instruct in GGUF, on llama.cpp and the CPU.
 # Give the file with --set model=PATH.
 vars:
-  server: [llama-server, --model, "${model}", --port, "${service.port}", --parallel, 4, --ctx-size, 4096]
+  server: [llama-server, --model, "${path.model}", --port, "${service.port}", --parallel, 4, --ctx-size, 4096]
   meter: memory
   metering: {op: read, threads: all}
   floor: 10%

@@ -4,7 +4,7 @@ description: One model on its server, against the roofline and an SLO, with proo
 # A config in configs/ fills these in for a model: ikbench run model --config FILE
 vars:
   model: null # Its folder or GGUF file.
-  server: null # The command that serves ${model} on ${service.port}.
+  server: null # The command that serves ${path.model} on ${service.port}.
   # How to measure the memory that holds the weights.
   meter: device_copy
   metering: {direction: d2d, size: 1GiB}

@@ -9,7 +9,7 @@
 #      benchmarks:
 #        - name: bench
 #          workload: command
-#          variants: {base: {run: "${base}/bench"}, change: {run: "${change}/bench"}}
+#          variants: {base: {run: "${path.base}/bench"}, change: {run: "${path.change}/bench"}}
 #      gates:
 #        - name: no slower
 #          benchmark: bench

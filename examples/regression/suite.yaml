@@ -8,8 +8,8 @@ benchmarks:
   - name: micro
     workload: gbench
     variants:
-      base: {run: "${base}/bench"}
-      change: {run: "${change}/bench"}
+      base: {run: "${path.base}/bench"}
+      change: {run: "${path.change}/bench"}
     budget: 5s
 gates:
   - name: no slower than the base

@@ -7,7 +7,7 @@
 namespace {
 
 void sort_numbers(benchmark::State& state, ikbench::Case& given) {
-  const std::vector<unsigned>& shuffled = given.once([&] {
+  const std::vector<unsigned>& shuffled = given.once("numbers", [&] {
     std::vector<unsigned> numbers(given.integer("count"));
     std::generate(numbers.begin(), numbers.end(), std::mt19937(given.seed()));
     return numbers;

@@ -22,21 +22,6 @@ ReadRun load(const FleetMember& member) {
   return member.archive ? attempt_to_read_run(*member.archive, member.run) : ReadRun();
 }
 
-/// By benchmark, the statistics that its gates judge.
-using Gated = std::set<std::tuple<std::string, std::string, Statistic>>;
-
-Gated gated_in(const Plan& plan) {
-  Gated gated;
-  for (const PlannedGate& gate : plan.gates) {
-    if (gate.outlier) gated.emplace(gate.benchmark, gate.outlier->metric, gate.outlier->statistic);
-    if (gate.regression)
-      gated.emplace(gate.benchmark, gate.regression->metric, gate.regression->statistic);
-    for (const Operand& operand : gate.check.operands())
-      gated.emplace(gate.benchmark, operand.metric, operand.statistic);
-  }
-  return gated;
-}
-
 void slim(CaseReport& report, const Gated& gated) {
   for (MetricReport& metric : report.metrics) {
     std::erase_if(metric.figures, [&](const auto& each) {

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "harness/analysis/parallel.h"
+#include "harness/analysis/verdicts.h"
 #include "harness/core/conditions.h"
 #include "harness/core/json.h"
 #include "harness/core/service.h"
@@ -88,6 +89,7 @@ class Tracer {
     history_.runs.push_back({*run.id, run.ended});
     history_.limitations.insert(run.limitations.begin(), run.limitations.end());
     const std::string node = run.labels.contains(kNodeAxis) ? run.labels.at(kNodeAxis) : "";
+    const Gated gated = gated_in(stored.plan);
     for (const CaseReport& report : run.cases) {
       if (report.status != Status::Ok || (rules_.takes_case && !rules_.takes_case(report.id)))
         continue;
@@ -96,7 +98,11 @@ class Tracer {
       for (const MetricReport& metric : report.metrics) {
         for (const auto& [statistic, figure] : metric.figures) {
           const std::string name = metric_key(metric.name, statistic);
-          const bool is_main = &metric == report.main_metric() && statistic == Statistic::Median;
+          const bool is_limit =
+              std::ranges::count(report.metrics, metric.name, &MetricReport::limit) > 0;
+          const bool is_main =
+              (&metric == report.main_metric() && statistic == Statistic::Median) ||
+              (!is_limit && gated.contains({report.benchmark, metric.name, statistic}));
           if (rules_.metrics.empty() ? !is_main : std::ranges::count(rules_.metrics, name) == 0)
             continue;
           const auto [place, is_new] =

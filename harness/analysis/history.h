@@ -10,7 +10,7 @@
 namespace ikbench::analysis {
 
 struct HistoryRules {
-  /// As gates name them. With none, each case's main metric.
+  /// As gates name them. With none, each case's main metric and those that gates judge.
   std::vector<std::string> metrics;
   /// By id. Left empty, it takes every case.
   std::function<bool(const std::string&)> takes_case;

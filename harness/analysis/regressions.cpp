@@ -74,11 +74,10 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
       comparison != nullptr ? comparison->find(regression.metric, regression.statistic) : nullptr;
   const std::optional<std::string> gap =
       find_gap(report, "the case", regression.metric, regression.statistic, name);
-  if (report == nullptr || report->status != Status::Ok) {
-    verdict.reason = *gap;
-  } else if (comparison == nullptr) {
+  const bool has_run = report != nullptr && report->status == Status::Ok;
+  if (has_run && comparison == nullptr) {
     verdict.reason = "there is no baseline: give --baseline, or the benchmark `variants`";
-  } else if (comparison->kind == Kind::Inapplicable) {
+  } else if (has_run && comparison->kind == Kind::Inapplicable) {
     verdict.reason = comparison->reason;
   } else if (gap) {
     verdict.reason = *gap;

@@ -102,6 +102,18 @@ std::vector<GateReport> judge_outliers(const PlannedGate& gate, const Plan& plan
 
 }  // namespace
 
+Gated gated_in(const Plan& plan) {
+  Gated gated;
+  for (const PlannedGate& gate : plan.gates) {
+    if (gate.outlier) gated.emplace(gate.benchmark, gate.outlier->metric, gate.outlier->statistic);
+    if (gate.regression)
+      gated.emplace(gate.benchmark, gate.regression->metric, gate.regression->statistic);
+    for (const Operand& operand : gate.check.operands())
+      gated.emplace(gate.benchmark, operand.metric, operand.statistic);
+  }
+  return gated;
+}
+
 GateReport blank_report(const PlannedGate& gate) {
   return {
       .name = gate.name, .optional = gate.optional, .text = gate.text, .position = gate.position};

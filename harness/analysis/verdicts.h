@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <tuple>
 #include <vector>
 
 #include "harness/core/judged_run.h"
@@ -18,5 +20,9 @@ GateReport blank_report(const PlannedGate& gate);
 std::optional<std::string> find_gap(const CaseReport* report, const std::string& which,
                                     const std::string& name, Statistic statistic,
                                     const std::string& shown);
+
+/// The statistics that gates judge, by benchmark and metric.
+using Gated = std::set<std::tuple<std::string, std::string, Statistic>>;
+Gated gated_in(const Plan& plan);
 
 }  // namespace ikbench::analysis

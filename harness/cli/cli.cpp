@@ -32,7 +32,7 @@ Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
   const std::vector<std::string> unknown = app.remaining(true);
   if (unknown.empty()) {
     const std::string message = error.what();
-    const std::size_t repeated = message.find(": At Most 1 required");
+    const std::size_t repeated = to_lower(message).find(": at most 1 required");
     return {
         repeated == std::string::npos ? message : message.substr(0, repeated) + " is given twice",
         help};
@@ -56,9 +56,17 @@ Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
           near ? fmt::format("did you mean '{}'?", *near) : help};
 }
 
+/// From version 2.6, CLI11 would fill our examples as paragraphs.
+template <typename Formatter>
+void keep_footers_as_written(Formatter& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); })
+    formatter.enable_footer_formatting(false);
+}
+
 int dispatch(int argc, char** argv, const Registry& registry) {
   CLI::App app("ikbench measures the speed of inference systems, records evidence and gates on it.",
                "ikbench");
+  keep_footers_as_written(*app.get_formatter());
   app.set_version_flag("--version", fmt::format("ikbench {}", version()),
                        "Print the version and exit");
   const std::vector<Command> commands = add_commands(app, {argv + 1, argv + argc}, registry);

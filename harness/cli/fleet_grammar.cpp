@@ -24,11 +24,9 @@ Command add_fleet(CLI::App& app, const Arguments& arguments, const Registry& reg
   auto options = add_store_options<FleetOptions>(command, arguments);
   command.add_option("REF", options->references, "Runs, exports or stores (default: the store)")
       ->option_text("...");
-  command
-      .add_option("--suite", options->suite,
-                  "In a store: this suite's runs (default: the latest run's)")
+  command.add_option("--suite", options->suite, "Only this suite's runs, where there are several")
       ->option_text("NAME");
-  command.add_option("--since", options->since, "In a store: only runs since then, as in 12h")
+  command.add_option("--since", options->since, "Only runs since then, as in 12h")
       ->option_text("WHEN");
   add_repeatable(command, "--expect", options->expected, "NODES",
                  "These must each have a run, as in n1,n2");
@@ -51,7 +49,7 @@ Command add_history(CLI::App& app, const Arguments& arguments, const Registry& r
   command.add_option("--filter", options->filter, "Only the cases whose ids hold a match")
       ->option_text("REGEX");
   add_repeatable(command, "--metric", options->metrics, "NAME",
-                 "What to follow (default: each case's main metric)");
+                 "What to follow (default: each case's first metric, and those gated)");
   command.add_option("--since", options->since, "An age such as 90d, or a date in UTC")
       ->option_text("WHEN");
   command.add_option("--last", options->last, "At most so many runs of each node (default: 365)")

@@ -9,6 +9,7 @@
 #include "harness/cli/ages.h"
 #include "harness/cli/fleet_record.h"
 #include "harness/cli/references.h"
+#include "harness/cli/terminal.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
 #include "harness/evidence/citations.h"
@@ -61,8 +62,9 @@ class Gathering {
       throw Mistake("the runs are of several suites: " +
                         shorten(join({suites_.begin(), suites_.end()}, ", "), 200),
                     "choose one with --suite");
-    const std::string stale =
-        options_.since ? since_ : evidence::format_time(analysis::time_in(newest_) - kStale);
+    const std::string stale = options_.since || newest_.empty()
+                                  ? since_
+                                  : evidence::format_time(analysis::time_in(newest_) - kStale);
     for (auto& [node, found] : found_) {
       const auto& [member, ended] = found;
       expected_[node] =
@@ -97,6 +99,10 @@ class Gathering {
       if (entry.role == "fleet" && !campaign && entry.fault.empty())
         campaign = archive.read(entry.id);
     }
+    if (!entries.empty() && entries.front().role == "run" && entries.front().command == "run" &&
+        entries.front().node().empty())
+      print_error(render({.is_error = false,
+                          .message = "the latest run is left out, since it has no label `node`"}));
     // An export is one node's, and must not drop out of sight for its age.
     std::erase_if(entries, [&](const Entry& entry) {
       return entry.node().empty() || (entry.ended < since_ && !archive.is_export()) ||
@@ -104,7 +110,7 @@ class Gathering {
              (options_.suite &&
               entry.suites.find("\n" + *options_.suite + "\n") == std::string::npos);
     });
-    if (entries.empty()) {
+    if (entries.empty() && options_.expected.empty()) {
       throw Mistake(
           fmt::format("{} holds no such run with a node's label", archive.folder().string()),
           options_.since || options_.suite ? "see --since and --suite"
@@ -152,7 +158,7 @@ std::vector<FleetMember> gather_fleet(const FleetOptions& options,
   for (const std::string& list : options.expected) {
     if (list.find_first_of("[]") != list.npos)
       throw Mistake("--expect takes whole names",
-                    "expand a range with `scontrol show hostnames LIST | paste -sd,`");
+                    "write n1,n2,n3; on Slurm, `scontrol show hostnames LIST | paste -sd,` does");
     if (list.find_first_not_of(", ") == list.npos)
       throw Mistake("--expect names no node", "write it as in n1,n2");
     for (const std::string& node : split(list, ',')) {

@@ -231,7 +231,7 @@ int init(const InitOptions& options, const Registry& registry) {
   }
   create(options.file, text);
   print_output(fmt::format("Wrote {0}. Run it with: ikbench run {1}{0}\n", printable(options.file),
-                           options.from_run ? "SUITE --config " : ""));
+                           options.from_run ? "SUITE [that run's options] --config " : ""));
   return 0;
 }
 

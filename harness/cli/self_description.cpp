@@ -65,7 +65,19 @@ ikbench \- a test runner for the speed of inference systems
 .nf
 {}.fi
 .SH COMMANDS
-{}.SH FILES
+{}.SH "EXIT STATUS"
+See \fBikbench run\fR above. Every command exits 2 for bad usage.
+.SH ENVIRONMENT
+.TP
+.B IKBENCH_RUNS_DIR
+The store of records, unless \-\-runs\-dir is given.
+.TP
+.B OPENAI_API_KEY
+The key for an LLM server, unless a suite names another variable.
+.TP
+.B NO_COLOR
+Turns colour off.
+.SH FILES
 These are under the folder that holds \fIbin/ikbench\fR.
 .TP
 .I share/ikbench

@@ -2,7 +2,23 @@
 
 #include "harness/extension/definitions.h"
 
-namespace ikbench::extension {
+namespace ikbench {
+namespace extension {
+
+struct CaseFacts {
+  Parameters parameters;
+  std::uint64_t seed = 0;
+
+  Case as_case() const { return Case(*this); }
+
+  const Value& find(const std::string& name, Value::Type type, const char* reader) const {
+    const Value& value = parameters[name];
+    if (value.type() == type || (type == Value::Type::Real && value.is_number())) return value;
+    throw std::runtime_error(
+        fmt::format("the workload has no parameter '{}' that {}() can read", name, reader));
+  }
+};
+
 namespace {
 
 /// As Google Benchmark reports it, but that a rate is over the time that we report, and not the
@@ -16,13 +32,13 @@ double value_of(const benchmark::Counter& counter, double iterations, Seconds ti
   return (counter.flags & Counter::kInvert) != 0 ? 1 / value : value;
 }
 
-class DefinedLoop final : public Loop, public Case {
+class DefinedLoop final : public Loop {
  public:
   DefinedLoop(const Defined& defined, const CaseContext& context)
-      : defined_(defined), parameters_(context.parameters), seed_(context.seed) {}
+      : defined_(defined), facts_{context.parameters, context.seed} {}
 
   void run(benchmark::State& state) override {
-    defined_.body(state, *this);
+    defined_.body(state, case_);
     counters_ = state.counters;
     iterations_ = static_cast<double>(state.iterations());
   }
@@ -41,32 +57,10 @@ class DefinedLoop final : public Loop, public Case {
       result.limitations.emplace_back("the workload was compiled without optimisation");
   }
 
-  std::int64_t integer(const std::string& name) const override {
-    return find(name, Value::Type::Integer, "integer").integer();
-  }
-  double number(const std::string& name) const override {
-    return find(name, Value::Type::Real, "number").number();
-  }
-  bool flag(const std::string& name) const override {
-    return find(name, Value::Type::Boolean, "flag").boolean();
-  }
-  std::string text(const std::string& name) const override {
-    return find(name, Value::Type::Text, "text").text();
-  }
-  std::uint64_t seed() const override { return seed_; }
-  void skip(const std::string& reason) const override { throw Skip(reason); }
-
  private:
-  const Value& find(const std::string& name, Value::Type type, const char* reader) const {
-    const Value& value = parameters_[name];
-    if (value.type() == type || (type == Value::Type::Real && value.is_number())) return value;
-    throw std::runtime_error(
-        fmt::format("the workload has no parameter '{}' that {}() can read", name, reader));
-  }
-
   const Defined& defined_;
-  Parameters parameters_;
-  std::uint64_t seed_;
+  CaseFacts facts_;
+  Case case_ = facts_.as_case();
   benchmark::UserCounters counters_;
   double iterations_ = 0;
 };
@@ -77,4 +71,30 @@ std::unique_ptr<Loop> make_loop(const Defined& defined, const CaseContext& conte
   return std::make_unique<DefinedLoop>(defined, context);
 }
 
-}  // namespace ikbench::extension
+}  // namespace extension
+
+std::int64_t Case::integer(const std::string& name) const {
+  return facts_->find(name, Value::Type::Integer, "integer").integer();
+}
+
+double Case::number(const std::string& name) const {
+  return facts_->find(name, Value::Type::Real, "number").number();
+}
+
+bool Case::flag(const std::string& name) const {
+  return facts_->find(name, Value::Type::Boolean, "flag").boolean();
+}
+
+std::string Case::text(const std::string& name) const {
+  return facts_->find(name, Value::Type::Text, "text").text();
+}
+
+std::uint64_t Case::seed() const {
+  return facts_->seed;
+}
+
+void Case::skip(const std::string& reason) const {
+  throw Skip(reason);
+}
+
+}  // namespace ikbench

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <list>
 
 namespace ikbench {
@@ -58,28 +59,33 @@ Definition define(const std::string& name, const std::string& summary, Body body
   const auto sampled = [](const char* metric, const char* unit, Better better, const char* help) {
     return MetricSpec{metric, unit, better, MetricKind::Sampled, help, true};
   };
-  return Definition(extension::all_defined().emplace_back(extension::Defined{
-      .declaration = {.name = name,
-                      .summary = summary,
-                      .metrics = {sampled("bandwidth", unit::kBandwidth, Better::Higher,
-                                          "If the loop calls SetBytesProcessed."),
-                                  sampled("item_rate", unit::kRate, Better::Higher,
-                                          "If the loop calls SetItemsProcessed."),
-                                  sampled("time", unit::kSeconds, Better::Lower,
-                                          "For one iteration.")}},
-      .body = std::move(body),
-      .is_optimised = is_optimised,
-      .counters = {{"bandwidth", "bytes_per_second"}, {"item_rate", "items_per_second"}}}));
+  return extension::all_defined()
+      .emplace_back(extension::Defined{
+          .declaration = {.name = name,
+                          .summary = summary,
+                          .metrics = {sampled("bandwidth", unit::kBandwidth, Better::Higher,
+                                              "If the loop calls SetBytesProcessed."),
+                                      sampled("item_rate", unit::kRate, Better::Higher,
+                                              "If the loop calls SetItemsProcessed."),
+                                      sampled("time", unit::kSeconds, Better::Lower,
+                                              "For one iteration.")}},
+          .body = std::move(body),
+          .is_optimised = is_optimised,
+          .counters = {{"bandwidth", "bytes_per_second"}, {"item_rate", "items_per_second"}}})
+      .definition();
+}
+
+Definition Definition::parameter(const std::string& name, Type type,
+                                 const std::string& help) const {
+  defined_->declaration.parameters.push_back(
+      {.name = name, .type = extension::type_for(type), .help = help, .required = true});
+  return *this;
 }
 
 Definition Definition::parameter(const std::string& name, Type type, const std::string& usual,
                                  const std::string& help) const {
   defined_->declaration.parameters.push_back(
-      {.name = name,
-       .type = extension::type_for(type),
-       .help = help,
-       .default_value = usual.empty() ? std::nullopt : std::optional(usual),
-       .required = usual.empty()});
+      {.name = name, .type = extension::type_for(type), .help = help, .default_value = usual});
   return *this;
 }
 
@@ -108,18 +114,14 @@ Definition Definition::under_test(const std::string& name) const {
   return *this;
 }
 
-Definition Definition::counter(const std::string& name, const std::string& unit,
-                               const std::string& better, const std::string& help) const {
-  if (unit != unit::kRatio && unit != base_unit_of(dimension_of(unit)))
-    defined_->mistake = fmt::format(
-        "gives '{}' the unit '{}'; choose from s, B, B/s, 1/s, ratio and count", name, unit);
-  if (better != "higher" && better != "lower" && better != "neither")
-    defined_->mistake = fmt::format(
-        "says that '{}' is better '{}'; choose from higher, lower and neither", name, better);
-  defined_->declaration.metrics.push_back({name, unit,
-                                           better == "higher"  ? Better::Higher
-                                           : better == "lower" ? Better::Lower
-                                                               : Better::Neither,
+Definition Definition::counter(const std::string& name, Unit unit, Want want,
+                               const std::string& help) const {
+  // In the order of the enumerators.
+  constexpr std::array kUnits{unit::kSeconds, unit::kBytes, unit::kBandwidth,
+                              unit::kRate,    unit::kRatio, unit::kCount};
+  constexpr std::array kWants{Better::Higher, Better::Lower, Better::Neither};
+  defined_->declaration.metrics.push_back({name, kUnits.at(static_cast<std::size_t>(unit)),
+                                           kWants.at(static_cast<std::size_t>(want)),
                                            MetricKind::Sampled, help, true});
   defined_->counters.emplace_back(name, name);
   return *this;

@@ -2,12 +2,13 @@
 
 // The workloads that a user's program has defined through <ikbench/workload.h>.
 
+#include <ikbench/workload.h>
+
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "harness/core/workload.h"
-#include "ikbench/workload.h"
 
 namespace ikbench::extension {
 
@@ -19,6 +20,8 @@ struct Defined {
   std::vector<std::pair<std::string, std::string>> counters;
   /// An exception before main() could not be reported, so the last mistake waits here.
   std::string mistake;
+
+  Definition definition() { return Definition(*this); }
 };
 
 /// Throws std::logic_error for a mistake in any.

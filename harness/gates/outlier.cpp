@@ -81,10 +81,12 @@ std::vector<Judgement> judge(const Outlier& outlier, const std::vector<double>& 
     judgements.push_back(
         values.size() >= kFewestSiblings
             ? judge_one(outlier, value, spread, values.size(), unit)
-            : Judgement{Verdict::Unproven,
-                        fmt::format("{} has {} of like hardware across {}, and it takes two",
-                                    format_quantity(value, unit),
-                                    count_of(values.size() - 1, "sibling"), outlier.across)});
+            : Judgement{
+                  Verdict::Unproven,
+                  fmt::format(
+                      "{} has {} with like hardware and parameters across {}, and needs at least 2",
+                      format_quantity(value, unit), count_of(values.size() - 1, "sibling"),
+                      outlier.across)});
   }
   doubt_the_median(outlier, values, spread, judgements);
   return judgements;

@@ -44,13 +44,8 @@ std::optional<std::string> find_ca_bundle() {
   for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') return path;
   }
-  const auto exists = [](const char* path) {
-    std::error_code absent;
-    return path != nullptr && std::filesystem::is_regular_file(path, absent);
-  };
-  if (const char* own = curl_version_info(CURLVERSION_NOW)->cainfo; exists(own)) return own;
   for (const char* path : kUsualBundles) {
-    if (exists(path)) return path;
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) return path;
   }
   return std::nullopt;
 }

@@ -14,6 +14,7 @@ namespace ikbench::suite {
 namespace {
 
 constexpr std::string_view kEnvironment = "env.";
+constexpr std::string_view kPath = "path.";
 
 struct Piece {
   std::string text;
@@ -56,6 +57,16 @@ std::string reference_to(const std::string& name) {
   return "${" + name + "}";
 }
 
+/// Ids and records keep it as it was written, since they hold nothing from the environment.
+NodePtr as_absolute_path(Node value) {
+  if (!value.is_scalar() || value.text.empty())
+    throw SuiteMistake(value, "this is used as a path, and is none", "give one file or folder");
+  value.unresolved = value.shown();
+  value.text = value.location.source->folder() / value.text;
+  value.resolved = true;
+  return finish(std::move(value));
+}
+
 }  // namespace
 
 std::optional<std::string> whole_variable(const Node& node) {
@@ -69,8 +80,9 @@ std::set<std::string> variables_in(const Node& node) {
   for (const NodePtr& item : node.items) names.merge(variables_in(*item));
   for (const Entry& entry : node.entries) names.merge(variables_in(*entry.value));
   if (!needs_substitution(node)) return names;
-  for (Piece& piece : pieces_of(node)) {
-    if (piece.is_variable) names.insert(std::move(piece.text));
+  for (const Piece& piece : pieces_of(node)) {
+    if (piece.is_variable)
+      names.insert(piece.text.substr(piece.text.starts_with(kPath) ? kPath.size() : 0));
   }
   return names;
 }
@@ -197,6 +209,7 @@ NodePtr Scope::read_environment(const std::string& name, const Node& user) {
 NodePtr Scope::look_up(const std::string& name, const Node& user) {
   if (const auto found = known_.find(name); found != known_.end()) return found->second;
   if (name == "cwd" || name.starts_with(kEnvironment)) return read_environment(name, user);
+  if (name.starts_with(kPath)) return as_absolute_path(*look_up(name.substr(kPath.size()), user));
   const auto found = variables_->find(name);
   if (found == variables_->end()) {
     std::vector<std::string> names{"cwd"};

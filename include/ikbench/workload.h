@@ -4,7 +4,7 @@
 //
 //   void fill(benchmark::State& state, ikbench::Case& given) {
 //     std::vector<char> bytes(given.integer("size"));
-//     for (auto _ : state) { std::ranges::fill(bytes, 1); benchmark::ClobberMemory(); }
+//     for (auto _ : state) { bytes.assign(bytes.size(), 1); benchmark::ClobberMemory(); }
 //     state.SetBytesProcessed(state.iterations() * bytes.size());
 //   }
 //   const auto added = ikbench::define("fill", "Fills memory", fill)
@@ -18,13 +18,21 @@
 #include <memory>
 #include <string>
 #include <typeindex>
+#include <utility>
 #include <vector>
 
 namespace ikbench {
 
+/// No part of the interface.
 namespace extension {
 struct Defined;
-}
+struct CaseFacts;
+#ifdef __OPTIMIZE__
+constexpr bool kIsOptimised = true;
+#else
+constexpr bool kIsOptimised = false;
+#endif
+}  // namespace extension
 
 /// How a suite writes a parameter, and which of Case's functions reads it.
 enum class Type {
@@ -37,34 +45,41 @@ enum class Type {
   Path,      ///< From the suite's folder; text(), absolute
 };
 
+enum class Unit { Second, Byte, BytePerSecond, PerSecond, Ratio, Count };
+
+/// Which way a metric is better.
+enum class Want { Higher, Lower, Neither };
+
 /// The case that is being measured. It lives in a worker process, where a crash costs only itself.
-class Case {
+class Case final {
  public:
-  virtual ~Case() = default;
-
   /// These throw if there is no such parameter of that type, which makes the case an error.
-  virtual std::int64_t integer(const std::string& name) const = 0;
-  virtual double number(const std::string& name) const = 0;
-  virtual bool flag(const std::string& name) const = 0;
-  virtual std::string text(const std::string& name) const = 0;
+  std::int64_t integer(const std::string& name) const;
+  double number(const std::string& name) const;
+  bool flag(const std::string& name) const;
+  std::string text(const std::string& name) const;
 
-  /// Differs from case to case and from run to run, and is recorded.
-  virtual std::uint64_t seed() const = 0;
+  /// Differs from run to run, and is recorded. For the same data each time, use a parameter.
+  std::uint64_t seed() const;
 
-  /// Ends the case as skipped, since this machine lacks what it needs. It does not return.
-  virtual void skip(const std::string& reason) const = 0;
+  /// Ends the case as skipped, since this machine lacks what it needs.
+  [[noreturn]] void skip(const std::string& reason) const;
 
-  /// What the lambda `make` gives. It is called in the case's first sample, and not again.
+  /// What `make` gives. It is called only the first time that this case asks for that name.
   template <typename Make>
-  auto& once(Make make) {
+  auto& once(const std::string& name, Make make) {
     using Made = decltype(make());
-    std::shared_ptr<void>& kept = kept_[typeid(Make)];
+    std::shared_ptr<void>& kept = kept_[{name, typeid(Made)}];
     if (!kept) kept = std::shared_ptr<Made>(new Made(make()));
     return *static_cast<Made*>(kept.get());
   }
 
  private:
-  std::map<std::type_index, std::shared_ptr<void>> kept_;
+  friend struct extension::CaseFacts;
+  explicit Case(const extension::CaseFacts& facts) : facts_(&facts) {}
+
+  const extension::CaseFacts* facts_;
+  std::map<std::pair<std::string, std::type_index>, std::shared_ptr<void>> kept_;
 };
 
 /// An ordinary Google Benchmark function, which is called for each sample. Only its loop is timed.
@@ -76,11 +91,12 @@ using Body = std::function<void(benchmark::State& state, Case& given)>;
 
 /// What a workload says of itself. Suites are checked against it, and `ikbench workloads` shows it.
 /// A mistake here is reported when the program starts.
-class Definition {
+class Definition final {
  public:
-  explicit Definition(extension::Defined& defined) : defined_(&defined) {}
+  /// A suite must give it.
+  Definition parameter(const std::string& name, Type type, const std::string& help) const;
 
-  /// `usual` is its default, as a suite would write it. If that is empty, a suite must give it.
+  /// `usual` is its default, as a suite would write it.
   Definition parameter(const std::string& name, Type type, const std::string& usual,
                        const std::string& help) const;
 
@@ -91,26 +107,21 @@ class Definition {
   /// That parameter says what is being tested, so a stored baseline applies even if it differs.
   Definition under_test(const std::string& name) const;
 
-  /// Makes a metric of `state.counters[name]`, with the counter's flags applied. `unit` is "s",
-  /// "B", "B/s", "1/s", "ratio" or "count"; `better` is "higher", "lower" or "neither".
-  Definition counter(const std::string& name, const std::string& unit, const std::string& better,
-                     const std::string& help) const;
+  /// Makes a metric of `state.counters[name]`, with the counter's flags applied.
+  Definition counter(const std::string& name, Unit unit, Want want, const std::string& help) const;
 
   /// The loop reports its own time, through State::SetIterationTime.
   Definition manual_time() const;
 
  private:
+  friend struct extension::Defined;
+  explicit Definition(extension::Defined& defined) : defined_(&defined) {}
+
   extension::Defined* defined_;
 };
 
-#ifdef __OPTIMIZE__
-constexpr bool kCallerIsOptimised = true;
-#else
-constexpr bool kCallerIsOptimised = false;
-#endif
-
 /// Call it before main(), to initialise a variable. Leave out the last argument.
 Definition define(const std::string& name, const std::string& summary, Body body,
-                  bool is_optimised = kCallerIsOptimised);
+                  bool is_optimised = extension::kIsOptimised);
 
 }  // namespace ikbench

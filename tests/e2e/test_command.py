@@ -1,8 +1,10 @@
 """The command workload."""
 
 import hashlib
+import json
 
 import pytest
+from driver import one
 
 
 def suite(settings, rest=""):
@@ -118,3 +120,11 @@ def test_a_mistake_in_a_metric_is_refused_where_it_is(ikbench):
         """)
     assert "suite.yaml:10:" in message
     assert "'msec' is not a unit" in message
+
+
+def test_a_path_from_the_command_line_reaches_a_command_in_another_folder(ikbench):
+    ikbench.write("data/input", "")
+    suite = one("command", with_={"run": ["test", "-f", "${path.folder}/input"]}, samples=1)
+    path = ikbench.write("suites/a.yaml", json.dumps(suite | {"vars": {"folder": "data"}}))
+    assert ikbench.run(path).case["status"] == "error"
+    assert ikbench.run(path, "--set", "folder=data").case["status"] == "ok"

@@ -46,5 +46,5 @@ def test_mistakes_are_refused_before_anything_runs(extended):
         one("report", with_={"pause": "1s", "sise": 1})
     )
     assert "pause" in extended.refuse(one("report"))
-    extended.env["FLOPS_UNIT"] = "wrong"
-    assert "gives 'flops' the unit 'GFLOPS'" in extended.refuse(one("memory"))
+    extended.env["MISSPELL"] = "yes"
+    assert "no parameter 'twise'" in extended.refuse(one("memory"))

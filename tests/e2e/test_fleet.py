@@ -56,7 +56,7 @@ def test_only_like_hardware_is_compared(store):
     store.add("odd", 0.2, cpu="The only one of its kind")
     code, report, console = store.ask("fleet")
     assert (code, verdicts_of(report)["odd"], report["bad_nodes"]) == (3, "UNPROVEN", [])
-    assert "0 siblings of like hardware" in console
+    assert "0 siblings with like hardware" in console
     assert store.ask("fleet", "--allow-unproven")[0] == 0
 
 
@@ -65,6 +65,8 @@ def test_a_node_without_a_run_is_missing(store):
     code, report, console = store.ask("fleet", "--expect", "n1,n4")
     assert (code, verdicts_of(report)["n4"], report["bad_nodes"]) == (3, "NOT RUN", [])
     assert "n4: it has no run" in console
+    code, report, _ = store.ask("fleet", "--expect", "n1", "--since", "1h", "--allow-missing", "1")
+    assert (code, verdicts_of(report)) == (3, {"n1": "NOT RUN"})
     assert store.ask("fleet", "--expect", "n4", "--allow-missing", "1")[0] == 0
     assert store.ask("fleet", "--expect", "n4,n5", "--allow-missing", "1")[0] == 3
 

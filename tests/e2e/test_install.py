@@ -17,9 +17,9 @@ def output_of(*command, **options):
 
 def configure_example(folder, *options):
     """With the compiler and libraries that ikbench was built with."""
-    pattern = r"^((?:CMAKE_CXX_(?:COMPILER|FLAGS)|\w+_DIR(?=:PATH))):\w+=(.+)"
+    pattern = r"^(CMAKE_(?:CXX_COMPILER|CXX_FLAGS|PREFIX_PATH|IGNORE_PREFIX_PATH)):\w+=(.+)"
     cache = re.findall(pattern, (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
-    same = [f"-D{name}={value}" for name, value in cache if not value.endswith("NOTFOUND")]
+    same = [f"-D{name}={value}" for name, value in cache]
     output_of("cmake", "-GNinja", "-S", EXAMPLE, "-B", folder, *same, *options)
 
 
@@ -72,7 +72,7 @@ def test_bash_completes(prefix, tmp_path, line, words):
 
 
 def test_the_example_builds_against_the_installation_and_passes(prefix, tmp_path):
-    configure_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_BUILD_TYPE=Release")
+    configure_example(tmp_path, f"-Dikbench_ROOT={prefix}", "-DCMAKE_BUILD_TYPE=Release")
     output_of("ninja", "-C", tmp_path)
     run = Driver(tmp_path / "sortbench", tmp_path).run(EXAMPLE / "suite.yaml")
     assert [case["status"] for case in run.cases.values()] == ["ok"] * 4

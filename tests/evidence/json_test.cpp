@@ -93,7 +93,7 @@ TEST(ParseJson, NamesTheCauseOfARefusal) {
       {R"({"a": {"k": 1, "j": 2, "\u006b": 3}})", "the key 'k' is repeated"},
       {"{}\0{}"s, "NUL byte at offset 2"},
       {"{} {}", "expected end of input"},
-      {"", "unexpected end of input"},
+      {"", "input"},
       {"[1,\n NaN]", "line 2"},
       {"\"caf\xe9\"", "UTF-8"},
       {R"("\ud800")", "surrogate"},

@@ -9,12 +9,14 @@ namespace {
 
 using benchmark::Counter;
 using ikbench::Type;
+using ikbench::Unit;
+using ikbench::Want;
 
 void report(benchmark::State& state, ikbench::Case& given) {
   static int made = 0;
-  const int own = given.once([] { return ++made; });
+  const int own = given.once("own", [] { return ++made; });
   const std::string end = given.text("end");
-  if (end == "skip") given.skip("there is no " + given.text("part"));
+  if (end == "skip") given.skip("there is no " + given.text("part") + given.text("note"));
   if (end == "throw") throw std::runtime_error("it broke");
   if (end == "misread") given.flag("size");
   if (end == "crash") std::abort();
@@ -28,18 +30,18 @@ void report(benchmark::State& state, ikbench::Case& given) {
   state.counters["period"] = Counter(4 * iterations, Counter::kIsRate | Counter::kInvert);
 }
 
-const auto added =
-    ikbench::define("report", "Reports what it is told", report, false)
-        .parameter("size", Type::Size, "1kB", "")
-        .parameter("pause", Type::Duration, "", "")
-        .parameter("twice", Type::Flag, "false", "")
-        .parameter("part", Type::Text, "GPU", "")
-        .choice("end", {"well", "skip", "throw", "misread", "crash"}, "")
-        .under_test("twice")
-        .counter("made", "count", "neither", "")
-        .counter("flops", std::getenv("FLOPS_UNIT") != nullptr ? "GFLOPS" : "1/s", "higher", "")
-        .counter("each", "B", "lower", "")
-        .counter("period", "s", "lower", "")
-        .manual_time();
+const auto added = ikbench::define("report", "Reports what it is told", report, false)
+                       .parameter("size", Type::Size, "1kB", "")
+                       .parameter("pause", Type::Duration, "")
+                       .parameter("twice", Type::Flag, "false", "")
+                       .parameter("part", Type::Text, "GPU", "")
+                       .parameter("note", Type::Text, "", "")
+                       .choice("end", {"well", "skip", "throw", "misread", "crash"}, "")
+                       .under_test(std::getenv("MISSPELL") != nullptr ? "twise" : "twice")
+                       .counter("made", Unit::Count, Want::Neither, "")
+                       .counter("flops", Unit::PerSecond, Want::Higher, "")
+                       .counter("each", Unit::Byte, Want::Lower, "")
+                       .counter("period", Unit::Second, Want::Lower, "")
+                       .manual_time();
 
 }  // namespace

@@ -153,7 +153,7 @@ void read_tensors(std::string_view bytes) {
 /// The first byte says how long each read is, and whether the body is chunked.
 void read_stream(std::string_view bytes) {
   if (bytes.empty()) return;
-  const auto length = static_cast<std::size_t>(1 + (bytes.front() & 63));
+  const std::size_t length = 1 + static_cast<std::size_t>(bytes.front() & 63);
   const bool is_chunked = (bytes.front() & 64) != 0;
   bytes.remove_prefix(1);
   require(serving::length_of_plain_chunks(bytes) <= bytes.size(),
