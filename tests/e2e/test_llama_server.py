@@ -30,7 +30,8 @@ def llama(model):
 
 
 def test_token_counts_equal_the_servers_own(ikbench, model):
-    matrix = {"api": ["chat", "completions"], "prompt_tokens": [150, 301]}
+    # The server logs a request after it has answered, so the last case's log may lack its end.
+    matrix = {"api": ["chat", "completions"], "prompt_tokens": [150, 301, 200]}
     run = ikbench.run(
         serve(
             None,
@@ -49,10 +50,10 @@ def test_token_counts_equal_the_servers_own(ikbench, model):
         r"prompt eval time =.*?/\s*(\d+) tokens.*?\n.*? eval time =.*?/\s*(\d+) tokens", log
     )
     assert (
-        sorted(each for each in own if each[1] != "1")
+        sorted(each for each in own if each[1] != "1" and each[0] != "200")
         == [("150", "17")] * 16 + [("301", "17")] * 16
     )
-    for case, length in zip(run.report["cases"], [150, 301] * 2, strict=True):
+    for case, length in zip(run.report["cases"], [150, 301, 200] * 2, strict=True):
         got = values(case)
         assert [got["prompt_tokens.min"], got["prompt_tokens.max"]] == [length] * 2
         assert [got["output_tokens.min"], got["output_tokens.max"], got["cached_tokens.max"]] == [
