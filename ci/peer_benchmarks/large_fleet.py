@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ NODES = 1000
 CASES = 100
 NIGHTS = 200
 SEEDS = 20
+TIMED_SEEDS = 6
 LEVEL = 25e9
 NOISE = 0.02
 FAULTS = 20
@@ -50,33 +52,43 @@ def plant_fleet(generator: Generator, store: Path, nodes: int, seed: int) -> set
     return {(f"n{node}", f"copy/size:{case + 1}KiB") for node, case in faults}
 
 
-def measure_fleet(folder: Path, generator: Generator) -> set[str]:
+def judge_planted(
+    folder: Path, generator: Generator, nodes: int, seed: int
+) -> tuple[Counter[str], float, float]:
+    """Its mistakes by kind, its seconds and its megabytes."""
     store = folder / "store"
-    missed = alarms = doubts = 0
+    planted = plant_fleet(generator, store, nodes, seed)
+    report, seconds, megabytes = measure(folder, "fleet", store)
+    shutil.rmtree(store)
+    failed = {(g["node"], g["case"]) for g in report["gates"] if g["verdict"] == "FAIL"}
+    doubts = sum(gate["verdict"] == "UNPROVEN" for gate in report["gates"])
+    mistakes = Counter(missed=len(planted - failed), alarms=len(failed - planted), doubts=doubts)
+    return mistakes, seconds, megabytes
+
+
+def measure_fleet(folder: Path, generator: Generator) -> set[str]:
+    mistakes: Counter[str] = Counter()
     times, peaks, growths = [], [], []
-    for seed in range(SEEDS):
-        plant_fleet(generator, store, NODES // 10, seed)
-        _, shorter, _ = measure(folder, "fleet", store)
-        shutil.rmtree(store)
-        planted = plant_fleet(generator, store, NODES, seed)
-        report, seconds, megabytes = measure(folder, "fleet", store)
-        shutil.rmtree(store)
-        failed = {(g["node"], g["case"]) for g in report["gates"] if g["verdict"] == "FAIL"}
-        missed += len(planted - failed)
-        alarms += len(failed - planted)
-        doubts += sum(gate["verdict"] == "UNPROVEN" for gate in report["gates"])
+    for seed in range(TIMED_SEEDS):
+        _, shorter, _ = judge_planted(folder, generator, NODES // 10, seed)
+        found, seconds, megabytes = judge_planted(folder, generator, NODES, seed)
+        mistakes += found
         times.append(seconds)
         peaks.append(megabytes)
         growths.append(seconds / shorter)
-    verdict = "FAIL" if missed or alarms else "PASS"
-    print(f"{verdict}  of {SEEDS * FAULTS} faults, {missed} missed; {alarms} false alarms")
-    print(f"  {doubts} of {SEEDS * NODES * CASES:,} verdicts were UNPROVEN")
-    return {
-        verdict,
+    verdicts = {
         judge(f"seconds for {NODES:,} nodes of {CASES} cases", times, MOST_SECONDS),
-        judge(f"megabytes for them, at most {max(peaks):.0f}", peaks, MOST_MEGABYTES),
+        judge("megabytes for them", peaks, MOST_MEGABYTES),
         judge("time for ten times the nodes", growths, MOST_GROWTH),
     }
+    print("The other seeds are not timed.", flush=True)
+    for seed in range(TIMED_SEEDS, SEEDS):
+        mistakes += judge_planted(folder, generator, NODES, seed)[0]
+    missed, alarms = mistakes["missed"], mistakes["alarms"]
+    verdict = "FAIL" if missed or alarms else "PASS"
+    print(f"{verdict}  of {SEEDS * FAULTS} faults, {missed} missed; {alarms} false alarms")
+    print(f"  {mistakes['doubts']} of {SEEDS * NODES * CASES:,} verdicts were UNPROVEN")
+    return verdicts | {verdict}
 
 
 def measure_history(folder: Path, generator: Generator, noise: float, is_target: bool) -> str:

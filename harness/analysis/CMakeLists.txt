@@ -3,4 +3,4 @@ ikbench_layer(analysis
           likeness.cpp noise.cpp outcome.cpp regressions.cpp shared_disks.cpp siblings.cpp
           stored_run.cpp verdicts.cpp
   USES core stats gates evidence
-  LINKS PkgConfig::xxhash Threads::Threads)
+  LINKS PkgConfig::xxhash)

@@ -9,10 +9,10 @@
 
 #include "harness/analysis/coverage.h"
 #include "harness/analysis/outcome.h"
-#include "harness/analysis/parallel.h"
 #include "harness/analysis/siblings.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/core/json.h"
+#include "harness/core/parallel.h"
 #include "harness/core/text.h"
 
 namespace ikbench::analysis {

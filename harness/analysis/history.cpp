@@ -7,10 +7,10 @@
 #include <set>
 #include <tuple>
 
-#include "harness/analysis/parallel.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/core/conditions.h"
 #include "harness/core/json.h"
+#include "harness/core/parallel.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
 #include "harness/stats/steps.h"

@@ -10,12 +10,13 @@ namespace ikbench::cli {
 int fleet(const FleetOptions& options, const Registry& registry) {
   Outputs outputs(options.reports);
   const std::filesystem::path store = evidence::runs_folder(options.runs_dir).lexically_normal();
-  const std::vector<analysis::FleetMember> members = gather_fleet(options, store);
+  evidence::ManifestScans scans;
+  const std::vector<analysis::FleetMember> members = gather_fleet(options, store, scans);
   outputs.open({});
   const analysis::KnownParameters known = known_parameters(registry);
   JudgedRun judged =
       analysis::judge_fleet(members, {options.allowed_missing, options.allow_unproven}, known);
-  add_onsets(judged, members, known);
+  add_onsets(judged, members, known, std::move(scans));
   return exit_code_for(judged, outputs.write(judged, store));
 }
 

@@ -14,7 +14,6 @@
 #include "harness/core/text.h"
 #include "harness/evidence/citations.h"
 #include "harness/evidence/envelope.h"
-#include "harness/evidence/manifests.h"
 
 namespace ikbench::cli {
 namespace {
@@ -27,8 +26,10 @@ constexpr std::chrono::hours kStale{12};
 
 class Gathering {
  public:
-  explicit Gathering(const FleetOptions& options)
-      : options_(options), since_(options.since ? moment_of("--since", *options.since) : "") {}
+  Gathering(const FleetOptions& options, evidence::ManifestScans& scans)
+      : options_(options),
+        scans_(scans),
+        since_(options.since ? moment_of("--since", *options.since) : "") {}
 
   void add(const Place& place) {
     if (!place.file) return add_latest_in(place.archive);
@@ -91,7 +92,7 @@ class Gathering {
   }
 
   void add_latest_in(const evidence::Archive& archive) {
-    std::vector<Entry> entries = evidence::scan_manifests(archive);
+    std::vector<Entry> entries = scans_.of(archive);
     std::set<std::string> not_runs;
     std::optional<Value> campaign;
     for (const Entry& entry : entries) {
@@ -140,6 +141,7 @@ class Gathering {
   }
 
   const FleetOptions& options_;
+  evidence::ManifestScans& scans_;
   std::string since_;
   /// By node, with when its run ended.
   std::map<std::string, std::pair<FleetMember, std::string>> found_;
@@ -151,8 +153,9 @@ class Gathering {
 }  // namespace
 
 std::vector<FleetMember> gather_fleet(const FleetOptions& options,
-                                      const std::filesystem::path& store) {
-  Gathering gathering(options);
+                                      const std::filesystem::path& store,
+                                      evidence::ManifestScans& scans) {
+  Gathering gathering(options, scans);
   if (options.references.empty()) gathering.add({evidence::Archive(store)});
   for (const std::string& reference : options.references) gathering.add(locate(reference, store));
   for (const std::string& list : options.expected) {

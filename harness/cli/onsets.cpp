@@ -8,7 +8,6 @@
 
 #include "harness/analysis/history.h"
 #include "harness/core/text.h"
-#include "harness/evidence/manifests.h"
 #include "reporters/summary.h"
 #include "reporters/trends.h"
 
@@ -76,19 +75,17 @@ std::vector<std::string> onsets_of(const std::set<std::string>& cases,
 }  // namespace
 
 void add_onsets(JudgedRun& fleet, const std::vector<analysis::FleetMember>& members,
-                const analysis::KnownParameters& known) {
+                const analysis::KnownParameters& known, evidence::ManifestScans scans) {
   std::map<std::string, std::set<std::string>> failed;
   for (const GateReport& gate : fleet.gates) {
     if (gate.verdict == Verdict::Fail && gate.case_id &&
         (failed.size() < kMostNodes || failed.contains(gate.node)))
       failed[gate.node].insert(*gate.case_id);
   }
-  std::map<std::filesystem::path, std::vector<Entry>> scans;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const analysis::FleetMember& member = members[i];
     if (!failed.contains(member.node)) continue;
-    std::vector<Entry>& entries = scans[member.archive->folder()];
-    if (entries.empty()) entries = evidence::scan_manifests(*member.archive);
+    const std::vector<Entry>& entries = scans.of(*member.archive);
     if (const std::vector<std::string> runs = runs_up_to(member, entries); runs.size() > 1)
       fleet.nodes[i].onsets = onsets_of(failed[member.node], *member.archive, runs, known);
   }

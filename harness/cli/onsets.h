@@ -3,11 +3,12 @@
 #include <vector>
 
 #include "harness/analysis/fleet.h"
+#include "harness/evidence/manifests.h"
 
 namespace ikbench::cli {
 
 /// Tells the first few nodes that failed since when, from their earlier runs.
 void add_onsets(JudgedRun& fleet, const std::vector<analysis::FleetMember>& members,
-                const analysis::KnownParameters& known);
+                const analysis::KnownParameters& known, evidence::ManifestScans scans = {});
 
 }  // namespace ikbench::cli

@@ -20,7 +20,8 @@ void refuse_repeated_key(const Value::Map& members) {
   thread_local std::vector<std::string_view> keys;
   keys.clear();
   for (const auto& member : members) keys.emplace_back(member.first);
-  std::ranges::sort(keys);
+  // Any order brings equal keys together, and lengths are the quickest to compare.
+  std::ranges::sort(keys, {}, [](std::string_view key) { return std::pair(key.size(), key); });
   const auto repeated = std::ranges::adjacent_find(keys);
   if (repeated == keys.end()) return;
   refuse("the key '" + printable(shorten(*repeated, kLongestQuote)) + "' is repeated");

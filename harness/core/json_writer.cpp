@@ -57,10 +57,23 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
+/// ASCII that needs no escape, as nearly every text is. Without a branch, the loop is vectorised.
+bool is_plain(std::string_view text) {
+  unsigned char strays = 0;
+  for (const char c : text)
+    strays |=
+        static_cast<unsigned char>(static_cast<signed char>(c) < 0x20 || c == '"' || c == '\\');
+  return strays == 0;
+}
+
 void write_text(std::string& out, std::string_view text) {
+  out += '"';
+  if (is_plain(text)) {
+    out.append(text) += '"';
+    return;
+  }
   std::string repaired;
   if (!is_ascii(text)) text = repaired = repair_utf8(text);
-  out += '"';
   std::size_t written = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const auto c = static_cast<unsigned char>(text[at]);

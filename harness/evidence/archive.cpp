@@ -2,10 +2,12 @@
 
 #include <dirent.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "harness/core/descriptor.h"
 #include "harness/core/digest.h"
@@ -56,12 +58,13 @@ fs::path exported_file(const fs::path& folder, std::string_view id) {
 }
 
 std::string content_of(const fs::path& file) {
-  std::error_code error;
-  const fs::file_status status = fs::status(file, error);
-  if (status.type() == fs::file_type::not_found) throw std::runtime_error("there is no such file");
-  if (error) throw std::system_error(error);
-  if (!fs::is_regular_file(status)) throw std::runtime_error("it is not a plain file");
-  if (fs::file_size(file) <= kLargestRecord) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) {
+    if (errno == ENOENT || errno == ENOTDIR) throw std::runtime_error("there is no such file");
+    throw std::system_error(errno, std::generic_category());
+  }
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a plain file");
+  if (std::cmp_less_equal(status.st_size, kLargestRecord)) {
     std::string json = read_file(file, kLargestRecord);
     if (json.size() <= kLargestRecord) return json;
   }
@@ -212,7 +215,7 @@ void Archive::for_each_file(const std::function<void(const fs::path&)>& visit) c
     const fs::path file = is_exported ? exported_file(folder_, id) : folder_ / id / kRecordFile;
     std::error_code absent;
     // An exported record's folder holds only its artifacts.
-    if (fs::exists(file, absent) || !fs::exists(exported_file(folder_, id), absent)) visit(file);
+    if (!fs::exists(exported_file(folder_, id), absent) || fs::exists(file, absent)) visit(file);
     return true;
   });
   if (!whole) throw_errno("cannot read " + folder_.string());

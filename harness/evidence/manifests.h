@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <vector>
 
 #include "harness/evidence/archive.h"
@@ -11,5 +13,14 @@ namespace ikbench::evidence {
 /// only at the start of other records, so just after a fleet has written it is quicker than the
 /// index.
 std::vector<Entry> scan_manifests(const Archive& archive);
+
+/// Scans each archive only once.
+class ManifestScans {
+ public:
+  const std::vector<Entry>& of(const Archive& archive);
+
+ private:
+  std::map<std::filesystem::path, std::vector<Entry>> scans_;
+};
 
 }  // namespace ikbench::evidence

@@ -6,13 +6,18 @@
 #include <future>
 #include <thread>
 
-namespace ikbench::analysis {
+namespace ikbench {
 
-/// Gives `take` each of make(0) to make(count - 1), in order, while the next few are made on other
-/// threads. Reading a run is mostly parsing and hashing.
+/// Enough to keep the CPUs busy, with work such as parsing and hashing.
+inline std::size_t computing_threads() {
+  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, 8) + 1;
+}
+
+/// Gives `take` each of make(0) to make(count - 1), in order, while the next `ahead` are made on
+/// other threads.
 template <typename Make, typename Take>
-void make_ahead(std::size_t count, const Make& make, const Take& take) {
-  const std::size_t ahead = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, 8) + 1;
+void make_ahead(std::size_t count, const Make& make, const Take& take,
+                std::size_t ahead = computing_threads()) {
   std::deque<std::future<decltype(make(count))>> pending;
   for (std::size_t started = 0, taken = 0; taken < count; ++taken) {
     for (; started < count && pending.size() < ahead; ++started)
@@ -22,4 +27,4 @@ void make_ahead(std::size_t count, const Make& make, const Take& take) {
   }
 }
 
-}  // namespace ikbench::analysis
+}  // namespace ikbench
