@@ -1,5 +1,10 @@
 # Stand-ins for the vendors' libraries. Each is in a folder of its own, under the real one's name,
 # for a test to put on LD_LIBRARY_PATH. They share one simulated machine.
+
+# Like the real ones, they declare their types apart from ours, and plain programs load them.
+add_compile_options(-fno-sanitize=address,undefined)
+add_link_options(-fno-sanitize=address,undefined)
+
 add_library(fake_gpus SHARED machine.cpp memory.cpp stream.cpp)
 target_include_directories(fake_gpus PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fake_gpus PRIVATE Threads::Threads)
