@@ -16,7 +16,8 @@ constexpr std::int64_t kMostTokens = 1'000'000'000;
 /// The result lasts until the next call.
 Maybe parse(std::string_view json) {
   thread_local dom::parser parser;
-  return parser.parse(json.data(), json.size());
+  // simdjson hands an empty view's null pointer to memcpy.
+  return parser.parse(json.empty() ? "" : json.data(), json.size());
 }
 
 std::string_view text_of(const Maybe& value) {
