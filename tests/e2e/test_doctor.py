@@ -9,7 +9,6 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
-from driver import BUILD
 from fake_machine import Gpu, address_of, hide_real_gpus, install, sysfs_folder
 
 H100 = {"memory": 80 << 30, "earlier_errors": 0}
@@ -258,7 +257,10 @@ def test_a_tool_that_prints_nonsense_is_a_line_in_the_report(ikbench, script):
 
 def test_a_running_server_s_libraries_are_set_against_those_installed(ikbench):
     site = "env/lib/python3.11/site-packages"
-    library = (BUILD / "tests/fake_drivers/libfake_gpus.so").read_bytes()
+    # Any that Python can load will do.
+    library = Path(
+        re.search(r"/\S+/libm\.so\S*", Path("/proc/self/maps").read_text())[0]
+    ).read_bytes()
     loaded = [f"{site}/nvidia/cudnn/lib/libcudnn.so.9", "own/libcudnn_ops.so.9.3.0"]
     loaded += ["own/libnccl.so.2.20.5"]
     for name in [*loaded, "own/libcudnn_cnn.so.9.1.0", "conda/lib/libnccl.so.2.27.3"]:
