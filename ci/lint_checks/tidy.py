@@ -34,7 +34,9 @@ def describe(path: str | Path) -> str:
 
 def read_inputs(database: Path) -> dict[Path, set[str]]:
     """The files that each source reads. A source that cannot be scanned is left out."""
-    scan = run(SCAN, f"-compilation-database={database}", "-format=experimental-full", f"-j={JOBS}")
+    scan = run(
+        SCAN, f"-compilation-database={database}", "-format=experimental-full", "-j", str(JOBS)
+    )
     inputs: dict[Path, set[str]] = defaultdict(set)
     for unit in json.loads(scan.stdout or "{}").get("translation-units", []):
         for command in unit["commands"]:
