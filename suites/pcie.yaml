@@ -2,12 +2,14 @@
 name: pcie
 description: Copies to, from, within and between GPUs, against the link's own limit
 vars:
-  # A healthy link reaches 78-90%. This floor catches a lost generation, or half the lanes.
-  floor: 65%
+  # 65% of the link's limit from Gen4 on, and 50% before it. That catches a lost generation, or half
+  # the lanes. A share such as 80% may take its place.
+  floor: healthy_share
   # Name the link, as in `gen5 x16`, to fail a good card in a poor slot too.
   link: auto
   size: 256MiB
   backend: auto
+  watch: 5s # How long each link is watched for resent packets. Once one is, for up to a minute.
 
 defaults:
   warmup: 3
@@ -17,15 +19,16 @@ defaults:
 benchmarks:
   - name: pinned
     workload: device_copy
-    with: &copies {backend: "${backend}", device: all, link: "${link}"}
+    with: {backend: "${backend}", device: all, link: "${link}", watch: "${watch}"}
     matrix:
       direction: [h2d, d2h]
       size: ["${size}"]
+    timeout: 5min
 
   # Where the cost of a call gives way to the speed of the link.
   - name: sweep
     workload: device_copy
-    with: *copies
+    with: &copies {backend: "${backend}", device: all, link: "${link}"}
     matrix:
       direction: [h2d, d2h]
       size: {from: 4KiB, to: 16MiB, times: 16}
@@ -57,6 +60,7 @@ gates:
   - name: link is healthy
     benchmark: pinned
     check: bandwidth >= ${floor} * link_limit
+    if_applicable: true # A GPU that shares the host's memory has no link.
 
   # Not every device has these counters.
   - name: no throttling
@@ -69,8 +73,15 @@ gates:
     check: ecc_errors == 0
     optional: true
 
-  # The allowance of NVIDIA's DCGM diagnostics.
   - name: few packets are resent
     benchmark: pinned
-    check: replays <= 80
+    check: replay_rate <= replay_limit
+    optional: true
+
+  # Each case counts the whole machine's, so one verdict is enough.
+  - name: no GPU is lost
+    benchmark: pinned
+    where: {direction: d2h}
+    any: device
+    check: lost_gpus == 0
     optional: true

@@ -5,10 +5,12 @@ description: Whether a machine is fit for work, by its own limits and beside its
 vars:
   # With these defaults a machine is held to what it says of itself. A file in configs/ says what it
   # should be.
-  gpus: pci_gpu_count # Or a number, which also catches a GPU that has left the bus.
+  gpus: expected_gpu_count # Or a number, which also catches a GPU that has left the bus.
   gpu_memory: 1GiB
   link: auto # Or as in `gen5 x16`, to fail a good card in a poor slot too.
-  link_floor: 65% # Healthy links reach 78-90%. This catches a lost generation, or half the lanes.
+  link_floor: healthy_share # 65% from Gen4 on, and 50% before it. Or a share such as 80%.
+  nvlinks: 0 # How many of each GPU's NVLinks must be up.
+  ecc: 0 # 1 fails a GPU whose ECC is switched off.
   host_floor: 1GB/s
   peer_floor: 1GB/s
   memory_floor: 1GB/s
@@ -21,6 +23,8 @@ vars:
   lenient: true # It may have no peers, or not tell its GPUs' memory.
   backend: auto
   size: 256MiB
+  watch: 5s # How long each PCIe link is watched for resent packets. Once one is, for up to a minute.
+  peer_watch: 1s # How long each pair of GPUs is watched for errors.
   path: /var/tmp # A folder on the disk to measure.
   file_size: 2GiB
   duration: 5s
@@ -51,21 +55,22 @@ benchmarks:
     name: pcie
     tags: [short]
     workload: device_copy
-    with: &devices {backend: "${backend}", device: all, link: "${link}", size: "${size}"}
+    with: &devices {backend: "${backend}", device: all, link: "${link}", size: "${size}", watch: "${watch}"}
     matrix:
       direction: [h2d, d2h]
     warmup: 3
     samples: 11
+    timeout: 5min
 
   - <<: *copies
     name: all_at_once
     tags: []
-    with: {<<: *devices, contend: all}
+    with: {<<: *devices, contend: all, watch: 0s}
 
   - <<: *copies
     name: peers
     tags: []
-    with: {<<: *devices, direction: peer, peer: all}
+    with: {<<: *devices, direction: peer, peer: all, watch: "${peer_watch}"}
     matrix: {}
 
   - name: pinning
@@ -78,21 +83,28 @@ benchmarks:
 
 gates:
   - {name: every GPU is there, benchmark: inventory, check: "gpu_count >= ${gpus}"}
-  - {name: GPU memory is whole, benchmark: health, check: "memory >= ${gpu_memory}", optional: "${lenient}"}
+  - {name: GPU memory is whole, benchmark: health, check: "memory >= ${gpu_memory}", optional: "${lenient}", if_applicable: true}
   - {name: memory reaches its floor, benchmark: memory, check: "bandwidth >= ${memory_floor}"}
-  - {name: link is healthy, benchmark: pcie, check: "bandwidth >= ${link_floor} * link_limit", optional: "${may_lack_gpus}"}
+  - {name: link is healthy, benchmark: pcie, check: "bandwidth >= ${link_floor} * link_limit", optional: "${may_lack_gpus}", if_applicable: true}
   - {name: link reaches its floor, benchmark: pcie, check: "bandwidth >= ${host_floor}", optional: "${may_lack_gpus}"}
-  - {name: peers reach their floor, benchmark: peers, check: "bandwidth >= ${peer_floor}", optional: "${lenient}"}
+  - {name: peers reach their floor, benchmark: peers, check: "bandwidth >= ${peer_floor}", optional: "${lenient}", if_applicable: true}
   - {name: memory can be pinned, benchmark: pinning, check: "pinnable >= ${pinnable}", optional: "${may_lack_gpus}"}
   - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}"}
 
-  # Not every device has these counters. 80 replays are what NVIDIA's DCGM diagnostics allow.
+  # Not every device has these counters. The limits on errors are those of NVIDIA's DCGM.
+  - {name: no GPU is lost, benchmark: inventory, check: lost_gpus == 0, optional: true}
+  - {name: ECC is as required, benchmark: health, check: "ecc_enabled >= ${ecc}", optional: true}
   - {name: no uncorrected errors, benchmark: health, check: ecc_uncorrected == 0, optional: true}
   - {name: no remap is pending, benchmark: health, check: remap_pending == 0, optional: true}
   - {name: no remap has failed, benchmark: health, check: remap_failed == 0, optional: true}
   - {name: no throttling, benchmark: pcie, check: throttled == 0, optional: true}
   - {name: no errors under load, benchmark: pcie, check: ecc_errors == 0, optional: true}
-  - {name: few packets are resent, benchmark: pcie, check: replays <= 80, optional: true}
+  - {name: few packets are resent, benchmark: pcie, check: replay_rate <= replay_limit, optional: true}
+  - {name: no NVLink is down, benchmark: health, check: nvlinks_down == 0, optional: true}
+  - {name: enough NVLinks are up, benchmark: health, check: "nvlinks_up >= ${nvlinks}", optional: true}
+  - {name: no link between GPUs has failed, benchmark: health, check: fabric_failures == 0, optional: true}
+  - {name: no errors between GPUs, benchmark: peers, check: fabric_errors == 0, optional: true}
+  - {name: few CRC errors between GPUs, benchmark: peers, check: fabric_crc_rate < 100/s, optional: true}
 
   # Within a machine, which may have too few GPUs to tell.
   - name: link keeps up with other GPUs
@@ -114,6 +126,7 @@ gates:
     benchmark: health
     outlier: {metric: memory, across: node, tolerance: 2%}
     optional: ${lenient}
+    if_applicable: true
 
   - name: memory is as on other nodes
     benchmark: inventory
@@ -137,6 +150,7 @@ gates:
     benchmark: peers
     outlier: {metric: bandwidth, across: node, tolerance: "${tolerance}"}
     optional: ${lenient}
+    if_applicable: true
 
   - name: disk keeps up with other nodes
     benchmark: disk

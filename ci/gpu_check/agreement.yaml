@@ -23,22 +23,22 @@ gates:
   - name: h2d is not below plain CUDA
     benchmark: beside_plain
     where: {direction: h2d}
-    check: copy_rate >= 95% * ${plain_h2d}
+    check: copy_rate >= 98% * ${plain_h2d}
 
   - name: h2d is not above plain CUDA
     benchmark: beside_plain
     where: {direction: h2d}
-    check: copy_rate <= 105% * ${plain_h2d}
+    check: copy_rate <= 102% * ${plain_h2d}
 
   - name: d2h is not below plain CUDA
     benchmark: beside_plain
     where: {direction: d2h}
-    check: copy_rate >= 95% * ${plain_d2h}
+    check: copy_rate >= 98% * ${plain_d2h}
 
   - name: d2h is not above plain CUDA
     benchmark: beside_plain
     where: {direction: d2h}
-    check: copy_rate <= 105% * ${plain_d2h}
+    check: copy_rate <= 102% * ${plain_d2h}
 
   - name: d2d is not below plain CUDA
     benchmark: beside_plain

@@ -19,7 +19,8 @@ MetricReport read_metric(const Value& entry, const Value& rows) {
                       .headline = entry["headline"] == Value(true),
                       .limit = entry["limit"].text_or_none().value_or(""),
                       .label = entry["label"].text_or_none().value_or(""),
-                      .missing = entry["missing"].text_or_none().value_or("")};
+                      .missing = entry["missing"].text_or_none().value_or(""),
+                      .applies = entry["applies"] != Value(false)};
   for (const Value& row : rows.list()) {
     if (row["name"].text() != metric.name) continue;
     metric.unit = row["unit"].text();
@@ -44,6 +45,7 @@ CaseReport read_case(const Value& record, const Plan& plan) {
                     .axes = planned.axes,
                     .status = status_named(data["status"].text()),
                     .reason = data["reason"].text_or_none().value_or(""),
+                    .applies = data["applies"] != Value(false),
                     .evidence_id = record["evidence_id"].text(),
                     .subject = data["subject"].text(),
                     .duration = Seconds(data["duration"].number()),
@@ -58,6 +60,10 @@ CaseReport read_case(const Value& record, const Plan& plan) {
   }
   for (const Value& entry : data["metrics"].list())
     report.metrics.push_back(read_metric(entry, record["metrics"]));
+  for (const Value& doubt : items_of(data["doubts"])) {
+    report.doubts.push_back(
+        {doubt["metric"].text(), verdict_named(doubt["voids"].text()), doubt["reason"].text()});
+  }
   for (const Value& check : data["checks"].list()) {
     report.checks.push_back(
         {check["name"].text(), verdict_named(check["verdict"].text()), check["reason"].text()});

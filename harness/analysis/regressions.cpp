@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/gates/regression.h"
 
@@ -75,7 +76,10 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
   const std::optional<std::string> gap =
       find_gap(report, "the case", regression.metric, regression.statistic, name);
   const bool has_run = report != nullptr && report->status == Status::Ok;
-  if (has_run && comparison == nullptr) {
+  if (auto waiver = find_waiver(report, regression.metric); waiver && gate.if_applicable) {
+    verdict.reason = std::move(*waiver);
+    verdict.optional = true;
+  } else if (has_run && comparison == nullptr) {
     verdict.reason = "there is no baseline: give --baseline, or the benchmark `variants`";
   } else if (has_run && comparison->kind == Kind::Inapplicable) {
     verdict.reason = comparison->reason;
@@ -90,6 +94,7 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
     verdict.reason = std::move(judgement.reason);
     verdict.margin = judgement.margin;
     verdict.change = judgement.change;
+    apply_doubts(doubts_about(report, regression.metric), verdict.verdict, verdict.reason);
   }
 }
 

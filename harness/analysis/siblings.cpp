@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/core/conditions.h"
 #include "harness/core/json.h"
@@ -13,8 +14,11 @@ namespace ikbench::analysis {
 void Siblings::add(const PlannedGate& gate, const CaseReport* report, const std::string& kin,
                    GateReport verdict) {
   const Outlier& outlier = *gate.outlier;
-  if (auto gap = find_gap(report, "the case", outlier.metric, outlier.statistic,
-                          metric_key(outlier.metric, outlier.statistic))) {
+  if (auto waiver = find_waiver(report, outlier.metric); waiver && gate.if_applicable) {
+    verdict.reason = std::move(*waiver);
+    verdict.optional = true;
+  } else if (auto gap = find_gap(report, "the case", outlier.metric, outlier.statistic,
+                                 metric_key(outlier.metric, outlier.statistic))) {
     verdict.reason = std::move(*gap);
   } else {
     const MetricReport& metric = *report->metric(outlier.metric);
@@ -27,6 +31,8 @@ void Siblings::add(const PlannedGate& gate, const CaseReport* report, const std:
     family.values.push_back(metric.figure(outlier.statistic)->value);
     family.places.push_back(verdicts_.size());
     verdict.reason = join(report->findings, "; ");
+    if (auto doubts = doubts_about(report, outlier.metric); !doubts.empty())
+      doubts_[verdicts_.size()] = std::move(doubts);
   }
   verdicts_.push_back(std::move(verdict));
 }
@@ -61,6 +67,8 @@ void Siblings::judge(const Family& family) {
     verdict.reason = std::move(judgement.reason);
     verdict.margin = judgement.margin;
     verdict.change = judgement.change;
+    if (const auto doubts = doubts_.find(family.places[i]); doubts != doubts_.end())
+      apply_doubts(doubts->second, verdict.verdict, verdict.reason);
   }
 }
 

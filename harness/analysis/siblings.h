@@ -35,6 +35,8 @@ class Siblings {
   /// By all else that must be equal, and then by the model of GPU.
   std::map<std::string, std::map<std::string, Family>> clans_;
   std::vector<GateReport> verdicts_;
+  /// By place in `verdicts_`, for the few that have any.
+  std::map<std::size_t, std::vector<Doubt>> doubts_;
 };
 
 }  // namespace ikbench::analysis

@@ -6,6 +6,7 @@
 #include <optional>
 #include <tuple>
 
+#include "harness/analysis/doubts.h"
 #include "harness/analysis/regressions.h"
 #include "harness/analysis/siblings.h"
 #include "harness/core/text.h"
@@ -31,8 +32,8 @@ std::optional<std::string> find_gap(const Check& check, const Operand& operand,
                             check.name_of(operand));
 }
 
-gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, const Plan& plan,
-                            const Finished& finished) {
+gates::Judgement judge_figures(const PlannedGate& gate, const Binding& binding, const Plan& plan,
+                               const Finished& finished) {
   for (const Operand& operand : gate.check.operands()) {
     if (auto gap = find_gap(gate.check, operand, binding, plan, finished))
       return {Verdict::NotRun, std::move(*gap)};
@@ -44,6 +45,19 @@ gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, con
   const CaseReport* own = finished[*binding.front()];
   if (judgement.verdict != Verdict::Pass && own != nullptr && !own->findings.empty()) {
     judgement.reason += "; " + join(own->findings, "; ");
+  }
+  return judgement;
+}
+
+gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, const Plan& plan,
+                            const Finished& finished) {
+  gates::Judgement judgement = judge_figures(gate, binding, plan, finished);
+  for (const Operand& operand : gate.check.operands()) {
+    const std::optional<std::size_t> index = binding[operand.source];
+    const CaseReport* source = index ? finished[*index] : nullptr;
+    if (auto waiver = find_waiver(source, operand.metric); waiver && gate.if_applicable)
+      return {.reason = std::move(*waiver), .is_waived = true};
+    apply_doubts(doubts_about(source, operand.metric), judgement.verdict, judgement.reason);
   }
   return judgement;
 }
@@ -77,6 +91,7 @@ GateReport judge_group(const PlannedGate& gate, const std::vector<Binding>& grou
   report.verdict = best->verdict;
   report.reason = best->reason;
   report.margin = best->margin;
+  report.optional = report.optional || best->is_waived;
   const auto axis = std::ranges::find(best_case->axes, gate.any, &Coordinate::first);
   if (axis != best_case->axes.end() && best->verdict != Verdict::NotRun) {
     report.reason = fmt::format("the best of {} is {}:{}: {}", group.size(), axis->first,

@@ -30,6 +30,8 @@ struct MetricReport {
   std::string label;
   /// Why there are no figures.
   std::string missing;
+  /// See Missing::applies.
+  bool applies = true;
   /// The value of an exact metric or an estimate stands under Median.
   std::map<Statistic, Figure> figures;
 
@@ -45,6 +47,8 @@ struct CaseReport {
   std::vector<Coordinate> axes;
   Status status = Status::Ok;
   std::string reason;
+  /// False if it was skipped as Inapplicable.
+  bool applies = true;
   /// Absent if the record could not be written.
   std::optional<std::string> evidence_id;
   std::string subject;
@@ -53,6 +57,7 @@ struct CaseReport {
   std::vector<MetricReport> metrics;
   std::vector<std::string> limitations;
   std::vector<std::string> findings;
+  std::vector<Doubt> doubts;
   std::vector<CheckResult> checks;
   /// As its record has them.
   Value identity;

@@ -73,6 +73,7 @@ struct Discovery {
   /// Why there are no values.
   Status status = Status::Ok;
   std::string reason;
+  bool applies = true;
 };
 
 /// Those that case_id was given.
@@ -92,6 +93,7 @@ struct PlannedCase {
   /// Anything but Ok is settled already, since discovery found nothing to measure.
   Status status = Status::Ok;
   std::string reason;
+  bool applies = true;
 };
 
 /// For cases of a benchmark with variants.
@@ -135,6 +137,8 @@ struct PlannedGate {
   std::optional<Outlier> outlier;
   bool uses_intervals = true;
   bool optional = false;
+  /// It is waived where its case or a metric does not apply to the machine.
+  bool if_applicable = false;
   /// The axis along which one pass is enough.
   std::optional<std::string> any;
   /// One verdict each. Without `any`, a group is a single case.

@@ -17,6 +17,9 @@ namespace ikbench {
 /// Why a metric has no value.
 struct Missing {
   std::string reason;
+  /// False if a healthy machine of this kind has no such figure, as a GPU that shares the host's
+  /// memory has no link. A gate with `if_applicable` is then waived.
+  bool applies = true;
 };
 
 struct Exact {
@@ -46,6 +49,18 @@ struct Ceiling {
   std::string description;
 };
 
+/// Why a metric cannot settle a gate. A gate that uses it is UNPROVEN where it would have had the
+/// verdict `voids`: PASS if the figure may flatter, FAIL if it may wrong a healthy machine, and
+/// NOT RUN if it is missing until a setting is given.
+struct Doubt {
+  std::string metric;
+  Verdict voids = Verdict::Pass;
+  /// Names the setting that would settle it.
+  std::string reason;
+
+  bool operator==(const Doubt&) const = default;
+};
+
 /// A verdict of the workload's own, reported and counted like a gate.
 struct CheckResult {
   std::string name;
@@ -64,6 +79,7 @@ struct Result {
   /// By name. A declared metric that is left out is reported as missing.
   std::map<std::string, Reading> metrics;
   std::vector<Ceiling> ceilings;
+  std::vector<Doubt> doubts;
   /// The settings that were really used, as a map: the engine that `auto` chose, say.
   Value effective;
   /// The known parts of the record's identity, such as {gpu: {name: …}}.

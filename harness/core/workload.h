@@ -33,6 +33,13 @@ class Skip : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A skip that says nothing against the machine: a lone GPU has no peer. A gate with
+/// `if_applicable` is then waived.
+class Inapplicable : public Skip {
+ public:
+  using Skip::Skip;
+};
+
 /// A mistake in the parameters that their types alone do not show.
 struct Problem {
   /// The parameter, then the keys that lead into it.

@@ -1,7 +1,12 @@
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "harness/doctor/probes.h"
 #include "harness/platform/device/backend.h"
+#include "harness/platform/device/census.h"
+#include "harness/platform/device/cloud_wiring.h"
+#include "harness/platform/device/monitor.h"
 #include "harness/platform/device/nvml.h"
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/device/pci_tree.h"
@@ -24,7 +29,14 @@ void add_links(const std::vector<Hop>& hops, GpuFacts& facts) {
   const Hop* slowest = narrowest(hops, &Hop::current);
   facts.set("link", weakest != nullptr ? label_of(weakest->supported) : Value());
   facts.set("link_now", slowest != nullptr ? label_of(slowest->current) : Value());
-  facts.set("link_of_card", label_of(hops.front().lower_end_supports));
+  const auto own = std::ranges::find_if(
+      hops, [](const Hop& hop) { return hop.kind != platform::HopKind::Internal; });
+  facts.set("link_of_card", own != hops.end() ? label_of(own->lower_end_supports) : Value());
+  if (std::ranges::count(hops, platform::HopKind::Tunnel, &Hop::kind) > 0) {
+    facts.set("link_kind", Value(name_of(platform::HopKind::Tunnel)));
+  } else if (weakest != nullptr) {
+    facts.set("link_kind", Value(weakest->wiring ? "known wiring" : name_of(weakest->kind)));
+  }
 }
 
 bool loads(const char* library) {
@@ -57,7 +69,11 @@ Value probe_bus() {
     facts.set("vendor", Value(gpu.vendor));
     facts.set("pci_id", Value(gpu.id));
     facts.set("kernel_driver", Value(gpu.driver));
-    add_links(platform::hops_above(gpu.address), facts);
+    facts.set("integrated", Value(gpu.is_integrated));
+    facts.set("off_the_bus", Value(gpu.is_off_the_bus));
+    std::vector<Hop> hops = platform::hops_above(gpu.address);
+    platform::apply_known_wiring(hops.front());
+    add_links(hops, facts);
     if (gpu.vendor == "Intel") facts.set("level_zero", Value(loads("libze_loader.so.1")));
     gpus.push_back(facts.to_value());
   }
@@ -72,21 +88,15 @@ Value probe_nvml() {
     throw std::runtime_error(missing->reason);
   }
   Value::List gpus;
-  Value::List lost;
   Value::List routes;
   std::vector<std::string> addresses;
   for (const platform::Known<std::string>& each : std::get<1>(listed)) {
-    if (const auto* missing = std::get_if<Missing>(&each)) {
-      lost.emplace_back(missing->reason);
-      continue;
-    }
+    if (std::holds_alternative<Missing>(each)) continue;
     const auto& address = std::get<std::string>(each);
     const platform::NvmlDevice device(address);
     GpuFacts facts = device.facts();
     facts.set("pci_address", Value(address));
-    std::vector<Hop> hops = platform::hops_above(address);
-    device.correct(hops.front());
-    add_links(hops, facts);
+    add_links(platform::Monitor(address).hops(), facts);
     gpus.push_back(facts.to_value());
     for (const std::string& other : addresses) {
       routes.emplace_back(Value::Map{{"between", Value::List{other, address}},
@@ -97,7 +107,7 @@ Value probe_nvml() {
   return Value::Map{{"driver", platform::nvidia_driver_version()},
                     {"cuda", platform::nvidia_cuda_version()},
                     {"gpus", gpus},
-                    {"lost", lost},
+                    {"lost", platform::if_known(platform::nvidia_losses())},
                     {"routes", routes}};
 }
 
@@ -106,13 +116,23 @@ Value probe_backend(const std::string& key) {
   Value::List devices;
   for (const auto& device : backend.devices) {
     const platform::DeviceFacts& facts = device->facts();
-    devices.emplace_back(Value::Map{{"index", facts.index},
-                                    {"name", facts.name},
-                                    {"pci_address", facts.pci_address},
-                                    {"is_cpu", facts.attachment == platform::Attachment::Cpu}});
+    devices.emplace_back(
+        Value::Map{{"index", facts.index},
+                   {"name", facts.name},
+                   {"pci_address", facts.pci_address},
+                   {"memory", facts.memory_bytes},
+                   {"shares_memory", facts.attachment == platform::Attachment::Integrated},
+                   {"is_cpu", facts.attachment == platform::Attachment::Cpu}});
   }
-  return Value::Map{
-      {"library", backend.library}, {"version", backend.version}, {"devices", std::move(devices)}};
+  Value withheld = Value::Map();
+  for (const platform::PciGpu& gpu : platform::pci_gpus()) {
+    if (key == "opencl" || gpu.vendor != (key == "cuda" ? "NVIDIA" : "AMD")) continue;
+    withheld.set(gpu.address, platform::why_withheld(gpu, backend.cards().size()));
+  }
+  return Value::Map{{"library", backend.library},
+                    {"version", backend.version},
+                    {"devices", std::move(devices)},
+                    {"withheld", std::move(withheld)}};
 }
 
 }  // namespace ikbench::doctor

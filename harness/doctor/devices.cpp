@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "harness/core/text.h"
+#include "harness/platform/device/census.h"
 #include "harness/platform/device/gpu_facts.h"
 
 namespace ikbench::doctor {
@@ -51,7 +52,10 @@ class Census {
         if (device["is_cpu"].boolean()) continue;
         Gpu& gpu = find(device["pci_address"],
                         *vendor != '\0' ? vendor : vendor_by_name(device["name"].text()), backend);
-        gpu.numbers.set(backend, device["index"]);
+        if (gpu.numbers[backend].is_null()) gpu.numbers.set(backend, device["index"]);
+        if (device["shares_memory"].boolean()) gpu.facts.set("shares_memory", Value(true));
+        if (gpu.facts["memory"].is_null() && gpu.facts["mig"] != Value(true))
+          gpu.facts.set("memory", device["memory"]);
         if (gpu.facts["name"].is_null()) gpu.facts.set("name", device["name"]);
       }
     }
@@ -88,25 +92,6 @@ struct State {
   std::string fix;
 };
 
-/// The variable that explains why no more than `shown` of the vendor's GPUs are shown.
-std::optional<std::string> hiding_variable(const std::string& vendor, std::ptrdiff_t shown) {
-  for (const auto& [name, vendors] : {std::pair("CUDA_VISIBLE_DEVICES", "NVIDIA AMD"),
-                                      {"HIP_VISIBLE_DEVICES", "AMD"},
-                                      {"ROCR_VISIBLE_DEVICES", "AMD"},
-                                      {"ZE_AFFINITY_MASK", "Intel"}}) {
-    const char* value = std::getenv(name);
-    if (value == nullptr || std::string_view(vendors).find(vendor) == std::string::npos) continue;
-    // The list ends at the first entry that is no device, such as -1.
-    const std::vector<std::string> entries = split(value, ',');
-    const auto end = std::ranges::find_if(entries, [](const std::string& entry) {
-      return entry.empty() ||
-             !(is_digit(entry.front()) || entry.starts_with("GPU-") || entry.starts_with("MIG-"));
-    });
-    if (end - entries.begin() <= shown) return name;
-  }
-  return std::nullopt;
-}
-
 std::string fix_for(const Gpu& gpu, const std::string& cause, const Answers& answers) {
   const auto says = [&](const char* words) { return cause.find(words) != cause.npos; };
   for (const Value& node : items_of(answers.at("bus").facts["nodes"])) {
@@ -132,15 +117,22 @@ std::string fix_for(const Gpu& gpu, const std::string& cause, const Answers& ans
 
 /// Why a driver that works does not show this GPU, if that is on purpose.
 std::optional<std::string> excuse_for(const Gpu& gpu, const std::vector<Gpu>& all,
-                                      const Answers& answers) {
+                                      const Value& backend, const Answers& answers) {
   const auto shown = std::ranges::count_if(all, [&](const Gpu& other) {
     return other.vendor() == gpu.vendor() && !other.numbers.map().empty();
   });
   if (gpu.vendor() == "NVIDIA" && shown == 0 && answers.at("nvml").failed) return std::nullopt;
-  if (const auto variable = hiding_variable(gpu.vendor(), shown)) return *variable + " is set";
+  const auto devices =
+      std::max(static_cast<std::size_t>(shown), items_of(backend["devices"]).size());
+  if (const auto variable = platform::hiding_variable(gpu.vendor(), devices))
+    return *variable + " is set";
+  const std::string address = gpu.facts["pci_address"].text_or_none().value_or("");
+  if (const Value& reason = backend["withheld"][address]; reason.is_text()) return reason.text();
   if (shown == 0) return std::nullopt;
-  // CUDA shows a process only one of a machine's MIG instances.
-  if (gpu.facts["mig"] == Value(true)) return "it is divided by MIG";
+  // Once it shows a MIG instance, CUDA shows no whole GPU, and may show no other instance.
+  const auto is_divided = [](const Gpu& each) { return each.facts["mig"] == Value(true); };
+  if (gpu.is_managed && std::ranges::any_of(all, is_divided))
+    return is_divided(gpu) ? "it is divided by MIG" : "CUDA shows a MIG instance instead";
   const bool shares = answers.at("platform").facts["container"] == Value(true) ||
                       std::getenv("SLURM_JOB_ID") != nullptr;
   if (shares && !gpu.is_managed && items_of(nvidia_facts(answers)["lost"]).empty())
@@ -151,6 +143,8 @@ std::optional<std::string> excuse_for(const Gpu& gpu, const std::vector<Gpu>& al
 State state_of(const Gpu& gpu, const std::vector<Gpu>& all, const Answers& answers) {
   if (gpu.facts["compute_mode"] == Value("prohibited"))
     return {"unusable", "its compute mode is prohibited", "run `nvidia-smi -c DEFAULT`"};
+  if (gpu.facts["off_the_bus"] == Value(true))
+    return {"unusable", "it has fallen off the bus", "look for the driver's messages in `dmesg`"};
   const std::string vendor = gpu.vendor();
   const char* key = vendor == "NVIDIA" ? "cuda" : vendor == "AMD" ? "hip" : "opencl";
   const Answer& backend = answers.at(fmt::format("backend {}", key));
@@ -166,11 +160,12 @@ State state_of(const Gpu& gpu, const std::vector<Gpu>& all, const Answers& answe
     cause += driver.is_null() ? "; no kernel driver is bound to it" : "; nouveau drives it";
   } else if (!backend.failed && cause.find("not installed") == cause.npos &&
              cause.find("stub") == cause.npos) {
-    if (const auto excuse = excuse_for(gpu, all, answers)) return {"withheld", *excuse};
+    if (const auto excuse = excuse_for(gpu, all, backend.facts, answers))
+      return {"withheld", *excuse};
   }
   // Most desktop processors have one, and nobody means to compute on it.
-  if (vendor == "Intel" && gpu.facts["pci_address"] == Value("0000:00:02.0"))
-    return {"withheld", "it is the processor's own display, and has no OpenCL driver",
+  if (gpu.facts["integrated"] == Value(true))
+    return {"withheld", "it is the processor's own graphics, and no runtime shows it",
             fix_for(gpu, cause, answers)};
   return {"unusable", cause, fix_for(gpu, cause, answers)};
 }

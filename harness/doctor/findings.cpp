@@ -55,7 +55,9 @@ void judge_link(const Value& device, const std::string& subject, Findings& findi
   const auto supported = link("link");
   const auto card = link("link_of_card");
   const auto now = link("link_now");
-  if (supported && card && supported->rate() < card->rate()) {
+  if (device["shares_memory"] == Value(true) || device["virtualisation"] == Value("vGPU")) return;
+  if (supported && card && supported->rate() < card->rate() &&
+      device["link_kind"] != Value("known wiring")) {
     findings.add(Level::Warning,
                  fmt::format("the card supports {}, but its way to the CPU only {}", card->label(),
                              supported->label()),
@@ -79,6 +81,12 @@ void judge_device(const Value& device, bool trusts_links, Findings& findings) {
   for (const std::string& ailment : platform::ailments_in(platform::GpuFacts::from_value(device)))
     findings.add(Level::Warning, ailment, "", subject);
   if (device["state"] != Value("usable")) return;
+  if (is_set(device["confidential"])) {
+    findings.add(
+        Level::Warning,
+        "confidential computing is on, so copies to and from the host are encrypted and slow", "",
+        subject);
+  }
   if (trusts_links) judge_link(device, subject, findings);
   if (device["processes"].number_or_none() > 0 || device["utilisation"].number_or_none() > 0.1)
     findings.add(Level::Noise, "other work is using the GPU", "stop it while you measure", subject);
@@ -109,8 +117,7 @@ void judge_probes(const Value& report, const Answers& answers, Findings& finding
   }
   if (const Value& lost = answers.at("nvml").facts["lost"]; lost.is_list()) {
     for (const std::string& reason : lost.texts()) {
-      findings.add(Level::Problem, "NVIDIA's driver counts a GPU that it cannot reach: " + reason,
-                   "look for Xid messages in `dmesg`");
+      findings.add(Level::Problem, reason, "look for Xid messages in `dmesg`");
     }
   }
   if (report["devices"].list().empty() && !report["device_nodes"].list().empty()) {
@@ -186,6 +193,11 @@ void judge_platform(const Value& platform, Findings& findings) {
     findings.add(Level::Warning,
                  "this is WSL2: link figures are unreliable, pinned memory may be capped, and "
                  "unified memory cannot be oversubscribed");
+  }
+  if (is_set(platform["gvisor"])) {
+    findings.add(Level::Warning,
+                 "this is gVisor: it hides the PCI bus and the NUMA nodes, so host memory may be "
+                 "far from a GPU");
   }
   if (!is_set(platform["optimised"])) {
     findings.add(Level::Noise, "this is a debug build, so ikbench's own loops run slowly",

@@ -6,6 +6,7 @@
 
 #include "harness/core/text.h"
 #include "harness/doctor/probes.h"
+#include "harness/platform/device/locality.h"
 #include "harness/platform/host.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/system_files.h"
@@ -92,6 +93,7 @@ Value probe_platform() {
                     {"container", host.container},
                     {"virtual", flags.find("hypervisor") != flags.npos},
                     {"wsl2", to_lower(host.kernel).find("microsoft") != std::string::npos},
+                    {"gvisor", platform::is_under_gvisor()},
                     {"optimised", platform::is_optimised_build()},
                     {"simulated", platform::system_is_simulated()}};
 }

@@ -99,7 +99,7 @@ Rows platform_rows(const Value& facts) {
   }
   return {{"system", joined({show("", facts["os"]), named(facts, {"kernel"}),
                              show("", facts["architecture"]), show("", facts["libc"])})},
-          {"inside", named(facts, {"container", "virtual", "wsl2"})},
+          {"inside", named(facts, {"container", "virtual", "wsl2", "gvisor"})},
           {"CPU", joined({show("", facts["cpu"]),
                           named(facts, {"cpu_count", "cpu_quota", "governor", "load"})})},
           {"caches", joined({show("caches", facts["caches"]), named(facts, {"last_level_cache"})})},
@@ -121,15 +121,16 @@ std::string device_section(const Value& device) {
        {"card", named(device, {"vendor", "pci_id", "kernel_driver", "compute_capability",
                                "numa_node", "level_zero"})},
        {"memory", joined({show("memory", device["memory"]),
-                          named(device, {"memory_free", "memory_reserved"})})},
-       {"link",
-        joined({show("", device["link"]), named(device, {"link_now", "link_of_card", "replays"})})},
-       {"state", named(device, {"p_state", "persistence", "compute_mode", "mig", "processes",
-                                "utilisation"})},
+                          named(device, {"memory_free", "memory_reserved", "shares_memory"})})},
+       {"link", joined({show("", device["link"]),
+                        named(device, {"link_kind", "link_now", "link_of_card", "replays"})})},
+       {"state", named(device, {"p_state", "persistence", "compute_mode", "mig", "partition",
+                                "virtualisation", "confidential", "processes", "utilisation"})},
        {"speed", named(device, {"clock", "max_clock", "memory_clock", "clocks", "power_limit",
                                 "temperature", "throttled"})},
-       {"health", named(device, {"ecc_corrected", "ecc_uncorrected", "remapped_rows",
-                                 "remap_pending", "remap_failed"})},
+       {"health", named(device, {"ecc_enabled", "ecc_corrected", "ecc_uncorrected", "remapped_rows",
+                                 "remap_pending", "remap_failed", "nvlinks_up", "nvlinks_down",
+                                 "fabric_failures"})},
        {"unknown", join(unknown, ", ")}});
 }
 

@@ -20,6 +20,8 @@ struct Judgement {
   double slack = 0;
   /// For a regression or an outlier.
   std::optional<Figure> change;
+  /// It is NOT RUN because it does not apply, which does not count against the run.
+  bool is_waived = false;
 };
 
 /// Judges a check whose every operand has a figure. Intervals combine by interval arithmetic.

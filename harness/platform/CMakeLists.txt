@@ -1,6 +1,7 @@
 ikbench_layer(platform
   SOURCES host.cpp mapping.cpp memory_budget.cpp system_files.cpp topology.cpp
-          device/backend.cpp device/cuda_backend.cpp device/gpu_facts.cpp device/hip_backend.cpp
+          device/backend.cpp device/census.cpp device/cloud_wiring.cpp device/cuda_backend.cpp
+          device/gpu_facts.cpp device/hip_backend.cpp device/nvml_fabric.cpp
           device/locality.cpp device/monitor.cpp device/nvml.cpp device/nvml_facts.cpp
           device/nvml_library.cpp device/opencl_backend.cpp device/pci_gpus.cpp device/pci_tree.cpp
           device/pcie_link.cpp device/selection.cpp device/shared_library.cpp

@@ -57,7 +57,10 @@ Value describe_metric(const MetricSpec& spec, const Reading& reading) {
       {"name", spec.name}, {"kind", name_of(spec.kind)}, {"better", name_of(spec.better)}};
   if (spec.headline) entry.set("headline", true);
   if (!spec.limit.empty()) entry.set("limit", spec.limit);
-  if (const auto* missing = std::get_if<Missing>(&reading)) entry.set("missing", missing->reason);
+  if (const auto* missing = std::get_if<Missing>(&reading)) {
+    entry.set("missing", missing->reason);
+    if (!missing->applies) entry.set("applies", false);
+  }
   if (const auto* samples = std::get_if<Samples>(&reading)) entry.set("samples", *samples);
   if (const auto* many = std::get_if<Distribution>(&reading))
     entry.set("distribution", many->to_value());
@@ -140,6 +143,11 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
     checks.emplace_back(Value::Map{
         {"name", check.name}, {"verdict", name_of(check.verdict)}, {"reason", check.reason}});
   }
+  Value::List doubts;
+  for (const Doubt& doubt : result.doubts) {
+    doubts.emplace_back(Value::Map{
+        {"metric", doubt.metric}, {"voids", name_of(doubt.voids)}, {"reason", doubt.reason}});
+  }
   Value& data = draft.data;
   data.set("case", planned.id);
   data.set("index", heading.index);
@@ -147,6 +155,7 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
   data.set("workload", heading.declaration.name);
   data.set("status", name_of(measurement.status));
   data.set("reason", ok ? Value() : measurement.reason);
+  if (!measurement.applies) data.set("applies", false);
   data.set("subject", result.subject);
   data.set("duration", Seconds(measurement.ended - measurement.started).count());
   data.set("seed", measurement.seed);
@@ -156,6 +165,7 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
   data.set("sampling", measurement.sampling);
   data.set("metrics", std::move(metrics));
   data.set("findings", result.findings);
+  if (!doubts.empty()) data.set("doubts", std::move(doubts));
   data.set("checks", std::move(checks));
   data.set("children", std::move(children));
   return draft;

@@ -17,6 +17,8 @@ namespace ikbench::runner {
 struct Measurement {
   Status status = Status::Ok;
   std::string reason;
+  /// False if it was skipped as Inapplicable.
+  bool applies = true;
   Result result;
   /// What the sampler did, for a looped case.
   Value sampling;

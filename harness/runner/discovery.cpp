@@ -18,7 +18,7 @@ Discovery discover(const Workload& workload, const std::string& parameter,
   } catch (const std::exception& error) {
     const auto* ended = dynamic_cast<const CaseEnded*>(&error);
     if (ended != nullptr && ended->status() == Status::Skipped)
-      return {{}, Status::Skipped, error.what()};
+      return {{}, Status::Skipped, error.what(), ended->applies()};
     return {{}, Status::Error, "discovering `" + parameter + "`: " + error.what()};
   }
 }

@@ -10,7 +10,7 @@ using Map = Value::Map;
 
 Value pack(const Reading& reading) {
   if (const auto* missing = std::get_if<Missing>(&reading))
-    return Map{{"missing", missing->reason}};
+    return Map{{"missing", missing->reason}, {"applies", missing->applies}};
   if (const auto* exact = std::get_if<Exact>(&reading)) {
     return Map{{"exact", exact->value}, {"label", exact->label}};
   }
@@ -23,7 +23,7 @@ Value pack(const Reading& reading) {
 
 Reading unpack_reading(const Value& packed) {
   const auto& [kind, value] = packed.map().at(0);
-  if (kind == "missing") return Missing{value.text()};
+  if (kind == "missing") return Missing{value.text(), packed["applies"].boolean()};
   if (kind == "exact") return Exact{value.number(), packed["label"].text()};
   if (kind == "estimate") {
     return Estimate{value.number(), packed["low"].number_or_none(),
@@ -70,6 +70,9 @@ Value pack(const Result& result) {
   List ceilings;
   for (const Ceiling& each : result.ceilings)
     ceilings.emplace_back(List{each.metric, each.value, each.description});
+  List doubts;
+  for (const Doubt& each : result.doubts)
+    doubts.emplace_back(List{each.metric, name_of(each.voids), each.reason});
   List checks;
   for (const CheckResult& each : result.checks)
     checks.emplace_back(List{each.name, name_of(each.verdict), each.reason});
@@ -80,6 +83,7 @@ Value pack(const Result& result) {
   for (const Result& child : result.children) children.push_back(pack(child));
   return Map{{"metrics", std::move(metrics)},
              {"ceilings", std::move(ceilings)},
+             {"doubts", std::move(doubts)},
              {"effective", result.effective},
              {"identity", result.identity},
              {"subject", result.subject},
@@ -105,6 +109,10 @@ Result unpack_result(const Value& packed) {
   for (const Value& each : packed["ceilings"].list()) {
     const List& parts = each.list();
     result.ceilings.push_back({parts.at(0).text(), parts.at(1).number(), parts.at(2).text()});
+  }
+  for (const Value& each : packed["doubts"].list()) {
+    const std::vector<std::string> parts = each.texts();
+    result.doubts.push_back({parts.at(0), verdict_named(parts.at(1)), parts.at(2)});
   }
   for (const Value& each : packed["checks"].list()) {
     const std::vector<std::string> parts = each.texts();

@@ -69,6 +69,12 @@ Result pool(std::vector<Result> results, const std::vector<MetricSpec>& metrics)
   for (const Result& result : results) {
     add_new(all.limitations, result.limitations);
     add_new(all.findings, result.findings);
+    for (const Doubt& doubt : result.doubts) {
+      const auto is_alike = [&](const Doubt& known) {
+        return known.metric == doubt.metric && known.voids == doubt.voids;
+      };
+      if (std::ranges::none_of(all.doubts, is_alike)) all.doubts.push_back(doubt);
+    }
     for (const CheckResult& check : result.checks) {
       const auto known = std::ranges::find(all.checks, check.name, &CheckResult::name);
       if (known == all.checks.end()) {

@@ -36,6 +36,7 @@ RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& it
       metrics(workload.metrics(context.parameters)),
       measurement{.status = planned.status,
                   .reason = planned.reason,
+                  .applies = planned.applies,
                   .seed = seed,
                   .started = std::chrono::system_clock::now()},
       written_(context.parameters),
@@ -115,6 +116,8 @@ void RunningCase::conclude(Result result) {
 void RunningCase::abandon(Status status, const std::string& reason) {
   measurement.status = status;
   measurement.reason = reason;
+  measurement.applies = true;
+  measurement.result.doubts.clear();
   measurement.result.metrics.clear();
   measurement.result.children.clear();
   measurement.result.checks.clear();

@@ -45,6 +45,7 @@ class RunningCase {
       if (is_ok()) steps();
     } catch (const CaseEnded& ended) {
       abandon(ended.status(), ended.what());
+      measurement.applies = ended.applies();
     } catch (const std::exception& error) {
       abandon(Status::Error, error.what());
     }

@@ -63,6 +63,7 @@ void vet(Result& result, const std::vector<MetricSpec>& declared) {
     vet_reading(spec_of(name), reading);
     refuse_negative(spec_of(name), reading);
   }
+  for (const Doubt& doubt : result.doubts) spec_of(doubt.metric);
   for (const Ceiling& ceiling : result.ceilings) {
     const std::string& unit = spec_of(ceiling.metric).unit;
     if (!result.metrics.contains(ceiling.metric)) continue;

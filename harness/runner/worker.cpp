@@ -89,6 +89,8 @@ Message Worker::call(const Value& request, const Deadline& deadline,
   Message reply = await_reply(deadline);
   if (const Value* reason = reply.body.find("skip"))
     throw CaseEnded(Status::Skipped, reason->text());
+  if (const Value* reason = reply.body.find("inapplicable"))
+    throw CaseEnded(Status::Skipped, reason->text(), false);
   if (const Value* reason = reply.body.find("error"))
     throw CaseEnded(Status::Error, reason->text());
   return reply;

@@ -15,12 +15,15 @@ namespace ikbench::runner {
 /// The case cannot go on: it is skipped, or an error.
 class CaseEnded : public std::runtime_error {
  public:
-  CaseEnded(Status status, const std::string& reason)
-      : std::runtime_error(reason), status_(status) {}
+  CaseEnded(Status status, const std::string& reason, bool applies = true)
+      : std::runtime_error(reason), status_(status), applies_(applies) {}
   Status status() const { return status_; }
+  /// False if the workload threw Inapplicable.
+  bool applies() const { return applies_; }
 
  private:
   Status status_;
+  bool applies_;
 };
 
 /// A signal asked us to stop. Not a std::exception, so that nothing takes it for a case's error.

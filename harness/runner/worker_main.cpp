@@ -45,6 +45,8 @@ class Server {
       slot_ = &slots_[request->body["slot"].number_or_none().value_or(0)];
       try {
         answer(*request);
+      } catch (const Inapplicable& skip) {
+        end_case("inapplicable", skip.what());
       } catch (const Skip& skip) {
         end_case("skip", skip.what());
       } catch (const std::bad_alloc&) {

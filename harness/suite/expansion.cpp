@@ -252,6 +252,7 @@ std::vector<PlannedCase> spread(const Benchmark& benchmark, PlannedCase planned,
     planned.status = discovery.status == Status::Ok ? Status::Skipped : discovery.status;
     planned.reason =
         discovery.reason.empty() ? "this machine has no " + spec.name : discovery.reason;
+    planned.applies = discovery.applies;
     place(planned, spec.name, kDiscover);
     return {std::move(planned)};
   }

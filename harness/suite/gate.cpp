@@ -30,6 +30,10 @@ void read_options(const Node& node, Scope& scope, PlannedGate& planned, Complain
       planned.optional = as_boolean(*value, "optional");
   });
   complaints.attempt([&] {
+    if (const NodePtr value = scope.resolve(node.find("if_applicable")))
+      planned.if_applicable = as_boolean(*value, "if_applicable");
+  });
+  complaints.attempt([&] {
     if (const NodePtr value = scope.resolve(node.find("confidence")))
       planned.uses_intervals = read_confidence(*value);
   });

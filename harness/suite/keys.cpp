@@ -75,6 +75,8 @@ constexpr Key kGate[] = {
      R"({"anyOf": [{"enum": ["95%", "none"]}, {"$ref": "#/definitions/variable"}]})"},
     {"optional", "Keeps NOT RUN out of the exit code.",
      R"({"anyOf": [{"type": "boolean"}, {"$ref": "#/definitions/variable"}]})"},
+    {"if_applicable", "Waives the gate where its case or a metric does not apply to the machine.",
+     R"({"anyOf": [{"type": "boolean"}, {"$ref": "#/definitions/variable"}]})"},
     {"regression", "How much worse than the first variant, or than --baseline, a metric may be.",
      R"({"anyOf": [{"$ref": "#/definitions/regression"}, {"$ref": "#/definitions/variable"}]})"},
     {"outlier", "How much worse than the median of its siblings a metric may be.",

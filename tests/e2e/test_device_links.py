@@ -133,7 +133,7 @@ def test_without_nvml_a_fast_peer_copy_is_not_held_to_pcie(ikbench):
 
 @pytest.mark.parametrize(
     ("backend", "attachment"),
-    [("cuda", "coherent"), ("cuda", "integrated"), ("hip", "integrated"), ("opencl", "integrated")],
+    [("cuda", "integrated"), ("hip", "integrated"), ("opencl", "integrated")],
 )
 def test_a_gpu_that_is_not_behind_pcie_may_be_faster_than_pcie(ikbench, backend, attachment):
     install(ikbench, Gpu(settings={"attachment": attachment, "rate": 346e9}), backend=backend)
@@ -141,6 +141,28 @@ def test_a_gpu_that_is_not_behind_pcie_may_be_faster_than_pcie(ikbench, backend,
     assert values(run.case)["bandwidth"] == reads(346e9)
     assert run.code == 3
     assert "not a PCIe link" in run.gates[0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("libraries", "files", "limit", "source"),
+    [
+        (["cuda", "nvml"], {}, 447.12e9, "driver"),
+        (["cuda"], {"device": "0x2342"}, 450e9, "published"),
+        (["cuda"], {}, None, None),
+    ],
+)
+def test_a_coherent_gpu_is_held_to_its_own_link(ikbench, libraries, files, limit, source):
+    gpu = Gpu(settings={"attachment": "coherent", "rate": 346e9}, files=files)
+    install(ikbench, gpu, libraries=libraries)
+    run = ikbench.run(copies("link: gen5 x16", check="bandwidth >= healthy_share * link_limit"))
+    assert values(run.case)["link_limit"] == approx(limit)
+    assert (run.code, run.effective[0].get("link_source")) == (0 if limit else 3, source)
+
+
+def test_a_stated_link_is_no_ceiling_for_a_route_that_nothing_names(ikbench):
+    install(ikbench, Gpu(), Gpu(), backend="hip", libraries=["old_hip"], peers="fabric")
+    facts = values(ikbench.run(copies("direction: peer, link: gen4 x16")).case)
+    assert (facts["bandwidth"], facts["link_limit"]) == (reads(300e9), None)
 
 
 @every_backend

@@ -6,8 +6,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import catalogue
 import pytest
-from driver import BUILD, ROOT
+from driver import BUILD, ROOT, Driver
 from fake_machine import Gpu, install
 
 
@@ -81,6 +82,42 @@ def test_the_gpu_check_fails_when_the_two_differ(ikbench, bundle, plain, side):
     assert done.returncode == 1, done.stderr
     failed = [g["name"] for g in json.loads(done.stdout)["gates"] if g["verdict"] == "FAIL"]
     assert failed == [f"d2h is not {side} plain CUDA"]
+
+
+def test_the_gpu_check_takes_the_machines_link(ikbench, bundle):
+    catalogue.install(ikbench, catalogue.load("ovh-l4"))
+    assert gpu_check(ikbench, bundle, "--filter", "^pinned").returncode == 3
+    assert gpu_check(ikbench, bundle, "--filter", "^pinned", "--link", "gen4 x8").returncode == 0
+
+
+@pytest.mark.parametrize("name", ["aws-g4dn", "gcp-a2", "ibm-h100", "gh200", "vultr-a16-vgpu"])
+def test_the_machine_that_it_saves_is_judged_as_the_original(ikbench, bundle, name):
+    def judged(report):
+        limits = [case["metrics"]["link_limit"]["value"] for case in report["cases"]]
+        return limits, [(gate["name"], gate["verdict"]) for gate in report["gates"]]
+
+    catalogue.install(ikbench, catalogue.load(name))
+    done = gpu_check(ikbench, bundle, "--filter", "^pinned", "--out", "saved")
+    saved = catalogue.read((ikbench.folder / "saved/machine.yaml").read_text())
+    assert "nvmlDeviceGetMaxPcieLinkWidth" in saved["gpus"][0]["nvml"]
+    again = Driver(BUILD / "ikbench", ikbench.folder / "again")
+    catalogue.install(again, saved)
+    run = again.run(ROOT / "suites/pcie.yaml", "--filter", "^pinned", "--set", "size=8MiB")
+    assert judged(run.report) == judged(json.loads(done.stdout))
+
+
+def test_the_gpu_check_gives_up_on_a_driver_that_hangs(ikbench, bundle):
+    install(ikbench, Gpu(settings={"fault": "hang", "fault_size": 4096}))
+    done = gpu_check(ikbench, bundle, "--filter", "^sweep", "--seconds", "10")
+    assert (done.returncode, "did not end in 10 seconds" in done.stderr) == (2, True), done.stderr
+
+
+def test_the_gpu_check_needs_no_compiler_where_a_bundle_came_along(ikbench, bundle):
+    install(ikbench, Gpu())
+    shutil.copytree(bundle, ikbench.folder / "build/gpu-check")
+    ikbench.write("build/ikbench", "newer than the bundle")
+    ikbench.env |= {"IKBENCH_BUILD_DIR": str(ikbench.folder / "build"), "CC": "no-such-compiler"}
+    assert gpu_check(ikbench, ROOT / "ci", "--filter", "^beside").returncode == 0
 
 
 def test_the_gpu_check_needs_a_gpu(ikbench, bundle):

@@ -24,7 +24,7 @@ endfunction()
 
 ikbench_fake_driver(cuda cuda.cpp libcuda.so.1)
 ikbench_fake_driver(old_cuda cuda.cpp libcuda.so.1 FAKE_OLD_DRIVER)
-ikbench_fake_driver(nvml nvml.cpp libnvidia-ml.so.1)
+ikbench_fake_driver(nvml "nvml.cpp;nvml_fields.cpp" libnvidia-ml.so.1)
 ikbench_fake_driver(old_nvml nvml.cpp libnvidia-ml.so.1 FAKE_OLD_DRIVER)
 ikbench_fake_driver(hip hip.cpp libamdhip64.so.7)
 ikbench_fake_driver(old_hip hip.cpp libamdhip64.so.7 FAKE_OLD_DRIVER)

@@ -40,6 +40,11 @@ void list_visible_gpus() {
   } else {
     for (Gpu& gpu : gpus) visible.push_back(&gpu);
   }
+  std::erase_if(visible, [](const Gpu* gpu) { return gpu->unlisted + gpu->forbidden > 0; });
+  std::vector<Gpu*> instances;
+  for (Gpu* gpu : visible)
+    instances.insert(instances.end(), static_cast<std::size_t>(gpu->mig), gpu);
+  if (!instances.empty()) visible = instances;
 }
 
 Gpu& gpu_at(int ordinal) {
@@ -138,6 +143,14 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
       case 86: *value = gpu.attachment == "coherent" ? 1 : 0; break;
       default: throw Refusal{kInvalidValue};
     }
+  });
+}
+
+/// A MIG instance has a seventh of its card.
+int cuDeviceTotalMem_v2(std::size_t* size, int device) {
+  return after_init([&] {
+    const Gpu& gpu = gpu_at(device);
+    *size = static_cast<std::size_t>(gpu.mig > 0 ? gpu.memory / 7 : gpu.memory);
   });
 }
 
@@ -261,6 +274,15 @@ int cuEventElapsedTime_v2(float* milliseconds, void* start, void* end) {
 
 int cuDeviceCanAccessPeer(int* possible, int device, int peer) {
   return after_init([&] { *possible = can_access_peer(gpu_at(device), gpu_at(peer)) ? 1 : 0; });
+}
+
+int cuDeviceGetP2PAttribute(int* value, int attribute, int device, int peer) {
+  constexpr int kNativeAtomics = 3;
+  return after_init([&] {
+    require(device != peer, kInvalidDevice);
+    require(attribute == kNativeAtomics, kInvalidValue);
+    *value = is_fabric_between(gpu_at(device), gpu_at(peer)) ? 1 : 0;
+  });
 }
 
 int cuCtxEnablePeerAccess(void* peer, unsigned flags) {

@@ -1,5 +1,7 @@
 // A fake libamdhip64. With FAKE_OLD_DRIVER it cannot say what joins two devices.
 
+#include <vector>
+
 #include "tests/fake_drivers/handles.h"
 #include "tests/fake_drivers/stream.h"
 
@@ -19,9 +21,31 @@ thread_local int current = 0;
 Handles<std::shared_ptr<Stream>> streams;
 Handles<Event> events;
 
+/// A device as HIP shows it.
+struct Partition {
+  Gpu* gpu;
+  int number;
+};
+
+const std::vector<Partition>& partitions() {
+  static const std::vector<Partition> all = [] {
+    std::vector<Partition> listed;
+    for (Gpu& gpu : machine().gpus) {
+      for (int number = 0; gpu.unlisted == 0 && number < static_cast<int>(gpu.partitions); ++number)
+        listed.push_back({&gpu, number});
+    }
+    return listed;
+  }();
+  return all;
+}
+
+const Partition& partition_at(int index) {
+  require(index >= 0 && index < std::ssize(partitions()), kInvalidDevice);
+  return partitions()[static_cast<std::size_t>(index)];
+}
+
 Gpu& gpu_at(int index) {
-  require(index >= 0 && index < std::ssize(machine().gpus), kInvalidDevice);
-  return machine().gpus[static_cast<std::size_t>(index)];
+  return *partition_at(index).gpu;
 }
 
 /// Some releases do not start themselves on first use, so this one never does.
@@ -39,7 +63,7 @@ int hipInit(unsigned flags) {
     const auto status = static_cast<int>(machine().init_status);
     require(status == kSuccess, status);
     require(flags == 0, kInvalidValue);
-    require(!machine().gpus.empty(), kInvalidDevice);
+    require(!partitions().empty(), kInvalidDevice);
     started = true;
   });
 }
@@ -54,12 +78,15 @@ const char* hipGetErrorName(int status) {
 }
 
 int hipGetDeviceCount(int* count) {
-  *count = static_cast<int>(machine().gpus.size());
+  *count = static_cast<int>(partitions().size());
   return *count > 0 ? kSuccess : kNoDevice;
 }
 
 int hipSetDevice(int device) {
-  return after_init([&] { current = gpu_at(device).index; });
+  return after_init([&] {
+    gpu_at(device);
+    current = device;
+  });
 }
 
 int hipDeviceGetName(char* name, int room, int device) {
@@ -67,7 +94,16 @@ int hipDeviceGetName(char* name, int room, int device) {
 }
 
 int hipDeviceGetPCIBusId(char* address, int room, int device) {
-  return after_init([&] { give_text(gpu_at(device).address, address, room); });
+  return after_init([&] {
+    std::string own = gpu_at(device).address;
+    own.back() = static_cast<char>(own.back() + partition_at(device).number);
+    give_text(own, address, room);
+  });
+}
+
+int hipDeviceTotalMem(std::size_t* size, int device) {
+  return after_init(
+      [&] { *size = static_cast<std::size_t>(gpu_at(device).memory / gpu_at(device).partitions); });
 }
 
 int hipDeviceGetAttribute(int* value, int attribute, int device) {

@@ -47,6 +47,7 @@ Machine read_machine() {
                                  {"pin_status", &host.pin_status},
                                  {"uplink_rate", &host.uplink_rate},
                                  {"peers", &host.peers},
+                                 {"confidential", &host.confidential},
                                  {"fabric_rate", &host.fabric_rate}});
   std::istringstream gpus(variable("FAKE_GPUS"));
   for (std::string words; std::getline(gpus, words, ';');) {
@@ -78,7 +79,28 @@ Machine read_machine() {
                    {"forbidden", &gpu.forbidden},
                    {"fault", &gpu.fault},
                    {"fault_size", &gpu.fault_size},
+                   {"d2h_rate", &gpu.d2h_rate},
+                   {"virtualisation", &gpu.virtualisation},
+                   {"mig", &gpu.mig},
+                   {"ecc_mode", &gpu.ecc_mode},
+                   {"retired_pages", &gpu.retired_pages},
+                   {"remap_failed", &gpu.remap_failed},
+                   {"replay_rate", &gpu.replay_rate},
+                   {"nvlinks", &gpu.nvlinks},
+                   {"nvlinks_down", &gpu.nvlinks_down},
+                   {"nvlink_error_rate", &gpu.nvlink_error_rate},
+                   {"nvlink_crc_rate", &gpu.nvlink_crc_rate},
+                   {"c2c_links", &gpu.c2c_links},
+                   {"c2c_links_down", &gpu.c2c_links_down},
+                   {"c2c_rate", &gpu.c2c_rate},
+                   {"recovery_action", &gpu.recovery_action},
+                   {"handle_status", &gpu.handle_status},
+                   {"failing_status", &gpu.failing_status},
+                   {"architecture", &gpu.architecture},
+                   {"partitions", &gpu.partitions},
+                   {"unlisted", &gpu.unlisted},
                    {"timer_scale", &gpu.timer_scale}});
+    if (gpu.nvlinks < 0) gpu.nvlinks = host.peers == "fabric" ? 18 : 0;
   }
   return host;
 }

@@ -64,7 +64,10 @@ struct Gpu {
   /// Bytes a second: across the link in each direction, and delivered within the device.
   double rate = 25e9;
   double local_rate = 500e9;
+  /// To the host, if that differs from `rate`.
+  double d2h_rate = 0;
   /// What NVML says of the link under load, and at most. With no copy in flight it says Gen1.
+  /// With a `max_gen` of 0 it has no link to tell of.
   double gen = 4;
   double width = 16;
   double max_gen = 4;
@@ -76,14 +79,39 @@ struct Gpu {
   /// "khr" or "amd": the one extension through which OpenCL gives its address.
   std::string address_extension = "khr";
 
-  /// "supported" or "unsupported": whether NVML has the next three.
+  /// "pascal" (also Maxwell to Turing, which retire pages), "ampere", "hopper" or "blackwell":
+  /// which counters NVML has.
+  std::string architecture = "hopper";
+  /// 0 on bare metal, 1 if passed through, and 2 for a vGPU, which has no link and no replays.
+  double virtualisation = 0;
+  /// The MIG instances that CUDA shows of it. With any on the machine, it shows no whole GPU.
+  double mig = 0;
+  /// The devices that HIP shows it as, numbered in the PCI function.
+  double partitions = 1;
+  /// NVLinks: by default 18 where `peers` is "fabric", and otherwise none.
+  double nvlinks = -1;
+  double nvlinks_down = 0;
+  /// NVLink-C2C, for a coherent GPU: how many links, and the bytes a second of each.
+  double c2c_links = 10;
+  double c2c_links_down = 0;
+  double c2c_rate = 44.712e9;
+
+  /// "supported" or "unsupported": whether NVML has the counters that follow.
   std::string health = "supported";
   double clock_events = 0;
   double replays_per_copy = 0;
   double ecc_errors_per_copy = 0;
+  /// For each simulated second of copies.
+  double replay_rate = 0;
+  double nvlink_error_rate = 0;
+  double nvlink_crc_rate = 0;
+  /// 1 if ECC is on and 0 if it is off, which takes its counters away; -1 if it has none.
+  double ecc_mode = 1;
   /// Totals from before the process started, and what else NVML tells of it.
   double earlier_errors = 1000;
   double remap_pending = 0;
+  double remap_failed = 0;
+  double retired_pages = 0;
   double processes = 0;
   double application_clock = 1980;
   double compute_mode = 0;
@@ -91,6 +119,13 @@ struct Gpu {
   double lost = 0;
   /// 1 if NVML counts it and this process may not use it.
   double forbidden = 0;
+  /// Any other status of getting its handle, and that of any call that has to reach the GPU.
+  double handle_status = 0;
+  double failing_status = 0;
+  /// Other than 0 if the driver asks for a reset, a reboot or a drain.
+  double recovery_action = 0;
+  /// 1 if only NVML knows it, as when it failed before CUDA started.
+  double unlisted = 0;
   /// 1 if its clocks are changing when NVML is first asked why they are low.
   double changing_clocks = 0;
 
@@ -130,6 +165,8 @@ struct Machine {
   /// `fabric_rate`.
   std::string peers = "pcie";
   double fabric_rate = 300e9;
+  /// 1 under confidential computing.
+  double confidential = 0;
 
   std::deque<Gpu> gpus;
 };

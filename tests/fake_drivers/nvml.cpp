@@ -6,42 +6,31 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "tests/fake_drivers/machine.h"
+#include "tests/fake_drivers/nvml.h"
+#include "tests/fake_drivers/stream.h"
 
 using namespace fake;
+using namespace fake::nvml;
 
 namespace {
 
-using Wide = unsigned long long;
-
-constexpr int kUninitialized = 1;
-constexpr int kInvalidArgument = 2;
-constexpr int kNotSupported = 3;
-constexpr int kNoPermission = 4;
-constexpr int kNotFound = 6;
-constexpr int kInsufficientSize = 7;
-constexpr int kGpuIsLost = 15;
-constexpr int kLibraryMismatch = 18;
-
 constexpr Wide kReserved = 1 << 29;
 
-std::atomic<bool> started = false;
-
-const Gpu& gpu_of(const void* device) {
-  require(started, kUninitialized);
-  for (const Gpu& gpu : machine().gpus) {
-    if (&gpu == device) return gpu;
-  }
-  throw Refusal{kInvalidArgument};
-}
-
 int give_link(const void* device, unsigned* out, double Gpu::* field) {
-  return status_of([&] { *out = static_cast<unsigned>(gpu_of(device).*field); });
+  return status_of([&] { *out = static_cast<unsigned>(gpu_with_link(device).*field); });
 }
 
-const Gpu& gpu_with_health(const void* device) {
+void require_handle(const Gpu& gpu) {
+  require(gpu.lost == 0, kGpuIsLost);
+  require(gpu.forbidden == 0, kNoPermission);
+  require(gpu.handle_status == 0, static_cast<int>(gpu.handle_status));
+}
+
+/// A GPU that shares the host's memory has no size of its own, and MIG hides the card's.
+const Gpu& gpu_with_memory(const void* device) {
   const Gpu& gpu = gpu_of(device);
-  require(gpu.health == "supported", kNotSupported);
+  require(gpu.attachment != "integrated", kNotSupported);
+  require(gpu.mig == 0, kNoPermission);
   return gpu;
 }
 
@@ -76,6 +65,7 @@ const char* nvmlErrorString(int status) {
     case kNotSupported: return "Not Supported";
     case kNotFound: return "Not Found";
     case kGpuIsLost: return "GPU is lost";
+    case kResetRequired: return "GPU requires reset";
     case kLibraryMismatch: return "Driver/library version mismatch";
     default: return "Unknown Error";
   }
@@ -94,9 +84,10 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
   if (!started) return kUninitialized;
   for (Gpu& gpu : machine().gpus) {
     if (::strcasecmp(address, gpu.address.c_str()) == 0) {
-      if (gpu.forbidden != 0) return kNoPermission;
-      *device = &gpu;
-      return kSuccess;
+      return status_of([&] {
+        require_handle(gpu);
+        *device = &gpu;
+      });
     }
   }
   return kNotFound;
@@ -104,7 +95,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char* address, void** device) {
 
 int nvmlDeviceGetCurrPcieLinkGeneration(void* device, unsigned* generation) {
   return status_of([&] {
-    const Gpu& gpu = gpu_of(device);
+    const Gpu& gpu = gpu_with_link(device);
     *generation = gpu.busy_streams + gpu.arriving > 0 ? static_cast<unsigned>(gpu.gen) : 1;
   });
 }
@@ -126,8 +117,8 @@ int nvmlDeviceGetP2PStatus(void* device, void* peer, int capability, int* status
   constexpr int kPeerNotSupported = 5;
   return status_of([&] {
     require(&gpu_of(device) != &gpu_of(peer), kInvalidArgument);
-    const std::string& peers = machine().peers;
-    const bool capable = capability == kNvlink ? peers == "fabric" : peers != "none";
+    const bool capable = capability == kNvlink ? is_fabric_between(gpu_of(device), gpu_of(peer))
+                                               : machine().peers != "none";
     *status = capable ? 0 : kPeerNotSupported;
   });
 }
@@ -135,7 +126,9 @@ int nvmlDeviceGetP2PStatus(void* device, void* peer, int capability, int* status
 int nvmlDeviceGetPcieReplayCounter(void* device, unsigned* count) {
   return status_of([&] {
     const Gpu& gpu = gpu_with_health(device);
-    *count = static_cast<unsigned>(errors_so_far(gpu, gpu.replays_per_copy));
+    gpu_with_link(device);
+    *count = static_cast<unsigned>(errors_so_far(gpu, gpu.replays_per_copy) +
+                                   static_cast<Wide>(gpu.replay_rate * gpu.now));
   });
 }
 
@@ -143,6 +136,7 @@ int nvmlDeviceGetPcieReplayCounter(void* device, unsigned* count) {
 int nvmlDeviceGetTotalEccErrors(void* device, int type, int counter, Wide* count) {
   return status_of([&] {
     const Gpu& gpu = gpu_with_health(device);
+    require(gpu.ecc_mode == 1, kNotSupported);
     require((type == 0 || type == 1) && (counter == 0 || counter == 1), kInvalidArgument);
     *count = errors_so_far(gpu, type == 1 ? gpu.ecc_errors_per_copy : 0);
   });
@@ -174,8 +168,7 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
     require(started, kUninitialized);
     require(index < machine().gpus.size(), kInvalidArgument);
     Gpu& gpu = machine().gpus.rbegin()[index];
-    require(gpu.lost == 0, kGpuIsLost);
-    require(gpu.forbidden == 0, kNoPermission);
+    require_handle(gpu);
     *device = &gpu;
   });
 }
@@ -184,6 +177,7 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, void** device) {
 int nvmlDeviceGetPciInfo_v3(void* device, unsigned* words) {
   return status_of([&] {
     const std::string& address = gpu_of(device).address;
+    require(!address.empty(), kNotSupported);
     for (const auto& [word, start] : {std::pair(4, 0U), {5, 5U}, {6, 8U}})
       words[word] = static_cast<unsigned>(std::stoul(address.substr(start), nullptr, 16));
   });
@@ -209,7 +203,7 @@ int nvmlDeviceGetTopologyCommonAncestor(void* device, void* other, int* level) {
 
 int nvmlDeviceGetMemoryInfo(void* device, Wide* fields) {
   return status_of([&] {
-    fields[0] = static_cast<Wide>(gpu_of(device).memory);
+    fields[0] = static_cast<Wide>(gpu_with_memory(device).memory);
     fields[1] = fields[0] - kReserved;
     fields[2] = kReserved;
   });
@@ -256,9 +250,32 @@ int nvmlDeviceGetComputeRunningProcesses_v2(void* device, unsigned* count, void*
 int nvmlDeviceGetRemappedRows(void* device, unsigned* correctable, unsigned* uncorrectable,
                               unsigned* pending, unsigned* failed) {
   return status_of([&] {
-    *uncorrectable = *pending = static_cast<unsigned>(gpu_with_health(device).remap_pending);
-    *correctable = *failed = 0;
+    const Gpu& gpu = gpu_with_health(device);
+    require(gpu.architecture != "pascal", kNotSupported);
+    *uncorrectable = *pending = static_cast<unsigned>(gpu.remap_pending);
+    *correctable = 0;
+    *failed = static_cast<unsigned>(gpu.remap_failed);
   });
+}
+
+int nvmlDeviceGetEccMode(void* device, int* now, int* pending) {
+  return status_of([&] {
+    const Gpu& gpu = gpu_with_health(device);
+    require(gpu.ecc_mode >= 0, kNotSupported);
+    *now = *pending = static_cast<int>(gpu.ecc_mode);
+  });
+}
+
+int nvmlDeviceGetMigMode(void* device, unsigned* now, unsigned* pending) {
+  return status_of([&] {
+    const Gpu& gpu = gpu_of(device);
+    require(gpu.architecture != "pascal", kNotSupported);
+    *now = *pending = gpu.mig > 0 ? 1 : 0;
+  });
+}
+
+int nvmlDeviceGetVirtualizationMode(void* device, int* mode) {
+  return status_of([&] { *mode = static_cast<int>(gpu_of(device).virtualisation); });
 }
 
 #ifndef FAKE_OLD_DRIVER
@@ -270,13 +287,22 @@ int nvmlDeviceGetComputeRunningProcesses_v3(void* device, unsigned* count, void*
 }
 
 int nvmlDeviceGetMemoryInfo_v2(void* device, Wide* fields) {
-  constexpr int kWrongVersion = 25;
   return status_of([&] {
     require(static_cast<unsigned>(fields[0]) == 0x02000028, kWrongVersion);
-    fields[1] = static_cast<Wide>(gpu_of(device).memory);
+    fields[1] = static_cast<Wide>(gpu_with_memory(device).memory);
     fields[2] = kReserved;
     fields[3] = fields[1] - kReserved;
     fields[4] = 0;
+  });
+}
+
+/// The words are the version, the environment, the feature, and two modes.
+int nvmlSystemGetConfComputeSettings(unsigned* words) {
+  return status_of([&] {
+    require(started, kUninitialized);
+    require(words[0] == 0x01000014, kWrongVersion);
+    words[1] = words[3] = words[4] = 0;
+    words[2] = static_cast<unsigned>(machine().confidential);
   });
 }
 

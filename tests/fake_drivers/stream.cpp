@@ -41,11 +41,12 @@ double Stream::rate_between(const Region& to, const Region& from) const {
   if (to.gpu != nullptr && from.gpu != nullptr) {
     const double link = std::min(to.gpu->rate, from.gpu->rate);
     if (!has_peer_access(from.gpu, to.gpu)) return link / 2;
-    return host.peers == "fabric" ? host.fabric_rate : link;
+    return is_fabric_between(*from.gpu, *to.gpu) ? host.fabric_rate : link;
   }
   const auto sharing = std::ranges::count_if(
       host.gpus, [this](const Gpu& gpu) { return &gpu == &gpu_ || gpu.busy_streams > 0; });
-  return std::min(gpu_.rate, host.uplink_rate / static_cast<double>(sharing));
+  const double own = to.gpu == nullptr && gpu_.d2h_rate > 0 ? gpu_.d2h_rate : gpu_.rate;
+  return std::min(own, host.uplink_rate / static_cast<double>(sharing));
 }
 
 void Stream::copy(const Region& to, const Region& from, std::size_t size) {
@@ -111,8 +112,14 @@ void Stream::finish_first(std::uint64_t copies) {
   require(!gpu_.broken, kEccUncorrectable);
 }
 
+bool is_fabric_between(const Gpu& one, const Gpu& other) {
+  const auto has_link = [](const Gpu& gpu) { return gpu.nvlinks_down < gpu.nvlinks; };
+  return machine().peers == "fabric" && has_link(one) && has_link(other);
+}
+
 bool can_access_peer(const Gpu& from, const Gpu& to) {
   const std::string& peers = machine().peers;
+  if (from.mig > 0 || to.mig > 0) return false;
   return peers == "one_way" ? from.index < to.index : &from != &to && peers != "none";
 }
 

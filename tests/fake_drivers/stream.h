@@ -62,6 +62,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::map<std::byte*, Pending> unseen_;
 };
 
+/// Without a link that is up, peers fall back to PCIe.
+bool is_fabric_between(const Gpu& one, const Gpu& other);
 bool can_access_peer(const Gpu& from, const Gpu& to);
 /// Lets `from` reach `to`'s memory. Until then their copies are staged, at half the rate.
 void enable_peer_access(const Gpu& from, const Gpu& to);

@@ -21,6 +21,7 @@ static_assert(kPeerAccessAlreadyEnabled == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLE
 static_assert(kAttributeIntegrated == CU_DEVICE_ATTRIBUTE_INTEGRATED);
 static_assert(kAttributeL2CacheSize == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
 static_assert(kAttributeHostNativeAtomics == CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED);
+static_assert(kPeerNativeAtomics == CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED);
 static_assert(kHostAllocPortable == CU_MEMHOSTALLOC_PORTABLE);
 static_assert(kStreamNonBlocking == CU_STREAM_NON_BLOCKING);
 static_assert(kEventDefault == CU_EVENT_DEFAULT);
@@ -39,6 +40,8 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(attribute, cuDeviceGetAttribute),
     IKBENCH_CHECKED(pci_address, cuDeviceGetPCIBusId),
     IKBENCH_CHECKED(can_access_peer, cuDeviceCanAccessPeer),
+    IKBENCH_CHECKED(peer_attribute, cuDeviceGetP2PAttribute),
+    IKBENCH_CHECKED(total_memory, cuDeviceTotalMem),
     IKBENCH_CHECKED(retain_context, cuDevicePrimaryCtxRetain),
     IKBENCH_CHECKED(release_context, cuDevicePrimaryCtxRelease),
     IKBENCH_CHECKED(set_context, cuCtxSetCurrent),

@@ -42,6 +42,7 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(device_name, hipDeviceGetName),
     IKBENCH_CHECKED(attribute, hipDeviceGetAttribute),
     IKBENCH_CHECKED(pci_address, hipDeviceGetPCIBusId),
+    IKBENCH_CHECKED(total_memory, hipDeviceTotalMem),
     IKBENCH_CHECKED(can_access_peer, hipDeviceCanAccessPeer),
     IKBENCH_CHECKED(enable_peer_access, hipDeviceEnablePeerAccess),
     IKBENCH_CHECKED(link_type, hipExtGetLinkTypeAndHopCount),

@@ -33,6 +33,39 @@ static_assert(kComputeDefault == NVML_COMPUTEMODE_DEFAULT);
 static_assert(kComputeProhibited == NVML_COMPUTEMODE_PROHIBITED);
 static_assert(kTemperatureOfGpu == NVML_TEMPERATURE_GPU);
 
+static_assert(kNotSupported == NVML_ERROR_NOT_SUPPORTED);
+static_assert(kGpuIsLost == NVML_ERROR_GPU_IS_LOST && kResetRequired == NVML_ERROR_RESET_REQUIRED);
+static_assert(kBlockedBySystem == NVML_ERROR_OPERATING_SYSTEM);
+static_assert(kPassThrough == NVML_GPU_VIRTUALIZATION_MODE_PASSTHROUGH);
+static_assert(kVirtualGpu == NVML_GPU_VIRTUALIZATION_MODE_VGPU);
+static_assert(kUnsignedInt == NVML_VALUE_TYPE_UNSIGNED_INT &&
+              kSignedInt == NVML_VALUE_TYPE_SIGNED_INT);
+static_assert(kRetiredForSingleBits == NVML_FI_DEV_RETIRED_SBE);
+static_assert(kRetiredForDoubleBits == NVML_FI_DEV_RETIRED_DBE);
+static_assert(kRetirementPending == NVML_FI_DEV_RETIRED_PENDING);
+static_assert(kNvlinkFlitCrcErrors == NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL);
+static_assert(kNvlinkDataCrcErrors == NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL);
+static_assert(kNvlinkReplays == NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL);
+static_assert(kNvlinkRecoveries == NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL);
+static_assert(kNvlinkCount == NVML_FI_DEV_NVLINK_LINK_COUNT);
+static_assert(kReplaysOfNvlink == NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY);
+static_assert(kRecoveriesOfNvlink == NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY);
+static_assert(kCrcErrorsOfNvlink == NVML_FI_DEV_NVLINK_ERROR_DL_CRC);
+static_assert(kC2cCount == NVML_FI_DEV_C2C_LINK_COUNT);
+static_assert(kStateOfC2c == NVML_FI_DEV_C2C_LINK_GET_STATUS);
+static_assert(kMegabytesOfC2c == NVML_FI_DEV_C2C_LINK_GET_MAX_BW);
+static_assert(kFailedRecoveriesOfNvlink == NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS);
+static_assert(kRecoveryAction == NVML_FI_DEV_GET_GPU_RECOVERY_ACTION);
+
+static_assert(sizeof(Field) == sizeof(nvmlFieldValue_t));
+static_assert(offsetof(Field, type) == offsetof(nvmlFieldValue_t, valueType));
+static_assert(offsetof(Field, status) == offsetof(nvmlFieldValue_t, nvmlReturn));
+static_assert(offsetof(Field, value) == offsetof(nvmlFieldValue_t, value));
+static_assert(ConfidentialSettings().version == nvmlSystemConfComputeSettings_v1);
+static_assert(offsetof(ConfidentialSettings, feature) ==
+              offsetof(nvmlSystemConfComputeSettings_t, ccFeature));
+static_assert(offsetof(ConfidentialSettings, multi_gpu) ==
+              offsetof(nvmlSystemConfComputeSettings_t, multiGpuMode));
 static_assert(sizeof(PciInfo) == sizeof(nvmlPciInfo_t));
 static_assert(offsetof(PciInfo, domain) == offsetof(nvmlPciInfo_t, domain));
 static_assert(offsetof(PciInfo, device) == offsetof(nvmlPciInfo_t, device));
@@ -59,6 +92,11 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(clock_events, nvmlDeviceGetCurrentClocksEventReasons),
     IKBENCH_CHECKED(throttle_reasons, nvmlDeviceGetCurrentClocksThrottleReasons),
     IKBENCH_CHECKED(remapped_rows, nvmlDeviceGetRemappedRows),
+    IKBENCH_CHECKED(ecc_mode, nvmlDeviceGetEccMode),
+    IKBENCH_CHECKED(fields, nvmlDeviceGetFieldValues),
+    IKBENCH_CHECKED(nvlink_state, nvmlDeviceGetNvLinkState),
+    IKBENCH_CHECKED(virtualisation, nvmlDeviceGetVirtualizationMode),
+    IKBENCH_CHECKED(confidential, nvmlSystemGetConfComputeSettings),
     IKBENCH_CHECKED(cuda_version, nvmlSystemGetCudaDriverVersion),
     IKBENCH_CHECKED(device_count, nvmlDeviceGetCount),
     IKBENCH_CHECKED(device, nvmlDeviceGetHandleByIndex),

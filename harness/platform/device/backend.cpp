@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "harness/core/text.h"
+#include "harness/platform/device/pci_gpus.h"
+#include "harness/platform/device/pci_tree.h"
 
 namespace ikbench::platform {
 namespace {
@@ -22,6 +24,38 @@ constexpr Loader kLoaders[] = {
     {"opencl", "OpenCL", load_opencl},
 };
 
+/// AMD numbers a card's partitions in the PCI function, and sysfs lists only function 0.
+std::string card_address_of(std::string address) {
+  std::error_code absent;
+  std::string first = address.substr(0, address.rfind('.')) + ".0";
+  const bool is_partition = !std::filesystem::exists(pci_folder(address), absent) &&
+                            std::filesystem::exists(pci_folder(first), absent);
+  return is_partition ? std::move(first) : std::move(address);
+}
+
+void add_kernel_facts(Backend& backend) {
+  const std::vector<PciGpu> gpus = pci_gpus();
+  const bool has_card =
+      std::ranges::any_of(gpus, [&](const PciGpu& gpu) { return !gpu.is_integrated; });
+  bool shows_card = false;
+  for (const auto& device : backend.devices) {
+    DeviceFacts& facts = device->facts();
+    if (facts.pci_address) facts.pci_address = card_address_of(*facts.pci_address);
+    const auto gpu = std::ranges::find(gpus, facts.pci_address.value_or(""), &PciGpu::address);
+    if (gpu != gpus.end()) {
+      facts.pci_id = gpu->id;
+      if (gpu->is_integrated || shares_host_memory(gpu->id))
+        facts.attachment = Attachment::Integrated;
+      facts.is_spare_graphics = gpu->is_integrated && has_card;
+    }
+    shows_card = shows_card || !facts.uses_host_memory();
+  }
+  for (const auto& device : backend.devices) {
+    DeviceFacts& facts = device->facts();
+    if (shows_card && facts.attachment == Attachment::Integrated) facts.is_spare_graphics = true;
+  }
+}
+
 }  // namespace
 
 Device& Backend::device(std::int64_t index) const {
@@ -32,6 +66,26 @@ Device& Backend::device(std::int64_t index) const {
   return *devices[static_cast<std::size_t>(index)];
 }
 
+std::vector<Device*> Backend::working_devices() const {
+  std::vector<Device*> all;
+  all.reserve(devices.size());
+  for (const auto& each : devices) all.push_back(each.get());
+  const auto is_spare = [](const Device* each) { return each->facts().is_spare_graphics; };
+  if (!std::ranges::all_of(all, is_spare)) std::erase_if(all, is_spare);
+  return all;
+}
+
+std::vector<Device*> Backend::cards() const {
+  std::vector<Device*> firsts;
+  for (Device* each : working_devices()) {
+    const auto shares_card = [&](const Device* first) {
+      return first->facts().is_on_card_of(each->facts());
+    };
+    if (std::ranges::none_of(firsts, shares_card)) firsts.push_back(each);
+  }
+  return firsts;
+}
+
 Backend load_backend(std::string_view key) {
   const Loader* loader = std::ranges::find(kLoaders, key, &Loader::key);
   if (loader == std::end(kLoaders)) throw std::logic_error("there is no such back end");
@@ -39,6 +93,7 @@ Backend load_backend(std::string_view key) {
     Backend backend = loader->load();
     backend.key = loader->key;
     backend.title = loader->title;
+    add_kernel_facts(backend);
     return backend;
   } catch (const OutOfMemory& shortage) {
     // As a Skip, it would make a driver that cannot start pass for a machine without a GPU.

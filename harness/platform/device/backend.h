@@ -23,6 +23,10 @@ struct Backend {
 
   /// Throws Skip if there is no such device.
   Device& device(std::int64_t index) const;
+  /// What `all` means: the devices other than a processor's graphics beside a card. Never empty.
+  std::vector<Device*> working_devices() const;
+  /// The first of those on each card. MIG and AMD's partitions show one card as several devices.
+  std::vector<Device*> cards() const;
 };
 
 // Each throws Skip if its library is missing or shows no device. A driver that is there and

@@ -27,6 +27,8 @@ inline constexpr int kAttributeIntegrated = 18;
 inline constexpr int kAttributeL2CacheSize = 38;
 inline constexpr int kAttributeHostNativeAtomics = 86;
 
+inline constexpr int kPeerNativeAtomics = 3;
+
 inline constexpr unsigned kHostAllocPortable = 1;
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventDefault = 0;
@@ -45,6 +47,8 @@ struct Api {
   Symbol<"cuDeviceGetAttribute", Status(int*, int, Ordinal)> attribute{library};
   Symbol<"cuDeviceGetPCIBusId", Status(char*, int, Ordinal)> pci_address{library};
   Symbol<"cuDeviceCanAccessPeer", Status(int*, Ordinal, Ordinal)> can_access_peer{library};
+  Symbol<"cuDeviceGetP2PAttribute", Status(int*, int, Ordinal, Ordinal)> peer_attribute{library};
+  Symbol<"cuDeviceTotalMem_v2", Status(std::size_t*, Ordinal)> total_memory{library};
 
   Symbol<"cuDevicePrimaryCtxRetain", Status(Context*, Ordinal)> retain_context{library};
   Symbol<"cuDevicePrimaryCtxRelease_v2", Status(Ordinal)> release_context{library};

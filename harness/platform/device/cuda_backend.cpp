@@ -94,6 +94,8 @@ class CudaDevice final : public Device {
     if (const auto nvlink =
             NvmlDevice(facts().pci_address).has_nvlink_to(NvmlDevice(peer.facts().pci_address))) {
       link.route = *nvlink ? PeerRoute::Fabric : PeerRoute::Pcie;
+    } else if (has_atomics_with(other)) {
+      link.route = PeerRoute::Fabric;
     }
     return link;
   }
@@ -104,6 +106,13 @@ class CudaDevice final : public Device {
     int possible = 0;
     call(api().can_access_peer, &possible, ordinal_, other.ordinal_);
     return possible != 0;
+  }
+
+  /// PCIe does not carry all of CUDA's atomic operations, and NVLink does.
+  bool has_atomics_with(const CudaDevice& other) const {
+    int native = 0;
+    api().peer_attribute.if_present(&native, cuda::kPeerNativeAtomics, ordinal_, other.ordinal_);
+    return native != 0;
   }
 
   /// Null if a contender in the same case holds the access already.
@@ -217,6 +226,8 @@ std::unique_ptr<Device> open_device(int index) {
   if (const int cache = attribute_of(ordinal, cuda::kAttributeL2CacheSize); cache > 0) {
     facts.cache_bytes = cache;
   }
+  if (std::size_t size = 0; api().total_memory.if_present(&size, ordinal) == cuda::kSuccess)
+    facts.memory_bytes = size;
   return std::make_unique<CudaDevice>(std::move(facts), ordinal);
 }
 

@@ -41,13 +41,22 @@ struct DeviceFacts {
   int index = 0;  ///< In its back end's order.
   std::string name;
   Attachment attachment = Attachment::Pcie;
-  /// As sysfs spells it: "0000:3b:00.0".
+  /// Its card's, as sysfs spells it: "0000:3b:00.0". The partitions of a card share it.
   std::optional<std::string> pci_address;
+  /// "10de:2330", or empty if sysfs does not list it.
+  std::string pci_id;
+  /// It is a processor's own graphics, on a machine whose GPUs are its cards.
+  bool is_spare_graphics = false;
+  /// By the runtime's count.
+  std::optional<std::uint64_t> memory_bytes;
   std::optional<std::string> driver_version;
   std::optional<std::uint64_t> cache_bytes;
   /// Set where the API limits a single buffer, whatever memory is free.
   std::optional<std::uint64_t> largest_buffer;
 
+  bool is_on_card_of(const DeviceFacts& other) const {
+    return index == other.index || (pci_address && pci_address == other.pci_address);
+  }
   bool uses_host_memory() const {
     return attachment == Attachment::Integrated || attachment == Attachment::Cpu;
   }
@@ -114,6 +123,8 @@ class Device {
   virtual ~Device() = default;
 
   const DeviceFacts& facts() const { return facts_; }
+  /// For load_backend(), which adds what the kernel knows.
+  DeviceFacts& facts() { return facts_; }
 
   /// Device memory. Throws OutOfMemory.
   virtual Handle allocate(std::size_t size) = 0;

@@ -13,6 +13,12 @@ namespace ikbench::platform {
 template <typename T>
 using Known = std::variant<Missing, T>;
 
+template <typename T>
+std::optional<T> if_known(const Known<T>& fact) {
+  const T* value = std::get_if<T>(&fact);
+  return value == nullptr ? std::nullopt : std::optional(*value);
+}
+
 /// What the kernel, a library or a tool tells of one GPU, by name. A fact is a value or a reason,
 /// and never a zero that stands for "unsupported". Sizes are bytes, clocks hertz, power watts and
 /// temperatures degrees Celsius.

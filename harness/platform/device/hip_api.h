@@ -46,6 +46,7 @@ struct Api {
   Symbol<"hipDeviceGetName", Status(char*, int, int)> device_name{library};
   Symbol<"hipDeviceGetAttribute", Status(int*, int, int)> attribute{library};
   Symbol<"hipDeviceGetPCIBusId", Status(char*, int, int)> pci_address{library};
+  Symbol<"hipDeviceTotalMem", Status(std::size_t*, int)> total_memory{library};
   Symbol<"hipDeviceCanAccessPeer", Status(int*, int, int)> can_access_peer{library};
   Symbol<"hipDeviceEnablePeerAccess", Status(int, unsigned)> enable_peer_access{library};
   Symbol<"hipExtGetLinkTypeAndHopCount", Status(int, int, std::uint32_t*, std::uint32_t*)>

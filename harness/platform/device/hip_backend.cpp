@@ -165,6 +165,8 @@ std::unique_ptr<Device> open_device(int index) {
   if (const int cache = attribute_of(index, hip::kAttributeL2CacheSize); cache > 0) {
     facts.cache_bytes = cache;
   }
+  if (std::size_t size = 0; api().total_memory.if_present(&size, index) == hip::kSuccess)
+    facts.memory_bytes = size;
   return std::make_unique<HipDevice>(std::move(facts));
 }
 

@@ -3,12 +3,23 @@
 #include <fmt/format.h>
 
 #include "harness/platform/device/pci_tree.h"
+#include "harness/platform/system_files.h"
 #include "harness/platform/topology.h"
 
 namespace ikbench::platform {
 
+bool is_under_gvisor() {
+  // Its release was "4.4.0", with no suffix, and is now "4.19.0-gvisor".
+  const std::string release = read_line(system_path("/proc/sys/kernel/osrelease")).value_or("");
+  return release.ends_with("gvisor") || release == "4.4.0";
+}
+
 Locality locality_of(const DeviceFacts& device) {
   const Topology& machine = topology();
+  if (is_under_gvisor()) {
+    return {
+        .cpus = machine.cpus, .doubt = "gVisor hides the machine's NUMA nodes", .is_hidden = true};
+  }
   const auto id = device.pci_address ? numa_node_of(*device.pci_address) : std::nullopt;
   const NumaNode* node = id ? machine.node(*id) : nullptr;
   if (node == nullptr) {

@@ -17,7 +17,12 @@ struct Locality {
   std::optional<int> node;
   /// Why the memory may be far from the device, on a machine where that is possible.
   std::optional<std::string> doubt;
+  /// The machine hides its NUMA nodes, so nothing that runs on it can settle that doubt.
+  bool is_hidden = false;
 };
+
+/// gVisor shows one NUMA node or none, and keeps a thread's affinity to itself.
+bool is_under_gvisor();
 
 Locality locality_of(const DeviceFacts& device);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/core/text.h"
+#include "harness/platform/device/cloud_wiring.h"
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/system_files.h"
 
@@ -17,7 +18,7 @@ Missing unsupported(const std::string& what) {
 
 }  // namespace
 
-Monitor::Monitor(const DeviceFacts& facts) : address_(facts.pci_address) {
+Monitor::Monitor(const std::optional<std::string>& pci_address) : address_(pci_address) {
   if (!address_) return;
   if (read_line(pci_folder(*address_) / "vendor").value_or(kNvidiaVendor) == kNvidiaVendor) {
     nvml_.emplace(address_);
@@ -26,9 +27,22 @@ Monitor::Monitor(const DeviceFacts& facts) : address_(facts.pci_address) {
 
 std::vector<Hop> Monitor::hops() const {
   if (!address_) return {};
-  std::vector<Hop> hops = hops_above(*address_);
+  const Virtualisation mode = nvml_ ? nvml_->virtualisation() : Virtualisation::None;
+  if (mode == Virtualisation::VirtualGpu)
+    return {{.address = *address_, .kind = HopKind::Emulated}};
+  std::vector<Hop> hops = hops_above(*address_, mode == Virtualisation::PassThrough);
   if (nvml_) nvml_->correct(hops.front());
+  apply_known_wiring(hops.front());
   return hops;
+}
+
+bool Monitor::is_virtual_gpu() const {
+  return nvml_ && nvml_->virtualisation() == Virtualisation::VirtualGpu;
+}
+
+Known<ChipLinks> Monitor::chip_links() const {
+  if (nvml_) return nvml_->chip_links();
+  return unsupported("its links to the CPU");
 }
 
 GpuFacts Monitor::facts() const {
@@ -59,6 +73,14 @@ Known<std::uint64_t> Monitor::ecc_errors() const {
   return unsupported("ECC errors");
 }
 
+Known<FabricCounters> Monitor::fabric_counters() const {
+  if (nvml_) return nvml_->nvlink_counters();
+  const GpuFacts now = facts();
+  if (now["fabric_failures"].is_null()) return unsupported("errors between GPUs");
+  return FabricCounters{static_cast<std::uint64_t>(now["fabric_failures"].integer()),
+                        static_cast<std::uint64_t>(now["fabric_corrected"].integer())};
+}
+
 std::vector<std::string> ailments_in(const GpuFacts& facts) {
   std::vector<std::string> ailments;
   if (const auto errors = facts["ecc_uncorrected"].number_or_none(); errors > 0) {
@@ -67,9 +89,20 @@ std::vector<std::string> ailments_in(const GpuFacts& facts) {
                     count_of(static_cast<std::size_t>(*errors), "uncorrected ECC error")));
   }
   if (facts["remap_failed"] == Value(true))
-    ailments.emplace_back("a faulty row of its memory could not be replaced");
+    ailments.emplace_back("it has no spare left for a faulty part of its memory");
   if (facts["remap_pending"] == Value(true))
-    ailments.emplace_back("a faulty row of its memory will be replaced only when it is reset");
+    ailments.emplace_back("a faulty part of its memory will be replaced only when it is reset");
+  if (facts["ecc_enabled"] == Value(false))
+    ailments.emplace_back("its ECC is off, so errors in its memory are neither mended nor counted");
+  if (const auto down = facts["nvlinks_down"].number_or_none(); down > 0) {
+    ailments.push_back(fmt::format("{} of its {} NVLinks {} down", *down,
+                                   *down + facts["nvlinks_up"].number(),
+                                   *down == 1 ? "is" : "are"));
+  }
+  if (const auto failures = facts["fabric_failures"].number_or_none(); failures > 0) {
+    ailments.push_back(fmt::format("its links to other GPUs have had {} since the driver loaded",
+                                   count_of(static_cast<std::size_t>(*failures), "failure")));
+  }
   if (const Value& causes = facts["throttled"]; causes.is_list() && !causes.list().empty())
     ailments.push_back("it is throttled: " + join(causes.texts(), ", "));
   return ailments;

@@ -14,7 +14,8 @@ namespace ikbench::platform {
 /// A device's link and health, from NVML and sysfs, whichever back end drives it.
 class Monitor {
  public:
-  explicit Monitor(const DeviceFacts& facts);
+  explicit Monitor(const std::optional<std::string>& pci_address);
+  explicit Monitor(const DeviceFacts& facts) : Monitor(facts.pci_address) {}
 
   /// From the device up to the CPU; empty if its address is unknown. An idle card slows its link
   /// down, so ask while copies are in flight.
@@ -27,6 +28,13 @@ class Monitor {
   /// Running totals.
   Known<std::uint64_t> replays() const;
   Known<std::uint64_t> ecc_errors() const;
+  /// Of NVLink or Infinity Fabric.
+  Known<FabricCounters> fabric_counters() const;
+
+  Known<ChipLinks> chip_links() const;
+  bool is_divided_by_mig() const { return nvml_ && nvml_->is_divided_by_mig(); }
+  bool is_ecc_off() const { return nvml_ && nvml_->is_ecc_off(); }
+  bool is_virtual_gpu() const;
 
  private:
   std::optional<std::string> address_;

@@ -32,11 +32,20 @@ std::optional<std::string> nvidia_driver_version() {
   return text;
 }
 
+bool is_confidential_computing() {
+  const auto* api = std::get_if<nvml::Api>(&library());
+  nvml::ConfidentialSettings settings;
+  if (api == nullptr || failure_of(*api, api->confidential, &settings)) return false;
+  return settings.feature == 1 || settings.multi_gpu == 1;
+}
+
 NvmlDevice::NvmlDevice(const std::optional<std::string>& pci_address) {
   if (!pci_address) {
     absence_ = "the driver does not give the device's PCI address";
   } else if (const auto* api = std::get_if<nvml::Api>(&library())) {
-    absence_ = failure_of(*api, api->device_at, pci_address->c_str(), &id_).value_or("");
+    const auto status = api->device_at.if_present(pci_address->c_str(), &id_);
+    absence_ = nvml::describe(*api, decltype(api->device_at)::kName, status).value_or("");
+    is_forbidden_ = status == nvml::kNoPermission || status == nvml::kBlockedBySystem;
   } else {
     absence_ = std::get<Missing>(library()).reason;
   }
@@ -47,18 +56,46 @@ Known<std::uint64_t> NvmlDevice::ask(Function function, Arguments... arguments) 
   if (!absence_.empty()) return Missing{absence_};
   const auto& api = std::get<nvml::Api>(library());
   T value = 0;
-  if (auto failure = failure_of(api, api.*function, id_, arguments..., &value)) {
+  if (auto failure = nvml::failure_on(api, api.*function, id_, arguments..., &value)) {
     return Missing{std::move(*failure)};
   }
   return static_cast<std::uint64_t>(value);
 }
 
+Known<std::uint64_t> NvmlDevice::field(unsigned id, unsigned scope) const {
+  if (!absence_.empty()) return Missing{absence_};
+  return nvml::read_field(std::get<nvml::Api>(library()), id_, id, scope);
+}
+
+bool NvmlDevice::is_divided_by_mig() const {
+  unsigned now = 0;
+  return if_known(ask<unsigned>(&nvml::Api::mig_mode, &now)) && now != 0;
+}
+
+bool NvmlDevice::is_ecc_off() const {
+  int now = 0;
+  return if_known(ask<int>(&nvml::Api::ecc_mode, &now)) && now == 0;
+}
+
+Virtualisation NvmlDevice::virtualisation() const {
+  const auto mode = if_known(ask<int>(&nvml::Api::virtualisation));
+  if (mode == nvml::kPassThrough) return Virtualisation::PassThrough;
+  return mode == nvml::kVirtualGpu ? Virtualisation::VirtualGpu : Virtualisation::None;
+}
+
 void NvmlDevice::correct(Hop& own) const {
-  own.supported = agreed_by(own.supported, link_of(ask<unsigned>(&nvml::Api::max_generation),
-                                                   ask<unsigned>(&nvml::Api::max_width)));
+  if (own.kind == HopKind::Internal) return;
+  // The slot caps this generation, but not this width: cards that are wired x8 still say 16.
+  if (const auto most = link_of(ask<unsigned>(&nvml::Api::max_generation),
+                                ask<unsigned>(&nvml::Api::max_width))) {
+    own.supported = agreed_by(own.supported, most);
+    own.ceiling = agreed_by(own.ceiling, most);
+    own.is_generation_sure = true;
+  }
   if (const auto current =
-          link_of(ask<unsigned>(&nvml::Api::generation), ask<unsigned>(&nvml::Api::width)))
-    own.current = current;
+          link_of(ask<unsigned>(&nvml::Api::generation), ask<unsigned>(&nvml::Api::width))) {
+    own.current = own.kind == HopKind::CloudPort ? agreed_by(own.current, current) : current;
+  }
 }
 
 std::optional<bool> NvmlDevice::has_nvlink_to(const NvmlDevice& other) const {

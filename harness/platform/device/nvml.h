@@ -20,6 +20,33 @@ std::optional<std::string> nvidia_cuda_version();
 /// Of each GPU that the driver counts and lets us use, or why it cannot be reached.
 Known<std::vector<Known<std::string>>> nvidia_addresses();
 
+/// Why, for each GPU that the driver has lost or wants reset. Missing if there is no NVML to ask.
+Known<std::vector<std::string>> nvidia_losses();
+/// Whether the GPUs encrypt what they exchange with the host.
+bool is_confidential_computing();
+
+enum class Virtualisation { None, PassThrough, VirtualGpu };
+
+struct NvlinkStates {
+  unsigned up = 0;
+  unsigned all = 0;
+};
+
+/// Running totals over all of a GPU's links to other GPUs.
+struct FabricCounters {
+  /// Replays and recoveries; on AMD, uncorrected errors.
+  std::uint64_t errors = 0;
+  /// Errors that the link put right at once. Blackwell has no such count.
+  std::optional<std::uint64_t> crc_errors;
+};
+
+/// NVLink-C2C, which joins a GPU to a Grace CPU.
+struct ChipLinks {
+  NvlinkStates states;
+  /// Bytes a second each way, with all of them up.
+  double rate = 0;
+};
+
 class NvmlDevice {
  public:
   /// By address, since NVML neither orders nor hides devices as CUDA does.
@@ -27,6 +54,16 @@ class NvmlDevice {
 
   /// Empty if the library does not know the device.
   GpuFacts facts() const;
+  /// The library knows it, and lets this process ask about it.
+  bool is_reachable() const { return absence_.empty(); }
+  /// A cgroup or a permission keeps it from this process.
+  bool is_forbidden() const { return is_forbidden_; }
+  /// Why it is lost or needs a reset, if any call so far has said so.
+  std::optional<std::string> loss() const;
+  bool is_divided_by_mig() const;
+  /// It has ECC, and that is switched off.
+  bool is_ecc_off() const;
+  Virtualisation virtualisation() const;
 
   /// Takes the card's own link as sysfs gave it. NVML asks the card, so it sees the real slot even
   /// where a hypervisor hides it.
@@ -41,12 +78,26 @@ class NvmlDevice {
   /// Corrected and uncorrected together, since the driver loaded.
   Known<std::uint64_t> ecc_errors() const;
 
+  /// Both are zero for a GPU without NVLink.
+  Known<NvlinkStates> nvlinks() const;
+  Known<FabricCounters> nvlink_counters() const;
+  /// Recoveries that failed, since the driver loaded. Only Blackwell and later count them.
+  Known<std::uint64_t> nvlink_failures() const;
+  Known<ChipLinks> chip_links() const;
+
  private:
   /// Calls `function(device, arguments..., &value)`.
   template <typename T, typename Function, typename... Arguments>
   Known<std::uint64_t> ask(Function function, Arguments... arguments) const;
 
+  Known<std::uint64_t> field(unsigned id, unsigned scope = 0) const;
+  /// Zero where the GPU has no NVLink.
+  Known<std::uint64_t> count_nvlinks() const;
+  /// Of a field that each link has.
+  Known<std::uint64_t> sum_over_nvlinks(unsigned id) const;
+
   void* id_ = nullptr;
+  bool is_forbidden_ = false;
   std::string absence_;
 };
 

@@ -11,7 +11,11 @@ using DeviceId = void*;
 using Wide = unsigned long long;
 
 inline constexpr Status kSuccess = 0;
+inline constexpr Status kNotSupported = 3;
 inline constexpr Status kNoPermission = 4;
+inline constexpr Status kGpuIsLost = 15;
+inline constexpr Status kResetRequired = 16;
+inline constexpr Status kBlockedBySystem = 17;
 
 inline constexpr int kEccCorrected = 0;
 inline constexpr int kEccUncorrected = 1;
@@ -39,6 +43,49 @@ inline constexpr int kUnknownPState = 32;
 inline constexpr int kComputeDefault = 0;
 inline constexpr int kComputeProhibited = 2;
 inline constexpr int kTemperatureOfGpu = 0;
+
+inline constexpr int kPassThrough = 1;
+inline constexpr int kVirtualGpu = 2;
+
+// Numbered fields. Those named "of" a link take its number as their scope.
+inline constexpr unsigned kRetiredForSingleBits = 29;
+inline constexpr unsigned kRetiredForDoubleBits = 30;
+inline constexpr unsigned kRetirementPending = 31;
+inline constexpr unsigned kNvlinkFlitCrcErrors = 38;
+inline constexpr unsigned kNvlinkDataCrcErrors = 45;
+inline constexpr unsigned kNvlinkReplays = 52;
+inline constexpr unsigned kNvlinkRecoveries = 59;
+inline constexpr unsigned kNvlinkCount = 91;
+inline constexpr unsigned kReplaysOfNvlink = 161;
+inline constexpr unsigned kRecoveriesOfNvlink = 162;
+inline constexpr unsigned kCrcErrorsOfNvlink = 163;
+inline constexpr unsigned kC2cCount = 170;
+inline constexpr unsigned kStateOfC2c = 171;
+inline constexpr unsigned kMegabytesOfC2c = 172;
+inline constexpr unsigned kFailedRecoveriesOfNvlink = 214;
+inline constexpr unsigned kRecoveryAction = 230;
+
+inline constexpr int kUnsignedInt = 1;
+inline constexpr int kSignedInt = 5;
+
+struct Field {
+  unsigned id = 0;
+  unsigned scope = 0;
+  long long timestamp = 0;
+  long long latency = 0;
+  int type = 0;
+  Status status = kSuccess;
+  /// A 32-bit value is in the low half, and the other half is undefined.
+  Wide value = 0;
+};
+
+struct ConfidentialSettings {
+  unsigned version = 0x01000014;
+  unsigned environment = 0;
+  unsigned feature = 0;
+  unsigned developer_tools = 0;
+  unsigned multi_gpu = 0;
+};
 
 struct PciInfo {
   char legacy_id[16] = {};
@@ -99,6 +146,12 @@ struct Api {
       library};
   Symbol<"nvmlDeviceGetRemappedRows", Status(DeviceId, unsigned*, unsigned*, unsigned*, unsigned*)>
       remapped_rows{library};
+
+  Symbol<"nvmlDeviceGetEccMode", Status(DeviceId, int*, int*)> ecc_mode{library};
+  Symbol<"nvmlDeviceGetFieldValues", Status(DeviceId, int, Field*)> fields{library};
+  Symbol<"nvmlDeviceGetNvLinkState", Status(DeviceId, unsigned, int*)> nvlink_state{library};
+  Symbol<"nvmlDeviceGetVirtualizationMode", Status(DeviceId, int*)> virtualisation{library};
+  Symbol<"nvmlSystemGetConfComputeSettings", Status(ConfidentialSettings*)> confidential{library};
 
   Symbol<"nvmlSystemGetCudaDriverVersion", Status(int*)> cuda_version{library};
   Symbol<"nvmlDeviceGetCount_v2", Status(unsigned*)> device_count{library};

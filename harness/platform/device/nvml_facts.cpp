@@ -12,6 +12,7 @@ namespace {
 
 using nvml::Api;
 using nvml::failure_of;
+using nvml::failure_on;
 
 class Questioner {
  public:
@@ -19,12 +20,12 @@ class Questioner {
 
   GpuFacts ask_all() {
     char name[nvml::kNameSize + 1] = {};
-    const auto nameless = failure_of(api_, api_.name, id_, name, nvml::kNameSize);
+    const auto nameless = failure_on(api_, api_.name, id_, name, nvml::kNameSize);
     note("name", nameless, name);
     ask_memory();
     int major = 0;
     int minor = 0;
-    const auto failure = failure_of(api_, api_.compute_capability, id_, &major, &minor);
+    const auto failure = failure_on(api_, api_.compute_capability, id_, &major, &minor);
     note("compute_capability", failure, fmt::format("{}.{}", major, minor));
     ask_modes();
     ask_clocks();
@@ -35,6 +36,7 @@ class Questioner {
         "utilisation", [](nvml::Utilisation use) { return use.gpu / 100.0; }, api_.utilisation);
     ask_processes();
     ask_health();
+    if (facts_["remapped_rows"].is_null()) ask_retired_pages();
     return std::move(facts_);
   }
 
@@ -48,17 +50,17 @@ class Questioner {
   void ask(const char* name, const Convert& convert, const Function& function,
            Arguments... arguments) {
     Answer answer{};
-    const auto failure = failure_of(api_, function, id_, arguments..., &answer);
+    const auto failure = failure_on(api_, function, id_, arguments..., &answer);
     note(name, failure, convert(answer));
   }
 
   void ask_memory() {
     nvml::Memory memory;
-    auto failure = failure_of(api_, api_.memory, id_, &memory);
+    auto failure = failure_on(api_, api_.memory, id_, &memory);
     note("memory_reserved", failure, memory.reserved);
     if (failure) {
       nvml::OlderMemory older;
-      failure = failure_of(api_, api_.older_memory, id_, &older);
+      failure = failure_on(api_, api_.older_memory, id_, &older);
       memory = {.total = older.total, .free = older.free};
     }
     note("memory", failure, memory.total);
@@ -83,7 +85,7 @@ class Questioner {
         api_.compute_mode);
     unsigned now = 0;
     unsigned pending = 0;
-    const auto failure = failure_of(api_, api_.mig_mode, id_, &now, &pending);
+    const auto failure = failure_on(api_, api_.mig_mode, id_, &now, &pending);
     note("mig", failure, now != 0);
   }
 
@@ -97,8 +99,8 @@ class Questioner {
     for (const int clock : {nvml::kGraphicsClock, nvml::kMemoryClock}) {
       unsigned target = 0;
       unsigned usual = 0;
-      if (!failure) failure = failure_of(api_, api_.clock, id_, clock, nvml::kClockTarget, &target);
-      if (!failure) failure = failure_of(api_, api_.clock, id_, clock, nvml::kClockDefault, &usual);
+      if (!failure) failure = failure_on(api_, api_.clock, id_, clock, nvml::kClockTarget, &target);
+      if (!failure) failure = failure_on(api_, api_.clock, id_, clock, nvml::kClockDefault, &usual);
       locked = locked || target != usual;
     }
     note("clocks", failure, locked ? "locked" : "default");
@@ -110,8 +112,8 @@ class Questioner {
     std::vector<nvml::Process> processes(std::size_t{2} * kRoom);
     unsigned count = kRoom;
     const auto failure =
-        api_.processes ? failure_of(api_, api_.processes, id_, &count, processes.data())
-                       : failure_of(api_, api_.older_processes, id_, &count, processes.data());
+        api_.processes ? failure_on(api_, api_.processes, id_, &count, processes.data())
+                       : failure_on(api_, api_.older_processes, id_, &count, processes.data());
     note("processes", failure, count);
   }
 
@@ -125,11 +127,29 @@ class Questioner {
     unsigned pending = 0;
     unsigned failed = 0;
     const auto failure =
-        failure_of(api_, api_.remapped_rows, id_, &correctable, &uncorrectable, &pending, &failed);
+        failure_on(api_, api_.remapped_rows, id_, &correctable, &uncorrectable, &pending, &failed);
     note("remapped_rows", failure, correctable + uncorrectable);
     note("remap_pending", failure, pending != 0);
     note("remap_failed", failure, failed != 0);
     ask<unsigned>("replays", std::identity(), api_.replays);
+    int now = 0;
+    int next = 0;
+    const auto unknown = failure_on(api_, api_.ecc_mode, id_, &now, &next);
+    note("ecc_enabled", unknown, now != 0);
+  }
+
+  /// Before Ampere, a GPU retires pages where later ones remap rows.
+  void ask_retired_pages() {
+    constexpr std::uint64_t kMostRetired = 63;  // DCGM's limit; the GPU's table holds 64.
+    const auto field = [&](unsigned id) { return if_known(nvml::read_field(api_, id_, id)); };
+    const auto single = field(nvml::kRetiredForSingleBits);
+    const auto twofold = field(nvml::kRetiredForDoubleBits);
+    if (single && twofold) {
+      facts_.set("remapped_rows", Value(*single + *twofold));
+      facts_.set("remap_failed", Value(*single + *twofold >= kMostRetired));
+    }
+    if (const auto pending = field(nvml::kRetirementPending))
+      facts_.set("remap_pending", Value(*pending != 0));
   }
 
   const Api& api_;
@@ -137,14 +157,36 @@ class Questioner {
   GpuFacts facts_;
 };
 
+void add_nvlinks(const NvmlDevice& device, GpuFacts& facts) {
+  const Known<NvlinkStates> states = device.nvlinks();
+  if (const auto* missing = std::get_if<Missing>(&states)) {
+    for (const char* name : {"nvlinks_up", "nvlinks_down"}) facts.set(name, *missing);
+  } else {
+    const auto [up, all] = std::get<NvlinkStates>(states);
+    facts.set("nvlinks_up", Value(up));
+    facts.set("nvlinks_down",
+              up == 0 && all > 0
+                  ? Known<Value>(Missing{"no NVLink is up, as on a card with no bridge fitted"})
+                  : Value(all - up));
+  }
+  const Known<std::uint64_t> failures = device.nvlink_failures();
+  const auto* missing = std::get_if<Missing>(&failures);
+  facts.set("fabric_failures",
+            missing != nullptr ? Known<Value>(*missing) : Value(if_known(failures)));
+}
+
 /// Nothing for a GPU that is counted but is not ours to use, as outside a job's cgroup.
 std::optional<Known<std::string>> address_of(const Api& api, unsigned index) {
   nvml::DeviceId id = nullptr;
   nvml::PciInfo pci;
-  const std::optional<nvml::Status> status = api.device.if_present(index, &id);
-  if (status == nvml::kNoPermission) return std::nullopt;
+  std::optional<nvml::Status> status = api.device.if_present(index, &id);
+  if (status == nvml::kNoPermission || status == nvml::kBlockedBySystem) return std::nullopt;
   auto failure = nvml::describe(api, decltype(api.device)::kName, status);
-  if (!failure) failure = failure_of(api, api.pci_info, id, &pci);
+  if (failure) return Missing{*failure};
+  // Some drivers, such as Jetson's, have no address to give.
+  status = api.pci_info.if_present(id, &pci);
+  if (status == nvml::kNotSupported) return std::nullopt;
+  failure = nvml::describe(api, decltype(api.pci_info)::kName, status);
   if (failure) return Missing{*failure};
   return fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
 }
@@ -166,6 +208,31 @@ Known<std::vector<Known<std::string>>> nvidia_addresses() {
   return addresses;
 }
 
+Known<std::vector<std::string>> nvidia_losses() {
+  const auto listed = nvidia_addresses();
+  if (const auto* missing = std::get_if<Missing>(&listed)) return *missing;
+  std::vector<std::string> losses;
+  for (const Known<std::string>& each : std::get<1>(listed)) {
+    if (const auto* missing = std::get_if<Missing>(&each)) {
+      losses.push_back("NVIDIA's driver counts a GPU that it cannot reach: " + missing->reason);
+    } else if (const auto loss = NvmlDevice(std::get<std::string>(each)).loss()) {
+      losses.push_back(fmt::format("the GPU at {} has failed: {}", std::get<1>(each), *loss));
+    }
+  }
+  return losses;
+}
+
+std::optional<std::string> NvmlDevice::loss() const {
+  if (!is_reachable()) return std::nullopt;
+  // Questions that reach the GPU itself, for any loss that they bring to light.
+  slowdowns();
+  replays();
+  const auto action = if_known(field(nvml::kRecoveryAction));
+  if (auto loss = nvml::loss_of(id_)) return loss;
+  if (action.value_or(0) == 0) return std::nullopt;
+  return fmt::format("the driver asks for a reset, a reboot or a drain (action {})", *action);
+}
+
 std::optional<std::string> nvidia_cuda_version() {
   const auto* api = std::get_if<Api>(&nvml::library());
   int version = 0;
@@ -183,6 +250,10 @@ GpuFacts NvmlDevice::facts() const {
   } else {
     facts.set("throttled", Value(std::get<std::vector<std::string>>(causes)));
   }
+  constexpr const char* kModes[] = {"none", "pass-through", "vGPU"};
+  facts.set("virtualisation", Value(kModes[static_cast<int>(virtualisation())]));
+  facts.set("confidential", Value(is_confidential_computing()));
+  add_nvlinks(*this, facts);
   return facts;
 }
 

@@ -12,6 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_integrated(const PciGpu& gpu, const fs::path& folder) {
+  if (gpu.vendor == "Intel") return gpu.address == "0000:00:02.0";
+  // amdgpu gives the north bridge's voltage only for an APU. The size of its memory is no test.
+  std::error_code absent;
+  return std::ranges::any_of(fs::directory_iterator(folder / "hwmon", absent),
+                             [](const fs::directory_entry& sensors) {
+                               return read_line(sensors.path() / "in1_label") == "vddnb";
+                             });
+}
+
 std::optional<PciGpu> gpu_in(const fs::path& folder) {
   static const std::map<std::string, std::string> vendors{
       {"0x10de", "NVIDIA"}, {"0x1002", "AMD"}, {"0x8086", "Intel"}};
@@ -24,10 +34,12 @@ std::optional<PciGpu> gpu_in(const fs::path& folder) {
   std::error_code absent;
   const auto address = canonical_pci_address(fs::canonical(folder, absent).filename().string());
   if (!address) return std::nullopt;
-  const std::string device = read_line(folder / "device").value_or("");
-  PciGpu gpu{
-      *address, vendor->second,
-      vendor->first.substr(2) + ":" + (device.starts_with("0x") ? device.substr(2, 4) : "?")};
+  PciGpu gpu{*address, vendor->second, pci_id_in(folder)};
+  gpu.is_integrated = is_integrated(gpu, folder);
+  // A device that does not answer reads as all ones, and the field has six bits. One that its
+  // driver has powered down, as in a laptop, does not answer either.
+  gpu.is_off_the_bus = read_integer(folder / "current_link_width") == 63 &&
+                       read_line(folder / "power/runtime_status") != "suspended";
   if (const fs::path driver = fs::read_symlink(folder / "driver", absent); !absent)
     gpu.driver = driver.filename();
   return gpu;
@@ -47,6 +59,25 @@ void add_retired_pages(const fs::path& file, GpuFacts& facts) {
   facts.set("remap_failed", Value(count(": F") > 0));
 }
 
+struct ErrorCounts {
+  std::int64_t corrected;
+  std::int64_t uncorrected;
+};
+
+/// Of one block of the chip, such as "umc". An MI300 may have only the second file. While the
+/// driver cannot count, the file holds a sentence instead.
+std::optional<ErrorCounts> read_errors(const fs::path& folder, const std::string& block) {
+  for (const std::string& name : {block + "_err_count", "aca_" + block}) {
+    const std::string text = read_line(folder / "ras" / name).value_or("");
+    const auto corrected = integer_field_of(text, "ce");
+    const auto uncorrected = integer_field_of(text, "ue");
+    // Deferred errors cannot be corrected either, and `ue` leaves them out.
+    if (corrected && uncorrected)
+      return ErrorCounts{*corrected, *uncorrected + integer_field_of(text, "de").value_or(0)};
+  }
+  return std::nullopt;
+}
+
 void add_amd_facts(const fs::path& folder, GpuFacts& facts) {
   if (const auto name = read_line(folder / "product_name"); name && !name->empty())
     facts.set("name", Value(shorten(repair_utf8(*name), 100)));
@@ -59,10 +90,17 @@ void add_amd_facts(const fs::path& folder, GpuFacts& facts) {
     facts.set("utilisation", Value(static_cast<double>(*busy) / 100));
   if (const auto replays = read_integer(folder / "pcie_replay_count"))
     facts.set("replays", Value(replays));
-  if (const auto errors = read_line(folder / "ras/umc_err_count")) {
-    facts.set("ecc_corrected", Value(integer_field_of(*errors, "ce")));
-    facts.set("ecc_uncorrected", Value(integer_field_of(*errors, "ue")));
+  if (const auto errors = read_errors(folder, "umc")) {
+    facts.set("ecc_enabled", Value(true));
+    facts.set("ecc_corrected", Value(errors->corrected));
+    facts.set("ecc_uncorrected", Value(errors->uncorrected));
   }
+  if (const auto errors = read_errors(folder, "xgmi_wafl")) {
+    facts.set("fabric_corrected", Value(errors->corrected));
+    facts.set("fabric_failures", Value(errors->uncorrected));
+  }
+  if (const auto mode = read_line(folder / "current_compute_partition"))
+    facts.set("partition", Value(shorten(repair_utf8(*mode), 10)));
   add_retired_pages(folder / "ras/gpu_vram_bad_pages", facts);
 }
 
@@ -81,6 +119,10 @@ std::vector<PciGpu> pci_gpus() {
   gpus.reserve(found.size());
   for (auto& [address, gpu] : found) gpus.push_back(std::move(gpu));
   return gpus;
+}
+
+bool shares_host_memory(std::string_view id) {
+  return id == "10de:2e12" || id == "1002:74a0";  // GB10 and MI300A.
 }
 
 std::optional<std::string> gpu_module_version() {

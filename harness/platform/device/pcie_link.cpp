@@ -60,9 +60,17 @@ std::optional<PcieLink> PcieLink::from_sysfs(std::string_view speed, std::int64_
   return of(found - std::begin(kGenerations) + 1, width);
 }
 
+double PcieLink::gigatransfers() const {
+  return kGenerations[generation - 1].gigatransfers;
+}
+
 double PcieLink::rate() const {
-  const auto [gigatransfers, coding] = kGenerations[generation - 1];
-  return gigatransfers * 1e9 * coding * width / 8;
+  return gigatransfers() * 1e9 * kGenerations[generation - 1].coding * width / 8;
+}
+
+double PcieLink::healthy_share() const {
+  // Cloud machines reach 53-86% at Gen3 and 76-91% later. Half the lanes reach at most 46%.
+  return generation <= 3 ? 0.50 : 0.65;
 }
 
 std::string PcieLink::label() const {

@@ -19,8 +19,12 @@ struct PcieLink {
   /// From sysfs's speed ("16.0 GT/s PCIe") and width.
   static std::optional<PcieLink> from_sysfs(std::string_view speed, std::int64_t width);
 
+  /// Of one lane, in a second.
+  double gigatransfers() const;
   /// Bytes a second in one direction, after line coding and before packet headers.
   double rate() const;
+  /// The least share of that which large pinned copies reach on a healthy host.
+  double healthy_share() const;
   /// "Gen4 x16".
   std::string label() const;
 

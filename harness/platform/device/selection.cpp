@@ -17,19 +17,19 @@ ParameterSpec backend_parameter() {
 }
 
 ParameterSpec device_parameter() {
-  return {
-      .name = "device",
-      .type = ParameterType::Integer,
-      .help = "The device, numbered from 0 as the back end shows them. `all` gives a case each.",
-      .default_value = "0",
-      .minimum = 0,
-      .discovered_from = std::vector<std::string>{"backend"}};
+  return {.name = "device",
+          .type = ParameterType::Integer,
+          .help =
+              "The device, numbered from 0 as the back end shows them. `all` gives a case each, "
+              "but none to integrated graphics beside a card.",
+          .default_value = "0",
+          .minimum = 0,
+          .discovered_from = std::vector<std::string>{"backend"}};
 }
 
 std::vector<std::string> device_numbers(const Backend& backend) {
   std::vector<std::string> numbers;
-  numbers.reserve(backend.devices.size());
-  for (const auto& device : backend.devices) {
+  for (const Device* device : backend.working_devices()) {
     numbers.push_back(std::to_string(device->facts().index));
   }
   return numbers;
@@ -40,7 +40,7 @@ Readiness readiness_of(Backends& backends) {
     const Backend& backend = backends.choose(kAutomaticBackend).backend;
     if (backend.device(0).facts().attachment == Attachment::Cpu)
       return {true, "only on the CPU, through OpenCL"};
-    return {true, fmt::format("on {} through {}", count_of(backend.devices.size(), "GPU"),
+    return {true, fmt::format("on {} through {}", count_of(backend.cards().size(), "GPU"),
                               backend.title)};
   } catch (const Skip& absence) {
     return {false, absence.what(),

@@ -3,41 +3,60 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "harness/platform/device/selection.h"
+#include "harness/platform/topology.h"
+#include "harness/stats/spread.h"
 #include "harness/workloads/device_copy/contention.h"
 #include "harness/workloads/device_copy/link_report.h"
 
 namespace ikbench::device_copy {
 namespace {
 
-/// Below this, a copy takes about as long as the call that queues it.
-constexpr std::size_t kSmallCopy = 1 << 20;
-
 /// How many places on from a source its peer is, going round the devices.
-std::int64_t peer_distance(const platform::Backend& backend, const Settings& settings) {
-  const auto count = std::ssize(backend.devices);
-  if (count == 1) throw Skip("a peer copy needs two devices, and " + backend.title + " shows one");
-  if (!settings.peer) return 1;
-  if (*settings.peer == settings.device) throw Skip("a device is not its own peer");
-  return backend.device(*settings.peer).facts().index - settings.device + count;
+std::ptrdiff_t peer_distance(const platform::Backend& backend,
+                             const std::vector<platform::Device*>& ring, const Settings& settings) {
+  if (ring.size() == 1)
+    throw Inapplicable("a peer copy needs two devices, and " + backend.title + " shows one");
+  if (settings.peer == settings.device) throw Skip("a device is not its own peer");
+  if (settings.peer) return std::ranges::find(ring, &backend.device(*settings.peer)) - ring.begin();
+  const auto other = std::ranges::find_if(ring, [&](const platform::Device* each) {
+    return !each->facts().is_on_card_of(ring.front()->facts());
+  });
+  return other == ring.end() ? 1 : other - ring.begin();
+}
+
+/// The devices that may take part, starting with the one under test. Integrated graphics are among
+/// them only if the suite names them.
+std::vector<platform::Device*> ring_of(const platform::Backend& backend, const Settings& settings) {
+  std::vector<platform::Device*> ring = backend.working_devices();
+  const bool has_peer = settings.direction == Direction::Peer && settings.peer;
+  for (const std::int64_t named : {settings.device, has_peer ? *settings.peer : settings.device}) {
+    if (std::ranges::count(ring, &backend.device(named)) == 0)
+      ring.push_back(&backend.device(named));
+  }
+  std::ranges::rotate(ring, std::ranges::find(ring, &backend.device(settings.device)));
+  return ring;
 }
 
 }  // namespace
 
+void require_peer_access(const platform::Device& device) {
+  if (platform::Monitor(device.facts()).is_divided_by_mig())
+    throw Inapplicable("a MIG instance has no peers");
+}
+
 CopyLoop::CopyLoop(platform::BackendChoice choice, const Settings& settings, std::uint64_t seed)
     : choice_(std::move(choice)), settings_(settings) {
-  const platform::Backend& backend = choice_.backend;
-  const std::int64_t first = backend.device(settings_.device).facts().index;
-  const auto count = std::ssize(backend.devices);
-  const auto after_first = [&](std::int64_t places) {
-    return &backend.device((first + places) % count);
-  };
+  const std::vector<platform::Device*> ring = ring_of(choice_.backend, settings_);
   const bool to_peer = settings_.direction == Direction::Peer;
-  const std::int64_t distance = to_peer ? peer_distance(backend, settings_) : 0;
-  for (std::int64_t place = 0; place < (settings_.contend ? count : 1); ++place) {
-    copiers_.emplace_back(*after_first(place), to_peer ? after_first(place + distance) : nullptr,
+  if (to_peer) require_peer_access(*ring.front());
+  const auto distance =
+      static_cast<std::size_t>(to_peer ? peer_distance(choice_.backend, ring, settings_) : 0);
+  for (std::size_t place = 0; place < (settings_.contend ? ring.size() : 1); ++place) {
+    copiers_.emplace_back(*ring[place], to_peer ? ring[(place + distance) % ring.size()] : nullptr,
                           settings_, seed++);
   }
 }
@@ -57,6 +76,7 @@ void CopyLoop::run(benchmark::State& state) {
 
 Sample CopyLoop::describe_sample(Seconds time) {
   const double bandwidth = settings_.traffic() / time.count();
+  if (health_) bandwidths_.push_back(bandwidth);
   return {{"bandwidth", bandwidth},
           {"copy_rate", settings_.bytes_delivered() / time.count()},
           {"total_bandwidth", bandwidth + others_bandwidth_}};
@@ -71,7 +91,13 @@ void CopyLoop::finish(Result& result) {
   for (Copier& copier : copiers_) copier.verify();
   Copier& subject = copiers_.front();
   platform::describe_device(choice_, subject.device(), result);
-  report_link(subject, settings_, result);
+  const auto link =
+      report_link(choice_.backend, subject, settings_, stats::median(bandwidths_), result);
+  if (settings_.watch) {
+    const platform::ThreadAffinity near_device(subject.locality().cpus);
+    health_.value().watch(subject, *settings_.watch, link);
+    subject.verify();
+  }
   health_.value().report(result);
   describe_method(result);
 }
@@ -90,7 +116,7 @@ void CopyLoop::describe_method(Result& result) const {
   note_if(settings_.involves_host() && subject.locality().doubt,
           "host memory may be far from the device: " + subject.locality().doubt.value_or(""));
   note_if(settings_.contend && copiers_.size() == 1, "there is no other device to contend with");
-  note_if(settings_.size < kSmallCopy,
+  note_if(settings_.size < kLargeCopy,
           "copies under 1 MiB show the cost of queueing them more than the speed of a link");
   note_if(settings_.direction == Direction::Bidirectional && settings_.timed_by_host(),
           "one thread queues both directions, and a driver may run pageable copies in turn");

@@ -12,6 +12,9 @@
 
 namespace ikbench::device_copy {
 
+/// Throws Inapplicable if the device is of a kind that has no peers.
+void require_peer_access(const platform::Device& device);
+
 /// One case. An iteration is one round of copies, and a sample is queued as a whole.
 class CopyLoop final : public Loop {
  public:
@@ -31,6 +34,8 @@ class CopyLoop final : public Loop {
   std::vector<Copier> copiers_;
   /// The sum of the contenders' bandwidths in the last sample.
   double others_bandwidth_ = 0;
+  /// Of the samples that count.
+  std::vector<double> bandwidths_;
   std::optional<HealthWatch> health_;
 };
 

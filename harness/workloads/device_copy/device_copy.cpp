@@ -54,8 +54,8 @@ std::vector<ParameterSpec> declare_parameters() {
       platform::device_parameter(),
       {.name = "peer",
        .type = ParameterType::Integer,
-       .help = "The device that a `peer` copy goes to. Left out, it is the next one, or the first "
-               "after the last. `all` gives a case for each other device.",
+       .help = "The device that a `peer` copy goes to. Left out, it is the next card, or the first "
+               "after the last. `all` gives a case for each other card.",
        .minimum = 0,
        .discovered_from = std::vector<std::string>{"backend", "device"}},
       {.name = "link",
@@ -71,6 +71,13 @@ std::vector<ParameterSpec> declare_parameters() {
                "links that they share.",
        .default_value = "none",
        .keywords = {"none", "all"}},
+      {.name = "watch",
+       .type = ParameterType::Duration,
+       .help = "How long to go on copying after the last sample, to measure the links' rates of "
+               "errors. Once a PCIe packet is resent, the watch goes on for up to a minute.",
+       .minimum = 0,
+       .maximum = 3600,
+       .role = Role::Incidental},
   };
 }
 
@@ -103,7 +110,12 @@ std::vector<MetricSpec> declare_metrics() {
       {.name = "link_limit",
        .unit = unit::kBandwidth,
        .help = "What the expected link carries before packet headers, doubled for `bidirectional`. "
-               "Missing where the copy crosses no PCIe link."},
+               "It is PCIe's, or NVLink-C2C's to a Grace CPU, and missing for other routes."},
+      {.name = "healthy_share",
+       .unit = unit::kRatio,
+       .help =
+           "The least share of `link_limit` that large pinned one-way copies reach on a healthy "
+           "host: 65% from Gen4 on, and 50% before it and for NVLink-C2C."},
       {.name = "link_gen",
        .unit = unit::kCount,
        .better = Better::Higher,
@@ -125,6 +137,31 @@ std::vector<MetricSpec> declare_metrics() {
        .unit = unit::kCount,
        .better = Better::Lower,
        .help = "Errors in the device's memory during the case, corrected or not."},
+      {.name = "fabric_errors",
+       .unit = unit::kCount,
+       .better = Better::Lower,
+       .help =
+           "Replays and recoveries on the device's NVLinks during the case; on AMD, uncorrected "
+           "errors of Infinity Fabric."},
+      {.name = "watched",
+       .unit = unit::kSeconds,
+       .help = "The length of the watch over which the next rates were measured."},
+      {.name = "replay_rate",
+       .unit = unit::kRate,
+       .better = Better::Lower,
+       .help = "PCIe packets sent again, during the watch."},
+      {.name = "replay_limit",
+       .unit = unit::kRate,
+       .help = "The `replay_rate` above which NVIDIA's DCGM warns: 8, 16 and 31 a minute at Gen3, "
+               "Gen4 and Gen5 x16."},
+      {.name = "fabric_crc_rate",
+       .unit = unit::kRate,
+       .better = Better::Lower,
+       .help = "Errors that the links to other GPUs put right, during the watch."},
+      {.name = "lost_gpus",
+       .unit = unit::kCount,
+       .better = Better::Lower,
+       .help = "The machine's GPUs, measured or not, that have left the bus or need a reset."},
   };
 }
 
@@ -138,6 +175,8 @@ Settings settings_of(const Parameters& parameters) {
       .device = parameters["device"].integer(),
       .link = platform::PcieLink::parse(parameters["link"].text())};
   if (!parameters["peer"].is_null()) settings.peer = parameters["peer"].integer();
+  if (const auto watch = parameters["watch"].number_or_none(); watch > 0)
+    settings.watch = Seconds(*watch);
   return settings;
 }
 
@@ -169,16 +208,24 @@ class DeviceCopy final : public Workload {
     return problems;
   }
 
+  Seconds further_time(const Parameters& parameters) const override {
+    return Seconds(parameters["watch"].number_or_none().value_or(0)) + device_copy::kLongestWatch;
+  }
+
   Readiness readiness() override { return platform::readiness_of(backends_); }
 
   std::vector<std::string> discover(std::string_view parameter,
                                     const Parameters& parameters) override {
     const platform::Backend& backend = backends_.choose(parameters["backend"].text()).backend;
-    std::vector<std::string> numbers = platform::device_numbers(backend);
-    if (parameter == "peer") {
-      std::erase(numbers, std::to_string(parameters["device"].integer()));
-      if (numbers.empty()) throw Skip(backend.title + " shows no other device to be a peer");
+    if (parameter != "peer") return platform::device_numbers(backend);
+    const platform::Device& source = backend.device(parameters["device"].integer());
+    device_copy::require_peer_access(source);
+    std::vector<std::string> numbers;
+    for (const platform::Device* card : backend.cards()) {
+      if (!card->facts().is_on_card_of(source.facts()))
+        numbers.push_back(std::to_string(card->facts().index));
     }
+    if (numbers.empty()) throw Inapplicable(backend.title + " shows no other GPU to be a peer");
     return numbers;
   }
 

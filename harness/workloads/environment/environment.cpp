@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/core/text.h"
+#include "harness/platform/device/census.h"
 #include "harness/platform/device/monitor.h"
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/device/selection.h"
@@ -28,23 +29,37 @@ std::vector<MetricSpec> all_metrics() {
   const std::string device = kDeviceOnly;
   const char* count = unit::kCount;
   return {
-      fact("gpu_count", count, "The GPUs that the back end shows. Zero is a measurement.", true),
+      fact("gpu_count", count,
+           "The GPUs that the back end shows. A card's partitions count once, and integrated "
+           "graphics beside a card not at all. Zero is a measurement.",
+           true),
       fact("memory", unit::kBytes, "All the memory of the host, or of the device.", true),
       fact("memory_free", unit::kBytes, "What of it can be used now, within any cgroup's limit."),
       fact("cpu_count", count, host + "the CPUs that this process may use."),
       fact("numa_nodes", count, host + "its NUMA nodes."),
       fact("pci_gpu_count", count, host + "the GPUs on its PCI bus, usable or not."),
+      fact("expected_gpu_count", count,
+           host + "the cards of the back end's vendor that this process is meant to have."),
+      fact("lost_gpus", count, host + "the GPUs that have left the bus or need a reset."),
       fact("link_gen", count, device + "the PCIe generation of its narrowest link, under load."),
       fact("link_width", count, device + "that link's lanes."),
       fact("max_link_gen", count, device + "the generation that its narrowest link supports."),
       fact("max_link_width", count, device + "the lanes that it supports."),
+      fact("ecc_enabled", count, device + "1 if its memory has ECC switched on; else 0."),
       fact("ecc_corrected", count, device + "corrected ECC errors since the driver loaded."),
       fact("ecc_uncorrected", count, device + "uncorrected ones."),
       fact("remapped_rows", count,
-           device + "memory rows replaced by spares; on AMD, pages retired."),
+           device + "memory rows replaced by spares; on AMD and before Ampere, pages retired."),
       fact("remap_pending", count, device + "1 if one waits for a reset; else 0."),
-      fact("remap_failed", count, device + "1 if one could not be replaced; else 0."),
+      fact("remap_failed", count,
+           device + "1 if one could not be replaced, or no spare is left; else 0."),
       fact("replays", count, device + "PCIe replays since the driver loaded."),
+      fact("nvlinks_up", count, device + "its NVLinks that are up."),
+      fact("nvlinks_down", count,
+           device + "those that are down. Missing if all are, as on a card with no bridge fitted."),
+      fact("fabric_failures", count,
+           device + "failed NVLink recoveries, or uncorrected errors of Infinity Fabric, since "
+                    "the driver loaded."),
       fact("throttled", count, device + "1 if heat or a power brake is slowing it now; else 0."),
       fact("processes", count, device + "the other processes that compute on it."),
       fact("temperature", count, device + "in degrees Celsius."),
@@ -72,6 +87,42 @@ Reading reading_of(const platform::GpuFacts& facts, const std::string& name) {
   if (value.is_null()) return Missing{facts.reason_for(name)};
   if (value.is_list()) return Exact{value.list().empty() ? 0.0 : 1.0, join(value.texts(), ", ")};
   return Exact{value.is_number() ? value.number() : value.boolean() ? 1.0 : 0.0};
+}
+
+/// `backend` is null if none shows a GPU.
+void report_census(const platform::Backend* backend, Result& result) {
+  const platform::Census census = platform::take_census(backend);
+  const std::size_t on_the_bus = platform::pci_gpus().size();
+  if (!result.error) result.metrics["gpu_count"] = count_of_items(census.present);
+  result.metrics["expected_gpu_count"] = count_of_items(census.present + census.missing.size());
+  result.metrics["pci_gpu_count"] = count_of_items(on_the_bus);
+  result.limitations = census.excused;
+  if (!census.missing.empty() || !census.excused.empty()) {
+    result.findings.push_back(fmt::format(
+        "the PCI bus has {}{}; `ikbench doctor` says more", count_of(on_the_bus, "GPU"),
+        census.missing.empty() ? "" : ", and no back end shows " + join(census.missing, ", ")));
+  }
+
+  const auto answer = platform::lost_gpus();
+  const auto losses = platform::if_known(answer);
+  result.metrics["lost_gpus"] =
+      losses ? Reading(count_of_items(losses->size())) : std::get<Missing>(answer);
+  if (!losses || losses->empty()) return;
+  for (const std::string& loss : *losses) add_once(result.findings, loss);
+  // A lost GPU can stop the whole driver. Gates do not judge a case in error, but this counts.
+  if (result.error) result.checks.push_back({"no GPU is lost", Verdict::Fail, join(*losses, "; ")});
+}
+
+/// Where the kernel or NVML does not tell it, or tells only a share of the host's.
+void report_memory(const platform::DeviceFacts& device, const platform::GpuFacts& facts,
+                   Result& result) {
+  if (!facts["memory"].is_null() && !device.uses_host_memory()) return;
+  if (facts["mig"] == Value(true)) {
+    result.metrics["memory"] =
+        Missing{"a MIG instance has only a part of the card's memory", false};
+  } else if (device.memory_bytes) {
+    result.metrics["memory"] = count_of_items(*device.memory_bytes);
+  }
 }
 
 class Environment final : public Workload {
@@ -106,28 +157,21 @@ class Environment final : public Workload {
 
   Result describe_host(const Parameters& parameters) {
     const platform::Host host = platform::describe_host();
-    const std::size_t on_the_bus = platform::pci_gpus().size();
     Result result{.subject = host.cpu.value_or(host.architecture)};
-    std::size_t gpus = 0;
+    const platform::Backend* backend = nullptr;
     try {
       const platform::BackendChoice choice = choose_gpus(parameters);
-      gpus = choice.backend.devices.size();
+      backend = &choice.backend;
       Result first;
-      platform::describe_device(choice, choice.backend.device(0), first);
+      platform::describe_device(choice, *backend->cards().front(), first);
       result.identity = first.identity;
       result.effective.set("backend", choice.backend.key);
-      result.metrics["gpu_count"] = count_of_items(gpus);
     } catch (const Skip& absence) {
       result.findings.emplace_back(absence.what());
-      result.metrics["gpu_count"] = Exact{0};
     } catch (const std::runtime_error& error) {
       result.error = error.what();
     }
-    if (gpus < on_the_bus) {
-      result.findings.push_back(fmt::format("the PCI bus has {}; `ikbench doctor` says more",
-                                            count_of(on_the_bus, "GPU")));
-    }
-    result.metrics["pci_gpu_count"] = count_of_items(on_the_bus);
+    report_census(backend, result);
     result.metrics["cpu_count"] = count_of_items(platform::topology().cpus.size());
     result.metrics["numa_nodes"] = count_of_items(platform::topology().nodes.size());
     result.metrics["memory_free"] = count_of_items(platform::available_memory().bytes);
@@ -148,7 +192,16 @@ class Environment final : public Workload {
     result.identity.set("gpu", std::move(gpu));
     for (const MetricSpec& spec : metrics(parameters))
       result.metrics[spec.name] = reading_of(facts, spec.name);
-    result.metrics["gpu_count"] = count_of_items(choice.backend.devices.size());
+    const std::size_t cards = platform::take_census(&choice.backend).present;
+    result.metrics["gpu_count"] = count_of_items(cards);
+    report_memory(device.facts(), facts, result);
+    if (facts["mig"] == Value(true)) {
+      result.metrics["nvlinks_up"] = result.metrics["nvlinks_down"] =
+          Missing{"MIG switches the card's NVLinks off", false};
+    } else if (cards == 1 && facts["nvlinks_up"].number_or_none() == 0) {
+      result.metrics["nvlinks_up"] = Missing{"there is no other GPU for NVLink to reach", false};
+    }
+    if (facts["ecc_enabled"] == Value(false)) result.limitations.emplace_back("ECC is off");
     result.findings = platform::ailments_in(facts);
     environment::report_link(device, result);
     return result;

@@ -1,0 +1,36 @@
+"""No machine of tests/machines passes with a fault planted."""
+
+import catalogue
+import pytest
+from machine_faults import FAULTS
+from test_machines import run_suite
+
+# Those of the first GPU, and of the host.
+CASES = "^(inventory|(health|pinned|pcie)/.*device:(0|all)$|peers/device:0/peer:1$)"
+
+
+def pairs():
+    for name in catalogue.NAMES:
+        machine = catalogue.load(name)
+        yield from (
+            (name, key)
+            for key, fault in FAULTS.items()
+            if fault.applies(machine, machine["gpus"][0])
+        )
+
+
+@pytest.mark.parametrize(("name", "key"), list(pairs()))
+def test_a_planted_fault_does_not_pass(ikbench, name, key):
+    machine, fault = catalogue.load(name), FAULTS[key]
+    fault.plant(machine, machine["gpus"][0])
+    catalogue.install(ikbench, machine)
+    # So that the fault alone stands in the way.
+    settings = {"link": machine["passes_with"]} if "passes_with" in machine else {}
+    for suite in fault.suites:
+        run = run_suite(ikbench, machine, suite, "--filter", CASES, **settings)
+        assert fault.says in " ".join(run.console.split())
+        if fault.is_of_link:
+            verdicts = {gate["verdict"] for gate in run.gates if gate["name"] == "link is healthy"}
+            assert run.code != 0 and verdicts in ({"FAIL"}, {"UNPROVEN"}), run.console
+        else:
+            assert run.code == (4 if key == "corrupt copies" else 1), run.console
