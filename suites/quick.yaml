@@ -4,7 +4,7 @@ description: A first run that needs no GPU, with limits that any healthy machine
 vars:
   floor: 500MB/s # Try --set floor=10TB/s to see a gate fail.
   start_limit: 250ms
-  path: /var/tmp # A folder on the disk to measure.
+  path: any_disk # /var/tmp, or another folder if that is in memory. Or name one on the disk to measure.
   disk_floor: 5MB/s
 
 defaults:
@@ -47,3 +47,4 @@ gates:
   - name: the disk can be read
     benchmark: disk
     check: bandwidth >= ${disk_floor}
+    optional: true # A machine may have no disk. A `path` that is not on one is still an error.

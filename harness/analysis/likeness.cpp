@@ -111,7 +111,9 @@ std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
 
 Differences machine_differences(const Value& then, const Value& now) {
   Differences differences;
-  note_hardware(differences, then["cpu"], now["cpu"]);
+  // Earlier releases recorded no name for an arm64 CPU.
+  if (!then["cpu"].is_null() && !now["cpu"].is_null())
+    note_hardware(differences, then["cpu"], now["cpu"]);
   note(differences, "the architecture", then["architecture"], now["architecture"]);
   note(differences, "the number of CPUs", then["cpu_count"], now["cpu_count"]);
   note(differences, "simulated", then["simulated"], now["simulated"]);

@@ -19,7 +19,7 @@
 #include "harness/evidence/store.h"
 #include "harness/formats/model/footprint.h"
 #include "harness/platform/process/program.h"
-#include "harness/platform/storage/volume.h"
+#include "harness/platform/storage/caches.h"
 #include "harness/platform/topology.h"
 #include "harness/runner/discovery.h"
 #include "harness/serving/server.h"
@@ -136,9 +136,9 @@ void read_model(const std::string& path, const std::string& file, ModelSuite& su
   suite.no_load_time.reset();
   if (footprint.weight_bytes < (1 << 20)) suite.no_load_time = "the weights are too small to time";
   try {
-    platform::refuse_memory(platform::volume_of(model.files.front().path));
+    platform::refuse_known_caches(platform::volume_of(model.files.front().path));
   } catch (const std::runtime_error&) {
-    suite.no_load_time = "the weights are not on a disk";
+    suite.no_load_time = "the weights would be read from memory, not from a disk";
   }
 }
 

@@ -1,5 +1,5 @@
 ikbench_layer(platform
-  SOURCES host.cpp mapping.cpp memory_budget.cpp system_files.cpp topology.cpp
+  SOURCES cpu_name.cpp host.cpp mapping.cpp memory_budget.cpp system_files.cpp topology.cpp
           device/backend.cpp device/cuda_backend.cpp device/gpu_facts.cpp device/hip_backend.cpp
           device/locality.cpp device/monitor.cpp device/nvml.cpp device/nvml_facts.cpp
           device/nvml_library.cpp device/opencl_backend.cpp device/pci_gpus.cpp device/pci_tree.cpp
@@ -7,7 +7,7 @@ ikbench_layer(platform
           process/execution.cpp process/launch_protocol.cpp process/launcher.cpp
           process/launcher_process.cpp process/lean_child.cpp process/own_metrics.cpp
           process/program.cpp process/program_problems.cpp
-          storage/direct_io.cpp storage/disks.cpp storage/mount.cpp storage/traffic_audit.cpp
-          storage/volume.cpp storage/volume_report.cpp
+          storage/caches.cpp storage/direct_io.cpp storage/disks.cpp storage/mount.cpp
+          storage/traffic_audit.cpp storage/volume.cpp storage/volume_report.cpp storage/zfs.cpp
   USES core
   LINKS Threads::Threads ${CMAKE_DL_LIBS})

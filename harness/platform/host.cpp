@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/platform/cpu_name.h"
 #include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
@@ -38,11 +39,17 @@ Host describe_host() {
       .os = between(content_of("/etc/os-release"), "PRETTY_NAME=\"", '"'),
       .kernel = content_of("/proc/sys/kernel/osrelease").value_or(names.release),
       .architecture = names.machine,
-      .cpu = field_of(content_of("/proc/cpuinfo").value_or(""), "model name"),
+      .cpu = cpu_name(content_of("/proc/cpuinfo").value_or("")),
       .memory = integer_field_of(content_of("/proc/meminfo").value_or(""), "MemTotal"),
       .governor = content_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
       .huge_pages = between(content_of("/sys/kernel/mm/transparent_hugepage/enabled"), "[", ']'),
       .container = is_in_container()};
+}
+
+bool is_gvisor() {
+  // Older versions have the release 4.4.0, and are known by the date that all of them give.
+  return content_of("/proc/sys/kernel/osrelease").value_or("").ends_with("-gvisor") ||
+         content_of("/proc/version").value_or("").ends_with("#1 SMP Sun Jan 10 15:06:54 PST 2016");
 }
 
 bool bears_on_speed(std::string_view variable) {

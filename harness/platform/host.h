@@ -21,6 +21,9 @@ struct Host {
 
 Host describe_host();
 
+/// Whether the kernel is gVisor's, which plays Linux inside a sandbox.
+bool is_gvisor();
+
 /// Whether a variable is known to change speed, or which device is used.
 bool bears_on_speed(std::string_view variable);
 

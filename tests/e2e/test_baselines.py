@@ -117,6 +117,19 @@ def test_another_gpu_does_not_apply_but_another_driver_is_listed(scripted):
     assert "the driver was 550, is 570" in run.console
 
 
+def test_a_baseline_from_before_arm_cpus_had_names_still_applies(scripted):
+    def on(cpuinfo, *args):
+        scripted.write("root/proc/cpuinfo", cpuinfo)
+        return measure(scripted, 1, *args, noise="1%")
+
+    scripted.env["IKBENCH_SYSROOT"] = str(scripted.folder / "root")
+    on("processor : 0")
+    grace = on("CPU implementer : 0x41\nCPU part : 0xd4f", "--baseline=latest")
+    assert grace.verdicts == ["PASS"], grace.console
+    run = on("CPU implementer : 0x41\nCPU part : 0xd0c", "--baseline", grace.report["run"])
+    assert "recorded on Neoverse-V2, this is Neoverse-N1" in run.gates[0]["reason"]
+
+
 def test_a_default_that_is_spelled_out_is_the_same_case(scripted):
     measure(scripted, 1)
     run = measure(scripted, 1, "--baseline", "latest", noise="1%", matrix={"size": ["1000kB"]})

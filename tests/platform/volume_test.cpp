@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <sys/sysmacros.h>
 
+#include "harness/platform/storage/caches.h"
+#include "harness/platform/storage/direct_io.h"
 #include "harness/platform/storage/traffic_audit.h"
 #include "harness/platform/storage/volume_report.h"
 #include "tests/platform/sysroot.h"
@@ -126,7 +128,7 @@ TEST_F(Volumes, ARamDiskInABtrfsPoolIsRefused) {
   write("/sys/devices/virtual/block/zram0/size", "8");
   link("/sys/fs/btrfs/pool/devices/nvme0n1", drive);
   link("/sys/fs/btrfs/pool/devices/zram0", "/sys/devices/virtual/block/zram0");
-  EXPECT_THROW(refuse_memory(mount("btrfs", drive)), std::runtime_error);
+  EXPECT_THROW(refuse_known_caches(mount("btrfs", drive)), std::runtime_error);
 }
 
 TEST_F(Volumes, TheAuditNeedsTheKernelsCountToReachTheClaim) {
@@ -148,6 +150,17 @@ TEST_F(Volumes, TheAuditNeedsTheKernelsCountToReachTheClaim) {
   write("/proc/self/io", "");
   audit.conclude({1000, 2000}, result);
   EXPECT_THAT(result.limitations, ElementsAre(HasSubstr("keeps no count")));
+}
+
+TEST_F(Volumes, AFileSystemThatIgnoresDirectIoIsFoundOutByThePageCache) {
+  const Volume volume = mount("newfs");
+  const Descriptor file(::open("/var/tmp", O_TMPFILE | O_RDWR, 0600));
+  write_all(file.get(), std::string(1 << 20, 'x'), "a test's file");
+  ASSERT_EQ(::fdatasync(file.get()), 0);
+  // Without the flag, a real file system does what such a one would do with it.
+  EXPECT_THROW(refuse_page_cache(file.get(), volume), NotADisk);
+  enable_direct_io(file.get(), volume);
+  EXPECT_NO_THROW(refuse_page_cache(file.get(), volume));
 }
 
 }  // namespace

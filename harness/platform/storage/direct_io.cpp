@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "harness/core/quantity.h"
+#include "harness/platform/storage/caches.h"
 
 namespace ikbench::platform {
 namespace {
@@ -57,11 +58,14 @@ std::int64_t outcome_of(const Call& call) {
 }  // namespace
 
 std::size_t enable_direct_io(int fd, const Volume& volume) {
-  const std::size_t alignment = stated_alignment(fd).value_or(kSafeAlignment);
+  // ZFS states its record size, which only writes need.
+  const std::size_t alignment = volume.zfs ? static_cast<std::size_t>(::sysconf(_SC_PAGESIZE))
+                                           : stated_alignment(fd).value_or(kSafeAlignment);
   if (alignment == 0 || ::fcntl(fd, F_SETFL, ::fcntl(fd, F_GETFL) | O_DIRECT) != 0) {
-    throw std::runtime_error(
+    throw NotADisk(
         fmt::format("the page cache cannot be bypassed for {}: there is no direct I/O on {}",
-                    volume.path, volume.description()));
+                    volume.path, volume.description()),
+        "use another file system");
   }
   return alignment;
 }

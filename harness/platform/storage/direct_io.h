@@ -12,7 +12,7 @@
 namespace ikbench::platform {
 
 /// Switches an open file to direct I/O, and gives what its offsets, lengths and buffers must be
-/// multiples of. Throws std::runtime_error if the file system has no direct I/O.
+/// multiples of. Throws NotADisk if the file system has no direct I/O.
 std::size_t enable_direct_io(int fd, const Volume& volume);
 
 /// One call of pread or pwrite. Gives the bytes moved, or minus errno.

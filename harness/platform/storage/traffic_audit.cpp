@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <stdexcept>
+#include <algorithm>
 
+#include "harness/platform/storage/caches.h"
 #include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
@@ -27,43 +28,82 @@ std::optional<std::uint64_t> device_traffic(const Volume& volume) {
   return volume.device ? volume.device->bytes_moved() : std::nullopt;
 }
 
-/// Other file systems count nothing, or count what their own caches serve.
-bool is_countable(const Volume& volume) {
-  return volume.device || volume.mount.type == "overlay";
+std::optional<Traffic> pool_traffic(const Volume& volume) {
+  return volume.zfs ? volume.zfs->direct_traffic() : std::nullopt;
+}
+
+Traffic operator-(Traffic now, Traffic before) {
+  return {now.read - before.read, now.written - before.written};
+}
+
+const char* likely_cause(const Volume& volume) {
+  if (volume.zfs) {
+    return "ZFS uses its cache if the dataset has `direct=disabled` (see `zfs get direct`), or if "
+           "another program has mapped the file or just read it";
+  }
+  return volume.medium == Medium::Overlay
+             ? "the overlay may keep its files in memory"
+             : "a cache, compression or holes in a file can cause that";
 }
 
 void require_arrival(const Volume& volume, const char* done, std::uint64_t claimed,
                      std::uint64_t counted) {
   if (static_cast<double>(counted) >= kLeastShare * static_cast<double>(claimed)) return;
-  throw std::runtime_error(fmt::format(
-      "{} were {}, but the kernel counts {} that reached a device, so this would not be the speed "
-      "of a disk; {}",
-      format_bytes(static_cast<double>(claimed)), done, format_bytes(static_cast<double>(counted)),
-      volume.medium == Medium::Overlay ? "the overlay may keep its files in memory"
-                                       : "a cache, compression or holes in a file can cause that"));
+  throw NotADisk(fmt::format("{} were {} in {}, but the kernel counts {} that reached a device, so "
+                             "this would not be the speed of a disk",
+                             format_bytes(static_cast<double>(claimed)), done, volume.path,
+                             format_bytes(static_cast<double>(counted))),
+                 likely_cause(volume));
 }
 
 }  // namespace
 
 TrafficAudit::TrafficAudit(const Volume& volume)
-    : volume_(volume), own_before_(own_traffic()), device_before_(device_traffic(volume)) {}
+    : volume_(volume),
+      own_before_(own_traffic()),
+      device_before_(device_traffic(volume)),
+      pool_before_(pool_traffic(volume)) {}
 
-void TrafficAudit::conclude(Traffic claimed, Result& result) const {
+Traffic TrafficAudit::past_the_arc(std::optional<Traffic> own, Traffic claimed) const {
+  // The process's count leaves out reads that the ARC served, but has writes that it took. The
+  // pool's count has neither, but is of all processes.
+  if (const std::optional<Traffic> now = pool_traffic(volume_); now && pool_before_) {
+    const Traffic pool = *now - *pool_before_;
+    return own ? Traffic{std::min(own->read, pool.read), std::min(own->written, pool.written)}
+               : pool;
+  }
+  if (own && claimed.written == 0) return *own;
+  throw NotADisk(
+      fmt::format("nothing shows that ZFS's cache (the ARC) was bypassed in {}", volume_.path),
+      "run where /proc/spl/kstat/zfs can be read");
+}
+
+void TrafficAudit::conclude(Traffic claimed, Result& result,
+                            std::optional<std::size_t> request_size) const {
   const auto describe = [](Traffic traffic) {
     return Value::Map{{"read", traffic.read}, {"written", traffic.written}};
   };
   result.effective.set("bytes_claimed", describe(claimed));
-  const std::optional<Traffic> own = own_traffic();
-  if (!is_countable(volume_) || !own || !own_before_) {
+  const std::optional<Traffic> now = own_traffic();
+  std::optional<Traffic> own;
+  if (volume_.is_countable() && now && own_before_) own = *now - *own_before_;
+  if (volume_.zfs) own = past_the_arc(own, claimed);
+  if (!own) {
     result.effective.set("bytes_counted", nullptr);
     result.limitations.push_back(fmt::format(
         "nothing shows that the bytes reached a disk: {}",
-        is_countable(volume_) ? "this kernel keeps no count of them"
-                              : "the kernel cannot count them on " + volume_.mount.type));
+        volume_.is_countable() ? "this kernel keeps no count of them"
+                               : "the kernel cannot count them on " + volume_.mount.type));
     return;
   }
-  const Traffic counted{own->read - own_before_->read, own->written - own_before_->written};
-  require_arrival(volume_, "read", claimed.read, counted.read);
+  const Traffic counted = *own;
+  // ZFS counts whole records, so a few small reads that missed its cache could vouch for the rest.
+  const std::uint64_t due =
+      volume_.zfs && request_size
+          ? claimed.read / *request_size * volume_.zfs->fetched_for(*request_size)
+          : claimed.read;
+  require_arrival(volume_, due == claimed.read ? "read" : "read as whole records", due,
+                  counted.read);
   require_arrival(volume_, "written", claimed.written, counted.written);
   result.effective.set("bytes_counted", describe(counted));
 

@@ -1,14 +1,12 @@
 #include "harness/platform/storage/volume.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
 #include <algorithm>
 #include <set>
-#include <stdexcept>
 
 #include "harness/core/descriptor.h"
 #include "harness/core/text.h"
@@ -79,6 +77,10 @@ Volume volume_of(const std::string& path) {
       .path = fs::canonical(path),
       .mount = mount_of(file.get()).value_or(Mount{.device = status.st_dev, .type = "unknown"})};
   volume.is_mount_point = is_mount_point(volume);
+  if (struct statfs facts{}; ::fstatfs(file.get(), &facts) == 0) {
+    volume.zfs = zfs_under(volume.mount, static_cast<std::uint32_t>(facts.f_type),
+                           static_cast<std::size_t>(facts.f_bsize));
+  }
   if (is_in_memory(file.get())) {
     volume.medium = Medium::Memory;
   } else if (const std::optional<Medium> medium = medium_of_type(volume.mount.type)) {
@@ -109,12 +111,6 @@ std::string Volume::description() const {
     if (const std::string kinds = models(); !kinds.empty()) text += " (" + kinds + ")";
   }
   return mount.point.empty() ? text : text + ", mounted at " + mount.point;
-}
-
-void refuse_memory(const Volume& volume) {
-  if (volume.medium != Medium::Memory) return;
-  throw std::runtime_error(fmt::format("{} is kept in memory, not on a disk: it is on {}",
-                                       volume.path, volume.description()));
 }
 
 std::string_view name_of(Medium medium) {

@@ -34,8 +34,9 @@ bool is_virtual_machine() {
 }
 
 /// Completes "the files are on ".
-std::string_view explain(Medium medium) {
-  switch (medium) {
+std::string_view explain(const Volume& volume) {
+  if (volume.zfs && volume.medium == Medium::Unknown) return "ZFS, which does not name its disks";
+  switch (volume.medium) {
     case Medium::Local: return "a local disk";
     case Medium::Overlay: return "an overlay, which hides the disk under it";
     case Medium::Loop: return "a loop device, whose image may be in the page cache";
@@ -49,12 +50,14 @@ std::string_view explain(Medium medium) {
 }
 
 CheckResult check_local(const Volume& volume) {
-  return {
-      "storage is local",
-      volume.medium == Medium::Local     ? Verdict::Pass
-      : volume.medium == Medium::Unknown ? Verdict::Unproven
-                                         : Verdict::Fail,
-      fmt::format("{} is on {}: {}", volume.path, explain(volume.medium), volume.description())};
+  const char* name = "storage is local";
+  const std::string place =
+      fmt::format("{} is on {}: {}", volume.path, explain(volume), volume.description());
+  if (volume.medium == Medium::Unknown) {
+    return {name, Verdict::Unproven,
+            place + "; if you know that its disks are local, take `local` out of `require`"};
+  }
+  return {name, volume.medium == Medium::Local ? Verdict::Pass : Verdict::Fail, place};
 }
 
 CheckResult check_mount_point(const Volume& volume) {
@@ -157,6 +160,7 @@ void describe_volume(const Volume& volume, int directions, Result& result) {
                                   {"device_number", volume.mount.device},
                                   {"device", volume.device ? Value(volume.device->name) : Value()},
                                   {"disks", describe_disks(volume)}});
+  if (volume.zfs) result.effective.set("zfs_record_size", volume.zfs->record_size);
   add_condition(result, "the medium", name_of(volume.medium));
   add_condition(result, "the file system", volume.mount.type);
   if (volume.device) {
@@ -166,7 +170,7 @@ void describe_volume(const Volume& volume, int directions, Result& result) {
   }
 
   if (volume.medium != Medium::Local) {
-    result.limitations.push_back(fmt::format("the files are on {}", explain(volume.medium)));
+    result.limitations.push_back(fmt::format("the files are on {}", explain(volume)));
   } else if (is_virtual_machine()) {
     result.limitations.emplace_back("this is a virtual machine, whose host may cache its disks");
   }

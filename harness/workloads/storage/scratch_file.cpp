@@ -13,13 +13,17 @@
 #include <thread>
 
 #include "harness/platform/mapping.h"
+#include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/direct_io.h"
+#include "harness/platform/storage/traffic_audit.h"
 #include "harness/workloads/storage/sectors.h"
 
 namespace ikbench::storage {
 namespace {
 
-constexpr std::size_t kPiece = 8 << 20;
+/// The largest record of ZFS, which sends a write of part of one through its cache.
+constexpr std::size_t kPiece = 16 << 20;
+constexpr std::size_t kTrialSize = 1 << 20;
 /// We leave this much free for other programs, or a twentieth of a small file system.
 constexpr double kReserve = 256 << 20;
 
@@ -98,6 +102,21 @@ void fill(int fd, std::uint64_t size, std::uint64_t seed) {
   flush(fd);
 }
 
+/// Finds a cache now, while another folder can still be chosen, and not after each case.
+void try_reading(int fd, std::uint64_t size, const platform::Volume& volume) {
+  platform::refuse_page_cache(fd, volume);
+  const platform::Mapping buffer(kTrialSize, {});
+  // The end, since ZFS may keep the first record of a new file in its cache.
+  const std::span piece(buffer.data(), std::min<std::uint64_t>(kTrialSize, size));
+  const std::uint64_t offset = size - piece.size();
+  const platform::TrafficAudit audit(volume);
+  const std::int64_t outcome = platform::read_at(fd, piece, offset);
+  if (std::cmp_not_equal(outcome, piece.size()))
+    platform::reject_transfer({false, offset, piece.size()}, outcome, kScratchName);
+  Result ignored;
+  audit.conclude({.read = piece.size()}, ignored);
+}
+
 class Keeper final : public Fixture {
  public:
   Keeper(Descriptor file, Value facts) : file_(std::move(file)), facts_(std::move(facts)) {}
@@ -113,22 +132,29 @@ class Keeper final : public Fixture {
 ScratchFile::ScratchFile(const FixtureView& view)
     : fd(view.descriptors.at(0)),
       seed(static_cast<std::uint64_t>(view.facts["seed"].integer())),
-      alignment(static_cast<std::size_t>(view.facts["alignment"].integer())) {}
+      alignment(static_cast<std::size_t>(view.facts["alignment"].integer())),
+      folder(view.facts["folder"].text()),
+      passed_over(view.facts["passed_over"].texts()) {}
 
 std::unique_ptr<Fixture> make_scratch_file(const std::string& folder, std::uint64_t size,
-                                           std::uint64_t seed) {
+                                           std::uint64_t seed,
+                                           const std::vector<std::string>& passed_over) {
   require_folder(folder);
   const platform::Volume volume = platform::volume_of(folder);
-  platform::refuse_memory(volume);
+  platform::refuse_known_caches(volume);
   Descriptor file = create_unnamed(volume);
   const std::size_t alignment =
       std::max(platform::enable_direct_io(file.get(), volume), Sectors::kSize);
-  const std::uint64_t length = (size + alignment - 1) / alignment * alignment;
+  const std::size_t step = std::max(alignment, volume.zfs ? volume.zfs->record_size : 0);
+  const std::uint64_t length = (size + step - 1) / step * step;
   require_room(volume, length);
   const std::uint64_t file_seed = scramble(seed) >> 11;
   fill(file.get(), length, file_seed);
-  return std::make_unique<Keeper>(std::move(file),
-                                  Value::Map{{"seed", file_seed}, {"alignment", alignment}});
+  try_reading(file.get(), length, volume);
+  return std::make_unique<Keeper>(std::move(file), Value::Map{{"seed", file_seed},
+                                                              {"alignment", alignment},
+                                                              {"folder", folder},
+                                                              {"passed_over", passed_over}});
 }
 
 void flush(int fd) {

@@ -7,7 +7,9 @@
 #include <algorithm>
 
 #include "harness/core/json.h"
+#include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/volume_report.h"
+#include "harness/workloads/storage/any_disk.h"
 #include "harness/workloads/storage/job_result.h"
 
 namespace ikbench {
@@ -25,8 +27,11 @@ std::vector<ParameterSpec> declare_parameters() {
   return {
       {.name = "path",
        .type = ParameterType::Path,
-       .help = "A folder on the disk to measure. An unnamed scratch file is made in it.",
+       .help = "A folder on the disk to measure. An unnamed scratch file is made in it. "
+               "`any_disk` looks for such a folder, starting with /var/tmp, and skips the case if "
+               "there is none.",
        .required = true,
+       .keywords = {kAnyDisk},
        .role = Role::Incidental},
       {.name = "file_size",
        .type = ParameterType::Size,
@@ -109,6 +114,24 @@ std::string spell_size(std::uint64_t bytes) {
   return spell_quantity(static_cast<double>(bytes), kSize);
 }
 
+void require_alignment(const Settings& settings, const ScratchFile& file,
+                       const platform::Volume& volume) {
+  if (settings.block_size % file.alignment != 0) {
+    throw std::runtime_error(fmt::format(
+        "a `block_size` of {} is misaligned: direct I/O needs a multiple of {} on {}",
+        spell_size(settings.block_size), spell_size(file.alignment), volume.description()));
+  }
+  if (settings.writes()) platform::refuse_cached_writes(volume, settings.block_size);
+}
+
+void note_whole_records(const Settings& settings, const platform::Volume& volume, Result& result) {
+  if (!volume.zfs || settings.block_size % volume.zfs->record_size == 0) return;
+  result.findings.push_back(fmt::format(
+      "ZFS fetches whole records, so the disks gave at least {} for each read of {}; a dataset "
+      "with a smaller `recordsize` would waste less",
+      spell_size(volume.zfs->fetched_for(settings.block_size)), spell_size(settings.block_size)));
+}
+
 struct NoFile final : Fixture {
   FixtureView view() const override { return {}; }
 };
@@ -155,10 +178,14 @@ class StorageWorkload final : public Workload {
   }
 
   std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
+    const auto make = [&](const std::string& folder, const std::vector<std::string>& passed_over) {
+      return make_scratch_file(folder, settings_of(context).file_size, context.seed, passed_over);
+    };
+    const std::string& path = context.parameters["path"].text();
+    if (path == kAnyDisk) return make_on_any_disk(make);
     // The disk that it lies on instead may be the system's, and is not ours to fill or wear.
     if (platform::lacks_required_mount(context.parameters)) return std::make_unique<NoFile>();
-    return make_scratch_file(context.parameters["path"].text(), settings_of(context).file_size,
-                             context.seed);
+    return make(path, {});
   }
 
   Readiness readiness() override {
@@ -170,25 +197,27 @@ class StorageWorkload final : public Workload {
 
   Result measure(const CaseContext& context) override {
     const Settings settings = settings_of(context);
-    const platform::Volume volume = platform::volume_of(context.parameters["path"].text());
     if (context.fixture.descriptors.empty()) {
+      const platform::Volume volume = platform::volume_of(context.parameters["path"].text());
       Result result{.error = "it was not measured, since no disk is mounted at " + volume.path};
       platform::check_requirements(context.parameters, volume, result);
       return result;
     }
     const ScratchFile file(context.fixture);
-    if (settings.block_size % file.alignment != 0) {
-      throw std::runtime_error(fmt::format(
-          "a `block_size` of {} is misaligned: direct I/O needs a multiple of {} on {}",
-          spell_size(settings.block_size), spell_size(file.alignment), volume.description()));
-    }
+    const platform::Volume volume = platform::volume_of(file.folder);
+    require_alignment(settings, file, volume);
     const platform::TrafficAudit audit(volume);
     const JobReport report = run_job(settings, file);
     Result result = result_of(settings, report);
     result.effective.set("alignment", file.alignment);
-    audit.conclude(report.totals.traffic, result);
+    audit.conclude(report.totals.traffic, result, settings.block_size);
+    note_whole_records(settings, volume, result);
     platform::describe_volume(volume, settings.directions(), result);
     platform::check_requirements(context.parameters, volume, result);
+    if (!file.passed_over.empty()) {
+      result.limitations.push_back(
+          fmt::format("measured in {}, since {}", volume.path, join(file.passed_over, "; and ")));
+    }
     if (settings.file_size < kSmallFile) {
       result.limitations.push_back(fmt::format("a file of {} may fit in the drive's own cache",
                                                spell_size(settings.file_size)));

@@ -13,6 +13,7 @@
 #include "harness/core/quantity.h"
 #include "harness/core/text.h"
 #include "harness/formats/model/model_files.h"
+#include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/direct_io.h"
 #include "harness/workloads/weights_load/shard_names.h"
 
@@ -55,7 +56,7 @@ Shards open_shards(const std::string& path) {
     if (!seen.emplace(status.st_dev, status.st_ino).second) continue;
     if (devices.insert(status.st_dev).second) {
       platform::Volume volume = platform::volume_of(name);
-      platform::refuse_memory(volume);
+      platform::refuse_known_caches(volume);
       if (devices.size() > 1 && volume.mount.device != shards.volume.mount.device) {
         throw std::runtime_error(fmt::format("the shards lie on several file systems: {} and {}",
                                              shards.volume.path, volume.path));
@@ -78,6 +79,7 @@ Shards open_shards(const std::string& path) {
   if (auto named = platform::volume_of(path); named.mount.device == shards.volume.mount.device)
     shards.volume = std::move(named);
   std::ranges::stable_sort(shards.files, std::greater(), &Shard::size);
+  platform::refuse_page_cache(shards.files.front().file.get(), shards.volume);
   return shards;
 }
 

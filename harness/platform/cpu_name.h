@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ikbench::platform {
+
+/// From the text of /proc/cpuinfo. An arm64 kernel gives only numbers, so there it is the name of
+/// each kind of core, as in "Cortex-A725 + Cortex-X925".
+std::optional<std::string> cpu_name(std::string_view cpuinfo);
+
+}  // namespace ikbench::platform
