@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/core/text.h"
+#include "reporters/causes.h"
 #include "reporters/layout.h"
 #include "reporters/summary.h"
 
@@ -39,6 +40,29 @@ std::string command(std::string_view level, const std::string& place, const std:
                      encode(join(lines, "\n"), "%\r\n"));
 }
 
+/// The properties that put an annotation on its line. Outside the repository, it adds a line.
+std::string place_of(const SourcePosition& position, const RepositoryPath& repository_path,
+                     std::vector<std::string>& lines) {
+  if (position.line == 0) return "";
+  if (const std::optional<std::string> path = repository_path(position.file))
+    return fmt::format("file={},line={},", property(*path), position.line);
+  lines.push_back("at " + spell(position));
+  return "";
+}
+
+std::string title_of(const JudgedRun& run) {
+  return fmt::format("{}: {}", name_of(run.outcome), join(run.suites, ", "));
+}
+
+std::string annotate(const Cause& cause, const JudgedRun& run,
+                     const RepositoryPath& repository_path) {
+  std::vector<std::string> lines{cause.text};
+  if (!cause.next_step.empty()) lines.push_back("Next: " + cause.next_step);
+  lines.push_back("Stopped: " + cause.stopped);
+  const std::string place = place_of(cause.position, repository_path, lines);
+  return command("error", place, title_of(run), std::move(lines));
+}
+
 std::string annotate(const GateGroup& group, std::string_view level,
                      const RepositoryPath& repository_path) {
   const GateReport& gate = *group.front();
@@ -48,14 +72,7 @@ std::string annotate(const GateGroup& group, std::string_view level,
   if (group.size() > kMostCases)
     lines.push_back(fmt::format("and {} more", group.size() - kMostCases));
 
-  std::string place;
-  if (gate.position.line != 0) {
-    if (const std::optional<std::string> path = repository_path(gate.position.file)) {
-      place = fmt::format("file={},line={},", property(*path), gate.position.line);
-    } else {
-      lines.push_back("at " + spell(gate.position));
-    }
-  }
+  const std::string place = place_of(gate.position, repository_path, lines);
   return command(level, place, fmt::format("{}: {}", name_of(gate.verdict), gate.name),
                  std::move(lines));
 }
@@ -67,7 +84,7 @@ std::vector<std::string> troubles_of(const JudgedRun& run) {
     if (lines.size() < kMostCases) lines.push_back(fault);
   }
   for (const CaseReport& report : run.cases) {
-    if (report.status == Status::Error && lines.size() < kMostCases)
+    if (report.status == Status::Error && report.reason != kSeeCause && lines.size() < kMostCases)
       lines.push_back(report.id + ": " + report.reason);
   }
   return lines;
@@ -76,19 +93,22 @@ std::vector<std::string> troubles_of(const JudgedRun& run) {
 }  // namespace
 
 std::string github_annotations(const JudgedRun& run, const RepositoryPath& repository_path) {
-  std::vector<GateGroup> groups = group_gates(run);
+  const ExplainedRun explained(run);
+  std::vector<GateGroup> groups = group_gates(explained.rest());
+  for (GateGroup& group : groups)
+    std::erase_if(group, [](const GateReport* gate) { return gate->reason == kSeeCause; });
   std::erase_if(groups, [](const GateGroup& group) {
-    return group.front()->verdict == Verdict::Pass || is_excused(*group.front());
+    return group.empty() || group.front()->verdict == Verdict::Pass || is_excused(*group.front());
   });
 
   std::string text;
-  std::size_t room = kMostAnnotations;
-  std::vector<std::string> lines = troubles_of(run);
+  for (const Cause& cause : explained.causes()) text += annotate(cause, run, repository_path);
+  std::size_t room = kMostAnnotations - explained.causes().size();
+  std::vector<std::string> lines = troubles_of(explained.rest());
   if (run.exit_code != 0 &&
-      (groups.empty() || !lines.empty() || run.outcome == Outcome::Interrupted)) {
+      ((groups.empty() && text.empty()) || !lines.empty() || run.outcome == Outcome::Interrupted)) {
     lines.insert(lines.begin(), count_results(run));
-    text = command("error", "", fmt::format("{}: {}", name_of(run.outcome), join(run.suites, ", ")),
-                   std::move(lines));
+    text += command("error", "", title_of(run), std::move(lines));
     --room;
   }
   groups.resize(std::min(groups.size(), room));

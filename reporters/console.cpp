@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "harness/core/text.h"
+#include "reporters/causes.h"
 #include "reporters/console_cases.h"
 #include "reporters/console_comparisons.h"
 #include "reporters/console_nodes.h"
@@ -19,6 +20,7 @@ namespace {
 constexpr std::size_t kMostPassesShown = 4;
 constexpr std::size_t kMostOthersShown = 20;
 constexpr std::size_t kGateIndent = 12;
+constexpr std::size_t kLabelWidth = 10;
 
 std::string describe_gate(GateGroup verdicts, const Style& style) {
   const GateReport& gate = *verdicts.front();
@@ -74,32 +76,55 @@ std::string take_excused(std::vector<GateGroup>& groups) {
   return text;
 }
 
-std::string describe_run(const JudgedRun& run, const Style& style) {
+std::string labelled(std::string_view label, std::string_view text) {
+  return wrap(pad(label, kLabelWidth), kLabelWidth, text);
+}
+
+/// The verdict, with the cause if one explains it, and otherwise with the counts.
+std::string describe_head(const JudgedRun& run, const std::vector<Cause>& causes,
+                          const Style& style) {
+  const std::string counts = run.nodes.empty() ? count_results(run) : count_nodes(run);
+  const bool leads = !causes.empty() && causes.front().is_headline;
+  const std::string_view word = name_of(run.outcome);
+  const std::size_t width =
+      causes.empty() ? word.size() + 2 : std::max(word.size() + 2, kLabelWidth);
+  std::string text =
+      wrap(style.paint(tone_of(run.outcome), word) + pad("", width - word.size()), width,
+           fmt::format("{}: {}", join(run.suites, ", "), leads ? causes.front().text : counts));
+  for (const Cause& cause : causes) {
+    if (!cause.is_headline) text += labelled("Cause", cause.text);
+    if (!cause.next_step.empty()) text += labelled("Next", cause.next_step);
+    text += labelled("Stopped", cause.stopped);
+  }
+  return leads ? text + labelled("Results", counts) : text;
+}
+
+std::string describe_run(const ExplainedRun& explained, const Style& style) {
+  const JudgedRun& run = explained.rest();
   std::string text = run.gates.empty() ? "" : "\nGates\n";
   std::vector<GateGroup> groups = group_gates(run);
   const std::string excused = take_excused(groups);
+  std::ranges::stable_partition(groups,
+                                [](const GateGroup& group) { return !is_excused(*group.front()); });
   for (GateGroup& group : groups) text += describe_gate(std::move(group), style);
   text += excused;
   if (!run.comparisons.empty()) {
     text += "\nComparisons (baseline → candidate, change [95% interval])\n" +
             describe_comparisons(run, style);
   }
-  if (!run.cases.empty())
-    text += "\nCases (median [95% interval])\n" + describe_cases(run.cases, style);
-  return text;
+  const std::string cases = describe_cases(run.cases, explained.stopped_benchmarks(), style);
+  return cases.empty() ? text : text + "\nCases (median [95% interval])\n" + cases;
 }
 
 }  // namespace
 
 std::string console_report(const JudgedRun& run, const Presentation& presentation) {
   const Style& style = presentation.style;
-  const bool is_fleet = !run.nodes.empty();
   const std::string verdict = style.paint(tone_of(run.outcome), name_of(run.outcome)) + "  ";
   const std::size_t verdict_width = name_of(run.outcome).size() + 2;
-  std::string text = wrap(verdict, verdict_width,
-                          fmt::format("{}: {}", join(run.suites, ", "),
-                                      is_fleet ? count_nodes(run) : count_results(run)));
-  text += is_fleet ? describe_nodes(run, style) : describe_run(run, style);
+  const ExplainedRun explained(run);
+  std::string text = describe_head(run, explained.causes(), style);
+  text += run.nodes.empty() ? describe_run(explained, style) : describe_nodes(run, style);
   text += "\n" + wrap("Machine   ", 10, run.machine);
   for (const auto& [name, value] : run.labels) text += wrap("Label     ", 10, name + "=" + value);
   for (const std::string& note : run.limitations) text += wrap("Note      ", 10, note);

@@ -153,14 +153,16 @@ std::string describe_benchmark(Cases cases, const SharedNotes& shared, const Sty
 
 }  // namespace
 
-std::string describe_cases(const std::vector<CaseReport>& cases, const Style& style) {
+std::string describe_cases(const std::vector<CaseReport>& cases,
+                           const std::set<std::string>& left_out, const Style& style) {
   const SharedNotes shared = shared_notes(cases);
   std::string text;
   for (auto first = cases.begin(); first != cases.end();) {
     const auto last = std::find_if(first, cases.end(), [&](const CaseReport& each) {
       return each.benchmark != first->benchmark;
     });
-    text += (text.empty() ? "" : "\n") + describe_benchmark({first, last}, shared, style);
+    if (!left_out.contains(first->benchmark))
+      text += (text.empty() ? "" : "\n") + describe_benchmark({first, last}, shared, style);
     first = last;
   }
   if (!shared.empty()) text += "\n";

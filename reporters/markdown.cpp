@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "harness/core/text.h"
+#include "reporters/causes.h"
 #include "reporters/changes.h"
 #include "reporters/console_cases.h"
 #include "reporters/reporters.h"
@@ -62,11 +63,18 @@ std::string item(std::string_view name, std::string_view text) {
   return fmt::format("- **{}:** {}\n", name, escape(text));
 }
 
-std::string gates_table(const std::vector<GateGroup>& groups, bool passed) {
+enum class Gates { Troubled, Passed, Excused };
+
+Gates kind_of(const GateReport& gate) {
+  if (is_excused(gate)) return Gates::Excused;
+  return gate.verdict == Verdict::Pass ? Gates::Passed : Gates::Troubled;
+}
+
+std::string gates_table(const std::vector<GateGroup>& groups, Gates kind) {
   Table table({"Verdict", "Gate", "Case", "Why"});
   for (const GateGroup& group : groups) {
     for (const GateReport* gate : group) {
-      if ((gate->verdict == Verdict::Pass) != passed) continue;
+      if (kind_of(*gate) != kind) continue;
       std::string title = gate->name;
       if (gate->position.line != 0)
         title += fmt::format(" ({}:{})", gate->position.file, gate->position.line);
@@ -82,7 +90,8 @@ std::string gates_table(const std::vector<GateGroup>& groups, bool passed) {
 std::string errors_table(const JudgedRun& run) {
   Table table({"Case", "Why"});
   for (const CaseReport& report : run.cases) {
-    if (report.status == Status::Error) table.add({report.id, report.reason});
+    if (report.status == Status::Error && report.reason != kSeeCause)
+      table.add({report.id, report.reason});
   }
   return table.text();
 }
@@ -111,7 +120,7 @@ std::string remarks_table(const std::string& heading, const std::vector<Remark>&
 std::string cases_table(const JudgedRun& run) {
   Table table({"Case", "Median [95% interval]", "Notes"});
   for (const CaseReport& report : run.cases) {
-    if (report.status == Status::Error) continue;
+    if (report.status == Status::Error || report.reason == kSeeCause) continue;
     std::vector<std::string> notes = report.findings;
     notes.insert(notes.end(), report.limitations.begin(), report.limitations.end());
     table.add(
@@ -136,16 +145,24 @@ std::string markdown_report(const JudgedRun& run, const Presentation& /*presenta
   std::string text =
       fmt::format("## {}: {}\n\n{} {}: {}.\n", name_of(run.outcome), escape(join(run.suites, ", ")),
                   name_of(run.outcome), describe_exit(run), count_results(run));
-  if (!run.faults.empty()) text += "\n";
+  const ExplainedRun explained(run);
+  const JudgedRun& rest = explained.rest();
+  if (!run.faults.empty() || !explained.causes().empty()) text += "\n";
+  for (const Cause& cause : explained.causes()) {
+    text += item("Cause", cause.text);
+    if (!cause.next_step.empty()) text += "  " + item("Next", cause.next_step);
+    text += "  " + item("Stopped", cause.stopped);
+  }
   for (const std::string& fault : run.faults) text += item("Error", fault);
-  const std::vector<GateGroup> groups = group_gates(run);
-  text += section("Gates that did not pass", gates_table(groups, false));
-  text += section("Cases in error", errors_table(run));
+  const std::vector<GateGroup> groups = group_gates(rest);
+  text += section("Gates that did not pass", gates_table(groups, Gates::Troubled));
+  text += section("Cases in error", errors_table(rest));
   text += section("Comparisons", changes_table(run) +
                                      remarks_table("Differs under test", list_differences(run)) +
                                      remarks_table("No comparison", list_uncompared(run)));
-  text += section("Gates that passed", gates_table(groups, true));
-  text += section("Cases", cases_table(run));
+  text += section("Gates that passed", gates_table(groups, Gates::Passed));
+  text += section("Optional gates that were not run", gates_table(groups, Gates::Excused));
+  text += section("Cases", cases_table(rest));
   return text + section("Run", circumstances(run));
 }
 

@@ -7,6 +7,7 @@
 
 #include "harness/core/text.h"
 #include "reporters/console_cases.h"
+#include "reporters/known_causes.h"
 
 namespace ikbench::reporters {
 namespace {
@@ -81,9 +82,13 @@ std::string Progress::waiting(Seconds now) {
 
 std::string Progress::finished(const CaseReport& report) {
   if (columns_ && report.status != Status::Error) return {};
+  const bool is_repeated = report.status != Status::Ok && cause_key(report.reason) == last_cause_;
+  if (report.status != Status::Ok) last_cause_ = cause_key(report.reason);
+  if (columns_ && is_repeated) return {};
   if (columns_) last_shown_.reset();
   return fmt::format("{}{} {}  {}\n", ended(), counter(), printable(report.id),
-                     shorten(printable(summarise_case(report)), 200));
+                     is_repeated ? fmt::format("{}, as above", name_of(report.status))
+                                 : shorten(printable(summarise_case(report)), 200));
 }
 
 std::string Progress::ended() const {

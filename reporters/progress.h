@@ -38,6 +38,8 @@ class Progress {
   std::size_t benchmark_first_ = 0;
   Seconds benchmark_start_{0};
   std::optional<Seconds> last_shown_;
+  /// Of the last case that was not measured.
+  std::optional<std::string> last_cause_;
 };
 
 }  // namespace ikbench::reporters

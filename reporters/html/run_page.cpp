@@ -3,6 +3,7 @@
 #include <map>
 
 #include "harness/core/text.h"
+#include "reporters/causes.h"
 #include "reporters/console_cases.h"
 #include "reporters/html/page.h"
 #include "reporters/html/sections.h"
@@ -43,11 +44,22 @@ Html show_gates(const JudgedRun& run, bool troubled) {
               table.finish());
 }
 
+Html show_causes(const std::vector<Cause>& causes) {
+  Html text;
+  for (const Cause& cause : causes) {
+    text += html(R"(<p class="line"><b>{}</b></p>)", cause.text);
+    if (!cause.next_step.empty()) text += html("<p>Next: {}.</p>", cause.next_step);
+    text += html("<p><small>It stopped {}.</small></p>\n", cause.stopped);
+  }
+  return text;
+}
+
 Html show_errors(const JudgedRun& run) {
   HtmlTable table({"Case", "Why"});
   for (const std::string& fault : run.faults) table.add({"", lines({fault})});
   for (const CaseReport& report : run.cases) {
-    if (report.status == Status::Error && run.nodes.empty() && table.takes_row())
+    if (report.status == Status::Error && report.reason != kSeeCause && run.nodes.empty() &&
+        table.takes_row())
       table.add({link(report.evidence_id, report.id), lines({report.reason})});
   }
   return table.finish();
@@ -85,13 +97,17 @@ Html show_circumstances(const JudgedRun& run, const std::string& runs_folder) {
 
 std::string html_report(const JudgedRun& run, const Presentation& presentation) {
   std::string title = join(run.suites, ", ");
-  Html body = section("Errors", show_errors(run));
+  const ExplainedRun explained(run);
+  const JudgedRun& rest = explained.rest();
+  Html body =
+      section(explained.causes().size() > 1 ? "Causes" : "Cause", show_causes(explained.causes()));
+  body += section("Errors", show_errors(rest));
   if (run.nodes.empty()) {
-    body += section("Gates that did not pass", show_gates(run, true));
+    body += section("Gates that did not pass", show_gates(rest, true));
     body += section("Comparisons", show_comparisons(run));
     body += section("Figures", chart_cases(run));
-    body += section("Other gates", show_gates(run, false));
-    body += section("Cases", show_cases(run));
+    body += section("Other gates", show_gates(rest, false));
+    body += section("Cases", show_cases(rest));
   } else {
     title += ": " + count_nodes(run);
     body += show_fleet(run);
