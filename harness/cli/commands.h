@@ -35,6 +35,8 @@ struct SlurmOptions {
   bool is_on = false;
   std::optional<std::string> nodelist;
   std::optional<std::string> partition;
+  std::optional<std::string> reservation;
+  bool power_up = false;
   std::vector<std::string> arguments;
   std::string deadline = "1h";
   std::size_t allowed_missing = 0;

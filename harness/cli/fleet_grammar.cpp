@@ -74,14 +74,18 @@ void add_slurm_options(CLI::App& run, SlurmOptions& options) {
   run.add_option("--partition", options.partition,
                  "With --slurm: this partition (default: Slurm's)")
       ->option_text("NAME");
+  run.add_option("--reservation", options.reservation,
+                 "With --slurm: run in this reservation, by default on all its nodes")
+      ->option_text("NAME");
+  run.add_flag("--power-up", options.power_up, "With --slurm: boot nodes that are powered down");
   add_repeatable(run, "--slurm-arg", options.arguments, "OPTION",
-                 "For sbatch, as in --slurm-arg=--gres=gpu:8");
+                 "For sbatch, as in --slurm-arg=--account=ops");
   run.add_option("--deadline", options.deadline,
                  "With --slurm: when to give up on a node (default: 1h)")
       ->option_text("TIME");
   add_allow_missing(run, options.allowed_missing);
-  for (const char* name :
-       {"--nodelist", "--partition", "--slurm-arg", "--deadline", "--allow-missing"})
+  for (const char* name : {"--nodelist", "--partition", "--reservation", "--power-up",
+                           "--slurm-arg", "--deadline", "--allow-missing"})
     run.get_option(name)->needs(slurm);
 }
 

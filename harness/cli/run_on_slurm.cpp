@@ -76,7 +76,8 @@ int run_on_slurm(const RunOptions& options, const Registry& registry) {
   const evidence::Redactor& redactor = store.redactor();
   std::vector<analysis::FleetMember> members;
   for (const slurm::NodeResult& result :
-       slurm::conduct({options.slurm.nodelist, options.slurm.partition, options.slurm.arguments,
+       slurm::conduct({options.slurm.nodelist, options.slurm.partition, options.slurm.reservation,
+                       options.slurm.power_up, options.slurm.arguments,
                        deadline, command_for_a_node(options, store), store.folder() / ".slurm",
                        [&](const std::string& line) {
                          print_error(printable(redactor.text(line)) + "\n");

@@ -1,3 +1,3 @@
 ikbench_layer(slurm
-  SOURCES campaign.cpp commands.cpp
+  SOURCES campaign.cpp commands.cpp node.cpp request.cpp
   USES core platform)

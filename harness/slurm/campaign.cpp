@@ -24,6 +24,8 @@ using namespace std::chrono_literals;
 constexpr Seconds kSettling{3};
 /// For a node that Slurm has lost sight of to come back, or for a job to stop.
 constexpr Seconds kPatience{5};
+/// While jobs are submitted, since a node may be powered down in the meantime.
+constexpr Seconds kOldestState{2};
 /// CI services end a job that is silent for long.
 constexpr Seconds kLongestSilence{60};
 
@@ -45,7 +47,12 @@ class Conductor {
   explicit Conductor(const Campaign& campaign)
       : campaign_(campaign),
         name_(fmt::format("ikbench-{:08x}", std::random_device()())),
-        folder_(campaign.logs / name_) {}
+        folder_(campaign.logs / name_),
+        nodelist_(campaign.nodelist),
+        options_(campaign.options) {
+    if (campaign.reservation) options_.push_back("--reservation=" + *campaign.reservation);
+    permissions_ = {reservation_in(options_).has_value(), campaign.power_up};
+  }
 
   std::vector<NodeResult> conduct() {
     find_nodes();
@@ -92,34 +99,105 @@ class Conductor {
     settle(post, {post.node.name, std::nullopt, why}, "NOT RUN: " + why);
   }
 
+  void read_states() {
+    const std::vector<Node> nodes = slurm_.nodes(nodelist_, campaign_.partition);
+    nodes_.clear();
+    for (const Node& node : nodes) nodes_[node.name] = node;
+    last_read_ = Clock::now();
+  }
+
+  std::optional<Obstacle> obstacle_for(const Post& post) const {
+    const auto now = nodes_.find(post.node.name);
+    return now == nodes_.end() ? Obstacle{"Slurm no longer lists it"}
+                               : obstacle_of(now->second, permissions_);
+  }
+
   void find_nodes() {
     try {
-      for (Node& node : slurm_.nodes(campaign_.nodelist, campaign_.partition))
-        posts_.push_back({std::move(node)});
-      fs::create_directories(folder_);
+      read_states();
+      fs::create_directories(campaign_.logs);
     } catch (const std::runtime_error& error) {
       throw Mistake(error.what(),
                     "--slurm needs Slurm's commands, on a machine that can submit jobs");
     }
+    if (campaign_.reservation) keep_to(*campaign_.reservation);
+    for (const auto& [name, node] : nodes_) posts_.push_back({node});
     if (posts_.empty())
       throw Mistake("Slurm has no such nodes", "see `sinfo`, and give --partition or --nodelist");
+    fs::create_directories(folder_);
+  }
+
+  void keep_to(const std::string& reservation) {
+    try {
+      const std::string reserved = slurm_.reserved_nodes(reservation);
+      if (nodelist_) return;
+      nodelist_ = reserved;
+      read_states();
+    } catch (const std::runtime_error& error) {
+      throw Mistake(fmt::format("cannot use the reservation '{}': {}", reservation, error.what()),
+                    "see `scontrol show reservation`");
+    }
+    if (campaign_.partition)
+      std::erase_if(nodes_, [](const auto& each) { return each.second.partition.empty(); });
+  }
+
+  /// A site may keep its settings from its users.
+  void read_limits() {
+    try {
+      limits_ = slurm_.limits();
+      if (std::ranges::any_of(limits_, [](const auto& each) {
+            return each.second.memory_per_node || each.second.memory_per_cpu;
+          }))
+        capacities_ = slurm_.capacities();
+    } catch (const std::runtime_error& error) {
+      campaign_.tell(std::string("Slurm's limits on jobs could not be read: ") + error.what());
+    }
+  }
+
+  std::vector<std::string> options_for(const Node& node) {
+    Request request{campaign_.deadline, count_gpus(node), limits_[node.partition]};
+    if (capacities_.contains(node.name)) request.capacity = capacities_.at(node.name);
+    return sbatch_options(request, options_);
+  }
+
+  /// A failure is told once, and leaves what was known before.
+  template <typename Question>
+  void ask_slurm(const Question& question) {
+    try {
+      question();
+    } catch (const std::runtime_error& error) {
+      if (std::exchange(trouble_, error.what()) != error.what())
+        campaign_.tell("Slurm does not answer: " + trouble_);
+    }
   }
 
   void submit() {
+    read_limits();
     std::optional<std::string> refusal;
     std::size_t submitted = 0;
+    std::size_t powered_down = 0;
     for (Post& post : posts_) {
       if (interrupting_signal()) return;
-      if (post.node.obstacle) {
-        lose(post, *post.node.obstacle);
+      if (Clock::now() - last_read_ > kOldestState) {
+        last_read_ = Clock::now();
+        ask_slurm([&] { read_states(); });
+      }
+      if (const std::optional<Obstacle> obstacle = obstacle_for(post)) {
+        // A cloud partition may have thousands, so they share one line.
+        if (obstacle->is_powered_down) {
+          ++powered_down;
+          post.result = {post.node.name, std::nullopt, obstacle->reason};
+        } else {
+          lose(post, obstacle->reason);
+        }
         continue;
       }
       std::vector<std::string> command = campaign_.command;
       command.insert(command.end(), {"--label=node=" + post.node.name,
                                      "--report=json=" + file_of(post, ".json").string()});
       try {
-        post.job = slurm_.submit({name_, post.node, command, file_of(post, ".log"),
-                                  campaign_.deadline, campaign_.options});
+        post.job = slurm_.submit(
+            {name_, post.node, command, file_of(post, ".log"), options_for(post.node)});
         ++submitted;
       } catch (const std::runtime_error& error) {
         refusal = error.what();
@@ -128,6 +206,9 @@ class Conductor {
     }
     if (submitted == 0 && refusal && !interrupting_signal())
       throw Mistake("no job was submitted: " + *refusal, "see --partition and --slurm-arg");
+    if (powered_down > 0)
+      campaign_.tell(fmt::format("Left {} powered down; --power-up boots such nodes.",
+                                 count_of(powered_down, "node")));
     if (submitted > 0)
       campaign_.tell(fmt::format("Submitted {} named {}.", count_of(submitted, "job"), name_));
   }
@@ -140,12 +221,7 @@ class Conductor {
       for (const auto wake = std::min(end, after(Clock::now(), pause));
            Clock::now() < wake && !interrupting_signal();)
         std::this_thread::sleep_for(20ms);
-      try {
-        look();
-      } catch (const std::runtime_error& error) {
-        if (std::exchange(trouble_, error.what()) != error.what())
-          campaign_.tell("Slurm does not answer: " + trouble_);
-      }
+      ask_slurm([&] { look(); });
       if (waiting() == 0 || Clock::now() - last_news_ < kLongestSilence) continue;
       const auto running = std::ranges::count_if(
           posts_, [](const Post& post) { return !post.result && post.state.is_running; });
@@ -157,9 +233,7 @@ class Conductor {
 
   void look() {
     const std::map<std::string, JobState> jobs = slurm_.queue(name_);
-    std::map<std::string, std::optional<std::string>> obstacles;
-    for (Node& node : slurm_.nodes(campaign_.nodelist, campaign_.partition))
-      obstacles[node.name] = std::move(node.obstacle);
+    read_states();
     for (Post& post : posts_) {
       if (post.result) continue;
       const auto job = jobs.find(post.job);
@@ -167,7 +241,7 @@ class Conductor {
       if (has_ended && collect(post)) continue;
       if (!has_ended) post.state = job->second;
       // A job that is running finishes, even on a node that is being drained.
-      const std::optional<std::string>& obstacle = obstacles[post.node.name];
+      const std::optional<Obstacle> obstacle = obstacle_for(post);
       if (!has_ended && (post.state.is_running || !obstacle)) {
         post.doubted.reset();
         continue;
@@ -176,7 +250,7 @@ class Conductor {
           (has_ended ? kSettling : kPatience))
         continue;
       if (!has_ended) slurm_.cancel(post.job);
-      lose(post, has_ended ? describe_death(post, obstacle) : *obstacle);
+      lose(post, has_ended ? describe_death(post, obstacle) : obstacle->reason);
     }
   }
 
@@ -191,13 +265,13 @@ class Conductor {
     }
   }
 
-  std::string describe_death(const Post& post, const std::optional<std::string>& obstacle) const {
+  std::string describe_death(const Post& post, const std::optional<Obstacle>& obstacle) const {
     const std::string log = content_of(file_of(post, ".log"));
-    return fmt::format("its job ended without a run{}; {}", obstacle ? ", and " + *obstacle : "",
-                       !trim(log).empty() ? "its log ends: " + process::quote_end(log)
-                       : fs::exists(file_of(post, ".log"))
-                           ? "its log is empty"
-                           : "it wrote no log, so it may not see the store");
+    return fmt::format(
+        "its job ended without a run{}; {}", obstacle ? ", and " + obstacle->reason : "",
+        !trim(log).empty()                  ? "its log ends: " + process::quote_end(log)
+        : fs::exists(file_of(post, ".log")) ? "its log is empty"
+                                            : "it wrote no log, so it may not see the store");
   }
 
   void cancel_all() {
@@ -248,6 +322,14 @@ class Conductor {
   Commands slurm_;
   std::string name_;
   fs::path folder_;
+  std::optional<std::string> nodelist_;
+  std::vector<std::string> options_;
+  Permissions permissions_;
+  std::map<std::string, Limits> limits_;
+  std::map<std::string, Capacity> capacities_;
+  /// By name, as Slurm described them at `last_read_`.
+  std::map<std::string, Node> nodes_;
+  Clock::time_point last_read_;
   std::vector<Post> posts_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_news_ = start_;

@@ -15,6 +15,11 @@ namespace ikbench::slurm {
 struct Campaign {
   std::optional<std::string> nodelist;
   std::optional<std::string> partition;
+  /// The jobs run in it and, without a nodelist, on its nodes.
+  std::optional<std::string> reservation;
+  /// Whether a node that is powered down gets a job, which boots it.
+  bool power_up = false;
+  /// For sbatch.
   std::vector<std::string> options;
   Seconds deadline{0};
   /// Each node's gains its label and a JSON report, which tells us its run.

@@ -7,25 +7,18 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/quantity.h"
 #include "harness/platform/process/launcher.h"
+#include "harness/slurm/node.h"
+#include "harness/slurm/request.h"
 
 namespace ikbench::slurm {
-
-struct Node {
-  std::string name;
-  std::string partition;
-  /// Why it cannot take a job.
-  std::optional<std::string> obstacle;
-};
 
 struct Job {
   std::string name;
   const Node& node;
   std::vector<std::string> command;
   std::string log;
-  Seconds time_limit;
-  /// For sbatch. They win over ours, but for the name, the node and the log.
+  /// For sbatch. They cannot change the name, the node, the partition or the log.
   std::vector<std::string> options;
 };
 
@@ -41,7 +34,13 @@ class Commands {
   /// Those named, or else all of the partition, or else all of the default one.
   std::vector<Node> nodes(const std::optional<std::string>& list,
                           const std::optional<std::string>& partition);
-  /// Asks for the whole node. Gives the job's id.
+  /// The reservation's nodes, as in "n[1-64]".
+  std::string reserved_nodes(const std::string& reservation);
+  /// By partition.
+  std::map<std::string, Limits> limits();
+  /// By node.
+  std::map<std::string, Capacity> capacities();
+  /// Gives the job's id.
   std::string submit(const Job& job);
   /// By id, the jobs of that name that have not ended.
   std::map<std::string, JobState> queue(const std::string& name);
