@@ -78,7 +78,8 @@ std::string nodes_report(const JudgedRun& run, const Presentation& /*presentatio
   // One node's run, so that a script can treat it as a fleet of one.
   if (const auto own = run.labels.find(kNodeAxis);
       run.nodes.empty() && own != run.labels.end() &&
-      (run.outcome == Outcome::Fail || run.outcome == Outcome::Error))
+      (std::ranges::count(run.gates, Verdict::Fail, &GateReport::verdict) > 0 ||
+       std::ranges::any_of(run.cases, &CaseReport::is_machine_fault)))
     names.push_back(own->second);
   return names.empty() ? "" : printable(join(names, ",")) + "\n";
 }

@@ -14,6 +14,9 @@
 namespace ikbench::reporters {
 namespace {
 
+constexpr const char* kExitCode = "run_exit_code";
+constexpr const char* kExitCodeHelp = "The exit code of the run: 0 if it passed.";
+
 std::string label(std::string_view name, std::string_view value) {
   std::string escaped;
   for (const char c : printable(value)) {
@@ -50,9 +53,9 @@ class Gauges {
       at(name("_upper"), "The upper end of the 95% interval.", labels) = *figure.high;
   }
 
-  /// Every series gets the suite's label, which keeps apart the files of one folder.
-  std::string text(const std::string& suite) const {
-    const std::string common = label("suite", suite).substr(1);
+  /// Every series gets the `shared` labels, which keep apart the files of one folder.
+  std::string text(const std::string& shared) const {
+    const std::string common = shared.substr(1);
     std::string out;
     for (const auto& [name, family] : families_) {
       out += fmt::format("# HELP ikbench_{0} {1}\n# TYPE ikbench_{0} gauge\n", name, family.help);
@@ -79,8 +82,31 @@ std::string_view suffix_of(std::string_view base_unit) {
   return base_unit == unit::kRatio ? "_ratio" : "";
 }
 
+/// In a fleet `case` starts with the node, as in other formats, and `case_id` is the same on all.
+std::string case_labels(const std::string& node, const std::optional<std::string>& id) {
+  if (node.empty()) return label("case", id.value_or(""));
+  return label(kNodeAxis, node) + label("case", id ? node + ": " + *id : node) +
+         label("case_id", id.value_or(""));
+}
+
+double unix_time(std::chrono::system_clock::time_point time) {
+  return std::floor(Seconds(time.time_since_epoch()).count());
+}
+
+void add_node(Gauges& gauges, const NodeReport& node) {
+  const std::string labels = label(kNodeAxis, node.name);
+  gauges.at("node_verdict", "1 for the node's verdict.",
+            labels + label("verdict", name_of(node.outcome))) = 1;
+  gauges.at("node_bad", "1 if the node is at fault, and else 0.", labels) = node.is_bad ? 1 : 0;
+  if (node.run) {
+    gauges.at("node_end_timestamp_seconds", "How recent the node's figures are, in Unix time.",
+              labels) = unix_time(node.ended);
+  }
+}
+
 void add_case(Gauges& gauges, const CaseReport& report) {
-  const std::string labels = label("benchmark", report.benchmark) + label("case", report.id);
+  const std::string labels =
+      label("benchmark", report.benchmark) + case_labels(report.node, report.id);
   gauges.at("case_status", "1 for the status with which the case ended.",
             labels + label("status", name_of(report.status))) = 1;
   if (report.status != Status::Ok) return;
@@ -108,20 +134,36 @@ void add_comparison(Gauges& gauges, const Comparison& comparison) {
 
 std::string prometheus_report(const JudgedRun& run, const Presentation& /*presentation*/) {
   Gauges gauges;
-  gauges.at("run_exit_code", "The exit code of the run: 0 if it passed.") = run.exit_code;
+  gauges.at(kExitCode, kExitCodeHelp) = run.exit_code;
   gauges.at("run_duration_seconds", "How long the run took.") = run.duration.count();
   if (end_time(run)) {
+    // Alerts go by its age, which resuming must not renew.
     gauges.at("run_end_timestamp_seconds", "When the run ended, in Unix time.") =
-        std::floor(Seconds(run.ended.time_since_epoch()).count());
+        unix_time(run.ended - run.paused);
   }
   for (const GateReport& gate : run.gates) {
     gauges.at("gate_verdict", "How many gates of this name gave the case this verdict.",
-              label("gate", gate.name) + label("case", gate.case_id.value_or("")) +
+              label("gate", gate.name) + case_labels(gate.node, gate.case_id) +
                   label("verdict", name_of(gate.verdict))) += 1;
   }
   for (const CaseReport& report : run.cases) add_case(gauges, report);
   for (const Comparison& comparison : run.comparisons) add_comparison(gauges, comparison);
-  return gauges.text(join(run.suites, "+"));
+  for (const NodeReport& node : run.nodes) add_node(gauges, node);
+  const auto own = run.labels.find(kNodeAxis);
+  return gauges.text(label("suite", join(run.suites, "+")) +
+                     (own == run.labels.end() ? "" : label(kNodeAxis, own->second)));
+}
+
+std::string prometheus_exit_code(const std::string& earlier, int exit_code) {
+  const std::string start = fmt::format("ikbench_{}{{", kExitCode);
+  for (const std::string& line : split(earlier, '\n')) {
+    const std::size_t end = line.rfind('}');
+    if (!line.starts_with(start) || end == std::string::npos) continue;
+    Gauges gauges;
+    gauges.at(kExitCode, kExitCodeHelp) = exit_code;
+    return gauges.text("," + line.substr(start.size(), end - start.size()));
+  }
+  return "";
 }
 
 }  // namespace ikbench::reporters

@@ -15,7 +15,7 @@ std::span<const Reporter> all_reporters() {
       {"csv", csv_report},
       {"gbench", gbench_report},
       {"bencher", bencher_report},
-      {.name = "prometheus", .render = prometheus_report, .watched = true},
+      {.name = "prometheus", .render = prometheus_report, .watched = true, .knows_nodes = true},
   };
   return kReporters;
 }

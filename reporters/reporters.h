@@ -41,4 +41,8 @@ std::string gbench_report(const JudgedRun& run, const Presentation& presentation
 std::string bencher_report(const JudgedRun& run, const Presentation& presentation);
 std::string prometheus_report(const JudgedRun& run, const Presentation& presentation);
 
+/// What takes the place of an `earlier` Prometheus report when a command ends without one of its
+/// own: the exit code alone, in the same series. Empty if `earlier` has no exit code.
+std::string prometheus_exit_code(const std::string& earlier, int exit_code);
+
 }  // namespace ikbench::reporters

@@ -1,5 +1,7 @@
 #include "harness/analysis/case_reader.h"
 
+#include "harness/analysis/blame.h"
+
 namespace ikbench::analysis {
 namespace {
 
@@ -62,6 +64,7 @@ CaseReport read_case(const Value& record, const Plan& plan) {
     report.checks.push_back(
         {check["name"].text(), verdict_named(check["verdict"].text()), check["reason"].text()});
   }
+  report.is_machine_fault = is_machine_fault(report, planned);
   return report;
 }
 

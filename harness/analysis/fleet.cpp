@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "harness/analysis/blame.h"
 #include "harness/analysis/coverage.h"
 #include "harness/analysis/outcome.h"
 #include "harness/analysis/siblings.h"
@@ -34,37 +35,67 @@ void slim(CaseReport& report, const Gated& gated) {
   report.identity = report.effective = {};
 }
 
+void note_fault(JudgedRun& fleet, NodeReport& node, const std::string& fault) {
+  node.outcome = Outcome::Error;
+  node.reason = fault;
+  fleet.faults.push_back(node.name + ": " + fault);
+}
+
+void add_heading(JudgedRun& fleet, const JudgedRun& run) {
+  constexpr std::size_t kMostNotes = 20;
+  for (const std::string& suite : run.suites) add_once(fleet.suites, suite);
+  for (const std::string& note : run.limitations) {
+    if (fleet.limitations.size() < kMostNotes) add_once(fleet.limitations, note);
+  }
+  if (fleet.machine.empty()) fleet.machine = run.machine;
+  if (fleet.machine != run.machine) fleet.machine = "several kinds";
+  fleet.duration = std::max(fleet.duration, run.duration);
+  fleet.deselected += run.deselected;
+}
+
+const NodeReport& add_node(JudgedRun& fleet, const FleetMember& member, const ReadRun& loaded) {
+  NodeReport& node =
+      fleet.nodes.emplace_back(NodeReport{.name = member.node, .reason = member.absence});
+  if (!loaded.fault.empty()) note_fault(fleet, node, loaded.fault);
+  if (!loaded.stored) {
+    node.is_missing = loaded.fault.empty();
+    return node;
+  }
+  const JudgedRun& run = loaded.stored->run;
+  node.run = run.id;
+  node.machine = run.machine;
+  node.ended = member.measured ? time_in(*member.measured) : run.ended - run.paused;
+  fleet.ended = std::max(fleet.ended, node.ended);
+  node.is_missing = run.outcome == Outcome::Interrupted;
+  if (!node.is_missing) node.reason.clear();
+  if (node.is_missing && node.reason.empty()) node.reason = "its run was interrupted";
+  for (const std::string& fault : run.faults) note_fault(fleet, node, fault);
+  add_heading(fleet, run);
+  return node;
+}
+
+void move_cases(JudgedRun& fleet, const std::string& node, StoredRun& stored) {
+  const Gated gated = gated_in(stored.plan);
+  for (CaseReport& report : stored.run.cases) {
+    slim(report, gated);
+    report.node = node;
+    fleet.cases.push_back(std::move(report));
+  }
+}
+
 class Assembly {
  public:
   explicit Assembly(const KnownParameters& known) : known_(known) {}
 
   void add(const FleetMember& member, ReadRun loaded) {
-    NodeReport& node =
-        fleet_.nodes.emplace_back(NodeReport{.name = member.node, .reason = member.absence});
-    if (!loaded.fault.empty()) note_fault(node, loaded.fault);
-    if (!loaded.stored) {
-      node.is_missing = loaded.fault.empty();
-      return;
-    }
+    const NodeReport& node = add_node(fleet_, member, loaded);
+    if (!loaded.stored) return;
     StoredRun& stored = *loaded.stored;
-    JudgedRun& run = stored.run;
-    node.run = run.id;
-    node.machine = run.machine;
-    node.ended = run.ended;
-    node.is_missing = run.outcome == Outcome::Interrupted;
-    if (!node.is_missing) node.reason.clear();
-    if (node.is_missing && node.reason.empty()) node.reason = "its run was interrupted";
-    for (const std::string& fault : run.faults) note_fault(node, fault);
-    add_heading(run);
     if (!node.is_missing) add_siblings(stored, member.node);
     if (!node.is_missing) coverage_.add(member.node, stored.plan);
-    const Gated gated = gated_in(stored.plan);
-    for (CaseReport& report : run.cases) {
-      slim(report, gated);
-      report.node = member.node;
-      fleet_.cases.push_back(std::move(report));
-    }
-    for (GateReport& gate : run.gates) {
+    blame_.add(member.node, stored);
+    move_cases(fleet_, member.node, stored);
+    for (GateReport& gate : stored.run.gates) {
       // What an interruption cut off is told once, as the node's absence.
       if (node.is_missing && gate.verdict == Verdict::NotRun) continue;
       gate.node = member.node;
@@ -78,6 +109,7 @@ class Assembly {
     std::ranges::move(across, std::back_inserter(fleet_.gates));
     std::ranges::move(coverage_.gaps(), std::back_inserter(fleet_.gates));
     judge_nodes();
+    blame_.assign(fleet_);
     const auto missing =
         static_cast<std::size_t>(std::ranges::count(fleet_.nodes, true, &NodeReport::is_missing));
     for (const NodeReport& node : fleet_.nodes) {
@@ -92,25 +124,6 @@ class Assembly {
   }
 
  private:
-  void note_fault(NodeReport& node, const std::string& fault) {
-    node.outcome = Outcome::Error;
-    node.reason = fault;
-    fleet_.faults.push_back(node.name + ": " + fault);
-  }
-
-  void add_heading(const JudgedRun& run) {
-    constexpr std::size_t kMostNotes = 20;
-    for (const std::string& suite : run.suites) add_once(fleet_.suites, suite);
-    for (const std::string& note : run.limitations) {
-      if (fleet_.limitations.size() < kMostNotes) add_once(fleet_.limitations, note);
-    }
-    if (fleet_.machine.empty()) fleet_.machine = run.machine;
-    if (fleet_.machine != run.machine) fleet_.machine = "several kinds";
-    fleet_.duration = std::max(fleet_.duration, run.duration);
-    fleet_.ended = std::max(fleet_.ended, run.ended);
-    fleet_.deselected += run.deselected;
-  }
-
   void add_siblings(const StoredRun& stored, const std::string& node) {
     const std::string machine =
         canonical_json(Value::List{stored.machine["cpu"], stored.machine["architecture"],
@@ -145,7 +158,6 @@ class Assembly {
     for (const GateReport& gate : fleet_.gates) tallies[gate.node].add(gate);
     for (NodeReport& node : fleet_.nodes) {
       Tally& tally = tallies[node.name];
-      node.is_bad = tally.fails || tally.errs;
       tally.errs = tally.errs || node.outcome == Outcome::Error;
       tally.lacks = tally.lacks || node.is_missing;
       node.outcome = tally.outcome();
@@ -160,6 +172,7 @@ class Assembly {
   JudgedRun fleet_;
   Siblings siblings_;
   Coverage coverage_;
+  Blame blame_;
 };
 
 }  // namespace
@@ -171,6 +184,17 @@ JudgedRun judge_fleet(const std::vector<FleetMember>& members, const FleetRules&
       members.size(), [&](std::size_t index) { return load(members[index]); },
       [&](std::size_t index, ReadRun loaded) { assembly.add(members[index], std::move(loaded)); });
   return std::move(assembly).finish(rules);
+}
+
+JudgedRun read_fleet(const std::vector<FleetMember>& members) {
+  JudgedRun fleet;
+  make_ahead(
+      members.size(), [&](std::size_t index) { return load(members[index]); },
+      [&](std::size_t index, ReadRun loaded) {
+        add_node(fleet, members[index], loaded);
+        if (loaded.stored) move_cases(fleet, members[index].node, *loaded.stored);
+      });
+  return fleet;
 }
 
 bool is_earlier_name(const std::string& a, const std::string& b) {

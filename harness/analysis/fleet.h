@@ -18,6 +18,9 @@ struct FleetMember {
   std::optional<evidence::Archive> archive;
   std::string run;
   std::string absence;
+  /// How recent its figures are, as records spell a time, where the store tells better than the
+  /// run.
+  std::optional<std::string> measured;
 };
 
 struct FleetRules {
@@ -30,6 +33,9 @@ struct FleetRules {
 /// a large fleet fits in memory, its cases keep only their headline and gated figures.
 JudgedRun judge_fleet(const std::vector<FleetMember>& members, const FleetRules& rules,
                       const KnownParameters& known);
+
+/// The nodes and their cases, with no verdict. A run that cannot be read makes its node an ERROR.
+JudgedRun read_fleet(const std::vector<FleetMember>& members);
 
 /// Names in the order that people give them: n2 before n10.
 bool is_earlier_name(const std::string& a, const std::string& b);

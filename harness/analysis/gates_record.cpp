@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 #include <span>
-#include <unordered_map>
+#include <string_view>
 
 namespace ikbench::analysis {
 namespace {
@@ -13,7 +13,9 @@ namespace {
 /// A quarter of a record's limit, which leaves room for escapes.
 constexpr std::size_t kLargestPart = 16 << 20;
 
-using EvidenceIds = std::unordered_map<std::string_view, std::optional<std::string>>;
+/// By node and case.
+using EvidenceIds =
+    std::map<std::pair<std::string_view, std::string_view>, std::optional<std::string>>;
 
 std::size_t size_of(const GateReport& gate) {
   constexpr std::size_t kKeysAndIndentation = 600;
@@ -56,7 +58,7 @@ evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
   Value::List verdicts;
   for (const GateReport& gate : gates) {
     ++counts[gate.verdict];
-    const auto id = gate.case_id ? ids.find(*gate.case_id) : ids.end();
+    const auto id = gate.case_id ? ids.find({gate.node, *gate.case_id}) : ids.end();
     verdicts.emplace_back(Value::Map{{"name", gate.name},
                                      {"case", gate.case_id},
                                      {"evidence_id", id == ids.end() ? std::nullopt : id->second},
@@ -69,6 +71,7 @@ evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
                                      {"file", gate.position.file},
                                      {"line", gate.position.line},
                                      {"column", gate.position.column}});
+    if (!gate.node.empty()) verdicts.back().set("node", gate.node);
     if (gate.verdict == Verdict::NotRun &&
         (draft.missing.empty() || draft.missing.back() != gate.name)) {
       draft.missing.push_back(gate.name);
@@ -86,7 +89,7 @@ evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
 
 std::vector<evidence::Draft> draft_gates(const JudgedRun& run) {
   EvidenceIds ids;
-  for (const CaseReport& report : run.cases) ids[report.id] = report.evidence_id;
+  for (const CaseReport& report : run.cases) ids[{report.node, report.id}] = report.evidence_id;
   std::vector<evidence::Draft> drafts;
   std::span<const GateReport> rest = run.gates;
   do {
@@ -112,7 +115,8 @@ std::vector<GateReport> read_gates(const Value& record) {
          .position = {stored["file"].text(), static_cast<std::size_t>(stored["line"].integer()),
                       static_cast<std::size_t>(stored["column"].integer())},
          .margin = stored["margin"].number_or_none(),
-         .change = restore_change(stored["change"])});
+         .change = restore_change(stored["change"]),
+         .node = stored["node"].text_or_none().value_or("")});
   }
   return gates;
 }

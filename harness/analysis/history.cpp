@@ -165,12 +165,13 @@ class Tracer {
 
 }  // namespace
 
-History trace_history(const evidence::Archive& archive, const std::vector<std::string>& runs,
+History trace_history(const evidence::Archive& archive, const std::vector<evidence::Manifest>& runs,
                       const HistoryRules& rules, const KnownParameters& known) {
   Tracer tracer(rules, known);
   make_ahead(
-      runs.size(), [&](std::size_t index) { return attempt_to_read_run(archive, runs[index]); },
-      [&](std::size_t, const ReadRun& read) {
+      runs.size(), [&](std::size_t index) { return attempt_to_read_run(archive, runs[index].id); },
+      [&](std::size_t index, ReadRun read) {
+        if (read.stored) read.stored->run.ended = time_in(runs[index].measured);
         read.stored ? tracer.add(*read.stored) : tracer.add_fault(read.fault);
       });
   return std::move(tracer).finish();

@@ -6,6 +6,7 @@
 
 #include "harness/analysis/likeness.h"
 #include "harness/core/history.h"
+#include "harness/evidence/manifests.h"
 
 namespace ikbench::analysis {
 
@@ -20,8 +21,9 @@ struct HistoryRules {
   std::function<void(const JudgedRun&)> visit;
 };
 
-/// `runs` are ids, oldest first. A case whose defining parameters change starts a trend anew.
-History trace_history(const evidence::Archive& archive, const std::vector<std::string>& runs,
+/// `runs` come oldest first, and each is dated by its figures. A case whose defining parameters
+/// change starts a trend anew.
+History trace_history(const evidence::Archive& archive, const std::vector<evidence::Manifest>& runs,
                       const HistoryRules& rules, const KnownParameters& known);
 
 }  // namespace ikbench::analysis

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <ctime>
-
 #include "harness/analysis/case_reader.h"
 #include "harness/analysis/comparison_record.h"
 #include "harness/analysis/gates_record.h"
 #include "harness/core/mistake.h"
 #include "harness/evidence/citations.h"
+#include "harness/evidence/dates.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -32,6 +31,8 @@ auto understand(const Value& manifest, const Steps& steps) {
   }
 }
 
+}  // namespace
+
 Outcome outcome_named(const std::string& name) {
   for (int i = 0; i <= static_cast<int>(Outcome::Interrupted); ++i) {
     if (name_of(static_cast<Outcome>(i)) == name) return static_cast<Outcome>(i);
@@ -39,14 +40,8 @@ Outcome outcome_named(const std::string& name) {
   throw std::runtime_error("its verdict is unknown");
 }
 
-}  // namespace
-
 std::chrono::system_clock::time_point time_in(const Value& text) {
-  std::tm parts{};
-  const char* rest = ::strptime(text.text().c_str(), "%Y-%m-%dT%H:%M:%S.", &parts);
-  if (rest == nullptr) throw std::runtime_error("a time is malformed");
-  return std::chrono::system_clock::from_time_t(::timegm(&parts)) +
-         std::chrono::milliseconds(std::stoi(rest));
+  return evidence::parse_time(text.text());
 }
 
 StoredRun open_run(const Value& environment, const Value& plan) {
@@ -87,6 +82,7 @@ void read_results(StoredRun& stored, const evidence::Archive& archive, const Val
     run.id = manifest["evidence_id"].text();
     run.duration = Seconds(data["duration"].number());
     run.ended = time_in(manifest["provenance"]["ended"]);
+    run.paused = evidence::pause_of(manifest);
     run.unfinished = static_cast<std::size_t>(data["unfinished"].integer());
     run.faults = data["faults"].texts();
     run.outcome = outcome_named(data["verdict"].text());

@@ -37,6 +37,9 @@ ReadRun attempt_to_read_run(const evidence::Archive& archive, const std::string&
 /// The ids of all the run's records, the manifest's last.
 std::vector<std::string> records_of(const Value& manifest);
 
+/// Throws std::runtime_error for an unknown name.
+Outcome outcome_named(const std::string& name);
+
 /// Reads a time as records hold it.
 std::chrono::system_clock::time_point time_in(const Value& text);
 

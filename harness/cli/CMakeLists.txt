@@ -1,8 +1,9 @@
 ikbench_layer(cli
   SOURCES ages.cpp baseline.cpp circumstances.cpp cli.cpp compare.cpp config_from_run.cpp doctor.cpp
-          environment_record.cpp evidence_grammar.cpp evidence_list.cpp evidence_prune.cpp
-          evidence_show.cpp evidence_verify.cpp fleet.cpp fleet_grammar.cpp fleet_members.cpp
-          fleet_record.cpp gbench_run.cpp github.cpp grammar.cpp history.cpp init.cpp list.cpp
+          earlier_reports.cpp environment_record.cpp evidence_grammar.cpp evidence_list.cpp
+          evidence_prune.cpp evidence_show.cpp evidence_verify.cpp fleet.cpp fleet_grammar.cpp
+          fleet_members.cpp fleet_record.cpp gbench_run.cpp github.cpp grammar.cpp history.cpp init.cpp
+          latest_run.cpp list.cpp
           model_suite.cpp noise.cpp onsets.cpp option_values.cpp outputs.cpp planning.cpp
           record_parameters.cpp recorded_run.cpp references.cpp report.cpp report_file.cpp
           resumption.cpp run.cpp run_on_slurm.cpp secrets.cpp self_description.cpp shipped.cpp

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/earlier_reports.h"
 #include "harness/cli/grammar.h"
 #include "harness/cli/terminal.h"
 #include "harness/cli/version.h"
@@ -63,7 +64,7 @@ void keep_footers_as_written(Formatter& formatter) {
     formatter.enable_footer_formatting(false);
 }
 
-int dispatch(int argc, char** argv, const Registry& registry) {
+int dispatch(int argc, char** argv, const Registry& registry, const EarlierReports& earlier) {
   CLI::App app("ikbench measures the speed of inference systems, records evidence and gates on it.",
                "ikbench");
   keep_footers_as_written(*app.get_formatter());
@@ -77,6 +78,7 @@ int dispatch(int argc, char** argv, const Registry& registry) {
   } catch (const CLI::ParseError& error) {
     throw explain(error, app);
   }
+  earlier.clear();
   for (const Command& command : commands) {
     if (command.parser->parsed()) return command.run();
   }
@@ -94,14 +96,16 @@ int run_command_line(int argc, char** argv, const Registry& registry) {
     });
   }
   cli::prepare_standard_streams();
+  const cli::EarlierReports earlier({argv + 1, argv + argc});
   try {
-    return cli::dispatch(argc, argv, registry);
+    const int code = cli::dispatch(argc, argv, registry, earlier);
+    return code == cli::kBadUsage ? earlier.withdraw(code) : code;
   } catch (const Mistake& mistake) {
     cli::print_error(render({.message = mistake.what(), .fix = mistake.fix()}));
-    return cli::kBadUsage;
+    return earlier.withdraw(cli::kBadUsage);
   } catch (const std::exception& error) {
     cli::print_error(render({.message = error.what()}));
-    return cli::kFault;
+    return earlier.withdraw(cli::kFault);
   }
 }
 

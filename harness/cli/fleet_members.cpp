@@ -8,6 +8,7 @@
 
 #include "harness/cli/ages.h"
 #include "harness/cli/fleet_record.h"
+#include "harness/cli/latest_run.h"
 #include "harness/cli/references.h"
 #include "harness/cli/terminal.h"
 #include "harness/core/mistake.h"
@@ -19,10 +20,11 @@ namespace ikbench::cli {
 namespace {
 
 using analysis::FleetMember;
-using evidence::Entry;
+using evidence::Manifest;
 
 /// A nightly run that is older than this, beside the others, is an earlier night's.
 constexpr std::chrono::hours kStale{12};
+constexpr std::size_t kMostNotes = 20;
 
 class Gathering {
  public:
@@ -35,8 +37,10 @@ class Gathering {
     if (!place.file) return add_latest_in(place.archive);
     if (const Value record = evidence::read_record(*place.file);
         evidence::role_of(record) == "fleet") {
+      const std::string ended =
+          evidence::read_manifest(record["evidence_id"].text(), *place.file).measured;
       for (FleetMember& member : members_in(record, place.archive))
-        add(std::move(member), record["provenance"]["ended"].text());
+        add(std::move(member), {ended, "its last run was at"});
       return;
     }
     for (const auto& [archive, manifest] : runs_at(place)) {
@@ -50,7 +54,7 @@ class Gathering {
         throw Mistake(fmt::format("the run {} is not of the suite '{}'", id, *options_.suite),
                       "leave it out");
       suites_.insert(join(suites, " + "));
-      add({node.text(), archive, id}, manifest["provenance"]["ended"].text());
+      add_latest(node.text(), archive, {evidence::read_manifest(id, archive.file_of(id))});
     }
   }
 
@@ -58,7 +62,7 @@ class Gathering {
     expected_.try_emplace(node, FleetMember{.node = node, .absence = absence});
   }
 
-  std::vector<FleetMember> finish() && {
+  GatheredFleet finish() && {
     if (suites_.size() > 1 && !options_.suite)
       throw Mistake("the runs are of several suites: " +
                         shorten(join({suites_.begin(), suites_.end()}, ", "), 200),
@@ -67,94 +71,128 @@ class Gathering {
                                   ? since_
                                   : evidence::format_time(analysis::time_in(newest_) - kStale);
     for (auto& [node, found] : found_) {
-      const auto& [member, ended] = found;
+      const auto& [member, date] = found;
       expected_[node] =
-          ended >= stale
+          !date.time || *date.time >= stale
               ? member
               : FleetMember{.node = node,
                             .absence = fmt::format(
-                                "its last run was at {} UTC, {}", brief_time(ended),
+                                "{} {} UTC, {}", date.meaning, brief_time(*date.time),
                                 options_.since ? "before --since" : "long before the others'")};
     }
     std::vector<FleetMember> members;
     members.reserve(expected_.size());
     for (auto& [node, member] : expected_) members.push_back(std::move(member));
     std::ranges::sort(members, analysis::is_earlier_name, &FleetMember::node);
-    return members;
+    if (notes_.size() > kMostNotes) notes_.resize(kMostNotes);
+    return {std::move(members), std::move(notes_)};
   }
 
  private:
-  void add(FleetMember member, const std::string& ended) {
-    newest_ = std::max(newest_, ended);
-    if (found_.try_emplace(member.node, member, ended).first->second.first.run != member.run)
+  struct Date {
+    /// Absent if it is not known. The run is then not stale, and makes no other so.
+    std::optional<std::string> time;
+    /// The words that lead up to it.
+    const char* meaning = "";
+  };
+
+  void add(FleetMember member, const Date& date) {
+    if (date.time) newest_ = std::max(newest_, *date.time);
+    if (found_.try_emplace(member.node, member, date).first->second.first.run != member.run)
       throw Mistake(fmt::format("two runs are of the node {}", member.node),
                     "give one for each node");
   }
 
+  void add_latest(const std::string& node, const evidence::Archive& archive,
+                  const std::vector<Manifest>& runs) {
+    const LatestRun latest = choose_latest(runs);
+    if (!latest.note.empty()) notes_.push_back(node + ": " + latest.note);
+    if (latest.run == nullptr) return add({.node = node, .absence = latest.absence}, {});
+    const Manifest& run = *latest.run;
+    const Date date{run.is_in_future ? std::nullopt : std::optional(run.measured),
+                    run.measured < run.ended ? "its last run was resumed, and its figures date from"
+                                             : "its last run was at"};
+    if (run.role == "run")
+      return add({node, archive, run.id, "", std::min(run.measured, now_)}, date);
+    add({.node = node,
+         .absence = fmt::format("its run of {} UTC has not finished, or its manifest is damaged",
+                                brief_time(run.ended))},
+        date);
+  }
+
+  /// A node that --slurm could not reach has left no record of its own, and on some nights none
+  /// has.
+  void add_unreached(const Manifest& campaign, const evidence::Archive& archive,
+                     const std::map<std::string, std::vector<Manifest>>& runs) {
+    const Value record = archive.read(campaign.id);
+    const std::vector<FleetMember> asked = members_in(record, archive);
+    const bool is_current = std::ranges::any_of(asked, [&](const FleetMember& each) {
+      const auto found = found_.find(each.node);
+      return each.archive && found != found_.end() && found->second.first.run == each.run;
+    });
+    const Value& suites = record["data"]["suites"];
+    const bool is_last = suites.is_list() && suites_.contains(join(suites.texts(), " + ")) &&
+                         !campaign.is_in_future && std::ranges::all_of(runs, [&](const auto& each) {
+                           return each.second.front().measured <= campaign.measured;
+                         });
+    if (!is_current && !is_last) return;
+    if (is_last) newest_ = std::max(newest_, campaign.measured);
+    for (const FleetMember& each : asked)
+      expect(each.node, each.archive ? "it has no run" : each.absence);
+  }
+
   void add_latest_in(const evidence::Archive& archive) {
-    std::vector<Entry> entries = scans_.of(archive);
-    std::set<std::string> not_runs;
-    std::optional<Value> campaign;
-    for (const Entry& entry : entries) {
-      if (entry.command == "noise") not_runs.insert(entry.plan);
-      if (entry.role == "fleet" && !campaign && entry.fault.empty())
-        campaign = archive.read(entry.id);
+    std::vector<Manifest> entries = scans_.of(archive);
+    std::optional<Manifest> campaign;
+    for (const Manifest& entry : entries) {
+      if (entry.role == "fleet" && !campaign && entry.fault.empty()) campaign = entry;
     }
     if (!entries.empty() && entries.front().role == "run" && entries.front().command == "run" &&
         entries.front().node().empty())
       print_error(render({.is_error = false,
                           .message = "the latest run is left out, since it has no label `node`"}));
-    // An export is one node's, and must not drop out of sight for its age.
-    std::erase_if(entries, [&](const Entry& entry) {
-      return entry.node().empty() || (entry.ended < since_ && !archive.is_export()) ||
-             not_runs.contains(entry.plan) ||
-             (options_.suite &&
-              entry.suites.find("\n" + *options_.suite + "\n") == std::string::npos);
-    });
-    if (entries.empty() && options_.expected.empty()) {
+    std::map<std::string, std::vector<Manifest>> runs;
+    std::set<std::string> recent;
+    for (Manifest& entry : entries) {
+      if (entry.node().empty() || entry.command == "noise" ||
+          (options_.suite && entry.suites.find("\n" + *options_.suite + "\n") == std::string::npos))
+        continue;
+      // An export is one node's, and must not drop out of sight for its age.
+      if (entry.ended >= since_ || archive.is_export()) {
+        recent.insert(entry.node());
+        suites_.insert(join(split(trim(entry.suites), '\n'), " + "));
+      }
+      std::vector<Manifest>& own = runs[entry.node()];
+      own.push_back(std::move(entry));
+    }
+    // A node keeps its older runs, since a slow clock may have dated its last one so.
+    std::erase_if(runs, [&](const auto& each) { return !recent.contains(each.first); });
+    if (runs.empty() && options_.expected.empty()) {
       throw Mistake(
           fmt::format("{} holds no such run with a node's label", archive.folder().string()),
           options_.since || options_.suite ? "see --since and --suite"
                                            : "give each node's run --label node=NAME");
     }
-    std::set<std::string> seen;
-    std::set<std::string> taken;
-    for (const Entry& entry : entries) {
-      suites_.insert(join(split(trim(entry.suites), '\n'), " + "));
-      if (!seen.insert(entry.node()).second) continue;
-      taken.insert(entry.id);
-      const std::string unfinished =
-          fmt::format("its run of {} UTC has not finished, or its manifest is damaged",
-                      brief_time(entry.ended));
-      add(entry.role == "run" ? FleetMember{entry.node(), archive, entry.id}
-                              : FleetMember{.node = entry.node(), .absence = unfinished},
-          entry.ended);
-    }
-    // A node that --slurm could not reach has left no record of its own.
-    const std::vector<FleetMember> asked =
-        campaign ? members_in(*campaign, archive) : std::vector<FleetMember>();
-    if (std::ranges::none_of(asked,
-                             [&](const FleetMember& each) { return taken.contains(each.run); }))
-      return;
-    for (const FleetMember& each : asked)
-      expect(each.node, each.archive ? "it has no run" : each.absence);
+    for (const auto& [node, own] : runs) add_latest(node, archive, own);
+    if (campaign) add_unreached(*campaign, archive, runs);
   }
 
   const FleetOptions& options_;
   evidence::ManifestScans& scans_;
   std::string since_;
-  /// By node, with when its run ended.
-  std::map<std::string, std::pair<FleetMember, std::string>> found_;
+  std::string now_ = evidence::format_time(std::chrono::system_clock::now());
+  /// By node.
+  std::map<std::string, std::pair<FleetMember, Date>> found_;
   std::map<std::string, FleetMember> expected_;
   std::set<std::string> suites_;
   std::string newest_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace
 
-std::vector<FleetMember> gather_fleet(const FleetOptions& options,
-                                      const std::filesystem::path& store,
-                                      evidence::ManifestScans& scans) {
+GatheredFleet gather_fleet(const FleetOptions& options, const std::filesystem::path& store,
+                           evidence::ManifestScans& scans) {
   Gathering gathering(options, scans);
   if (options.references.empty()) gathering.add({evidence::Archive(store)});
   for (const std::string& reference : options.references) gathering.add(locate(reference, store));

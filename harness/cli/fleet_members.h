@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "harness/analysis/fleet.h"
@@ -9,10 +10,15 @@
 
 namespace ikbench::cli {
 
-/// The nodes that `ikbench fleet` is asked about, by name, each with its run or why it has none.
-/// Throws Mistake.
-std::vector<analysis::FleetMember> gather_fleet(const FleetOptions& options,
-                                                const std::filesystem::path& store,
-                                                evidence::ManifestScans& scans);
+struct GatheredFleet {
+  /// By name, each with its run or why it has none.
+  std::vector<analysis::FleetMember> members;
+  /// For the report, of dates that cannot be right.
+  std::vector<std::string> notes;
+};
+
+/// The nodes that `ikbench fleet` is asked about. Throws Mistake.
+GatheredFleet gather_fleet(const FleetOptions& options, const std::filesystem::path& store,
+                           evidence::ManifestScans& scans);
 
 }  // namespace ikbench::cli

@@ -8,6 +8,7 @@
 
 #include "harness/cli/ages.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/latest_run.h"
 #include "harness/cli/option_values.h"
 #include "harness/cli/references.h"
 #include "harness/cli/report_file.h"
@@ -37,7 +38,7 @@ std::vector<std::pair<Render, std::string>> reports_in(const std::vector<std::st
       throw Mistake(fmt::format("a history has no report format '{}'", request.substr(0, equals)),
                     "choose console, json or html");
     const std::string path = equals == request.npos ? "-" : request.substr(equals + 1);
-    if (!paths.insert(path).second || path.ends_with(".yaml") || path.ends_with(".yml"))
+    if (!paths.insert(path).second || has_suites_name(path))
       throw Mistake(fmt::format("a report cannot go to '{}'", path),
                     "give each a path of its own, which is no suite's");
     reports.emplace_back(format->second, path);
@@ -47,8 +48,8 @@ std::vector<std::pair<Render, std::string>> reports_in(const std::vector<std::st
 }
 
 /// Oldest first.
-std::vector<std::string> runs_of(const std::string& suite, const HistoryOptions& options,
-                                 const evidence::Archive& archive) {
+std::vector<evidence::Manifest> runs_of(const std::string& suite, const HistoryOptions& options,
+                                        const evidence::Archive& archive) {
   const std::string since = options.since ? moment_of("--since", *options.since) : "";
   std::vector<std::string> labels = options.labels;
   if (options.node) labels.push_back("node=" + *options.node);
@@ -56,32 +57,36 @@ std::vector<std::string> runs_of(const std::string& suite, const HistoryOptions&
   const auto holds = [](const std::string& lines, const std::string& line) {
     return lines.find("\n" + line + "\n") != lines.npos;
   };
-  std::vector<std::string> ids;
-  std::set<std::string> plans;
+  std::vector<evidence::Manifest> runs;
   std::set<std::string> suites;
   std::map<std::string, std::size_t> counts;
-  for (const evidence::Entry& entry : evidence::scan_manifests(archive)) {
+  for (const evidence::Manifest& entry : evidence::scan_manifests(archive)) {
     if (entry.role != "run" || entry.command == "noise") continue;
     if (!entry.fault.empty())
       print_error(render(
           {.is_error = false, .message = archive.file_of(entry.id).string() + " " + entry.fault}));
     for (const std::string& name : split(trim(entry.suites), '\n')) suites.insert(name);
-    if (!holds(entry.suites, suite) || entry.ended < since || !plans.insert(entry.plan).second ||
+    if (!holds(entry.suites, suite) || entry.measured < since ||
         !std::ranges::all_of(
             labels, [&](const std::string& label) { return holds(entry.labels, label); })) {
       continue;
     }
-    if (++counts[entry.node()] <= options.last) ids.push_back(entry.id);
+    if (entry.is_in_future) {
+      print_error(render(
+          {.is_error = false, .message = describe_future_date(entry) + ", so it is left out"}));
+    } else if (++counts[entry.node()] <= options.last) {
+      runs.push_back(entry);
+    }
   }
-  if (ids.empty()) {
+  if (runs.empty()) {
     throw Mistake(
         fmt::format("{} holds no such run of the suite '{}'", archive.folder().string(), suite),
         suites.empty()           ? "name another store with --runs-dir"
         : suites.contains(suite) ? "see --node, --label and --since"
                                  : suggest(suite, {suites.begin(), suites.end()}));
   }
-  std::ranges::reverse(ids);
-  return ids;
+  std::ranges::reverse(runs);
+  return runs;
 }
 
 }  // namespace

@@ -14,21 +14,22 @@
 namespace ikbench::cli {
 namespace {
 
-using evidence::Entry;
+using evidence::Manifest;
 
 constexpr std::size_t kMostNodes = 20;
 constexpr std::size_t kMostRuns = 30;
 
 /// The member's run and those of its node before it, oldest first.
-std::vector<std::string> runs_up_to(const analysis::FleetMember& member,
-                                    const std::vector<Entry>& entries) {
-  const auto own = std::ranges::find(entries, member.run, &Entry::id);
-  std::vector<std::string> runs;
-  std::set<std::string> plans;
+std::vector<Manifest> runs_up_to(const analysis::FleetMember& member,
+                                 const std::vector<Manifest>& entries) {
+  const auto own = std::ranges::find(entries, member.run, &Manifest::id);
+  std::vector<Manifest> runs;
+  // Which runs came before such a one is not known.
+  if (own == entries.end() || (own->is_in_future && !own->stored)) return runs;
   for (auto each = own; each != entries.end() && runs.size() < kMostRuns; ++each) {
     if (each->command == "run" && each->suites == own->suites && each->node() == member.node &&
-        plans.insert(each->plan).second)
-      runs.insert(runs.begin(), each->id);
+        (each == own || !each->is_in_future))
+      runs.insert(runs.begin(), *each);
   }
   return runs;
 }
@@ -36,7 +37,7 @@ std::vector<std::string> runs_up_to(const analysis::FleetMember& member,
 /// By a step in the case's figure if there is one, and otherwise by its gates' verdicts.
 std::vector<std::string> onsets_of(const std::set<std::string>& cases,
                                    const evidence::Archive& archive,
-                                   const std::vector<std::string>& runs,
+                                   const std::vector<Manifest>& runs,
                                    const analysis::KnownParameters& known) {
   // By case: when each run ended in which it has failed, since it last did not.
   std::map<std::string, std::vector<std::chrono::system_clock::time_point>> streaks;
@@ -85,8 +86,8 @@ void add_onsets(JudgedRun& fleet, const std::vector<analysis::FleetMember>& memb
   for (std::size_t i = 0; i < members.size(); ++i) {
     const analysis::FleetMember& member = members[i];
     if (!failed.contains(member.node)) continue;
-    const std::vector<Entry>& entries = scans.of(*member.archive);
-    if (const std::vector<std::string> runs = runs_up_to(member, entries); runs.size() > 1)
+    const std::vector<Manifest>& entries = scans.of(*member.archive);
+    if (const std::vector<Manifest> runs = runs_up_to(member, entries); runs.size() > 1)
       fleet.nodes[i].onsets = onsets_of(failed[member.node], *member.archive, runs, known);
   }
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "harness/analysis/outcome.h"
 #include "harness/cli/github.h"
@@ -25,15 +24,6 @@ const reporters::Reporter& reporter_named(const std::string& name) {
   }
   throw Mistake(fmt::format("there is no report format '{}'", name),
                 suggest(name, names) + " (as in --report json=report.json)");
-}
-
-/// A watched file may not be there yet.
-bool same_file(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code absent;
-  if (fs::exists(a, absent)) return fs::is_regular_file(a, absent) && fs::equivalent(a, b, absent);
-  const fs::path place = fs::weakly_canonical(fs::absolute(a, absent), absent);
-  return !absent && place == fs::weakly_canonical(fs::absolute(b, absent), absent);
 }
 
 }  // namespace
@@ -69,13 +59,11 @@ void Outputs::open(const Selection& inputs) {
   for (Output& output : outputs_) {
     if (output.path == kStandardOutput) continue;
     if (std::ranges::any_of(
-            taken, [&](const std::string& other) { return same_file(output.path, other); })) {
+            taken, [&](const std::string& other) { return is_same_file(output.path, other); })) {
       throw Mistake(fmt::format("a report would overwrite {}, which this run uses", output.path),
                     "give it another path");
     }
-    // It may be one that a suite includes.
-    if (const auto ending = std::filesystem::path(output.path).extension();
-        ending == ".yaml" || ending == ".yml") {
+    if (has_suites_name(output.path)) {
       throw Mistake(
           fmt::format("a report would overwrite {}, which has a suite's name", output.path),
           "give it another ending");

@@ -23,8 +23,8 @@ class Outputs {
   /// Reads each FORMAT=PATH. Throws Mistake.
   explicit Outputs(const std::vector<std::string>& requests);
 
-  /// Empties the files now, so that a bad path costs no measuring, and a killed run leaves no
-  /// earlier PASS behind. A watched file is only tried. Throws Mistake.
+  /// Makes the files now, so that a bad path costs no measuring. A watched file is only tried.
+  /// Throws Mistake.
   void open(const Selection& inputs);
 
   /// Writes the reports and the summary, and tells GitHub Actions if that is where we run. False if

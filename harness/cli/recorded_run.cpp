@@ -10,12 +10,14 @@
 #include "harness/analysis/outcome.h"
 #include "harness/analysis/shared_disks.h"
 #include "harness/analysis/verdicts.h"
+#include "harness/cli/ages.h"
 #include "harness/cli/environment_record.h"
 #include "harness/cli/terminal.h"
 #include "harness/cli/version.h"
 #include "harness/core/interrupt.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
+#include "harness/evidence/dates.h"
 #include "harness/runner/runner.h"
 #include "reporters/progress.h"
 
@@ -63,7 +65,10 @@ bool RecordedRun::resume() {
   if (!resumption_) return false;
   opening_ = resumption_->opening();
   claim_ = resumption_->take_claim();
-  journal_.resume(opening_.plan, analysis::time_in(opening_.plan["provenance"]["started"]));
+  // A run is as old as its first figure.
+  journal_.resume(opening_.plan, resumption_->has_finished_cases()
+                                     ? analysis::time_in(opening_.plan["provenance"]["started"])
+                                     : std::chrono::system_clock::now());
   stored_ = analysis::open_run(opening_.environment, opening_.plan);
   return true;
 }
@@ -126,8 +131,11 @@ void RecordedRun::measure() {
   run.unfinished = plan_.cases.size() - run.cases.size();
   analysis::note_shared_disks(run);
   if (resumption_) {
-    run.limitations.push_back(fmt::format("this run was resumed: it had finished {} of its {}",
-                                          adopted_, count_of(plan_.cases.size(), "case")));
+    const std::string began = brief_time(opening_.plan["provenance"]["started"].text());
+    run.limitations.push_back(
+        fmt::format("{}: it had finished {} of its {}{}", evidence::kResumedNote, adopted_,
+                    count_of(plan_.cases.size(), "case"),
+                    adopted_ > 0 ? fmt::format(", whose figures date from {} UTC", began) : ""));
   }
   for (const Comparison& comparison : analysis::new_variants(stored_.plan, run)) add(comparison);
 }
@@ -144,6 +152,7 @@ std::optional<Value> RecordedRun::judge(const char* command, bool allow_unproven
       journal_.close(run, Value::Map{{"command", command}, {"allow_unproven", allow_unproven}});
   run.id = manifest.id;
   run.ended = analysis::time_in(manifest.record["provenance"]["ended"]);
+  run.paused = evidence::pause_of(manifest.record);
   conclude();  // Writing the manifest may have failed too.
   const bool is_whole = run.outcome != Outcome::Interrupted && run.faults.empty();
   if (claim_ && (is_whole || std::string_view(command) != "run")) claim_->withdraw();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "harness/cli/terminal.h"
+#include "harness/core/diagnostic.h"
 #include "harness/core/mistake.h"
 #include "harness/core/text.h"
 #include "harness/evidence/baseline_names.h"
@@ -87,6 +89,13 @@ Place locate(const std::string& reference, const fs::path& store) {
     const std::vector<evidence::Entry> runs = evidence::list_runs(archive);
     if (runs.empty())
       throw Mistake(fmt::format("{} holds no run", store.string()), "name another with --runs-dir");
+    if (runs.back().ended > runs.front().ended) {
+      print_error(
+          render({.is_error = false,
+                  .message = fmt::format("`latest` passes over {}, which is dated in the future",
+                                         evidence::short_id(runs.back().id)),
+                  .fix = "check the clocks"}));
+    }
     return {archive, archive.file_of(runs.front().id)};
   }
   std::error_code absent;

@@ -17,16 +17,6 @@ Descriptor create(const fs::path& path, int flags, const std::string& shown) {
   return file;
 }
 
-/// A device or a pipe is not, nor is the file behind one of our own descriptors.
-bool is_replaceable(const std::string& path) {
-  if (path == "/dev/stderr" || path.starts_with("/dev/fd/") || path.starts_with("/proc/"))
-    return false;
-  std::error_code ignored;
-  const fs::file_type type = fs::status(path, ignored).type();
-  return type == fs::file_type::regular ||
-         (type == fs::file_type::not_found && fs::path(path).has_filename());
-}
-
 /// A file beside `target`, with an ending that the target's readers pass over.
 class Draft {
  public:
@@ -42,6 +32,28 @@ class Draft {
 };
 
 }  // namespace
+
+bool is_replaceable(const std::string& path) {
+  if (path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+      path.starts_with("/proc/"))
+    return false;
+  std::error_code ignored;
+  const fs::file_type type = fs::status(path, ignored).type();
+  return type == fs::file_type::regular ||
+         (type == fs::file_type::not_found && fs::path(path).has_filename());
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  std::error_code absent;
+  if (fs::exists(a, absent)) return fs::is_regular_file(a, absent) && fs::equivalent(a, b, absent);
+  const fs::path place = fs::weakly_canonical(fs::absolute(a, absent), absent);
+  return !absent && place == fs::weakly_canonical(fs::absolute(b, absent), absent);
+}
+
+bool has_suites_name(const std::string& path) {
+  const fs::path ending = fs::path(path).extension();
+  return ending == ".yaml" || ending == ".yml";
+}
 
 ReportFile::ReportFile(std::string path, bool watched) : path_(std::move(path)) {
   if (watched && is_replaceable(path_)) {
@@ -67,10 +79,16 @@ void ReportFile::rewrite(std::string_view text) const {
 }
 
 void ReportFile::replace(std::string_view text) const {
-  const Draft draft(replaced_, path_);
-  write_all(draft.file.get(), text, path_);
-  if (::fsync(draft.file.get()) != 0 || std::rename(draft.path.c_str(), replaced_.c_str()) != 0)
-    throw_errno("cannot write " + path_);
+  try {
+    const Draft draft(replaced_, path_);
+    write_all(draft.file.get(), text, path_);
+    if (::fsync(draft.file.get()) != 0 || std::rename(draft.path.c_str(), replaced_.c_str()) != 0)
+      throw_errno("cannot write " + path_);
+  } catch (const std::system_error&) {
+    std::error_code ignored;
+    fs::resize_file(replaced_, 0, ignored);  // Or the earlier report would pass for this one.
+    throw;
+  }
 }
 
 }  // namespace ikbench::cli

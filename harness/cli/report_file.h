@@ -8,6 +8,13 @@
 
 namespace ikbench::cli {
 
+/// A device or a pipe is not, nor is the file behind one of our own descriptors.
+bool is_replaceable(const std::string& path);
+/// They need not be there yet.
+bool is_same_file(const std::string& a, const std::string& b);
+/// No report goes to such a file, since a suite may include it.
+bool has_suites_name(const std::string& path);
+
 /// The file that one report goes to. Everything here throws std::system_error.
 class ReportFile {
  public:

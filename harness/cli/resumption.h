@@ -28,6 +28,7 @@ class Resumption {
   static std::optional<Resumption> find(const std::filesystem::path& store, const Opening& now);
 
   const Opening& opening() const { return opening_; }
+  bool has_finished_cases() const { return !cases_.empty(); }
   evidence::Claim take_claim() { return std::move(claim_); }
 
   /// Nothing unless they are all there and verify. Variants were measured against each other, so

@@ -77,8 +77,8 @@ int run_on_slurm(const RunOptions& options, const Registry& registry) {
   std::vector<analysis::FleetMember> members;
   for (const slurm::NodeResult& result :
        slurm::conduct({options.slurm.nodelist, options.slurm.partition, options.slurm.reservation,
-                       options.slurm.power_up, options.slurm.arguments,
-                       deadline, command_for_a_node(options, store), store.folder() / ".slurm",
+                       options.slurm.power_up, options.slurm.arguments, deadline,
+                       command_for_a_node(options, store), store.folder() / ".slurm",
                        [&](const std::string& line) {
                          print_error(printable(redactor.text(line)) + "\n");
                        }})) {
@@ -93,15 +93,14 @@ int run_on_slurm(const RunOptions& options, const Registry& registry) {
   JudgedRun fleet = analysis::judge_fleet(members, rules, known);
   fleet.suites = plan->suites;
   fleet.duration = Clock::now() - start;
+  fleet.ended = std::chrono::system_clock::now();
   analysis::conclude(fleet, interrupting_signal(), rules.allow_unproven);
+  add_onsets(fleet, members, known);
   try {
-    const evidence::Store::Sealed sealed = store.seal(draft_fleet(members, fleet, rules));
-    store.write(sealed);
-    fleet.id = sealed.id();
+    fleet.id = record_fleet(store, members, fleet, rules);
   } catch (const std::runtime_error& error) {
     fleet = with_faults(std::move(fleet), {redactor.text(error.what())});
   }
-  add_onsets(fleet, members, known);
   return exit_code_for(
       fleet, outputs.write(fleet, evidence::runs_folder(options.runs_dir).lexically_normal()));
 }

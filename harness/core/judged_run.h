@@ -45,6 +45,8 @@ struct CaseReport {
   std::vector<Coordinate> axes;
   Status status = Status::Ok;
   std::string reason;
+  /// It ended in an error that only the machine can have caused, and no mistake in a suite.
+  bool is_machine_fault = false;
   /// Absent if the record could not be written.
   std::optional<std::string> evidence_id;
   std::string subject;
@@ -97,10 +99,11 @@ struct NodeReport {
   std::string reason;
   std::optional<std::string> run;
   std::string machine;
+  /// How recent its figures are: when its run ended, less any time for which that lay stopped.
   std::chrono::system_clock::time_point ended;
   /// What its earlier runs say of when its failures began.
   std::vector<std::string> onsets;
-  /// It failed a gate, or a case ended in error. A damaged record says nothing of the machine.
+  /// The machine is at fault. A mistake in the suite or a damaged record says nothing of it.
   bool is_bad = false;
 };
 
@@ -113,6 +116,8 @@ struct JudgedRun {
   std::string machine;
   Seconds duration{0};
   std::chrono::system_clock::time_point ended;
+  /// For how long it lay stopped before it was resumed. Its first figures are that much older.
+  std::chrono::milliseconds paused{0};
   /// Those that finished, in the plan's order.
   std::vector<CaseReport> cases;
   std::size_t unfinished = 0;

@@ -1,13 +1,11 @@
 #include "harness/evidence/entry.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "harness/core/descriptor.h"
 #include "harness/core/text.h"
-#include "harness/evidence/archive.h"
 #include "harness/evidence/citations.h"
+#include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
 
 namespace ikbench::evidence {
@@ -18,13 +16,6 @@ namespace fs = std::filesystem;
 std::string text_of(const Value& value) {
   constexpr std::size_t kLongest = 1000;
   return value.is_text() ? shorten(value.text(), kLongest) : "";
-}
-
-std::string time_of_change(const fs::path& file) {
-  struct stat status{};
-  if (::stat(file.c_str(), &status) != 0) ::stat(file.parent_path().c_str(), &status);
-  return format_time(std::chrono::system_clock::from_time_t(status.st_mtime) +
-                     std::chrono::nanoseconds(status.st_mtim.tv_nsec));
 }
 
 /// A run that was cut short must still be found, or `latest` would quietly mean an earlier one.
@@ -59,7 +50,11 @@ std::string Entry::node() const {
 }
 
 Entry read_entry(const std::string& id, const fs::path& file) {
-  const auto [record, fault] = inspect_record(file);
+  return entry_for(id, file, inspect_record(file));
+}
+
+Entry entry_for(const std::string& id, const fs::path& file, const Inspection& inspection) {
+  const auto& [record, fault] = inspection;
   Entry entry{.id = id,
               .ended = text_of(record["provenance"]["ended"]),
               .kind = text_of(record["kind"]),
@@ -69,8 +64,11 @@ Entry read_entry(const std::string& id, const fs::path& file) {
               .model = text_of(record["identity"]["model"]["id"]),
               .summary = text_of(record["summary"]),
               .fault = fault};
+  const FileTimes times = times_of(file);
+  if (entry.ended > format_time(times.changed + kClockSlack))
+    entry.ended = format_time(times.changed);
   if (entry.ended.empty() || !fault.empty())
-    entry.ended = std::max(entry.ended, time_of_change(file));
+    entry.ended = std::max(entry.ended, format_time(times.written));
   if (!fault.empty()) {
     // Nothing that it says may hide it from `latest`.
     const bool is_run =

@@ -3,12 +3,15 @@
 #include <filesystem>
 #include <string>
 
+#include "harness/evidence/archive.h"
+
 namespace ikbench::evidence {
 
 /// What a listing shows of a record, or picks it by. What it lacks is empty.
 struct Entry {
   std::string id;
-  /// As records spell a time. For one with a fault, no earlier than its file's last change.
+  /// As records spell a time. For one with a fault, no earlier than its file's last change. For one
+  /// that a fast clock dated well after its file was made, the file's time.
   std::string ended;
   std::string kind;
   std::string tool;
@@ -33,6 +36,8 @@ struct Entry {
   std::string node() const;
 };
 
+Entry entry_for(const std::string& id, const std::filesystem::path& file,
+                const Inspection& inspection);
 Entry read_entry(const std::string& id, const std::filesystem::path& file);
 
 }  // namespace ikbench::evidence

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "harness/core/text.h"
+#include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/sqlite.h"
 
@@ -256,7 +257,7 @@ Listing list_records(const Archive& archive, const Query& query) {
   return Index(archive, "").list(query);
 }
 
-std::vector<Entry> list_runs(const Archive& archive) {
+std::vector<Entry> list_runs(const Archive& archive, Timestamp now) {
   Listing listing = list_records(archive, {.roles = {"run"}});
   std::vector<Entry>& runs = listing.entries;
   std::ranges::copy_if(listing.damaged, std::back_inserter(runs),
@@ -267,6 +268,8 @@ std::vector<Entry> list_runs(const Archive& archive) {
   std::erase_if(runs, [&](const Entry& entry) {
     return entry.command == "noise" || (!entry.plan.empty() && !plans.insert(entry.plan).second);
   });
+  const std::string latest = format_time(now + kClockSlack);
+  std::ranges::stable_partition(runs, [&](const Entry& entry) { return entry.ended <= latest; });
   return std::move(runs);
 }
 

@@ -13,6 +13,7 @@
 
 #include "harness/evidence/archive.h"
 #include "harness/evidence/entry.h"
+#include "harness/evidence/record.h"
 
 namespace ikbench::evidence {
 
@@ -49,7 +50,9 @@ struct Listing {
 Listing list_records(const Archive& archive, const Query& query);
 
 /// The manifests of measured runs, newest first, with those that have a fault. A run that was
-/// resumed has only its last, and those of `ikbench noise` are left out.
-std::vector<Entry> list_runs(const Archive& archive);
+/// resumed has only its last, and those of `ikbench noise` are left out. Those dated after
+/// `now` come last, or one would be the latest until its date.
+std::vector<Entry> list_runs(const Archive& archive,
+                             Timestamp now = std::chrono::system_clock::now());
 
 }  // namespace ikbench::evidence

@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <set>
 #include <span>
 #include <tuple>
 
 #include "harness/core/descriptor.h"
 #include "harness/core/parallel.h"
+#include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
 
 namespace ikbench::evidence {
@@ -26,12 +28,12 @@ bool is_plainly_no_manifest(const std::string& file) {
          head.find("\"manifest\"") == head.npos;
 }
 
-std::vector<Entry> manifests_among(std::span<const std::string> files) {
-  std::vector<Entry> entries;
+std::vector<Manifest> manifests_among(std::span<const std::string> files) {
+  std::vector<Manifest> entries;
   for (const std::string& name : files) {
     if (is_plainly_no_manifest(name)) continue;
     const std::filesystem::path file = name;
-    Entry entry = read_entry(
+    Manifest entry = read_manifest(
         file.filename() == kRecordFile ? file.parent_path().filename() : file.stem(), file);
     if (entry.role == "run" || entry.role == "plan" || entry.role == "fleet")
       entries.push_back(std::move(entry));
@@ -39,19 +41,19 @@ std::vector<Entry> manifests_among(std::span<const std::string> files) {
   return entries;
 }
 
-std::vector<Entry> manifests_in(const Archive& archive) {
+std::vector<Manifest> manifests_in(const Archive& archive) {
   // What other machines wrote is in no cache here, so these threads mostly wait for the disk.
   constexpr std::size_t kReaders = 16;
   constexpr std::size_t kBatch = 512;
   std::vector<std::string> files;
   archive.for_each_file([&](const std::filesystem::path& file) { files.push_back(file); });
-  std::vector<Entry> entries;
+  std::vector<Manifest> entries;
   make_ahead((files.size() + kBatch - 1) / kBatch,
              [&](std::size_t batch) {
                const auto rest = std::span(files).subspan(batch * kBatch);
                return manifests_among(rest.first(std::min(kBatch, rest.size())));
              },
-             [&](std::size_t /*batch*/, std::vector<Entry> found) {
+             [&](std::size_t /*batch*/, std::vector<Manifest> found) {
                std::ranges::move(found, std::back_inserter(entries));
              },
              kReaders);
@@ -60,25 +62,53 @@ std::vector<Entry> manifests_in(const Archive& archive) {
 
 }  // namespace
 
-std::vector<Entry> scan_manifests(const Archive& archive) {
-  std::vector<Entry> entries = manifests_in(archive);
-  std::ranges::sort(entries, std::greater(),
-                    [](const Entry& entry) { return std::tie(entry.ended, entry.role, entry.id); });
-  std::map<std::string, const Entry*> plans;
-  for (const Entry& entry : entries) {
+Manifest read_manifest(const std::string& id, const std::filesystem::path& file) {
+  const Inspection inspection = inspect_record(file);
+  Manifest manifest{entry_for(id, file, inspection)};
+  manifest.stated = manifest.measured = manifest.ended;
+  const Timestamp written = times_of(file).written;
+  const Timestamp latest = std::chrono::system_clock::now() + kClockSlack;
+  if (written <= latest) manifest.stored = format_time(written);
+  if (!manifest.fault.empty()) return manifest;
+  try {
+    manifest.stated = inspection.record["provenance"]["ended"].text();
+    manifest.measured = format_time(parse_time(manifest.ended) - pause_of(inspection.record));
+    manifest.is_in_future = parse_time(manifest.stated) > latest;
+    manifest.is_confirmed = std::chrono::abs(parse_time(manifest.stated) - written) <= kClockSlack;
+  } catch (const std::runtime_error&) {
+    return manifest;  // Reading the run will say what is wrong with it.
+  }
+  return manifest;
+}
+
+std::vector<Manifest> scan_manifests(const Archive& archive) {
+  std::vector<Manifest> entries = manifests_in(archive);
+  std::map<std::string, const Manifest*> plans;
+  for (const Manifest& entry : entries) {
     if (entry.role == "plan") plans[entry.id] = &entry;
   }
-  for (Entry& entry : entries) {
+  for (Manifest& entry : entries) {
     if (const auto plan = plans.find(entry.plan); plan != plans.end() && entry.role == "run") {
       entry.suites = plan->second->suites;
       entry.labels = plan->second->labels;
     }
   }
+  // A clock may have been set while the run went on, so its plan can be dated after its manifest.
+  std::ranges::sort(entries, std::greater(), [](const Manifest& entry) {
+    return std::tie(entry.role, entry.ended, entry.id);
+  });
+  std::set<std::string> seen;
+  std::erase_if(entries, [&](const Manifest& entry) {
+    return !entry.plan.empty() && !seen.insert(entry.plan).second;
+  });
+  std::ranges::sort(entries, std::greater(), [](const Manifest& entry) {
+    return std::tie(entry.measured, entry.role, entry.id);
+  });
   return entries;
 }
 
-const std::vector<Entry>& ManifestScans::of(const Archive& archive) {
-  std::vector<Entry>& entries = scans_[archive.folder()];
+const std::vector<Manifest>& ManifestScans::of(const Archive& archive) {
+  std::vector<Manifest>& entries = scans_[archive.folder()];
   if (entries.empty()) entries = scan_manifests(archive);
   return entries;
 }

@@ -1,5 +1,6 @@
 """Runs of many nodes and nights, from the generator of ci/overhead."""
 
+import hashlib
 import json
 import sys
 
@@ -7,7 +8,7 @@ from driver import ROOT
 
 sys.path.insert(0, str(ROOT / "ci"))
 
-from peer_benchmarks.generated_runs import Generator
+from peer_benchmarks.generated_runs import Generator, canonical
 
 LEVEL = 25e9
 
@@ -31,6 +32,12 @@ class Store:
         done = self.driver.call(*words, "--report", "json=-")
         assert done.stdout, done.stderr
         return done.returncode, json.loads(done.stdout), " ".join(done.stderr.split())
+
+
+def reseal(record):
+    """One of ikbench's own records, with the id that its changed content has."""
+    content = {key: value for key, value in record.items() if key != "evidence_id"}
+    return record | {"evidence_id": "ev_" + hashlib.sha256(canonical(content).encode()).hexdigest()}
 
 
 def verdicts_of(report):

@@ -2,7 +2,10 @@
 
 import json
 import random
+import re
+import subprocess
 
+import consumers
 import pytest
 from driver import one
 from generated import Store, verdicts_of
@@ -129,6 +132,27 @@ def test_every_other_report_tells_the_nodes_apart(store, ikbench, kind):
     done = ikbench.call("fleet", "--report", f"{kind}=-")
     assert done.returncode == 1
     assert all(f"n{number}: copy/size:1KiB" in done.stdout for number in (1, 2, 3))
+
+
+def test_prometheus_has_the_node_as_a_label(store, ikbench):
+    store.add_fleet(1, 1, 1, 0.5)
+    text = ikbench.call("fleet", "--expect=n5", "--report=prometheus=-").stdout
+    command = [consumers.program("promtool"), "check", "metrics"]
+    assert subprocess.run(command, input=text, text=True, check=False).returncode == 0
+
+    def by_node(name, labels=""):
+        pattern = rf'^ikbench_{name}{{.*,node="(\w+)".*{labels}.*}} (\S+)$'
+        return {node: float(value) for node, value in re.findall(pattern, text, re.MULTILINE)}
+
+    assert by_node("node_bad") == {"n1": 0, "n2": 0, "n3": 0, "n4": 1, "n5": 0}
+    assert by_node("node_verdict", "NOT RUN") == {"n5": 1}
+    assert by_node("gate_verdict", "FAIL") == {"n4": 1}
+    assert by_node("node_end_timestamp_seconds")["n1"] == 1767232800  # 2026-01-01 02:00
+    rates = by_node("value_bytes_per_second", 'case_id="copy/size:1KiB",metric="bandwidth"')
+    assert rates == {"n1": 25e9, "n2": 25e9, "n3": 25e9, "n4": 12.5e9}
+
+    own = ikbench.call("report", store.add("n7", 1), "--report=prometheus=-").stdout
+    assert {'node="n7"' in line for line in own.splitlines() if line[0] != "#"} == {True}
 
 
 def test_runs_that_make_no_fleet_are_refused(store, ikbench):

@@ -2,75 +2,33 @@
 
 import json
 import os
+import re
+import shutil
 import signal
-import subprocess
 from pathlib import Path
 
-import consumers
 import pytest
 from driver import ROOT, eventually, one
 from fake_machine import Gpu, healthy, install
-from generated import verdicts_of
-from records import faults, listed
+from generated import Store, reseal, verdicts_of
+from records import faults, listed, put, stored
+from slurm_cluster import QUICK, finish, running
 
 QUALIFY = [ROOT / "suites/qualify.yaml", "--set=size=8MiB", "--filter=^(inventory|health|pcie)"]
-QUICK = one("command", with_={"run": ["true"]}, samples=6, gates=["time < 1min"])
 # On n2 it says that it has begun, and goes on for long.
 SLOW = 'if [ "$SLURMD_NODENAME" = n2 ]; then echo $PPID > begun; exec sleep 100; fi'
 SLOW_ON_N2 = one("command", with_={"run": ["sh", "-c", SLOW]}, samples=6, gates=["time < 1min"])
 
 
-class Cluster:
-    """Runs commands in the namespaces of a ci/slurm-cluster."""
-
-    def __init__(self, driver, script):
-        self.driver = driver
-        conf = script.stdout.readline().strip()
-        assert conf, "the cluster did not start"
-        self.folder = Path(conf).parent
-        first = script.pid
-        for _ in ("unshare", "the script within"):
-            first = int(Path(f"/proc/{first}/task/{first}/children").read_text())
-        self.enter = ["nsenter", f"--target={first}", "--net", "--pid", "--mount"]
-        self.enter += [f"--wd={driver.folder}", "env", f"SLURM_CONF={conf}"]
-
-    def start(self, *words):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([*self.enter, *words], env=self.driver.env, **pipes)
-
-    def call(self, *words):
-        out, err = (process := self.start(*words)).communicate(timeout=60)
-        assert process.returncode == 0, err
-        return out
-
-    def start_run(self, suite, *options):
-        path = self.driver.suite_path(suite)
-        return self.start(self.driver.binary, "run", path, "--slurm", "--report=json=-", *options)
-
-    def run(self, suite, *options):
-        return finish(self.start_run(suite, *options))
-
-    def wait_for_n2_alone(self):
-        eventually((self.driver.folder / "begun").exists)
-        eventually(lambda: self.call("squeue", "--noheader", "--format=%N") == "n2\n")
-
-
-def finish(process):
-    out, err = process.communicate(timeout=120)
-    assert out, err
-    return process.returncode, json.loads(out), " ".join(err.split())
-
-
 @pytest.fixture
 def cluster(ikbench):
-    consumers.script("/usr/sbin/slurmctld")
-    if os.geteuid() != 0:
-        pytest.skip("a Slurm cluster needs root")
-    command = [ROOT / "ci/slurm-cluster", "sh", "-c", 'echo "$SLURM_CONF"; exec cat']
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as script:
-        yield Cluster(ikbench, script)
+    with running(ikbench) as started:
+        yield started
+
+
+def wait_for_n2_alone(cluster):
+    eventually((cluster.driver.folder / "begun").exists)
+    eventually(lambda: cluster.call("squeue", "--noheader", "--format=%N") == "n2\n")
 
 
 def test_a_healthy_fleet_passes_and_a_degraded_node_is_named(ikbench, cluster):
@@ -95,9 +53,82 @@ def test_a_healthy_fleet_passes_and_a_degraded_node_is_named(ikbench, cluster):
     assert not faults(ikbench, report["run"])
 
 
+def test_a_stored_fleet_is_replayed_and_not_judged_again(ikbench, cluster):
+    metrics = {"items": {"unit": "count", "better": "higher"}}
+    script = 'echo "{\\"items\\": $(cat $SLURMD_NODENAME)}"'
+    gate = {"outlier": {"metric": "items", "across": "node", "tolerance": "10%"}}
+    suite = one(
+        "command",
+        with_={"run": ["sh", "-c", script], "metrics": metrics},
+        samples=6,
+        gates=["items > 60", gate],
+    )
+    for node in ("n1", "n2", "n3"):
+        ikbench.write(node, "100")
+    _, earlier, _ = cluster.run(suite, "--nodelist=n2")
+    ikbench.write("n2", "50")
+    code, report, _ = cluster.run(suite)
+    assert (code, report["bad_nodes"], bool(report["nodes"][1]["since"])) == (1, ["n2"], True)
+
+    def replay(reference):
+        done = ikbench.call("report", reference, "--report=json=-")
+        return done.returncode, json.loads(done.stdout)
+
+    # What it said of the node's past stands, though that past is gone.
+    shutil.rmtree(ikbench.folder / "runs" / earlier["nodes"][0]["run"])
+    assert replay("latest") == (1, report)
+
+    # As a version with other rules would have stored it.
+    records = {record["evidence_id"]: record for record in stored(ikbench)}
+    fleet = records[report["run"]]
+    gates = records[fleet["data"]["gates"][0]]
+    gates["data"]["verdicts"][-1] |= {"verdict": "FAIL", "reason": "by the rules of that day"}
+    put(ikbench, gates := reseal(gates))
+    fleet["data"]["gates"] = [gates["evidence_id"]]
+    fleet["data"]["nodes"][2] |= {"verdict": "FAIL", "bad": True}
+    put(ikbench, fleet := reseal(fleet))
+    _, again = replay(fleet["evidence_id"])
+    assert again["bad_nodes"] == ["n2", "n3"]
+    assert again["gates"][-1]["reason"] == "by the rules of that day"
+
+    # The first release stored the verdicts of nodes alone.
+    del fleet["data"]["gates"], fleet["data"]["suites"]
+    for node in fleet["data"]["nodes"]:
+        del node["bad"], node["missing"], node["since"]
+    put(ikbench, fleet := reseal(fleet))
+    code, again = replay(fleet["evidence_id"])
+    assert (code, again["bad_nodes"], again["gates"]) == (1, ["n2", "n3"], report["gates"])
+    assert "judged again" in again["limitations"][-1]
+
+    shutil.rmtree(ikbench.folder / "runs" / report["nodes"][0]["run"])
+    code, again = replay(report["run"])
+    assert (code, verdicts_of(again)["n1"], again["bad_nodes"]) == (1, "ERROR", ["n2"])
+
+
+def test_the_manuals_recipe_drains_a_bad_node_and_no_other(ikbench, cluster):
+    manual = (ROOT / "docs/fleet.md").read_text()
+    (recipe,) = [
+        each for each in re.findall(r"```sh\n(.*?)```", manual, re.DOTALL) if "DRAIN" in each
+    ]
+    ikbench.env["PATH"] += f":{ikbench.binary.parent}"
+
+    def drained_after(suite, *nodes):
+        for node in nodes:
+            ikbench.run(suite | {"name": "qualify"}, f"--label=node={node}")
+        cluster.call("sh", "-c", recipe)
+        return cluster.call("sinfo", "--noheader", "--states=drain", "--format=%N").strip()
+
+    failing = one("command", with_={"run": ["true"]}, samples=6, gates=["time < 1ns"])
+    ikbench.write("bad.txt", "n1\n")
+    assert drained_after(QUICK) == ""  # With no run at all, it exits 2.
+    assert drained_after(one("storage", with_={"path": "/var/tpm"}), "n1", "n2") == ""
+    assert drained_after(failing, "n1", "n2", "n3") == ""
+    assert drained_after(QUICK, "n1", "n3") == "n2"
+
+
 def test_a_killed_node_is_reported_and_the_others_evidence_is_whole(ikbench, cluster):
     process = cluster.start_run(SLOW_ON_N2)
-    cluster.wait_for_n2_alone()
+    wait_for_n2_alone(cluster)
     # As a loss of power would: its daemon, and the job's step with all that it started.
     victims = [(cluster.folder / "n2.pid").read_text().strip()]
     pid = (ikbench.folder / "begun").read_text().strip()
@@ -121,6 +152,16 @@ def test_a_drained_node_is_not_run_unless_it_is_allowed_to_be_missing(ikbench, c
     code, report, _ = cluster.run(QUICK, "--nodelist=n[2-3]", "--allow-missing=1")
     assert (code, verdicts_of(report)) == (0, {"n2": "PASS", "n3": "NOT RUN"})
     assert cluster.run(QUICK, "--nodelist=n3", "--allow-missing=1")[0] == 3
+    # That left no run, and the pass before it is still not the latest.
+    assert ikbench.call("report").returncode == 3
+
+
+def test_a_night_on_which_no_node_ran_does_not_pass_on_earlier_runs(ikbench, cluster):
+    Store(ikbench).add_fleet(1, 1, 1)
+    assert ikbench.call("fleet").returncode == 0
+    cluster.call("scontrol", "update", "NodeName=n[1-3]", "State=DRAIN", "Reason=work")
+    assert cluster.run(ikbench.folder / "generated.yaml")[0] == 3
+    assert [ikbench.call(word).returncode for word in ("fleet", "report")] == [3, 3]
 
 
 def test_a_late_node_is_given_up_and_its_job_cancelled(cluster):
@@ -141,7 +182,7 @@ def test_a_late_node_that_has_failed_is_bad_and_not_just_missing(cluster):
 
 def test_ctrl_c_cancels_the_jobs(ikbench, cluster):
     process = cluster.start_run(SLOW_ON_N2)
-    cluster.wait_for_n2_alone()
+    wait_for_n2_alone(cluster)
     child = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
     os.kill(int(child), signal.SIGINT)
     code, report, _ = finish(process)
@@ -156,6 +197,7 @@ def test_mistakes_are_refused_before_any_job_is_submitted(ikbench, cluster):
         (one("memroy"), "--partition=all", "did you mean 'memory'"),
         (QUICK | {"vars": {"api_key": ""}}, "--set=api_key=0123456789", "holds a secret"),
         (QUICK, "--partition=none", "Slurm has no such nodes"),
+        (QUICK, "--reservation=none", "cannot use the reservation 'none'"),
         (QUICK, "--slurm-arg=--no-such-option", "no job was submitted"),
     ):
         _, err = (process := cluster.start_run(suite, option)).communicate(timeout=60)

@@ -1,5 +1,5 @@
 ikbench_unit_tests(evidence
-  SOURCES json_test.cpp redactor_test.cpp seal_test.cpp store_test.cpp
+  SOURCES index_test.cpp json_test.cpp redactor_test.cpp seal_test.cpp store_test.cpp
   USES evidence)
 
 # Programs through which tests/e2e compares us with other implementations.

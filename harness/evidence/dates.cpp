@@ -1,0 +1,57 @@
+#include "harness/evidence/dates.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <ctime>
+#include <stdexcept>
+
+namespace ikbench::evidence {
+namespace {
+
+using std::chrono::milliseconds;
+
+/// A Timestamp counts nanoseconds, and overflows in the year 2262.
+Timestamp from_unix_time(std::time_t seconds) {
+  constexpr std::time_t kLatest = 9'000'000'000;
+  return std::chrono::system_clock::from_time_t(std::clamp<std::time_t>(seconds, 0, kLatest));
+}
+
+Timestamp from_timespec(const timespec& time) {
+  return from_unix_time(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+Timestamp parse_time(const std::string& text) {
+  std::tm parts{};
+  const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S.", &parts);
+  int fraction = 0;
+  if (rest == nullptr ||
+      std::from_chars(rest, rest + std::strlen(rest), fraction).ec != std::errc())
+    throw std::runtime_error("a time is malformed");
+  return from_unix_time(::timegm(&parts)) + milliseconds(fraction);
+}
+
+milliseconds pause_of(const Value& manifest) {
+  const auto tells_of_resuming = [](const Value& note) {
+    return note.is_text() && note.text().starts_with(kResumedNote);
+  };
+  if (std::ranges::none_of(items_of(manifest["limitations"]), tells_of_resuming)) return {};
+  using Seconds = std::chrono::duration<double>;
+  const Value& provenance = manifest["provenance"];
+  const Seconds span =
+      parse_time(provenance["ended"].text()) - parse_time(provenance["started"].text());
+  const Seconds running(std::max(0.0, manifest["data"]["duration"].number()));
+  return std::chrono::round<milliseconds>(std::max(span - running, Seconds(0)));
+}
+
+FileTimes times_of(const std::filesystem::path& file) {
+  struct stat status{};
+  if (::stat(file.c_str(), &status) != 0) ::stat(file.parent_path().c_str(), &status);
+  return {from_timespec(status.st_mtim), from_timespec(status.st_ctim)};
+}
+
+}  // namespace ikbench::evidence

@@ -1,0 +1,1 @@
+ikbench_unit_tests(analysis SOURCES blame_test.cpp USES analysis)
