@@ -8,6 +8,7 @@ vars:
   # Name the link, as in `gen5 x16`, to fail a good card in a poor slot too.
   link: auto
   size: 256MiB
+  pinnable: 1GiB # The most host memory to try to pin.
   backend: auto
   watch: 5s # How long each link is watched for resent packets. Once one is, for up to a minute.
 
@@ -54,7 +55,7 @@ benchmarks:
 
   - name: pinning
     workload: pinned_limit
-    with: {backend: "${backend}", device: all, cap: 1GiB}
+    with: {backend: "${backend}", device: all, cap: "${pinnable}"}
 
 gates:
   - name: link is healthy

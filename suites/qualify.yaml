@@ -20,12 +20,12 @@ vars:
   tolerance: 10%
   shared_tolerance: 25% # Where others contend: for a switch's uplink, or for a disk.
   may_lack_gpus: false
-  lenient: true # It may have no peers, or not tell its GPUs' memory.
+  lenient: true # It may have no disk or no peers, or not tell its GPUs' memory.
   backend: auto
   size: 256MiB
   watch: 5s # How long each PCIe link is watched for resent packets. Once one is, for up to a minute.
   peer_watch: 1s # How long each pair of GPUs is watched for errors.
-  path: /var/tmp # A folder on the disk to measure.
+  path: any_disk # /var/tmp, or another folder if that is in memory. Or name one on the disk to measure.
   file_size: 2GiB
   duration: 5s
 
@@ -89,7 +89,7 @@ gates:
   - {name: link reaches its floor, benchmark: pcie, check: "bandwidth >= ${host_floor}", optional: "${may_lack_gpus}"}
   - {name: peers reach their floor, benchmark: peers, check: "bandwidth >= ${peer_floor}", optional: "${lenient}", if_applicable: true}
   - {name: memory can be pinned, benchmark: pinning, check: "pinnable >= ${pinnable}", optional: "${may_lack_gpus}"}
-  - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}"}
+  - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}", if_applicable: "${lenient}"}
 
   # Not every device has these counters. The limits on errors are those of NVIDIA's DCGM.
   - {name: no GPU is lost, benchmark: inventory, check: lost_gpus == 0, optional: true}
@@ -155,3 +155,4 @@ gates:
   - name: disk keeps up with other nodes
     benchmark: disk
     outlier: {metric: bandwidth, across: node, tolerance: "${shared_tolerance}"}
+    if_applicable: ${lenient}

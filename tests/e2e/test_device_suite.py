@@ -16,7 +16,7 @@ def test_without_a_gpu_it_measures_the_cpu_device_and_does_not_pass(ikbench):
     hide_real_gpus(ikbench)
     run = ikbench.run(SUITE)
     assert run.code == 3, run.console
-    assert "OpenCL on the CPU, chosen by auto" in run.console
+    assert "OpenCL on the CPU, chosen by auto" in " ".join(run.console.split())
     assert "not a PCIe link" in run.console
     assert [gate["verdict"] for gate in link_gates(run)] == ["NOT RUN"] * 2
     for name, case in run.cases.items():

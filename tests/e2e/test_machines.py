@@ -7,14 +7,15 @@ import pytest
 from fake_machine import values
 
 CODES = {"PASS": 0, "FAIL": 1, "UNPROVEN": 3}
-SMALLER = {"size": "8MiB", "pinnable": "32MiB", "file_size": "16MiB", "duration": "200ms"}
+SMALLER_COPIES = {"size": "8MiB", "pinnable": "8MiB"}
+SMALLER = SMALLER_COPIES | {"file_size": "16MiB", "duration": "200ms"}
 SMALLER |= {"disk_floor": "1MB/s", "peer_watch": "100ms"}
 
 every_machine = pytest.mark.parametrize("name", catalogue.NAMES)
 
 
 def run_suite(ikbench, machine, suite, *options, **settings):
-    settings |= SMALLER | machine.get("set", {}) if suite == "qualify" else {"size": "8MiB"}
+    settings |= SMALLER | machine.get("set", {}) if suite == "qualify" else SMALLER_COPIES
     options += tuple(f"--set={key}={value}" for key, value in settings.items())
     return ikbench.run(catalogue.ROOT / f"suites/{suite}.yaml", *options)
 

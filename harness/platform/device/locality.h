@@ -21,9 +21,6 @@ struct Locality {
   bool is_hidden = false;
 };
 
-/// gVisor shows one NUMA node or none, and keeps a thread's affinity to itself.
-bool is_under_gvisor();
-
 Locality locality_of(const DeviceFacts& device);
 
 }  // namespace ikbench::platform

@@ -46,7 +46,7 @@ void refuse_known_caches(const Volume& volume) {
                    "point `path` at a disk");
   }
   // See google/gvisor#3626.
-  if (is_gvisor()) {
+  if (!volume.device && is_gvisor()) {
     refuse(volume, "the host's page cache", "gVisor does not pass O_DIRECT on",
            "measure the disk outside the sandbox");
   }

@@ -62,8 +62,9 @@ std::unique_ptr<Fixture> make_on_any_disk(const ScratchMaker& make) {
       passed_over.push_back(refusal.cause());
     }
   }
-  throw Skip(fmt::format("no disk was found to measure ({}); if there is one, point `path` at it",
-                         join(passed_over, "; ")));
+  throw Inapplicable(
+      fmt::format("no disk was found to measure ({}); if there is one, point `path` at it",
+                  join(passed_over, "; ")));
 }
 
 }  // namespace ikbench::storage
