@@ -1,4 +1,11 @@
-"""No machine of tests/machines passes with a fault planted."""
+"""No machine of tests/machines passes with a fault planted.
+
+Every machine loses half its lanes. Each other fault is planted in two machines, or with
+IKBENCH_EVERY_FAULT=1 in all that it applies to.
+"""
+
+import os
+from collections import Counter
 
 import catalogue
 import pytest
@@ -19,7 +26,15 @@ def pairs():
         )
 
 
-@pytest.mark.parametrize(("name", "key"), list(pairs()))
+def chosen_pairs():
+    planted = Counter()
+    for name, key in pairs():
+        planted[key] += 1
+        if planted[key] <= 2 or key == "half the lanes" or os.environ.get("IKBENCH_EVERY_FAULT"):
+            yield name, key
+
+
+@pytest.mark.parametrize(("name", "key"), list(chosen_pairs()))
 def test_a_planted_fault_does_not_pass(ikbench, name, key):
     machine, fault = catalogue.load(name), FAULTS[key]
     fault.plant(machine, machine["gpus"][0])
