@@ -84,7 +84,7 @@ benchmarks:
 gates:
   - {name: every GPU is there, benchmark: inventory, check: "gpu_count >= ${gpus}"}
   - {name: GPU memory is whole, benchmark: health, check: "memory >= ${gpu_memory}", optional: "${lenient}", if_applicable: true}
-  - {name: memory reaches its floor, benchmark: memory, check: "bandwidth >= ${memory_floor}"}
+  - {name: memory reaches its floor, benchmark: memory, check: "bandwidth >= ${memory_floor}", if_applicable: true}
   - {name: link is healthy, benchmark: pcie, check: "bandwidth >= ${link_floor} * link_limit", optional: "${may_lack_gpus}", if_applicable: true}
   - {name: link reaches its floor, benchmark: pcie, check: "bandwidth >= ${host_floor}", optional: "${may_lack_gpus}"}
   - {name: peers reach their floor, benchmark: peers, check: "bandwidth >= ${peer_floor}", optional: "${lenient}", if_applicable: true}
@@ -135,6 +135,7 @@ gates:
   - name: memory keeps up with other nodes
     benchmark: memory
     outlier: {metric: bandwidth, across: node, tolerance: "${tolerance}"}
+    if_applicable: true
 
   - name: link keeps up with other nodes
     benchmark: pcie

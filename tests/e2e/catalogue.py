@@ -1,6 +1,7 @@
 """Sets up the fake drivers and a sysroot from a description in tests/machines."""
 
 import copy
+import os
 import re
 
 import yaml
@@ -82,6 +83,10 @@ def install(ikbench, machine):
         (ikbench.folder / "root" / folder).mkdir(parents=True)
     for name, content in ({"/sys/class/dmi/id/product_name": ""} | machine["files"]).items():
         ikbench.write(f"root{name}", str(content))
+    # A small cache keeps the arrays of `memory` small.
+    for cpu in os.sched_getaffinity(0):
+        for name, content in {"level": "3", "size": "1024K"}.items():
+            ikbench.write(f"root/sys/devices/system/cpu/cpu{cpu}/cache/index0/{name}", content)
     for gpu in machine["gpus"]:
         add_to_sysfs(ikbench, gpu["pci"])
     libraries = machine.get("libraries", LIBRARIES[machine["backend"]])

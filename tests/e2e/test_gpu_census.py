@@ -80,7 +80,7 @@ def test_a_lost_gpu_fails_even_where_it_stops_the_driver(ikbench):
         machine["host"]["init_status"] = 999
 
     run = run_suite(ikbench, hgx(ikbench, lose), "qualify", "--filter", "^inventory")
-    assert run.code == 1 and "gpu is lost" in run.console
+    assert run.code == 1 and "gpu is lost" in " ".join(run.console.split())
 
 
 def test_integrated_graphics_do_not_stand_in_for_a_card_that_no_runtime_shows(ikbench):

@@ -33,6 +33,11 @@ def narrow_the_uplink(_, gpu):
     slow_down(gpu, 0.5)
 
 
+def narrow_a_lone_uplink(machine, gpu):
+    del machine["gpus"][1:]
+    narrow_the_uplink(machine, gpu)
+
+
 @pytest.mark.parametrize(
     ("name", "change", "settings", "verdict"),
     [
@@ -42,7 +47,8 @@ def narrow_the_uplink(_, gpu):
         ("ibm-h100", hide_that_it_is_virtual, {}, "PASS"),
         ("hgx-h100", halve_lanes, {}, "FAIL"),
         ("hgx-h100", narrow_the_uplink, {}, "FAIL"),
-        ("gcp-a3", narrow_the_uplink, {}, "UNPROVEN"),
+        ("gcp-a3", narrow_the_uplink, {}, "FAIL"),
+        ("gcp-a3", narrow_a_lone_uplink, {}, "UNPROVEN"),
         ("aws-g4dn", halve_lanes, {}, "FAIL"),
         ("aws-g4dn", forget_the_instance_type, {}, "UNPROVEN"),
         ("aws-g6", forget_the_instance_type, {}, "PASS"),

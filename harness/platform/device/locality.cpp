@@ -11,10 +11,7 @@ namespace ikbench::platform {
 Locality locality_of(const DeviceFacts& device) {
   const Topology& machine = topology();
   // It shows one node or none, and keeps a thread's affinity to itself.
-  if (is_gvisor()) {
-    return {
-        .cpus = machine.cpus, .doubt = "gVisor hides the machine's NUMA nodes", .is_hidden = true};
-  }
+  if (is_gvisor()) return {.cpus = machine.cpus, .doubt = "gVisor hides the NUMA nodes"};
   const auto id = device.pci_address ? numa_node_of(*device.pci_address) : std::nullopt;
   const NumaNode* node = id ? machine.node(*id) : nullptr;
   if (node == nullptr) {

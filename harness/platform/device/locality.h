@@ -17,8 +17,6 @@ struct Locality {
   std::optional<int> node;
   /// Why the memory may be far from the device, on a machine where that is possible.
   std::optional<std::string> doubt;
-  /// The machine hides its NUMA nodes, so nothing that runs on it can settle that doubt.
-  bool is_hidden = false;
 };
 
 Locality locality_of(const DeviceFacts& device);

@@ -6,6 +6,7 @@
 
 #include "harness/core/text.h"
 #include "harness/platform/device/monitor.h"
+#include "harness/platform/host.h"
 
 namespace ikbench::device_copy {
 namespace {
@@ -167,11 +168,11 @@ void report_weaker_parts(const PcieCopies& copies, PcieLink expected, Result& re
 
 /// For a link that looks whole: what else can hold the copies back.
 void report_hidden_causes(const PcieCopies& copies, PcieLink expected, Result& result) {
-  if (copies.settings.involves_host() && copies.copier.locality().is_hidden) {
-    result.doubts.push_back({"bandwidth", Verdict::Fail,
-                             *copies.copier.locality().doubt +
-                                 ", so host memory may be far from the GPU: bind the sandbox to "
-                                 "the GPU's node, or measure outside it"});
+  if (copies.settings.involves_host() && platform::is_gvisor()) {
+    result.doubts.push_back(
+        {"bandwidth", Verdict::Fail,
+         "gVisor hides the NUMA nodes, so host memory may be far from the GPU: bind the sandbox to "
+         "the GPU's node, or measure outside it"});
   }
   if (platform::is_confidential_computing()) {
     const char* reason = "confidential computing is on, and encrypts each copy through the CPU";

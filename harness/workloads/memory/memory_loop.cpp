@@ -32,8 +32,10 @@ class MemoryLoop : public Loop {
         arrays_(setup.op, setup.size, {setup.huge_pages, setup.placement.node}, setup.seed),
         kernel_(setup.kernels.front()) {
     if (setup.placement.remote && !arrays_.bound()) {
-      throw Skip(fmt::format("NUMA node {} has no CPU for us, and the system refused to bind to it",
-                             *setup.placement.node));
+      // Such a node is another job's, or a GPU's own memory, as on a GH200.
+      throw Inapplicable(
+          fmt::format("NUMA node {} has no CPU for us, and the system refused to bind to it",
+                      *setup.placement.node));
     }
     for (std::size_t member = 0; member < team_.size(); ++member) {
       const Range range = share_of({0, setup.size}, member, team_.size());
