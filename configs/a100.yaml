@@ -8,6 +8,6 @@ vars:
   link: gen4 x16
   host_floor: 21GB/s
   peer_floor: 235GB/s
-  nvlinks: 12
+  spare_nvlinks: 0
   ecc: 1
   lenient: false

@@ -8,6 +8,6 @@ vars:
   link: gen5 x16
   host_floor: 48GB/s
   peer_floor: 335GB/s
-  nvlinks: 18
+  spare_nvlinks: 0
   ecc: 1
   lenient: false

@@ -79,10 +79,9 @@ gates:
     check: replay_rate <= replay_limit
     optional: true
 
-  # Each case counts the whole machine's, so one verdict is enough.
+  # Each case counts the whole machine's, as it ends.
   - name: no GPU is lost
     benchmark: pinned
     where: {direction: d2h}
-    any: device
     check: lost_gpus == 0
     optional: true

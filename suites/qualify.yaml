@@ -9,7 +9,7 @@ vars:
   gpu_memory: 1GiB
   link: auto # Or as in `gen5 x16`, to fail a good card in a poor slot too.
   link_floor: healthy_share # 65% from Gen4 on, and 50% before it. Or a share such as 80%.
-  nvlinks: 0 # How many of each GPU's NVLinks must be up.
+  spare_nvlinks: unused_nvlinks # How many of a GPU's NVLinks may be down. 0 requires them all.
   ecc: 0 # 1 fails a GPU whose ECC is switched off.
   host_floor: 1GB/s
   peer_floor: 1GB/s
@@ -93,6 +93,8 @@ gates:
 
   # Not every device has these counters. The limits on errors are those of NVIDIA's DCGM.
   - {name: no GPU is lost, benchmark: inventory, check: lost_gpus == 0, optional: true}
+  - {name: no GPU is lost under load, benchmark: pcie, where: {direction: d2h}, check: lost_gpus == 0, optional: true}
+  - {name: GPUs behind MIG are well, benchmark: inventory, check: sick_hidden_gpus == 0}
   - {name: ECC is as required, benchmark: health, check: "ecc_enabled >= ${ecc}", optional: true}
   - {name: no uncorrected errors, benchmark: health, check: ecc_uncorrected == 0, optional: true}
   - {name: no remap is pending, benchmark: health, check: remap_pending == 0, optional: true}
@@ -100,8 +102,7 @@ gates:
   - {name: no throttling, benchmark: pcie, check: throttled == 0, optional: true}
   - {name: no errors under load, benchmark: pcie, check: ecc_errors == 0, optional: true}
   - {name: few packets are resent, benchmark: pcie, check: replay_rate <= replay_limit, optional: true}
-  - {name: no NVLink is down, benchmark: health, check: nvlinks_down == 0, optional: true}
-  - {name: enough NVLinks are up, benchmark: health, check: "nvlinks_up >= ${nvlinks}", optional: true}
+  - {name: no NVLink is down, benchmark: health, check: "nvlinks_down <= ${spare_nvlinks}", optional: true}
   - {name: no link between GPUs has failed, benchmark: health, check: fabric_failures == 0, optional: true}
   - {name: no errors between GPUs, benchmark: peers, check: fabric_errors == 0, optional: true}
   - {name: few CRC errors between GPUs, benchmark: peers, check: fabric_crc_rate < 100/s, optional: true}

@@ -47,4 +47,4 @@ gates:
   - name: the disk can be read
     benchmark: disk
     check: bandwidth >= ${disk_floor}
-    if_applicable: true # A machine may have no disk. A `path` that is not on one is still an error.
+    optional: true # A machine may have no disk. A `path` that is not on one is still an error.

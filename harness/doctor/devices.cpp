@@ -54,7 +54,7 @@ class Census {
                         *vendor != '\0' ? vendor : vendor_by_name(device["name"].text()), backend);
         if (gpu.numbers[backend].is_null()) gpu.numbers.set(backend, device["index"]);
         if (device["shares_memory"].boolean()) gpu.facts.set("shares_memory", Value(true));
-        if (gpu.facts["memory"].is_null() && gpu.facts["mig"] != Value(true))
+        if (gpu.facts["memory"].is_null() && device["shares_memory"].boolean())
           gpu.facts.set("memory", device["memory"]);
         if (gpu.facts["name"].is_null()) gpu.facts.set("name", device["name"]);
       }

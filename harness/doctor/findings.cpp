@@ -78,7 +78,7 @@ void judge_device(const Value& device, bool trusts_links, Findings& findings) {
     findings.add(Level::Problem, "cannot be used (" + device["reason"].text() + ")",
                  device["fix"].text_or_none().value_or(""), subject);
   }
-  for (const std::string& ailment : platform::ailments_in(platform::GpuFacts::from_value(device)))
+  for (const std::string& ailment : platform::warnings_in(platform::GpuFacts::from_value(device)))
     findings.add(Level::Warning, ailment, "", subject);
   if (device["state"] != Value("usable")) return;
   if (is_set(device["confidential"])) {

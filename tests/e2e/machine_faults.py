@@ -57,10 +57,13 @@ def lose_generation(_, gpu):
     slow_down(gpu, 0.5)
 
 
-def lose_c2c_links(_, gpu):
-    links = gpu["driver"].get("c2c_links", 10)
-    gpu["driver"]["c2c_links_down"] = down = (links + 1) // 2
-    slow_down(gpu, 1 - down / links)
+def lose_c2c_link(_, gpu):
+    gpu["driver"]["c2c_links_down"] = 1
+    slow_down(gpu, 1 - 1 / gpu["driver"].get("c2c_links", 10))
+
+
+def lose_nvlink(_, gpu):
+    gpu["driver"]["nvlinks_down"] = gpu["driver"].get("nvlinks_down", 0) + 1
 
 
 def fall_off_the_bus(machine, gpu):
@@ -119,9 +122,9 @@ FAULTS = {
         "",
         is_of_link=True,
     ),
-    "half the C2C links": Fault(
+    "a C2C link down": Fault(
         lambda machine, _: machine.get("link") == "NVLink-C2C",
-        lose_c2c_links,
+        lose_c2c_link,
         "links to the CPU are up",
     ),
     "corrupt copies": Fault(
@@ -152,11 +155,9 @@ FAULTS = {
         "no spare left",
         QUALIFY,
     ),
-    "an NVLink down": Fault(
-        on_nvlink, driver_says(nvlinks_down=1), "1 of its 18 NVLinks is down", QUALIFY
-    ),
+    "an NVLink down": Fault(on_nvlink, lose_nvlink, "on another card of its model", QUALIFY),
     "NVLink errors": Fault(
-        on_nvlink, driver_says(nvlink_error_rate=3), "NVLink or xGMI error", QUALIFY
+        on_nvlink, driver_says(nvlink_error_rate=30), "NVLink or xGMI error", QUALIFY
     ),
     "NVLink CRC errors": Fault(
         nvml_and(

@@ -91,11 +91,53 @@ def test_integrated_graphics_do_not_stand_in_for_a_card_that_no_runtime_shows(ik
     assert run_suite(ikbench, machine, "qualify", "--filter", "^inventory").code == 1
 
 
-@pytest.mark.parametrize("libraries", [["cuda", "nvml"], ["cuda"]])
+def test_without_nvml_a_config_judges_the_peers_and_cannot_pass(ikbench):
+    machine = hgx(ikbench, lambda machine: machine.update(libraries=["cuda"]))
+    options = ["--config", "h100", "--filter", "^(health|peers)/device:0"]
+    run = run_suite(ikbench, machine, "qualify", *options)
+    peers = {gate["verdict"] for gate in run.gates if gate["name"] == "peers reach their floor"}
+    assert (run.code, peers) == (3, {"PASS"})
+
+
+@pytest.mark.parametrize("fault", [{"remap_failed": 1}, {"width": 8}])
+def test_a_card_that_mig_hides_is_still_examined(ikbench, fault):
+    machine = catalogue.load("h100-mig")
+    last_says(**fault)(machine)
+    catalogue.install(ikbench, machine)
+    run = run_suite(ikbench, machine, "qualify", "--filter", "^inventory")
+    assert [gate["name"] for gate in run.gates if gate["verdict"] == "FAIL"] == [
+        "GPUs behind MIG are well"
+    ]
+
+
+def test_another_jobs_dead_gpu_is_not_ours(ikbench):
+    def lose(machine):
+        last_says(forbidden=1)(machine)
+        machine["gpus"][-1]["pci"][-1]["current_link_width"] = 63
+
+    assert run_suite(ikbench, hgx(ikbench, lose), "qualify", "--filter", "^inventory").code == 0
+
+
+@pytest.mark.parametrize(
+    ("downs", "code"),
+    [((6, 6), 0), ((18, 18), 0), ((6, 7), 1), ((0, 1), 1), ((1, 1), 3), ((0, 18), 3)],
+)
+def test_nvlinks_are_judged_beside_those_of_like_cards(ikbench, downs, code):
+    def unplug(machine):
+        del machine["gpus"][2:]
+        for gpu, down in zip(machine["gpus"], downs, strict=True):
+            gpu["driver"]["nvlinks_down"] = down
+
+    machine = hgx(ikbench, unplug)
+    assert run_suite(ikbench, machine, "qualify", "--filter", "^health").code == code
+    assert run_suite(ikbench, machine, "qualify", "--filter", "^health", spare_nvlinks=0).code == 1
+    assert run_suite(ikbench, machine, "qualify", "--filter", "^health", spare_nvlinks=18).code == 0
+
+
 @pytest.mark.parametrize(("count", "down"), [(1, 18), (2, 0)])
-def test_a_config_passes_with_fewer_gpus_and_without_nvml(ikbench, libraries, count, down):
+def test_a_config_passes_with_fewer_gpus(ikbench, count, down):
     def shrink(machine):
-        machine |= {"gpus": machine["gpus"][:count], "libraries": libraries}
+        del machine["gpus"][count:]
         last_says(nvlinks_down=down)(machine)
 
     options = ["--config", "h100", "--filter", "^(inventory|health|p[ce])"]
@@ -104,15 +146,13 @@ def test_a_config_passes_with_fewer_gpus_and_without_nvml(ikbench, libraries, co
     assert ("waived: CUDA shows no other GPU" in json.dumps(run.gates)) == (count == 1)
 
 
-@pytest.mark.parametrize(
-    ("settings", "gate"),
-    [({"ecc_mode": 0}, "ECC is as required"), ({"nvlinks_down": 18}, "enough NVLinks are up")],
-)
-def test_only_a_config_requires_ecc_and_nvlink(ikbench, settings, gate):
-    machine = hgx(ikbench, last_says(**settings))
+def test_only_a_config_requires_ecc(ikbench):
+    machine = hgx(ikbench, last_says(ecc_mode=0))
     assert run_suite(ikbench, machine, "qualify", "--filter", "^health").code == 0
     run = run_suite(ikbench, machine, "qualify", "--filter", "^health", "--config", "h100")
-    assert [each["name"] for each in run.gates if each["verdict"] == "FAIL"] == [gate]
+    assert [each["name"] for each in run.gates if each["verdict"] == "FAIL"] == [
+        "ECC is as required"
+    ]
 
 
 def test_only_a_gate_that_asks_for_it_is_waived(ikbench):

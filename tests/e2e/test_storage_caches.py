@@ -130,3 +130,9 @@ def test_quick_passes_under_gvisor_and_says_that_no_disk_was_measured(ikbench, d
 
 def test_any_disk_does_not_pass_over_a_disk_that_is_full(ikbench):
     assert_error(ikbench.run(storage("any_disk", file_size="1000TiB")), "not enough free space")
+
+
+def test_qualify_does_not_waive_a_disk_that_a_cache_hides(ikbench, disk):
+    play(ikbench, disk, "9p", {"proc/sys/kernel/osrelease": "4.19.0-gvisor"})
+    run = ikbench.run(ROOT / "suites/qualify.yaml", "--filter=^(disk|inventory)", "--set=gpus=0")
+    assert (run.code, run.cases["disk"]["status"]) == (3, "skipped"), run.console

@@ -120,8 +120,8 @@ std::optional<std::string> hiding_variable(const std::string& vendor, std::size_
 
 std::optional<std::string> why_withheld(const PciGpu& gpu, std::size_t shown) {
   if (gpu.driver == "vfio-pci") return "it is kept for a virtual machine (vfio-pci)";
-  if (!gpu.driver || gpu.is_off_the_bus) return std::nullopt;
   if (gpu.vendor == "NVIDIA" && NvmlDevice(gpu.address).is_forbidden()) return kNotGiven;
+  if (!gpu.driver || gpu.is_off_the_bus) return std::nullopt;
   // With no GPU at all, absent nodes more likely mean a driver that did not start.
   if (shown == 0) return std::nullopt;
   const bool is_withheld = gpu.vendor == "NVIDIA" ? is_nvidia_node_withheld(gpu.address, shown)
@@ -138,6 +138,7 @@ Census take_census(const Backend* backend) {
     // Once it shows a MIG instance, CUDA shows no whole GPU, and may show no other instance.
     if (shown.has_mig && NvmlDevice(gpu.address).is_reachable()) {
       ++census.present;
+      census.behind_mig.push_back(gpu.address);
     } else if (const auto excuse = excuse_for(gpu, shown)) {
       census.excused.push_back(
           fmt::format("the GPU at {} is not expected: {}", gpu.address, *excuse));
@@ -157,8 +158,10 @@ Known<std::vector<std::string>> lost_gpus() {
   std::vector<std::string> losses = if_known(nvidia).value_or(std::vector<std::string>());
   const bool has_nvml_told = !losses.empty();
   for (const PciGpu& gpu : gpus) {
-    if (gpu.is_off_the_bus && !(has_nvml_told && gpu.vendor == "NVIDIA"))
-      losses.push_back(fmt::format("the GPU at {} has fallen off the bus", gpu.address));
+    if (!gpu.is_off_the_bus || gpu.driver == "vfio-pci") continue;
+    if (gpu.vendor == "NVIDIA" && (has_nvml_told || NvmlDevice(gpu.address).is_forbidden()))
+      continue;
+    losses.push_back(fmt::format("the GPU at {} has fallen off the bus", gpu.address));
   }
   return losses;
 }

@@ -18,6 +18,9 @@ struct Census {
   std::size_t present = 0;
   /// The addresses of those that should be usable, and are not.
   std::vector<std::string> missing;
+  /// The addresses of those among `present` that only NVML reaches, since CUDA shows a MIG
+  /// instance.
+  std::vector<std::string> behind_mig;
   /// Each other GPU on the bus, with why it is not expected.
   std::vector<std::string> excused;
 };

@@ -92,13 +92,6 @@ std::vector<std::string> ailments_in(const GpuFacts& facts) {
     ailments.emplace_back("it has no spare left for a faulty part of its memory");
   if (facts["remap_pending"] == Value(true))
     ailments.emplace_back("a faulty part of its memory will be replaced only when it is reset");
-  if (facts["ecc_enabled"] == Value(false))
-    ailments.emplace_back("its ECC is off, so errors in its memory are neither mended nor counted");
-  if (const auto down = facts["nvlinks_down"].number_or_none(); down > 0) {
-    ailments.push_back(fmt::format("{} of its {} NVLinks {} down", *down,
-                                   *down + facts["nvlinks_up"].number(),
-                                   *down == 1 ? "is" : "are"));
-  }
   if (const auto failures = facts["fabric_failures"].number_or_none(); failures > 0) {
     ailments.push_back(fmt::format("its links to other GPUs have had {} since the driver loaded",
                                    count_of(static_cast<std::size_t>(*failures), "failure")));
@@ -106,6 +99,24 @@ std::vector<std::string> ailments_in(const GpuFacts& facts) {
   if (const Value& causes = facts["throttled"]; causes.is_list() && !causes.list().empty())
     ailments.push_back("it is throttled: " + join(causes.texts(), ", "));
   return ailments;
+}
+
+bool has_usual_nvlinks(const GpuFacts& facts) {
+  const double up = facts["nvlinks_up"].number_or_none().value_or(0);
+  const double down = facts["nvlinks_down"].number_or_none().value_or(0);
+  return up == 0 || down == 0 || (up == 12 && down == 6);
+}
+
+std::vector<std::string> warnings_in(const GpuFacts& facts) {
+  std::vector<std::string> warnings = ailments_in(facts);
+  if (facts["ecc_enabled"] == Value(false))
+    warnings.emplace_back("its ECC is off, so errors in its memory are neither mended nor counted");
+  if (!has_usual_nvlinks(facts)) {
+    const std::int64_t down = facts["nvlinks_down"].integer();
+    warnings.push_back(fmt::format("{} of its {} NVLinks {} down", down,
+                                   down + facts["nvlinks_up"].integer(), down == 1 ? "is" : "are"));
+  }
+  return warnings;
 }
 
 }  // namespace ikbench::platform

@@ -44,5 +44,11 @@ class Monitor {
 
 /// What is wrong with a device's health, in words.
 std::vector<std::string> ailments_in(const GpuFacts& facts);
+/// Those, and what may be meant so: ECC that is off, or NVLinks that are down.
+std::vector<std::string> warnings_in(const GpuFacts& facts);
+
+/// Whether its NVLinks are as on a healthy card: all up, none up for want of a bridge, or the 12 of
+/// 18 that an H100 PCIe's bridges use.
+bool has_usual_nvlinks(const GpuFacts& facts);
 
 }  // namespace ikbench::platform

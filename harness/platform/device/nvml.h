@@ -43,7 +43,7 @@ struct FabricCounters {
 /// NVLink-C2C, which joins a GPU to a Grace CPU.
 struct ChipLinks {
   NvlinkStates states;
-  /// Bytes a second each way, with all of them up.
+  /// Bytes a second each way, of those that are up.
   double rate = 0;
 };
 

@@ -80,11 +80,10 @@ Known<ChipLinks> NvmlDevice::chip_links() const {
   for (unsigned link = 0; link < states.all; ++link) {
     if (if_known(field(nvml::kStateOfC2c, link)) != 1) continue;
     ++states.up;
-    megabytes = std::max(megabytes, if_known(field(nvml::kMegabytesOfC2c, link)).value_or(0));
+    megabytes += if_known(field(nvml::kMegabytesOfC2c, link)).value_or(0);
   }
   if (megabytes == 0) return Missing{"NVML gives no speed for the links to the CPU"};
-  // A link that is down still counts, or losing it would lower the limit and so be excused.
-  return ChipLinks{states, static_cast<double>(megabytes) * 1e6 * states.all};
+  return ChipLinks{states, static_cast<double>(megabytes) * 1e6};
 }
 
 }  // namespace ikbench::platform

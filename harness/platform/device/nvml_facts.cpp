@@ -164,10 +164,7 @@ void add_nvlinks(const NvmlDevice& device, GpuFacts& facts) {
   } else {
     const auto [up, all] = std::get<NvlinkStates>(states);
     facts.set("nvlinks_up", Value(up));
-    facts.set("nvlinks_down",
-              up == 0 && all > 0
-                  ? Known<Value>(Missing{"no NVLink is up, as on a card with no bridge fitted"})
-                  : Value(all - up));
+    facts.set("nvlinks_down", Value(all - up));
   }
   const Known<std::uint64_t> failures = device.nvlink_failures();
   const auto* missing = std::get_if<Missing>(&failures);

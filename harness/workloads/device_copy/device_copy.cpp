@@ -74,9 +74,10 @@ std::vector<ParameterSpec> declare_parameters() {
       {.name = "watch",
        .type = ParameterType::Duration,
        .help = "How long to go on copying after the last sample, to measure the links' rates of "
-               "errors. Once a PCIe packet is resent, the watch goes on for up to a minute.",
+               "errors. Once a PCIe packet is resent, the watch goes on for up to a minute. "
+               "Any `timeout` must allow for that.",
        .minimum = 0,
-       .maximum = 3600,
+       .maximum = 120,
        .role = Role::Incidental},
   };
 }

@@ -47,7 +47,7 @@ std::optional<Missing> why_not_pcie(const Copier& copier, const Settings& settin
   return std::nullopt;
 }
 
-/// NVIDIA's figures for one direction, for where NVML does not give the links' speed.
+/// NVIDIA's figures for one direction.
 std::optional<double> published_c2c_rate(const std::string& pci_id) {
   if (pci_id == "10de:2342" || pci_id == "10de:2348") return 450e9;  // GH200.
   if (pci_id == "10de:2941" || pci_id == "10de:31c2") return 225e9;  // GB200 and GB300.
@@ -57,7 +57,12 @@ std::optional<double> published_c2c_rate(const std::string& pci_id) {
 void report_c2c(const platform::DeviceFacts& device, const Settings& settings, Result& result) {
   const platform::Known<platform::ChipLinks> answer = platform::Monitor(device).chip_links();
   const std::optional<platform::ChipLinks> links = platform::if_known(answer);
-  const std::optional<double> rate = links ? links->rate : published_c2c_rate(device.pci_id);
+  const std::optional<double> published = published_c2c_rate(device.pci_id);
+  // NVML may count links that are never used, so only the published rate shows one to be lost.
+  const bool has_lost_links =
+      links && published && links->states.up < links->states.all && links->rate < 0.95 * *published;
+  const bool is_published = !links || has_lost_links;
+  const std::optional<double> rate = is_published ? published : links->rate;
   if (!rate) {
     result.metrics["link_limit"] = result.metrics["healthy_share"] = Missing{
         "this is not a PCIe link: NVLink joins the GPU to the CPU, and its speed is "
@@ -70,7 +75,7 @@ void report_c2c(const platform::DeviceFacts& device, const Settings& settings, R
   result.metrics["link_limit"] = limit;
   result.metrics["healthy_share"] = healthy_share_for(settings, kHealthyShareOfC2c);
   result.effective.set("link", "NVLink-C2C");
-  result.effective.set("link_source", links ? "driver" : "published");
+  result.effective.set("link_source", is_published ? "published" : "driver");
   if (settings.link)
     result.limitations.emplace_back("`link` names a PCIe link, so it does not apply");
   if (!links) {
@@ -78,8 +83,11 @@ void report_c2c(const platform::DeviceFacts& device, const Settings& settings, R
     return;
   }
   result.ceilings.push_back({"bandwidth", limit.value, limit.label + " can carry"});
-  if (const auto [up, all] = links->states; up < all)
-    result.findings.push_back(fmt::format("only {} of the {} links to the CPU are up", up, all));
+  if (!has_lost_links) return;
+  const auto [up, all] = links->states;
+  const std::string loss = fmt::format("only {} of the {} links to the CPU are up", up, all);
+  result.findings.push_back(loss);
+  result.checks.push_back({"no link to the CPU is down", Verdict::Fail, loss});
 }
 
 }  // namespace

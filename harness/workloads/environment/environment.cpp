@@ -13,6 +13,7 @@
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/topology.h"
 #include "harness/workloads/environment/loaded_link.h"
+#include "harness/workloads/environment/nvlink_report.h"
 
 namespace ikbench {
 namespace {
@@ -41,6 +42,8 @@ std::vector<MetricSpec> all_metrics() {
       fact("expected_gpu_count", count,
            host + "the cards of the back end's vendor that this process is meant to have."),
       fact("lost_gpus", count, host + "the GPUs that have left the bus or need a reset."),
+      fact("sick_hidden_gpus", count,
+           host + "the cards that MIG hides from CUDA, and in which NVML shows a fault."),
       fact("link_gen", count, device + "the PCIe generation of its narrowest link, under load."),
       fact("link_width", count, device + "that link's lanes."),
       fact("max_link_gen", count, device + "the generation that its narrowest link supports."),
@@ -55,8 +58,10 @@ std::vector<MetricSpec> all_metrics() {
            device + "1 if one could not be replaced, or no spare is left; else 0."),
       fact("replays", count, device + "PCIe replays since the driver loaded."),
       fact("nvlinks_up", count, device + "its NVLinks that are up."),
-      fact("nvlinks_down", count,
-           device + "those that are down. Missing if all are, as on a card with no bridge fitted."),
+      fact("nvlinks_down", count, device + "those that are down."),
+      fact("unused_nvlinks", count,
+           device + "how many may be down, going by other cards of its model and by how bridges "
+                    "are fitted."),
       fact("fabric_failures", count,
            device + "failed NVLink recoveries, or uncorrected errors of Infinity Fabric, since "
                     "the driver loaded."),
@@ -89,6 +94,29 @@ Reading reading_of(const platform::GpuFacts& facts, const std::string& name) {
   return Exact{value.is_number() ? value.number() : value.boolean() ? 1.0 : 0.0};
 }
 
+/// The cards that MIG keeps CUDA from showing cannot be copied to, but NVML tells of their health.
+void report_hidden_cards(const std::vector<std::string>& addresses, Result& result) {
+  std::size_t sick = 0;
+  for (const std::string& address : addresses) {
+    const platform::Monitor monitor(address);
+    std::vector<std::string> ailments = platform::ailments_in(monitor.facts());
+    for (const platform::Hop& hop : monitor.hops()) {
+      if (hop.is_width_sure && hop.current && hop.supported &&
+          hop.current->width < hop.supported->width)
+        ailments.push_back(fmt::format("its link has {} of its {} lanes", hop.current->width,
+                                       hop.supported->width));
+    }
+    result.limitations.push_back(fmt::format(
+        "nothing was copied to the GPU at {}, since CUDA shows a MIG instance instead; choose it "
+        "with CUDA_VISIBLE_DEVICES to measure it",
+        address));
+    if (ailments.empty()) continue;
+    ++sick;
+    result.findings.push_back(fmt::format("the GPU at {}: {}", address, join(ailments, "; ")));
+  }
+  result.metrics["sick_hidden_gpus"] = count_of_items(sick);
+}
+
 /// `backend` is null if none shows a GPU.
 void report_census(const platform::Backend* backend, Result& result) {
   const platform::Census census = platform::take_census(backend);
@@ -97,6 +125,7 @@ void report_census(const platform::Backend* backend, Result& result) {
   result.metrics["expected_gpu_count"] = count_of_items(census.present + census.missing.size());
   result.metrics["pci_gpu_count"] = count_of_items(on_the_bus);
   result.limitations = census.excused;
+  report_hidden_cards(census.behind_mig, result);
   if (!census.missing.empty() || !census.excused.empty()) {
     result.findings.push_back(fmt::format(
         "the PCI bus has {}{}; `ikbench doctor` says more", count_of(on_the_bus, "GPU"),
@@ -113,15 +142,14 @@ void report_census(const platform::Backend* backend, Result& result) {
   if (result.error) result.checks.push_back({"no GPU is lost", Verdict::Fail, join(*losses, "; ")});
 }
 
-/// Where the kernel or NVML does not tell it, or tells only a share of the host's.
+/// NVML and sysfs give no size, or only a share, for memory that a GPU shares with the host.
 void report_memory(const platform::DeviceFacts& device, const platform::GpuFacts& facts,
                    Result& result) {
-  if (!facts["memory"].is_null() && !device.uses_host_memory()) return;
-  if (facts["mig"] == Value(true)) {
+  if (device.uses_host_memory() && device.memory_bytes) {
+    result.metrics["memory"] = count_of_items(*device.memory_bytes);
+  } else if (facts["memory"].is_null() && facts["mig"] == Value(true)) {
     result.metrics["memory"] =
         Missing{"a MIG instance has only a part of the card's memory", false};
-  } else if (device.memory_bytes) {
-    result.metrics["memory"] = count_of_items(*device.memory_bytes);
   }
 }
 
@@ -195,14 +223,9 @@ class Environment final : public Workload {
     const std::size_t cards = platform::take_census(&choice.backend).present;
     result.metrics["gpu_count"] = count_of_items(cards);
     report_memory(device.facts(), facts, result);
-    if (facts["mig"] == Value(true)) {
-      result.metrics["nvlinks_up"] = result.metrics["nvlinks_down"] =
-          Missing{"MIG switches the card's NVLinks off", false};
-    } else if (cards == 1 && facts["nvlinks_up"].number_or_none() == 0) {
-      result.metrics["nvlinks_up"] = Missing{"there is no other GPU for NVLink to reach", false};
-    }
     if (facts["ecc_enabled"] == Value(false)) result.limitations.emplace_back("ECC is off");
-    result.findings = platform::ailments_in(facts);
+    result.findings = platform::warnings_in(facts);
+    environment::report_nvlinks(choice.backend, device.facts(), facts, result);
     environment::report_link(device, result);
     return result;
   }

@@ -42,6 +42,7 @@ std::unique_ptr<Fixture> make_on_any_disk(const ScratchMaker& make) {
     folders.emplace_back(home);
   std::vector<std::string> passed_over;
   std::set<dev_t> tried;
+  bool has_storage = false;
   for (const std::string& folder : folders) {
     if (const auto cause = why_unwritable(folder)) {
       passed_over.push_back(fmt::format("cannot write in {}: {}",
@@ -60,11 +61,15 @@ std::unique_ptr<Fixture> make_on_any_disk(const ScratchMaker& make) {
       return make(volume.path, passed_over);
     } catch (const platform::NotADisk& refusal) {
       passed_over.push_back(refusal.cause());
+      has_storage = has_storage || volume.medium != Medium::Memory;
     }
   }
-  throw Inapplicable(
+  const std::string reason =
       fmt::format("no disk was found to measure ({}); if there is one, point `path` at it",
-                  join(passed_over, "; ")));
+                  join(passed_over, "; "));
+  // A disk behind a cache is still the machine's, so its gates are not waived.
+  if (has_storage) throw Skip(reason);
+  throw Inapplicable(reason);
 }
 
 }  // namespace ikbench::storage
