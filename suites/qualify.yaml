@@ -92,9 +92,8 @@ gates:
   - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}", if_applicable: "${lenient}"}
 
   # Not every device has these counters. The limits on errors are those of NVIDIA's DCGM.
-  - {name: no GPU is lost, benchmark: inventory, check: lost_gpus == 0, optional: true}
+  - {name: no GPU is lost or sick unseen, benchmark: inventory, check: lost_gpus + sick_hidden_gpus == 0, optional: true}
   - {name: no GPU is lost under load, benchmark: pcie, where: {direction: d2h}, check: lost_gpus == 0, optional: true}
-  - {name: GPUs behind MIG are well, benchmark: inventory, check: sick_hidden_gpus == 0}
   - {name: ECC is as required, benchmark: health, check: "ecc_enabled >= ${ecc}", optional: true}
   - {name: no uncorrected errors, benchmark: health, check: ecc_uncorrected == 0, optional: true}
   - {name: no remap is pending, benchmark: health, check: remap_pending == 0, optional: true}

@@ -106,7 +106,7 @@ def test_a_card_that_mig_hides_is_still_examined(ikbench, fault):
     catalogue.install(ikbench, machine)
     run = run_suite(ikbench, machine, "qualify", "--filter", "^inventory")
     assert [gate["name"] for gate in run.gates if gate["verdict"] == "FAIL"] == [
-        "GPUs behind MIG are well"
+        "no GPU is lost or sick unseen"
     ]
 
 

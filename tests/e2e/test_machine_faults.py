@@ -1,16 +1,15 @@
 """No machine of tests/machines passes with a fault planted.
 
-Every machine loses half its lanes. Each other fault is planted in two machines, or with
-IKBENCH_EVERY_FAULT=1 in all that it applies to.
+Every machine loses half its lanes. Each other fault is planted in two machines, or by
+`ci/extended machines` in all that it applies to.
 """
 
-import os
 from collections import Counter
 
 import catalogue
 import pytest
 from machine_faults import FAULTS
-from test_machines import run_suite
+from test_machines import IS_WHOLE, run_suite
 
 # Those of the first GPU, and of the host.
 CASES = "^(inventory|(health|pinned|pcie)/.*device:(0|all)$|peers/device:0/peer:1$)"
@@ -30,7 +29,7 @@ def chosen_pairs():
     planted = Counter()
     for name, key in pairs():
         planted[key] += 1
-        if planted[key] <= 2 or key == "half the lanes" or os.environ.get("IKBENCH_EVERY_FAULT"):
+        if planted[key] <= 2 or key == "half the lanes" or IS_WHOLE:
             yield name, key
 
 

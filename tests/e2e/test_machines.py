@@ -1,6 +1,7 @@
 """`pcie`, `qualify` and `doctor` on each published machine of tests/machines, as it is."""
 
 import json
+import os
 
 import catalogue
 import pytest
@@ -10,6 +11,12 @@ CODES = {"PASS": 0, "FAIL": 1, "UNPROVEN": 3}
 SMALLER_COPIES = {"size": "8MiB", "pinnable": "8MiB"}
 SMALLER = SMALLER_COPIES | {"file_size": "16MiB", "duration": "200ms"}
 SMALLER |= {"disk_floor": "1MB/s", "peer_watch": "100ms"}
+
+# `ci/extended machines` sets this. Otherwise only a machine's first three devices are measured,
+# and only the first in the benchmarks that no gate on a single machine judges.
+IS_WHOLE = bool(os.environ.get("IKBENCH_WHOLE_CATALOGUE"))
+UNGATED = "sweep|pageable|contended|other_routes|all_at_once"
+FEWER = () if IS_WHOLE else ("--filter", f"^(?!.*(device|peer):[3-9]|({UNGATED})/.*device:[12])")
 
 every_machine = pytest.mark.parametrize("name", catalogue.NAMES)
 
@@ -25,7 +32,7 @@ def run_suite(ikbench, machine, suite, *options, **settings):
 def test_a_machine_gets_its_verdict(ikbench, name, suite):
     machine = catalogue.load(name)
     catalogue.install(ikbench, machine)
-    run = run_suite(ikbench, machine, suite)
+    run = run_suite(ikbench, machine, suite, *FEWER)
     assert (run.report["verdict"], run.code) == (machine["verdict"], CODES[machine["verdict"]]), (
         run.console
     )

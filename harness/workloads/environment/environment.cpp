@@ -133,7 +133,9 @@ void report_census(const platform::Backend* backend, Result& result) {
   }
 
   const auto answer = platform::lost_gpus();
-  const auto losses = platform::if_known(answer);
+  auto losses = platform::if_known(answer);
+  // A machine with no sign of any GPU has lost none.
+  if (!losses && backend == nullptr && !result.error) losses.emplace();
   result.metrics["lost_gpus"] =
       losses ? Reading(count_of_items(losses->size())) : std::get<Missing>(answer);
   if (!losses || losses->empty()) return;
