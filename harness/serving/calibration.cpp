@@ -44,17 +44,23 @@ std::optional<std::vector<SyntheticText::Word>> measure_words(Server& server) {
 std::optional<std::int64_t> probe(Server& server, const SyntheticText& text, std::int64_t tokens,
                                   std::uint64_t seed) {
   Exchange last;
-  for (int attempt = 0; attempt < kAttempts; ++attempt) {
-    Ask ask{.messages = {{"user", kOpening}}, .output_tokens = 1};
-    text.append(ask.messages.front().content, tokens, seed++);
+  std::int64_t reply_tokens = 1;
+  for (int attempt = 0; attempt < kAttempts;) {
+    Ask ask{.messages = {{"user", kOpening}}, .output_tokens = reply_tokens};
+    text.append(ask.messages.front().content, tokens, seed + static_cast<std::uint64_t>(attempt));
     run_load(
         server, {.concurrency = 1}, [&](std::size_t) { return ask; },
         [&](const Exchange& exchange, const Distribution&) { last = exchange; });
     // One token may well be no text, so a bad stream is left for the load to find.
     if (last.ok() || last.fault == Exchange::Fault::BadStream) return last.prompt_tokens;
     if (last.fault != Exchange::Fault::Rejected) break;
+    if (server.adapt_to(last.cause)) continue;
+    // Some servers refuse to make so few tokens, each in words of its own.
+    if (last.cause.starts_with("HTTP 400") || last.cause.starts_with("HTTP 422"))
+      reply_tokens *= 16;
+    ++attempt;
   }
-  throw std::runtime_error("a first short request failed: " + last.cause);
+  throw std::runtime_error("a first short request failed: " + server.explain(last.cause));
 }
 
 }  // namespace

@@ -37,6 +37,7 @@ constexpr Dialect kDialects[] = {
      .tokenise_key = "content",
      .has_ignore_eos = true,
      .has_cache_prompt = true,
+     .context_setting = "llama-server's `--ctx-size`, which its slots share",
      .plain_sampling = R"({"top_p": 1, "top_k": 0, "min_p": 0, "repeat_penalty": 1})"},
     {.name = "tensorrt-llm",
      .owner = "tensorrt_llm",
@@ -52,11 +53,13 @@ constexpr Dialect kDialects[] = {
      .version_key = "version",
      .telltale = "router",
      .tokenise_page = "/tokenize",
-     .tokenise_key = "inputs"},
+     .tokenise_key = "inputs",
+     .context_setting = "TGI's `--max-input-tokens`"},
     {.name = "ollama",
      .version_page = "/api/version",
      .version_key = "version",
-     .telltale = "version"},
+     .telltale = "version",
+     .context_setting = "OLLAMA_CONTEXT_LENGTH, or the Modelfile's `num_ctx`"},
 };
 
 }  // namespace

@@ -26,6 +26,8 @@ struct Dialect {
   /// Usage in every event, which tells how many tokens the first one held.
   bool has_running_usage = false;
   bool has_cache_prompt = false;
+  /// What lets the server read a longer prompt.
+  std::string_view context_setting = "the server's context length";
   /// JSON fields that turn off whatever a model's own defaults add to plain sampling.
   std::string_view plain_sampling = "{}";
 };

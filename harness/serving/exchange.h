@@ -21,6 +21,8 @@ struct Ask {
   std::int64_t output_tokens = 0;
   /// What the server should count, if that is known.
   std::optional<std::int64_t> prompt_tokens;
+  /// Where it is not: what the server must count at least.
+  std::int64_t least_prompt_tokens = 0;
 };
 
 /// Times are from the start of the load.
@@ -30,6 +32,7 @@ struct Exchange {
 
   std::int64_t asked_output_tokens = 0;
   std::optional<std::int64_t> asked_prompt_tokens;
+  std::int64_t least_prompt_tokens = 0;
 
   Seconds scheduled{0};
   Seconds sent{0};
@@ -44,7 +47,13 @@ struct Exchange {
   /// Those that held tokens.
   std::int64_t events = 0;
   std::int64_t output_tokens = 0;
+  /// Of those, the ones that were reasoning and were never streamed. They are part of `ttft`.
+  std::int64_t hidden_tokens = 0;
+  /// Reasoning that the server counts, but not among `output_tokens`.
+  std::int64_t further_tokens = 0;
   Counted counted = Counted::Events;
+  /// The server says that it stopped at the length asked for.
+  bool hit_limit = false;
   /// How many tokens the first event held, and whether that is only the mean of all events.
   double first_tokens = 1;
   bool first_tokens_guessed = false;
@@ -61,7 +70,7 @@ struct Exchange {
   Seconds e2e() const { return end - scheduled; }
   /// Nothing if all its tokens came at once.
   std::optional<Seconds> tpot() const {
-    const double later = static_cast<double>(output_tokens) - first_tokens;
+    const double later = static_cast<double>(output_tokens - hidden_tokens) - first_tokens;
     if (later <= 0 || *last_token <= *first_token) return std::nullopt;
     return (*last_token - *first_token) / later;
   }

@@ -357,6 +357,10 @@ class HttpClient::Multi {
     end.resent = transfer.sendings > 1;
     if (end.resent) resendings_ += transfer.sendings - 1;
     const int status = transfer.read_status();
+    if (curl_off_t wait = 0;
+        status != 200 &&
+        curl_easy_getinfo(transfer.handle.get(), CURLINFO_RETRY_AFTER, &wait) == CURLE_OK)
+      end.retry_after = Seconds(static_cast<double>(wait));
     curl_multi_remove_handle(multi_, transfer.handle.get());
     transfer.body = {};
     idle_.push_back(&transfer);

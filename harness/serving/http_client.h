@@ -30,6 +30,8 @@ struct HttpEnd {
   std::string cause;
   /// A kept connection turned out to be closed, and the request was sent again on a new one.
   bool resent = false;
+  /// From the response's Retry-After; zero without one.
+  Seconds retry_after{0};
 };
 
 /// Neither call may start a transfer.

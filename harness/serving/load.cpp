@@ -98,7 +98,9 @@ class Driver {
   void prepare_next() {
     if (sent_ == load_.requests) return;
     const Ask ask = ask_(sent_);
-    next_ = {.asked_output_tokens = ask.output_tokens, .asked_prompt_tokens = ask.prompt_tokens};
+    next_ = {.asked_output_tokens = ask.output_tokens,
+             .asked_prompt_tokens = ask.prompt_tokens,
+             .least_prompt_tokens = ask.least_prompt_tokens};
     next_body_ = server_.body_for(ask);
   }
 

@@ -83,7 +83,13 @@ void Reply::take(const Chunk& chunk, Seconds at) {
   if (chunk.error) return fail(Fault::BadStream, *chunk.error);
   finished_ = finished_ || chunk.finished;
   ids_ += chunk.ids;
-  if (chunk.output_tokens) usage_ = chunk.output_tokens;
+  exchange_.hit_limit = exchange_.hit_limit || chunk.hit_limit;
+  streamed_reasoning_ = streamed_reasoning_ || chunk.has_reasoning;
+  if (chunk.output_tokens) {
+    usage_ = chunk.output_tokens;
+    reasoning_within_ = chunk.reasoning_within;
+    exchange_.further_tokens = chunk.reasoning_beside;
+  }
   if (chunk.prompt_tokens) exchange_.prompt_tokens = chunk.prompt_tokens;
   if (chunk.cached_tokens) exchange_.cached_tokens = chunk.cached_tokens;
   if (chunk.has_choice) last_choice_ = at;
@@ -146,10 +152,16 @@ void Reply::count_tokens() {
                       : usage_ ? Exchange::Counted::Usage
                                : Exchange::Counted::Events;
   exchange_.output_tokens = ids_ > 0 ? ids_ : usage_.value_or(exchange_.events);
+  // Reasoning that came as `<think>` in the content has events, which leaves it no room to hide in.
+  if (ids_ == 0 && !streamed_reasoning_) {
+    exchange_.hidden_tokens =
+        std::clamp<std::int64_t>(exchange_.output_tokens - exchange_.events, 0, reasoning_within_);
+  }
+  const std::int64_t visible = exchange_.output_tokens - exchange_.hidden_tokens;
+  if (first_tokens_ > exchange_.hidden_tokens) *first_tokens_ -= exchange_.hidden_tokens;
   // A special token has no text, so a stream can go on making tokens after its last visible one.
-  if (exchange_.last_token && exchange_.output_tokens > exchange_.events)
-    exchange_.last_token = last_choice_;
-  const double each = static_cast<double>(exchange_.output_tokens) /
+  if (exchange_.last_token && visible > exchange_.events) exchange_.last_token = last_choice_;
+  const double each = static_cast<double>(visible) /
                       static_cast<double>(std::max<std::int64_t>(exchange_.events + blanks_, 1));
   exchange_.first_tokens_guessed = !first_tokens_ && each >= kLeastBundle;
   exchange_.first_tokens =

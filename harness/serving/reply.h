@@ -59,6 +59,8 @@ class Reply : public Receiver {
   /// Events after the first token that had a choice but no text, and when the last choice came.
   std::int64_t blanks_ = 0;
   Seconds last_choice_{0};
+  std::int64_t reasoning_within_ = 0;
+  bool streamed_reasoning_ = false;
   bool any_event_ = false;
   bool finished_ = false;
   bool done_ = false;

@@ -22,6 +22,15 @@ bool strip(std::string& text, std::string_view suffix) {
   return true;
 }
 
+/// What follows the host.
+std::string path_of(const std::string& url) {
+  return url.substr(std::min(url.find('/', url.find("//") + 2), url.size()));
+}
+
+bool is_not_found(std::string_view failure) {
+  return failure.starts_with("HTTP 404") || failure.starts_with("HTTP 405");
+}
+
 Value json_in(const HttpResponse& response) {
   try {
     return response.ok() ? parse_json(response.body) : Value();
@@ -39,9 +48,21 @@ Server::Server(ServerOptions options) : options_(std::move(options)), http_(opti
   while (strip(api_, "/")) continue;
   const bool was_endpoint = strip(api_, "/chat/completions") || strip(api_, "/completions");
   root_ = api_;
-  if (!strip(root_, "/v1") && !was_endpoint) api_ += "/v1";
+  if (!strip(root_, "/v1") && !was_endpoint) {
+    may_lack_v1_ = !path_of(api_).empty();
+    api_ += "/v1";
+  }
 
-  const Value models = list_models();
+  Value models = list_models();
+  if (!models.list().empty()) {
+    may_lack_v1_ = false;
+  } else if (may_lack_v1_) {
+    // Hosted services have bases such as /v1beta/openai. With no list, a request will tell.
+    api_ = root_;
+    models = list_models();
+    may_lack_v1_ = models.list().empty();
+    if (may_lack_v1_) api_ += "/v1";
+  }
   choose_model(models);
   choose_dialect(models);
 }
@@ -135,7 +156,8 @@ std::string Server::body_for(const Ask& ask, const Value& fields) const {
       prompt.append(prompt.empty() ? "" : "\n\n").append(each.content);
     body.set("prompt", std::move(prompt));
   }
-  body.set("max_tokens", ask.output_tokens);
+  body.set(wants_max_completion_tokens_ ? "max_completion_tokens" : "max_tokens",
+           ask.output_tokens);
   Value usage = Value::Map{{"include_usage", true}};
   if (dialect_->has_running_usage) usage.set("continuous_usage_stats", true);
   body.set("stream_options", std::move(usage));
@@ -143,14 +165,42 @@ std::string Server::body_for(const Ask& ask, const Value& fields) const {
   if (dialect_->has_min_tokens && !refuses_min_tokens_) body.set("min_tokens", ask.output_tokens);
   if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
   for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
-  for (const auto& [key, value] : fields.map()) body.set(key, value);
+  for (const auto& [key, value] : fields.map()) {
+    const Value* extra = options_.extra_body.find(key);
+    if (extra == nullptr || !extra->is_null()) body.set(key, value);
+  }
   std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
   return canonical_json(body);
 }
 
 bool Server::adapt_to(std::string_view failure) {
-  if (!dialect_->has_min_tokens || failure.find("min_tokens") == failure.npos) return false;
-  return !std::exchange(refuses_min_tokens_, true);
+  const auto names = [&](std::string_view field) {
+    return failure.starts_with("HTTP 4") && failure.find(field) != failure.npos;
+  };
+  // Some versions of vLLM refuse `min_tokens` when they decode speculatively.
+  if (dialect_->has_min_tokens && !refuses_min_tokens_ &&
+      failure.find("min_tokens") != failure.npos) {
+    refuses_min_tokens_ = true;
+  } else if (!wants_max_completion_tokens_ && names("max_completion_tokens") &&
+             !names("too large") && !names("context length")) {
+    // vLLM names both when a length does not fit.
+    wants_max_completion_tokens_ = true;
+  } else if (may_lack_v1_ && is_not_found(failure)) {
+    api_ = root_;
+    may_lack_v1_ = false;
+    has_dropped_v1_ = true;
+  } else {
+    return false;
+  }
+  ++adaptations_;
+  return true;
+}
+
+std::string Server::explain(const std::string& failure) const {
+  if (!is_not_found(failure)) return failure;
+  const std::string page = options_.chat ? "/chat/completions" : "/completions";
+  return fmt::format("{} (at {}{}{})", failure, path_of(api_), page,
+                     has_dropped_v1_ ? ", and before that with /v1 after the URL's path" : "");
 }
 
 std::optional<std::int64_t> Server::count_tokens(const std::string& text) {

@@ -12,7 +12,7 @@
 namespace ikbench::serving {
 
 struct ServerOptions {
-  /// The server's root, its /v1, or an endpoint below that.
+  /// The server's root, the base of its API, or an endpoint below that.
   std::string url;
   bool chat = true;
   /// Left out, these are what the server tells.
@@ -40,12 +40,17 @@ class Server {
   const std::optional<std::string>& model() const { return options_.model; }
 
   std::string endpoint() const;
-  /// The JSON of a streaming request. `fields` win over all others, and a null takes one away.
+  /// The JSON of a streaming request. `fields` win over all others, but a null, there or in
+  /// `extra_body`, takes one away.
   std::string body_for(const Ask& ask, const Value& fields = Value::Map()) const;
 
-  /// True if a request's `failure` blames a field of ours that later ones will now go without.
-  /// Some versions of vLLM refuse `min_tokens` when they decode speculatively.
+  /// True if a request's `failure` blames a guess of ours that later ones will now go without:
+  /// `min_tokens`, `max_tokens` for `max_completion_tokens`, or a /v1 after the URL's path.
   bool adapt_to(std::string_view failure);
+  /// How often that was true. A request from before the last time is worth sending again.
+  int adaptations() const { return adaptations_; }
+  /// `failure`, with the paths that were tried if it says that there is no such page.
+  std::string explain(const std::string& failure) const;
 
   /// The most tokens that one request may hold, and where the weights are on the server's own
   /// machine, if it tells.
@@ -71,7 +76,12 @@ class Server {
   std::string query_;
   const Dialect* dialect_ = &dialects().front();
   std::optional<std::string> version_;
+  /// The URL's path may be the API's base as it is, though we have put /v1 after it.
+  bool may_lack_v1_ = false;
+  bool has_dropped_v1_ = false;
   bool refuses_min_tokens_ = false;
+  bool wants_max_completion_tokens_ = false;
+  int adaptations_ = 0;
   std::optional<double> longest_context_;
   std::optional<std::string> model_path_;
 };

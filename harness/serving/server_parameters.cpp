@@ -28,7 +28,7 @@ std::vector<std::string> engine_names() {
 std::vector<ParameterSpec> server_parameters() {
   return {
       {.name = "url",
-       .help = "The server, as in `http://localhost:8000`, with or without `/v1`. By default the "
+       .help = "The server, as in `http://localhost:8000`, or the base of its API. By default the "
                "benchmark's `service`.",
        .role = Role::Incidental},
       {.name = "model",

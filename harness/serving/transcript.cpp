@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <list>
+#include <map>
 
 #include "harness/core/json.h"
 #include "harness/serving/reply.h"
@@ -16,9 +17,22 @@ using Fault = Exchange::Fault;
 constexpr std::size_t kMostBytesAToken = 1024;
 constexpr std::size_t kLargestEvent = 4 << 20;
 constexpr std::size_t kMostAlternatives = 20;
+constexpr int kMostWaits = 5;
+constexpr Seconds kFirstWait{0.25};
+constexpr Seconds kLongestWait{60};
 
 std::string text_in(const Value& value) {
   return value.is_text() ? value.text() : "";
+}
+
+/// The words of a part of a message, however deep.
+std::string words_in(const Value& part, std::string_view key = "") {
+  if (part.is_text()) return is_text_key(key) ? part.text() : "";
+  std::string words;
+  for (const Value& item : items_of(part)) words += words_in(item, key);
+  if (!part.is_map()) return words;
+  for (const auto& [name, member] : part.map()) words += words_in(member, name);
+  return words;
 }
 
 double number_in(const Value& value) {
@@ -87,10 +101,12 @@ class Scribe final : public Receiver {
       exchange.fault = Fault::None;
     }
     status_ = status;
+    retry_after_ = end.retry_after;
   }
 
   /// Absent until it has finished.
   std::optional<int> status() const { return status_; }
+  Seconds retry_after() const { return retry_after_; }
 
  private:
   static Exchange exchange_for(std::int64_t asked, const ReplyContext& context) {
@@ -108,17 +124,26 @@ class Scribe final : public Receiver {
       transcript_.sent_non_number =
           data.find("NaN") != data.npos || data.find("Infinity") != data.npos;
     }
-    if (const Value& count = event["usage"]["completion_tokens"];
+    take_usage(event["usage"]);
+    if (!items_of(event["choices"]).empty()) take_choice(event["choices"].list().front());
+  }
+
+  void take_usage(const Value& usage) {
+    if (const Value& count = usage["completion_tokens"];
         count.type() == Value::Type::Integer && count.integer() > 0)
       transcript_.usage = count.integer();
-    if (!items_of(event["choices"]).empty()) take_choice(event["choices"].list().front());
   }
 
   void take_choice(const Value& choice) {
     const Value& delta = choice["delta"];
-    const std::string reasoning =
+    std::string reasoning =
         text_in(delta[delta["reasoning"].is_text() ? "reasoning" : "reasoning_content"]);
-    const std::string answer = text_in(delta["content"]) + text_in(choice["text"]);
+    // The details repeat `reasoning` where a server sends both.
+    if (reasoning.empty()) reasoning = words_in(delta["reasoning_details"]);
+    std::string answer = text_in(delta["content"]) + text_in(choice["text"]);
+    for (const Value& part : items_of(delta["content"]))
+      (part["type"] == Value("text") ? answer : reasoning) += words_in(part);
+    take_usage(choice["usage"]);
     transcript_.text += reasoning;
     if (!reasoning.empty()) transcript_.reasoning = transcript_.text.size();
     transcript_.text += answer;
@@ -140,11 +165,14 @@ class Scribe final : public Receiver {
   std::size_t used_ = 0;
   bool is_full_ = false;
   std::optional<int> status_;
+  Seconds retry_after_{0};
 };
 
-std::string body_for(const Server& server, const Question& question, bool is_plain) {
+std::string body_for(const Server& server, const Question& question, const Transcript& so_far) {
+  const bool is_plain = so_far.refusal.has_value();
   Value fields =
       Value::Map{{"temperature", question.temperature}, {"ignore_eos", {}}, {"min_tokens", {}}};
+  if (so_far.was_sampled) fields.set("temperature", nullptr);
   if (is_plain || question.may_cache) fields.set("cache_prompt", nullptr);
   if (is_plain) {
     fields.set("stream_options", nullptr);
@@ -163,45 +191,102 @@ std::string body_for(const Server& server, const Question& question, bool is_pla
   return server.body_for({question.messages, question.output_tokens}, fields);
 }
 
+/// Puts the questions to a server, and again where a refusal can be overcome.
+class Interview {
+ public:
+  Interview(Server& server, const std::vector<Question>& questions)
+      : server_(server),
+        questions_(questions),
+        context_{Clock::now(), server.options().timeout, server.options().http.api_key},
+        transcripts_(questions.size()),
+        waits_(questions.size()) {}
+
+  std::vector<Transcript> run(std::size_t concurrency) && {
+    const auto has_more = [&] { return !outage_ && (next_ < questions_.size() || !due_.empty()); };
+    // Those in flight are waited for even after an outage, since the client still points to them.
+    while (!flying_.empty() || has_more()) {
+      while (!outage_ && !due_.empty() && due_.begin()->first <= Clock::now())
+        send(due_.extract(due_.begin()).mapped());
+      // One that waits keeps its place, so that a busy server gets fewer at once.
+      while (!outage_ && next_ < questions_.size() && flying_.size() + due_.size() < concurrency)
+        send(next_++);
+      server_.http().poll(due_.empty() || outage_ ? Clock::time_point::max() : due_.begin()->first);
+      flying_.remove_if([&](const Flight& flight) {
+        if (flight.scribe.status()) settle(flight);
+        return flight.scribe.status().has_value();
+      });
+    }
+    if (outage_) throw std::runtime_error("a request failed: " + *outage_);
+    return std::move(transcripts_);
+  }
+
+ private:
+  struct Flight {
+    Flight(std::size_t place, Interview& interview)
+        : index(place),
+          adaptations(interview.server_.adaptations()),
+          scribe(interview.questions_[place].output_tokens, interview.context_,
+                 interview.transcripts_[place]) {}
+
+    std::size_t index;
+    int adaptations;
+    Scribe scribe;
+  };
+
+  void send(std::size_t index) {
+    server_.http().start(server_.endpoint(),
+                         body_for(server_, questions_[index], transcripts_[index]),
+                         flying_.emplace_back(index, *this).scribe);
+  }
+
+  void settle(const Flight& flight) {
+    Transcript& transcript = transcripts_[flight.index];
+    const int status = *flight.scribe.status();
+    const std::string cause = transcript.exchange.cause;
+    const Fault fault = transcript.exchange.fault;
+    if (fault == Fault::Unreachable || fault == Fault::TimedOut) outage_ = cause;
+    if (fault != Fault::Rejected) return;
+
+    Transcript again{.refusal = transcript.refusal, .was_sampled = transcript.was_sampled};
+    const bool is_refused = status == 400 || status == 422;
+    int& waits = waits_[flight.index];
+    Seconds wait{0};
+    server_.adapt_to(cause);
+    if (server_.adaptations() > flight.adaptations) {
+      // The same question will now be put in another way.
+    } else if ((status == 429 || status == 503) && waits < kMostWaits) {
+      wait = std::clamp(flight.scribe.retry_after(), kFirstWait * (1 << waits++), kLongestWait);
+    } else if (is_refused && questions_[flight.index].may_sample && !again.was_sampled &&
+               cause.find("temperature") != cause.npos) {
+      again.was_sampled = true;
+    } else if (is_refused && !again.refusal) {
+      again.refusal = cause;
+    } else {
+      transcript.exchange.cause = server_.explain(cause);
+      return;
+    }
+    transcript = std::move(again);
+    due_.emplace(after(Clock::now(), wait), flight.index);
+  }
+
+  Server& server_;
+  const std::vector<Question>& questions_;
+  ReplyContext context_;
+  std::vector<Transcript> transcripts_;
+  /// How often each question has found the server busy.
+  std::vector<int> waits_;
+  std::size_t next_ = 0;
+  std::list<Flight> flying_;
+  /// The questions to put again, by when.
+  std::multimap<Clock::time_point, std::size_t> due_;
+  std::optional<std::string> outage_;
+};
+
 }  // namespace
 
 std::vector<Transcript> transcribe(Server& server, const std::vector<Question>& questions,
                                    std::size_t concurrency) {
-  ReplyContext context{Clock::now(), server.options().timeout, server.options().http.api_key};
-  std::vector<Transcript> transcripts(questions.size());
-  std::list<std::pair<std::size_t, Scribe>> flying;
-  const auto send = [&](std::size_t index) {
-    Transcript& transcript = transcripts[index];
-    Scribe& scribe = flying
-                         .emplace_back(std::piecewise_construct, std::tuple(index),
-                                       std::forward_as_tuple(questions[index].output_tokens,
-                                                             context, transcript))
-                         .second;
-    server.http().start(server.endpoint(),
-                        body_for(server, questions[index], transcript.refusal.has_value()), scribe);
-  };
-  std::optional<std::string> outage;
-  // Those in flight are waited for even after an outage, since the client still points to them.
-  for (std::size_t next = 0; !flying.empty() || (!outage && next < questions.size());) {
-    while (!outage && next < questions.size() && flying.size() < concurrency) send(next++);
-    server.http().poll(Clock::time_point::max());
-    for (auto each = flying.begin(); each != flying.end();) {
-      const std::size_t index = each->first;
-      const std::optional<int> status = each->second.status();
-      each = status ? flying.erase(each) : std::next(each);
-      if (!status) continue;
-      Transcript& transcript = transcripts[index];
-      if (transcript.exchange.fault == Fault::Unreachable ||
-          transcript.exchange.fault == Fault::TimedOut)
-        outage = transcript.exchange.cause;
-      if ((status == 400 || status == 422) && !transcript.refusal && !outage) {
-        transcript = {.refusal = transcript.exchange.cause};
-        send(index);
-      }
-    }
-  }
-  if (outage) throw std::runtime_error("a request failed: " + *outage);
-  return transcripts;
+  return Interview(server, questions).run(concurrency);
 }
 
 Transcript transcribe(Server& server, const Question& question) {

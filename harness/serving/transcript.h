@@ -24,6 +24,8 @@ struct Question {
   bool ignores_eos = false;
   /// Leaves the prefix cache as the server has it, where otherwise it is asked not to use it.
   bool may_cache = false;
+  /// If the server refuses `temperature`, it is asked again without one.
+  bool may_sample = false;
 };
 
 struct Token {
@@ -52,10 +54,12 @@ struct Transcript {
   bool sent_non_number = false;
   /// Why it refused the optional fields, if it did. It was then asked again without them.
   std::optional<std::string> refusal;
+  /// It refused `temperature` too, so the answer is at the server's own.
+  bool was_sampled = false;
 };
 
-/// In the questions' order, with at most `concurrency` in flight. Throws std::runtime_error if the
-/// server cannot be reached or stalls.
+/// In the questions' order, with at most `concurrency` in flight. A request that finds the server
+/// busy is sent again a few times. Throws std::runtime_error if it cannot be reached or stalls.
 std::vector<Transcript> transcribe(Server& server, const std::vector<Question>& questions,
                                    std::size_t concurrency);
 Transcript transcribe(Server& server, const Question& question);

@@ -39,6 +39,54 @@ Heard hear(const Reads& reads) {
   return {reply.exchange(), reply.gaps()};
 }
 
+/// Three events of an answer, 20 ms apart, and then `counts` as the usage.
+Exchange hear_answer_with(const std::string& counts, Reads before = {}) {
+  before.insert(before.end(), {{100, token()},
+                               {120, token()},
+                               {140, token()},
+                               {141, R"(data: {"choices":[],"usage":{"prompt_tokens":7,)" + counts +
+                                         "}}\n\n" + kDone}});
+  return hear(before).exchange;
+}
+
+TEST(Reasoning, ThatIsCountedAndNotStreamedIsNoPartOfTpot) {
+  const Exchange hidden = hear_answer_with(
+      R"("completion_tokens":43,"completion_tokens_details":{"reasoning_tokens":40})");
+  EXPECT_EQ(hidden.output_tokens, 43);
+  EXPECT_NEAR(hidden.tpot()->count(), 0.020, 1e-9);
+}
+
+TEST(Reasoning, IsNotTakenOffACountThatLeavesItOut) {
+  const Exchange apart = hear_answer_with(
+      R"("completion_tokens":6,"total_tokens":15,"completion_tokens_details":{"reasoning_tokens":2})");
+  EXPECT_EQ(apart.hidden_tokens, 0);
+  EXPECT_EQ(apart.further_tokens, 2);
+}
+
+TEST(Reasoning, CountsFromItsFirstEventInEveryForm) {
+  for (const char* delta :
+       {R"("content":[{"type":"reasoning","summary":[{"text":"hm"}]}])",
+        R"("reasoning_details":[{"type":"reasoning.summary","summary":"hm"}])"}) {
+    const Exchange heard = hear_answer_with(
+        R"("completion_tokens":4,"completion_tokens_details":{"reasoning_tokens":1})",
+        {{30, token(R"("reasoning_details":[{"type":"reasoning.encrypted","data":"x"}])")},
+         {80, token(delta)}});
+    EXPECT_NEAR(heard.ttft().count(), 0.080, 1e-9) << delta;
+    EXPECT_NEAR(heard.first_answer->count(), 0.100, 1e-9) << delta;
+    EXPECT_NEAR(heard.tpot()->count(), 0.020, 1e-9) << delta;
+  }
+}
+
+TEST(Usage, MayComeInsideTheChoice) {
+  const Exchange heard =
+      hear({{10, token(R"("content":[{"type":"text","text":"a"}])")},
+            {20, R"(data: {"choices":[{"delta":{})" + usage(9) + "}]}\n\n" + kDone}})
+          .exchange;
+  EXPECT_EQ(heard.output_tokens, 9);
+  EXPECT_EQ(heard.prompt_tokens, 7);
+  EXPECT_TRUE(heard.first_answer.has_value());
+}
+
 TEST(Reply, ARoleIsNoTokenButReasoningIs) {
   const auto [exchange, gaps] = hear({{5, token(R"("role":"assistant","content":"")")},
                                       {300, token(R"("content":null,"reasoning_content":"h")")},

@@ -115,6 +115,8 @@ Exam exam_for(const Parameters& parameters) {
     serving::Question& question =
         exam.questions.emplace_back(serving::Question{.output_tokens = length});
     if (!has_tasks) question.logprobs = 1;
+    // Two servers' sampled answers would differ by chance, but each can still be right.
+    question.may_sample = has_tasks;
     for (const auto& [role, content] : prompt.messages) {
       question.messages.push_back({role, content});
       all.emplace_back(Value::List{role, content});
@@ -151,6 +153,11 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
   }
   if (std::ranges::all_of(outputs, [](const Output& each) { return trim(each.text).empty(); }))
     throw std::runtime_error(fmt::format("every answer of the {} is empty", side));
+  if (std::ranges::any_of(transcripts, &serving::Transcript::was_sampled)) {
+    result.limitations.push_back(fmt::format(
+        "the {} refuses `temperature`, so its answers were not greedy and may differ next time",
+        side));
+  }
   if (cut > 0)
     result.findings.push_back(
         fmt::format("`output_tokens` cut short {} of the {}", count_of(cut, "answer"), side));

@@ -134,8 +134,15 @@ void note_tokens(const Level& level, Result& result) {
     result.limitations.emplace_back(
         "the server reports no usage, so each event was counted as one token");
   }
-  const Mismatches bundled = successes_where(
-      level, [](const Request& each) { return 2 * each.output_tokens >= 3 * each.events; });
+  if (successes_where(level, [](const Request& each) { return each.hidden_tokens > 0; }).count >
+      0) {
+    result.limitations.emplace_back(
+        "the server counts reasoning that it does not stream; that time is in `ttft`, and `tpot` "
+        "is of the visible tokens alone");
+  }
+  const Mismatches bundled = successes_where(level, [](const Request& each) {
+    return 2 * (each.output_tokens - each.hidden_tokens) >= 3 * each.events;
+  });
   if (bundled.count > 0) {
     result.limitations.push_back(
         fmt::format("the server bundles several tokens in an event, or some have no text, and "

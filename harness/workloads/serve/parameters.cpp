@@ -26,6 +26,14 @@ std::vector<ParameterSpec> request_parameters() {
        .default_value = "128",
        .minimum = 1,
        .maximum = formats::kMostTokens},
+      {.name = "output_length",
+       .type = Type::Choice,
+       .help =
+           "With `exact`, replies under 90% of the length asked for leave the gates that depend "
+           "on length UNPROVEN. `natural` accepts what comes.",
+       .default_value = "exact",
+       .keywords = {"exact", "natural"},
+       .role = Role::Incidental},
       {.name = "shared_prefix",
        .type = Type::Integer,
        .help = "How many tokens all prompts start with in common. With 0 the prefix cache is cold.",

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "harness/core/digest.h"
+#include "harness/core/text.h"
 #include "harness/serving/load.h"
 #include "harness/workloads/serve/parameters.h"
 
@@ -12,6 +13,17 @@ namespace {
 
 /// So many random words tell a prompt from all others.
 constexpr std::int64_t kUniqueWords = 4;
+
+/// No tokeniser makes fewer tokens of ordinary text.
+std::int64_t count_words(std::string_view text) {
+  std::int64_t words = 0;
+  char before = ' ';
+  for (const char c : text) {
+    if (is_word_char(c) && (before == ' ' || before == '\n')) ++words;
+    before = c;
+  }
+  return words;
+}
 
 }  // namespace
 
@@ -69,7 +81,10 @@ serving::Ask Prompts::synthetic() {
 serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
   serving::Ask ask{.output_tokens =
                        prompt.output_tokens.value_or(parameters_["output_tokens"].integer())};
-  for (const auto& [role, content] : prompt.messages) ask.messages.push_back({role, content});
+  for (const auto& [role, content] : prompt.messages) {
+    ask.messages.push_back({role, content});
+    ask.least_prompt_tokens += count_words(content);
+  }
   std::string start = opening_;
   // Where words cost several tokens, the last few are chosen for their sum and are not random.
   const std::int64_t unique = (calibration_.text.dearest_word() > 1 ? 2 : 1) * least_unique();

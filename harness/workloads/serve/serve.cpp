@@ -8,6 +8,7 @@
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
 #include "harness/workloads/serve/session.h"
+#include "harness/workloads/serve/shortfalls.h"
 
 namespace ikbench {
 namespace serve {
@@ -82,6 +83,13 @@ class Serve final : public Workload {
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
     if (!parameters["trace"].is_null()) validate_trace(parameters, problems);
+    const double offered = parameters["rate"].number_or_none().value_or(0) *
+                           parameters["duration"].number_or_none().value_or(0);
+    if (offered > serving::kMostRequests && parameters["requests"].is_null()) {
+      problems.push_back({{"duration"},
+                          "at this `rate`, that is past the limit of 200,000 requests in a case",
+                          "shorten it, or lower `rate`"});
+    }
     // The default cannot be told from a `poisson` that was written.
     if (parameters["rate"].is_null() && parameters["arrival"].text() != "poisson") {
       problems.push_back({{"arrival"},
@@ -127,6 +135,7 @@ class Serve final : public Workload {
     session.open(load);
     const Level level = session.run(load);
     Result result = session.describe(level);
+    doubt_early_end(level, parameters, result);
     if (!session.allows_failures_of(level)) {
       result.error = describe_failures(level);
       std::erase(result.findings, *result.error);

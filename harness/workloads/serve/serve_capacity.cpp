@@ -194,6 +194,10 @@ class Search {
     result.metrics["capacity"] =
         Estimate{*bracket.passed, best_is_proven_ ? bracket.passed : std::nullopt,
                  bracket.failed && range_.whole ? *bracket.failed - 1 : bracket.failed};
+    // Short replies are less work, so the level that passed with them bore a lighter load.
+    for (const Doubt& doubt : levels_[*best_].doubts) {
+      if (doubt.metric == "e2e") result.doubts.push_back({"capacity", doubt.voids, doubt.reason});
+    }
     if (!best_is_proven_) {
       result.findings.emplace_back(
           "the highest level that passed was too short to show an overload: that takes 20 "

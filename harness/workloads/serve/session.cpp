@@ -13,6 +13,7 @@
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
+#include "harness/workloads/serve/shortfalls.h"
 
 namespace ikbench::serve {
 namespace {
@@ -150,6 +151,16 @@ void Session::describe_prompts(const Level& level, Result& result) const {
     result.limitations.emplace_back(
         "the prompts are as long as their file has them, whatever `prompt_tokens` says");
   if (const auto most = prompts_->most_cached()) result.error = describe_cache_hits(level, *most);
+  if (auto cut = describe_cut_prompts(level, server_->dialect(), calibration))
+    result.error = std::move(cut);
+  const auto is_untold = [](const Level::Request& each) { return !each.cached_tokens; };
+  if (level.succeeded > 0 && prompts_->most_cached() &&
+      std::ranges::all_of(level.requests, is_untold)) {
+    result.limitations.push_back(fmt::format(
+        "the server does not report cached tokens, so nothing confirms that its prefix cache was "
+        "cold{}",
+        server_->dialect().name == "vllm" ? "; start it with --enable-prompt-tokens-details" : ""));
+  }
   const std::int64_t shared = parameters_["shared_prefix"].integer();
   const auto missed = [&](const Level::Request& each) {
     return !each.ok() || (each.cached_tokens && 2 * *each.cached_tokens < shared);
@@ -170,6 +181,7 @@ Result Session::describe(const Level& level) const {
   serving::describe_server(*server_, result);
   add_metrics(level, parameters_["hourly_price"].number_or_none(), result);
   note_tokens(level, result);
+  if (parameters_["output_length"] != Value("natural")) doubt_short_replies(level, result);
   note_timing(level, result);
   describe_prompts(level, result);
   if (level.failed() > 0) result.findings.push_back(describe_failures(level));

@@ -1,0 +1,24 @@
+#pragma once
+
+// Where the work that was done is less than the work that was asked for.
+
+#include <optional>
+#include <string>
+
+#include "harness/core/workload.h"
+#include "harness/serving/calibration.h"
+#include "harness/workloads/serve/level.h"
+
+namespace ikbench::serve {
+
+/// Says so if the server read only a part of any prompt. No figure can be believed then.
+std::optional<std::string> describe_cut_prompts(const Level& level, const serving::Dialect& dialect,
+                                                const serving::Calibration& calibration);
+
+/// Leaves the gates that depend on a reply's length UNPROVEN, if any was far too short.
+void doubt_short_replies(const Level& level, Result& result);
+
+/// Keeps every gate from passing, if the sending ended before the parameters' extent was reached.
+void doubt_early_end(const Level& level, const Parameters& parameters, Result& result);
+
+}  // namespace ikbench::serve
