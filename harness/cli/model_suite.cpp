@@ -84,7 +84,7 @@ std::string hardware_benchmarks(const ModelSuite& suite) {
   } else {
     text += R"(  - name: weights # What one token reads.
     workload: model
-    with: {path: "${model}", context: "${context}"}
+    with: {path: "${model}", context: "${context}", kv_dtype: auto}
 
 )";
     text += suite.devices > 0

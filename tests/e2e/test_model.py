@@ -180,13 +180,14 @@ def test_the_record_the_cache_s_type_and_a_gate(ikbench):
 @pytest.mark.parametrize(
     ("tensors", "changes", "words"),
     [
-        (mf.transformer(), {"model_type": "novel"}, "'novel' is not known"),
+        (mf.transformer(), {"total_ut_steps": 4}, "`total_ut_steps` may run it several times"),
         (
             mf.transformer(),
             {"layer_types": ["full_attention", "odd"] * 3},
             "3 layers of an unknown",
         ),
-        (mf.transformer({"mamba.in_proj.weight": zeros(9, 9)}), {}, "6 layers of an unknown"),
+        (mf.transformer({"mamba.in_proj.weight": zeros(9, 9)}), {}, "6 recurrent layers"),
+        (mf.transformer({"odd.mix.weight": zeros(9, 9)}), {}, "6 layers of an unknown"),
         (mf.transformer(), {"sliding_window": 9}, "which layers have a sliding window"),
         (mf.transformer() | {"eye.weight": zeros(999, 999)}, {}, "large tensors"),
     ],
@@ -208,7 +209,11 @@ LLAMA4 = {"model_type": "llama4_text", "attention_chunk_size": 300}  # 1,024 is 
         (LLAMA4 | {"layer_types": ["chunked_attention"] * 6}, 6 * 124, "present chunk"),
         ({"model_type": "deepseek_v32", "index_topk": 100}, 6 * 100, "attention is sparse"),
         ({"model_type": "novel", "local_span": 100}, 0, "6 layers of an unknown kind"),
-        ({"model_type": "novel", "layer_types": ["full_attention"] * 6}, 6 * 1024, "not known"),
+        ({"window_size": 100}, 0, "`window_size` is not understood"),
+        ({"linear_every": 2}, 0, "`linear_every` is not understood"),
+        ({"attn_type_list": [0, 0, 1] * 2}, 2 * 1024, "4 recurrent layers"),
+        ({"full_attention_interval": 6}, 1024, "5 recurrent layers"),
+        ({"num_kv_shared_layers": 2}, 4 * 1024, "read again by 2 later layers"),
     ],
 )
 def test_a_bound_counts_only_the_cache_that_must_be_read(ikbench, changes, tokens, words):
@@ -228,11 +233,16 @@ def test_llama_4_s_chunk_is_known_though_gguf_does_not_give_it(ikbench):
     [
         (mf.transformer(), None, "no config.json"),
         (mf.transformer(), CONFIG | {"architectures": ["BertModel"]}, "not a decoder-only"),
+        (
+            mf.transformer(),
+            {"architectures": ["XForRetrieval"], "llm_config": CONFIG},
+            "not a decoder-only",
+        ),
         (mf.transformer(), CONFIG | MOE, "experts' tensors were not recognised"),
         (mf.transformer(ATTENTION | EXPERTS), CONFIG, "how many a token uses"),
         (mf.transformer(layers=2), CONFIG, "no tensor is of layer 2"),
         (mf.transformer(), CONFIG | {"num_hidden_layers": 10**11}, "number of layers"),
-        (mf.transformer() | {"eye.0.weight": zeros(9)}, CONFIG, "several stacks"),
+        (mf.transformer() | {"eye.0.proj.weight": zeros(9)}, CONFIG, "several stacks"),
         (mf.transformer(tied=True), CONFIG | {"tie_word_embeddings": False}, "no output tensor"),
     ],
 )

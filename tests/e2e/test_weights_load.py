@@ -1,5 +1,6 @@
 """The `weights_load` workload on a real disk."""
 
+import json
 import os
 
 import pytest
@@ -63,6 +64,53 @@ def test_weights_that_are_there_twice_are_read_once(ikbench, disk):
     for name in ("consolidated", "model"):
         (disk / f"{name}.safetensors").write_bytes(os.urandom(MIB))
     assert ikbench.run(weights(disk, workers=1)).effective[0]["shards"] == ["model.safetensors"]
+
+
+def index(*names):
+    return json.dumps({"weight_map": {f"t{n}": name for n, name in enumerate(names)}})
+
+
+@pytest.mark.parametrize(
+    ("read", "left", "indexes"),
+    [
+        (
+            ["a.safetensors", "b.safetensors"],
+            ["c.safetensors", "old/d.safetensors"],
+            {"model.safetensors.index.json": index("a.safetensors", "./b.safetensors")},
+        ),
+        (
+            ["unet/a.bin", "vae/b.bin"],
+            ["unet/c.bin"],
+            {"unet/pytorch_model.bin.index.json": index("a.bin")},
+        ),
+        (
+            ["a.safetensors"],
+            ["original/b.safetensors"],
+            {"model.safetensors.index.json": index("gone.safetensors")},
+        ),
+        (
+            ["a.safetensors", "b.fp16.safetensors"],
+            ["a.fp16.safetensors"],
+            {"model.safetensors.index.json": "{"},
+        ),
+    ],
+)
+def test_only_the_copy_that_a_loader_reads_is_read(ikbench, disk, read, left, indexes):
+    for name in read + left:
+        (disk / name).parent.mkdir(exist_ok=True)
+        (disk / name).write_bytes(os.urandom(MIB))
+    for name, text in indexes.items():
+        (disk / name).write_text(text)
+    run = ikbench.run(weights(f"{disk}/", workers=1))
+    assert sorted(run.effective[0]["shards"]) == [os.path.basename(name) for name in read]
+    assert run.case["metrics"]["size"]["value"] == len(read) * MIB
+    assert left[0] in " ".join(run.data(run.case)["findings"])
+
+
+def test_a_shard_that_the_index_names_must_be_there(ikbench, disk):
+    (disk / "a.safetensors").write_bytes(os.urandom(MIB))
+    (disk / "model.safetensors.index.json").write_text(index("a.safetensors", "b.safetensors"))
+    assert_error(ikbench.run(weights(disk)), "b.safetensors: this shard is missing")
 
 
 def allocate(path):

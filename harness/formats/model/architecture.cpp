@@ -5,18 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
-#include <stdexcept>
-#include <unordered_map>
 
 #include "harness/core/text.h"
-#include "harness/formats/loose_json.h"
+#include "harness/formats/model/settings.h"
 
 namespace ikbench::formats {
 namespace {
 
 namespace fs = std::filesystem;
-using Keys = std::initializer_list<const char*>;
 using Kind = Layer::Kind;
 
 constexpr double kMostLayers = 10'000;
@@ -29,93 +25,9 @@ std::string plain_name(std::string name) {
   return name;
 }
 
-bool is_known(const std::string& name) {
-  static const std::set<std::string> known{
-      "bloom",      "cohere",     "cohere2",  "commandr", "deepseek",  "deepseek2", "deepseekv2",
-      "deepseekv3", "falcon",     "gemma",    "gemma2",   "gemma3",    "glm4",      "glm4moe",
-      "gpt2",       "gptbigcode", "gptj",     "gptneox",  "gptoss",    "granite",   "granitemoe",
-      "internlm2",  "kimik2",     "llama",    "minicpm3", "ministral", "mistral",   "mistral3",
-      "mixtral",    "olmo",       "olmo2",    "olmoe",    "phi",       "phi2",      "phi3",
-      "phimoe",     "qwen2",      "qwen25vl", "qwen2moe", "qwen2vl",   "qwen3",     "qwen3moe",
-      "qwen3vl",    "qwen3vlmoe", "smollm3",  "stablelm", "starcoder2"};
-  return known.contains(name);
-}
-
-/// As in "128" and "false". Other text may be meant, such as a pattern of "LLLG".
-bool is_quoted_by_mistake(const Value& value) {
-  if (!value.is_text()) return false;
-  const std::string text = to_lower(trim(value.text()));
-  return text == "true" || text == "false" ||
-         (!text.empty() && text.find_first_not_of("0123456789.,") == std::string::npos);
-}
-
-/// The settings, with GGUF's prefix or a multimodal config's `text_config` taken away.
-class Settings {
- public:
-  explicit Settings(const ModelFiles& model) : model_(model), outer_(members_of(model.settings)) {
-    if (model.is_gguf) prefix_ = text("general.architecture") + ".";
-    for (const char* key : {"text_config", "language_config", "llm_config"}) {
-      if (const Value& inner = find(outer_, key); inner.is_map()) inner_ = members_of(inner);
-    }
-  }
-
-  /// Throws std::runtime_error for a number or a flag in quotes, which would pass for one not
-  /// given.
-  const Value& operator[](const char* key) const {
-    const Value& own = find(is_gguf() ? outer_ : inner_, prefix_ + key);
-    const Value& value = own.is_null() ? find(outer_, key) : own;
-    if (model_.is_gguf || !is_quoted_by_mistake(value)) return value;
-    throw std::runtime_error(fmt::format("{}: `{}` is the text \"{}\"; remove its quotes",
-                                         (model_.entry / "config.json").string(), key,
-                                         printable(shorten(value.text(), 40))));
-  }
-
-  bool is_gguf() const { return !prefix_.empty(); }
-
-  std::string text(const char* key) const {
-    return (*this)[key].is_text() ? shorten((*this)[key].text(), 200) : "";
-  }
-
-  /// The first of `keys` that is a count above zero. A list has one for each layer.
-  std::optional<double> count(Keys keys, std::size_t layer = 0) const {
-    for (const char* key : keys) {
-      const Value* value = &(*this)[key];
-      if (value->is_list() && layer < value->list().size()) value = &value->list()[layer];
-      if (value->is_number() && value->number() >= 1 && value->number() < 1e12)
-        return std::floor(value->number());
-    }
-    return std::nullopt;
-  }
-
- private:
-  using Members = std::unordered_map<std::string_view, const Value*>;
-
-  /// Of a key that stands twice the later counts, as it does for the engines, which use Python.
-  static Members members_of(const Value& map) {
-    Members members;
-    if (!map.is_map()) return members;
-    for (const auto& [key, value] : map.map()) {
-      const std::size_t marked = key.ends_with(kRepeatedKey) ? kRepeatedKey.size() : 0;
-      members[std::string_view(key).substr(0, key.size() - marked)] = &value;
-    }
-    return members;
-  }
-
-  static const Value& find(const Members& members, std::string_view key) {
-    static const Value null;
-    const auto found = members.find(key);
-    return found == members.end() ? null : *found->second;
-  }
-
-  const ModelFiles& model_;
-  Members outer_;
-  Members inner_;
-  std::string prefix_;
-};
-
 /// The rank of a compressed (MLA) cache. llama.cpp keeps one only if the file has the two lengths
 /// below, and otherwise caches every head in full.
-std::optional<double> latent_rank(const Settings& settings) {
+std::optional<double> latent_rank(const ModelSettings& settings) {
   if (!settings.is_gguf()) return settings.count({"kv_lora_rank"});
   if (!settings.count({"attention.key_length_mla"}) ||
       !settings.count({"attention.value_length_mla"}))
@@ -123,36 +35,76 @@ std::optional<double> latent_rank(const Settings& settings) {
   return settings.count({"attention.kv_lora_rank"});
 }
 
-std::optional<double> cache_width(const Settings& settings, std::size_t layer) {
+/// Sets the widths of a layer whose kind is known.
+void add_widths(const ModelSettings& settings, const Architecture& model, std::size_t index,
+                Layer& layer) {
   if (const auto rank = latent_rank(settings)) {
-    const auto rope = settings.count({"qk_rope_head_dim", "rope.dimension_count"});
-    return rope ? std::optional(*rank + *rope) : std::nullopt;
+    if (const auto rope = settings.count({"qk_rope_head_dim", "rope.dimension_count"}))
+      layer.cache_width = *rank + *rope;
+    return;
   }
   const auto heads =
-      settings.count({"num_attention_heads", "n_head", "attention.head_count"}, layer);
-  const auto width = settings.count({"hidden_size", "n_embd", "n_embed", "embedding_length"});
-  auto key = settings.count({"head_dim", "attention.key_length"});
-  auto value = settings.count({"v_head_dim", "attention.value_length"});
+      settings.count({"num_attention_heads", "n_head", "n_heads", "attention.head_count"}, index);
+  const auto width =
+      settings.count({"hidden_size", "n_embd", "n_embed", "dim", "embedding_length"});
+  // Full and sliding layers may each have heads of their own size and number.
+  const bool is_full = layer.kind == Kind::Full;
+  auto key = settings.count({is_full ? "global_head_dim" : "attention.key_length_swa", "head_dim",
+                             "attention_head_dim", "attention.key_length"});
+  auto value =
+      is_full
+          ? settings.count({"v_head_dim", "attention.value_length"})
+          : settings.count({"attention.value_length_swa", "v_head_dim", "attention.value_length"});
+  auto shared = settings.count(
+      {"num_key_value_heads", "num_kv_heads", "n_kv_heads", "attention.head_count_kv"}, index);
+  if (const auto global = settings.count({"num_global_key_value_heads"});
+      global && is_full && settings["attention_k_eq_v"] != Value(false))
+    shared = global;
   if (!key && heads && width) key = *width / *heads;
   // In GGUF the one length is no default for the other.
   if (!value && settings.is_gguf() && heads && width) value = *width / *heads;
-  auto shared =
-      settings.count({"num_key_value_heads", "num_kv_heads", "attention.head_count_kv"}, layer);
   if (settings["multi_query"] == Value(true) && settings["new_decoder_architecture"] != Value(true))
     shared = 1;
   if (!shared) shared = heads;
-  if (!shared || !key) return std::nullopt;
-  return *shared * (*key + value.value_or(*key));
+  if (!shared || !key) return;
+  // Where the context is compressed, one vector serves as both key and value.
+  layer.cache_width = *shared * (*key + (model.compresses_context ? 0 : value.value_or(*key)));
+  if (heads) layer.query_width = *heads * *key;
 }
 
-std::optional<double> chunk_of(const Settings& settings, const std::string& name) {
+std::optional<double> window_of(const ModelSettings& settings) {
+  if (settings["use_sliding_window"] == Value(false)) return std::nullopt;
+  // A list has a null for each full layer. The least of its windows is never too much.
+  std::optional<double> least = settings.count({"sliding_window", "attention.sliding_window"});
+  for (std::size_t at = 1; at < items_of(settings["sliding_window"]).size(); ++at) {
+    if (const auto window = settings.count({"sliding_window"}, at))
+      least = std::min(*window, least.value_or(*window));
+  }
+  return least;
+}
+
+std::optional<double> experts_in(const ModelSettings& settings, std::size_t layer) {
+  return settings.count({"num_experts", "num_local_experts", "n_routed_experts", "moe_num_experts",
+                         "num_routed_experts", "expert_count"},
+                        layer);
+}
+
+std::optional<double> active_experts_in(const ModelSettings& settings, std::size_t layer) {
+  // A token may pick experts that have no weights, so their number says nothing of its bytes.
+  if (settings.count({"zero_expert_num"})) return std::nullopt;
+  return settings.count({"num_experts_per_tok", "top_k_experts", "moe_top_k", "moe_topk", "moe_k",
+                         "num_experts_per_token", "experts_per_token", "expert_used_count"},
+                        layer);
+}
+
+std::optional<double> chunk_of(const ModelSettings& settings, const std::string& name) {
   // Llama 4's is in llama.cpp, and not in its file.
   if (settings.is_gguf() && name == "llama4") return 8192;
   return settings.count({"attention_chunk_size"});
 }
 
 /// As in Llama 4, where the layers without RoPE see the whole context.
-bool is_chunked(const Settings& settings, std::size_t layer) {
+bool is_chunked(const ModelSettings& settings, std::size_t layer) {
   // Despite its name, this list has a 1 for each layer with RoPE.
   if (const Value& roped = settings["no_rope_layers"];
       roped.is_list() && layer < roped.list().size())
@@ -161,47 +113,100 @@ bool is_chunked(const Settings& settings, std::size_t layer) {
   return std::fmod(static_cast<double>(layer + 1), period) != 0;
 }
 
-Kind kind_of(const Settings& settings, const Architecture& model, std::size_t layer) {
+/// If the settings have a list of the layers' kinds.
+std::optional<Kind> listed_kind(const ModelSettings& settings, const Architecture& model,
+                                std::size_t layer) {
   for (const char* key : {"layer_types", "attention.sliding_window_pattern"}) {
     if (!settings[key].is_list()) continue;
     const Value type = layer < settings[key].list().size() ? settings[key].list()[layer] : Value();
     if (type == Value("full_attention") || type == Value("attention") || type == Value(false))
       return Kind::Full;
     if (type == Value("chunked_attention") && model.chunk) return Kind::Chunked;
+    if (type == Value("linear_attention")) return Kind::Recurrent;
     const bool slides = type == Value("sliding_attention") || type == Value(true);
     return slides && model.window ? Kind::Sliding : Kind::Unknown;
   }
+  if (const Value::List& types = items_of(settings["attn_type_list"]); layer < types.size())
+    return types[layer] == Value(1) ? Kind::Full : Kind::Recurrent;
+  // This list repeats until the layers end.
+  if (const Value::List& windows = items_of(settings["sliding_window"]);
+      model.window && !windows.empty()) {
+    const auto own = settings.count({"sliding_window"}, layer % windows.size());
+    return !own ? Kind::Full : own == model.window ? Kind::Sliding : Kind::PerhapsSliding;
+  }
+  return std::nullopt;
+}
+
+Kind kind_of(const ModelSettings& settings, const Architecture& model, std::size_t layer) {
+  if (model.compresses_context) return model.window ? Kind::Sliding : Kind::Unknown;
+  if (const auto listed = listed_kind(settings, model, layer)) return *listed;
   if (model.chunk) return is_chunked(settings, layer) ? Kind::Chunked : Kind::Full;
-  // An architecture that is not known may limit its attention by a setting that is not known
-  // either.
-  if (!model.window) return model.is_known || model.picked_tokens ? Kind::Full : Kind::Unknown;
-  // In these, every nth layer sees the whole context. With 0, none does.
+  const auto index = static_cast<double>(layer);
+  if (const auto interval = settings.count({"full_attention_interval"})) {
+    if (std::fmod(index + 1, *interval) == 0) return Kind::Full;
+    return model.window ? Kind::Sliding : Kind::Recurrent;
+  }
+  if (model.local_setting) return Kind::Unknown;
+  if (!model.window) return model.linear_setting ? Kind::PerhapsRecurrent : Kind::Full;
+  if (settings.is_params()) return Kind::Sliding;
+  // The engines know, though these families' settings need not say it, that every nth layer sees
+  // the whole context. With 0, none does.
   static const std::map<std::string, double> periods{
       {"gemma2", 2},  {"gemma3", 6},  {"cohere2", 4}, {"gptoss", 2},
       {"mistral", 0}, {"mixtral", 0}, {"phi3", 0},    {"starcoder2", 0}};
   auto period = settings.count({"sliding_window_pattern", "attention.sliding_window_pattern"});
   if (const auto usual = periods.find(plain_name(model.name)); !period && usual != periods.end())
     period = usual->second;
-  const auto index = static_cast<double>(layer);
   if (period) return *period > 0 && std::fmod(index + 1, *period) == 0 ? Kind::Full : Kind::Sliding;
   if (const Value& first = settings["max_window_layers"]; first.is_number())
     return index < first.number() ? Kind::Full : Kind::Sliding;
   return Kind::PerhapsSliding;
 }
 
-std::optional<std::string> obstacle_in(const ModelFiles& model, const Settings& settings) {
-  if (model.settings.is_null()) return "there is no config.json beside the weights";
-  const Value& classes = model.settings["architectures"];
-  const auto generates = [](const Value& name) {
+Layer layer_of(const ModelSettings& settings, const Architecture& model, std::size_t index) {
+  Layer layer{
+      .kind = kind_of(settings, model, index),
+      .compression = settings.count({"compress_ratios", "attention.compress_ratios"}, index)};
+  add_widths(settings, model, index, layer);
+  const auto experts = experts_in(settings, index);
+  if (const auto active = active_experts_in(settings, index); active && active <= experts)
+    layer.expert_share = *active / *experts;
+  return layer;
+}
+
+/// A family may name a feature in its own way. The words in a key then tell that the model is not a
+/// plain one, though not what to count.
+void add_unclear_settings(const ModelSettings& settings, Architecture& model) {
+  if (!model.window && !model.picked_tokens && settings["use_sliding_window"] != Value(false)) {
+    model.local_setting = settings.key_with(
+        {"window", "sliding", "swa_", "local", "_span", "sparse"},
+        {"expert", "moe", "mlp", "sparse_step", "max_window_layers", "window_pattern", "rope"});
+  }
+  model.linear_setting = settings.key_with({"linear", "lightning", "layer_group_size", "attn_mode"},
+                                           {"bias", "rope", "moe", "mlp"});
+  model.loop_setting = settings.key_with({"loop", "ut_steps", "recurrence"}, {});
+}
+
+bool generates(const Value& classes) {
+  return std::ranges::any_of(items_of(classes), [](const Value& name) {
     return name.is_text() &&
            (name.text().ends_with("CausalLM") || name.text().ends_with("LMHeadModel") ||
             name.text().ends_with("ConditionalGeneration"));
-  };
-  if (settings["is_encoder_decoder"] == Value(true) ||
-      settings["attention.causal"] == Value(false) ||
-      (classes.is_list() && std::ranges::none_of(classes.list(), generates))) {
+  });
+}
+
+std::optional<std::string> obstacle_in(const ModelFiles& model, const ModelSettings& settings) {
+  if (model.settings.is_null()) return "there is no config.json or params.json beside the weights";
+  const Value& classes = model.settings["architectures"];
+  const bool names_a_task = std::ranges::any_of(items_of(classes), [](const Value& name) {
+    return name.is_text() && name.text().find("For") != std::string::npos;
+  });
+  // A wrapper that names no task of its own does what the language model within it does.
+  const bool decodes = !classes.is_list() || generates(classes) ||
+                       (!names_a_task && generates(settings["architectures"]));
+  if (!decodes || settings["is_encoder_decoder"] == Value(true) ||
+      settings["attention.causal"] == Value(false))
     return "it is not a decoder-only language model";
-  }
   return std::nullopt;
 }
 
@@ -217,38 +222,62 @@ std::string main_dtype(const ModelFiles& model) {
 }  // namespace
 
 Architecture architecture_of(const ModelFiles& model) {
-  const Settings settings(model);
+  const ModelSettings settings(model);
   Architecture found{
       .name = settings.text(model.is_gguf ? "general.architecture" : "model_type"),
       .obstacle = obstacle_in(model, settings),
       .longest_context =
           settings.count({"max_position_embeddings", "n_positions", "context_length"}),
       .picked_tokens = settings.count({"index_topk", "attention.indexer.top_k"}),
-      .has_latent_cache = latent_rank(settings).has_value(),
-      .experts = settings.count({"num_experts", "num_local_experts", "n_routed_experts",
-                                 "moe_num_experts", "num_routed_experts", "expert_count"}),
-      .active_experts = settings.count({"num_experts_per_tok", "top_k_experts", "moe_top_k",
-                                        "num_experts_per_token", "expert_used_count"}),
+      .index_width = settings.count({"index_head_dim", "attention.indexer.key_length"}),
+      .hides_cache_width = latent_rank(settings).has_value() ||
+                           settings["quantization_config"]["quant_method"] == Value("bitnet"),
+      .compresses_context =
+          settings["compress_ratios"].is_list() || settings["attention.compress_ratios"].is_list(),
+      .experts = experts_in(settings, 0),
+      .active_experts = active_experts_in(settings, 0),
       .is_declared_untied = settings["tie_word_embeddings"] == Value(false)};
-  found.is_known = is_known(plain_name(found.name));
   found.chunk = chunk_of(settings, found.name);
-  if (settings["use_sliding_window"] != Value(false))
-    found.window = settings.count({"sliding_window", "attention.sliding_window"});
+  found.window = window_of(settings);
+  add_unclear_settings(settings, found);
   // GGUF counts the layers that predict further tokens among its blocks.
   const double layers =
-      settings.count({"num_hidden_layers", "n_layer", "num_layers", "block_count"}).value_or(0) -
+      settings.count({"num_hidden_layers", "n_layer", "n_layers", "num_layers", "block_count"})
+          .value_or(0) -
       (model.is_gguf ? settings.count({"nextn_predict_layers"}).value_or(0) : 0);
   if (layers < 1 || layers > kMostLayers) {
     if (!found.obstacle) found.obstacle = "its settings give no possible number of layers";
     return found;
   }
-  for (std::size_t layer = 0; layer < static_cast<std::size_t>(layers); ++layer)
-    found.layers.push_back({kind_of(settings, found, layer), cache_width(settings, layer)});
+  const double sharing =
+      settings.count({"num_kv_shared_layers", "attention.shared_kv_layers"}).value_or(0);
+  for (std::size_t index = 0; index < static_cast<std::size_t>(layers); ++index) {
+    found.layers.push_back(layer_of(settings, found, index));
+    if (static_cast<double>(index) >= layers - sharing) found.layers.back().kind = Kind::Sharing;
+  }
   return found;
 }
 
+std::optional<std::string> declared_cache_type(const ModelFiles& model) {
+  if (model.is_gguf) return std::nullopt;
+  const ModelSettings settings(model);
+  const Value& own = settings["quantization_config"];
+  const Value beside = read_json_file(model.entry / "hf_quant_config.json");
+  for (const Value* section : {&own, &own["quantization"], &beside, &beside["quantization"]}) {
+    for (const char* key : {"kv_cache_quant_algo", "kv_cache_scheme"}) {
+      const Value& scheme = (*section)[key];
+      if (scheme.is_text() && !scheme.text().empty() && to_lower(scheme.text()) != "none")
+        return to_lower(printable(shorten(scheme.text(), 40)));
+      if (scheme["num_bits"].is_number())
+        return fmt::format("{}{}", scheme["type"] == Value("int") ? "int" : "fp",
+                           scheme["num_bits"].number());
+    }
+  }
+  return std::nullopt;
+}
+
 Value identity_of(const ModelFiles& model) {
-  const Settings settings(model);
+  const ModelSettings settings(model);
   const fs::path place = (fs::absolute(model.entry).lexically_normal() / "").parent_path();
   const fs::path folder = model.is_gguf ? place.parent_path() : place;
   Value identity = Value::Map{{"id", (model.is_gguf ? place.stem() : place.filename()).string()}};

@@ -189,6 +189,7 @@ ModelFiles read_model_files(const fs::path& path) {
   model.entry = model.is_gguf ? *paths.begin() : folder;
   model.settings =
       model.is_gguf ? model.files.front().metadata : read_json_file(folder / "config.json");
+  if (model.settings.is_null()) model.settings = read_json_file(folder / "params.json");
   if (model.is_gguf) check_split(model, tensors);
   return model;
 }

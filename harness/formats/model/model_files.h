@@ -14,7 +14,7 @@ struct ModelFiles {
   /// What a server is given: the folder of safetensors, or the first GGUF file.
   std::filesystem::path entry;
   std::vector<TensorFile> files;
-  /// GGUF's keys, or config.json. Null if there is no such file.
+  /// GGUF's keys, or config.json, or else params.json. Null if there is no such file.
   Value settings;
 };
 

@@ -25,8 +25,9 @@ bool has_part_starting(const Parts& parts, Words starts) {
 
 bool is_idle(const Parts& parts) {
   return has_part_starting(parts, {"vision", "visual", "audio", "mtp", "nextn", "multi_modal",
-                                   "mm_projector", "embed_vision", "embed_audio", "medusa"}) ||
-         has_part({parts.front()}, {"v", "a", "mm"});
+                                   "mm_projector", "embed_vision", "embed_audio", "medusa",
+                                   "patch_merger", "pre_mm_projector"}) ||
+         has_part({parts.front()}, {"v", "a", "mm", "mlp1", "vpm", "resampler"});
 }
 
 Use use_in_a_layer(const Parts& parts) {
@@ -39,25 +40,34 @@ Use use_in_a_layer(const Parts& parts) {
   }
   if (has_part_starting(parts,
                         {"ssm_", "mamba", "linear_attn", "time_mix", "shortconv", "conv", "A_log"}))
-    return Use::Recurrence;
+    return has_part(parts, {"in_proj", "ssm_in"}) ? Use::RecurrenceInput : Use::Recurrence;
+  // These have keys too, but not those of the layer's cache.
+  if (has_part_starting(parts, {"cross_attn", "indexer", "compressor"})) return Use::Other;
+  if (has_part(parts, {"tid2eid"})) return Use::Lookup;
   if (parts.back() == "weight" && has_part(parts, {"k_proj", "wk", "attn_k"}))
     return Use::KeyProjection;
   if (parts.back() == "weight" && has_part(parts, {"v_proj", "wv", "attn_v"}))
     return Use::ValueProjection;
   if (parts.size() == 2 && parts.front() == "attn" && parts.back() == "bias") return Use::Constant;
-  if (has_part_starting(parts, {"k_proj", "kv_a_proj", "attn_kv", "qkv_proj", "attn_qkv", "c_attn",
-                                "query_key_value", "Wqkv", "wqkv", "W_pack"})) {
+  if (has_part_starting(
+          parts, {"qkv_proj", "attn_qkv", "c_attn", "query_key_value", "Wqkv", "wqkv", "W_pack"}))
+    return parts.back() == "weight" ? Use::FusedProjection : Use::Attention;
+  if (has_part_starting(parts, {"k_proj", "kv_proj", "kv_a_proj", "attn_kv", "wk"}))
     return Use::Attention;
-  }
-  return Use::Other;
+  const bool is_dense =
+      has_part_starting(parts, {"mlp", "ffn", "feed_forward", "block_sparse_moe"}) ||
+      has_part(parts, {"up_proj", "down_proj", "gate_proj", "gate"});
+  return is_dense ? Use::Dense : Use::Other;
 }
 
 Use use_outside_layers(const Parts& parts) {
   if (has_part(parts, {"embed_tokens", "token_embd", "wte", "word_embeddings", "tok_embeddings",
-                       "embed_in", "embeddings"}))
+                       "embed_in", "embeddings", "embed"}))
     return Use::Embedding;
   if (has_part(parts, {"embed_tokens_per_layer", "per_layer_token_embd"})) return Use::Lookup;
-  if (has_part(parts, {"lm_head", "output", "embed_out", "output_layer"})) return Use::Output;
+  if (has_part(parts, {"lm_head", "output", "embed_out", "output_layer", "head"}))
+    return Use::Output;
+  if (has_part_starting(parts, {"altup_", "per_layer_model_proj"})) return Use::Dense;
   return has_part(parts, {"wpe", "position_embd", "embed_positions"}) ? Use::Constant : Use::Other;
 }
 
@@ -71,6 +81,9 @@ TensorRole role_of(const std::string& name) {
     return !part.empty() && part.size() <= kMostDigits && std::ranges::all_of(part, is_digit);
   });
   if (number == parts.end() || number + 1 == parts.end()) return {use_outside_layers(parts)};
+  // In "projections.2.weight" the number is that of one matrix, and not of a layer.
+  if (has_part_starting({number[1]}, {"weight", "bias", "scale", "qweight", "qzeros", "g_idx"}))
+    return {use_outside_layers(parts)};
   return {use_in_a_layer({number + 1, parts.end()}), std::stoul(*number),
           join({parts.begin(), number}, ".")};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a tensor is for, going by the names that Transformers and llama.cpp give them.
+// What a tensor is for, going by the names that Transformers, llama.cpp and the models'
+// own code give them.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,10 +21,16 @@ struct TensorRole {
     RoutedExpert,
     KeyProjection,
     ValueProjection,
+    /// Queries, keys and values in one matrix.
+    FusedProjection,
     /// Any other part of ordinary attention.
     Attention,
     /// Part of a layer with a state of fixed size, such as Mamba's.
     Recurrence,
+    /// Its own projection of the layer's input, so that K and V beside it are attention's.
+    RecurrenceInput,
+    /// Read in full, with neither a cache nor a state: an MLP, a router.
+    Dense,
     /// A table of positions or a mask, which a step may read little of.
     Constant,
     Other

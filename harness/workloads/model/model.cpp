@@ -15,9 +15,26 @@ namespace {
 const std::map<std::string, double> kCacheTypes{
     {"f32", 4}, {"f16", 2}, {"bf16", 2}, {"fp8", 1}, {"q8_0", 34.0 / 32}, {"q4_0", 18.0 / 32}};
 
+constexpr const char* kAsDeclared = "auto";
+
+/// The key of kCacheTypes to count with. It notes where that and the checkpoint's own differ.
+std::string choose_cache_type(const std::string& asked, const formats::ModelFiles& model,
+                              std::vector<std::string>& notes) {
+  const std::optional<std::string> declared = formats::declared_cache_type(model);
+  const bool declares_fp8 = declared && declared->starts_with("fp8");
+  std::string type = asked != kAsDeclared ? asked : declares_fp8 ? "fp8" : "f16";
+  if (declared && !(declares_fp8 && type == "fp8")) {
+    notes.push_back(fmt::format(
+        "the checkpoint declares a KV cache of {}, but `kv_bytes` is for {}; {}", *declared, type,
+        declares_fp8 ? "vLLM follows the checkpoint, and so does `kv_dtype: auto`"
+                     : "set `kv_dtype` to the size that the server uses"));
+  }
+  return type;
+}
+
 Declaration declare() {
-  std::vector<std::string> cache_types;
-  cache_types.reserve(kCacheTypes.size());
+  std::vector<std::string> cache_types{kAsDeclared};
+  cache_types.reserve(1 + kCacheTypes.size());
   for (const auto& [name, bytes] : kCacheTypes) cache_types.push_back(name);
   return {
       .name = "model",
@@ -25,22 +42,24 @@ Declaration declare() {
       .mode = Mode::OneShot,
       .record_kind = "roofline",
       .claim_class = "derived",
-      .parameters = {{.name = "path",
-                      .type = ParameterType::Path,
-                      .help = "A folder of safetensors with its config.json, or a GGUF file.",
-                      .required = true,
-                      .role = Role::Incidental},
-                     {.name = "context",
-                      .type = ParameterType::Integer,
-                      .help = "The tokens in the KV cache.",
-                      .default_value = "1024",
-                      .minimum = 0,
-                      .maximum = 1e9},
-                     {.name = "kv_dtype",
-                      .type = ParameterType::Choice,
-                      .help = "How the server keeps that cache.",
-                      .default_value = "f16",
-                      .keywords = cache_types}},
+      .parameters =
+          {{.name = "path",
+            .type = ParameterType::Path,
+            .help = "A folder of safetensors with its config.json or params.json, or a GGUF file.",
+            .required = true,
+            .role = Role::Incidental},
+           {.name = "context",
+            .type = ParameterType::Integer,
+            .help = "The tokens in the KV cache.",
+            .default_value = "1024",
+            .minimum = 0,
+            .maximum = 1e9},
+           {.name = "kv_dtype",
+            .type = ParameterType::Choice,
+            .help = "How the server keeps that cache. `auto` is fp8 if the checkpoint declares "
+                    "that, and else f16.",
+            .default_value = "f16",
+            .keywords = cache_types}},
       .metrics = {
           {.name = "bytes_per_token",
            .unit = unit::kBytes,
@@ -121,8 +140,10 @@ class Model final : public Workload {
                                 Value::Map{{"prompt_len", parameters["context"]}, {"batch", 1}}}},
         .subject = fmt::format("{} ({})", identity["id"].text(),
                                trim(architecture.name + " " + identity["dtype"].text()))};
-    add_figures(formats::footprint_of(model, architecture, tokens,
-                                      kCacheTypes.at(parameters["kv_dtype"].text())),
+    const std::string cache_type =
+        choose_cache_type(parameters["kv_dtype"].text(), model, result.findings);
+    result.effective.set("kv_dtype", cache_type);
+    add_figures(formats::footprint_of(model, architecture, tokens, kCacheTypes.at(cache_type)),
                 result);
     if (architecture.longest_context && tokens > *architecture.longest_context)
       result.limitations.push_back(fmt::format("`context` is beyond the model's own {} tokens",

@@ -1,2 +1,2 @@
 target_sources(ikbench_workloads PRIVATE
-  reader.cpp search.cpp shard_names.cpp shards.cpp weights_load.cpp)
+  copies.cpp reader.cpp search.cpp shard_names.cpp shards.cpp weights_load.cpp)

@@ -9,7 +9,7 @@
 
 #include "harness/core/quantity.h"
 #include "harness/core/text.h"
-#include "harness/formats/model/model_files.h"
+#include "harness/workloads/weights_load/copies.h"
 
 namespace ikbench::weights_load {
 namespace {
@@ -108,7 +108,7 @@ ShardNames find_shards(const fs::path& folder) {
                     folder.string(), join(kExtensions, ", ")));
   }
   ShardNames names{formats[*chosen].paths};
-  ikbench::formats::drop_second_copy(names.paths);
+  keep_one_copy(names, *chosen);
   if (const std::size_t sets = count_sets(names.paths); sets > 1 && *chosen == ".gguf") {
     names.doubts.push_back(
         fmt::format("{} GGUF models were read together; name one file to read it alone", sets));
