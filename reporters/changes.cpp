@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
+#include "harness/core/comparison_notes.h"
 #include "harness/core/text.h"
 
 namespace ikbench::reporters {
@@ -69,6 +71,13 @@ std::optional<double> baseline_of(const Series& series) {
   return series.centre ? series.centre : median_of(series.baseline);
 }
 
+std::optional<double> candidate_of(const Series& series) {
+  const double from = baseline_of(series).value_or(0);
+  if (from == 0 || !series.change || !std::isfinite(series.change->value))
+    return median_of(series.candidate);
+  return from + std::abs(from) * series.change->value;
+}
+
 std::string format_side(std::optional<double> value, std::string_view unit) {
   return value ? format_quantity(*value, unit) : "-";
 }
@@ -128,6 +137,14 @@ std::vector<Remark> list_differences(const JudgedRun& run) {
   Remarks remarks;
   for (const Comparison& comparison : run.comparisons) {
     for (const std::string& text : comparison.differences) remarks.add(text, comparison.case_id);
+  }
+  return remarks.take();
+}
+
+std::vector<Remark> list_notes(const JudgedRun& run) {
+  Remarks remarks;
+  for (const Comparison& comparison : run.comparisons) {
+    for (const std::string& text : notes_of(comparison)) remarks.add(text, comparison.case_id);
   }
   return remarks.take();
 }

@@ -17,6 +17,10 @@ std::optional<double> median_of(std::vector<double> values);
 /// What the change is from.
 std::optional<double> baseline_of(const Series& series);
 
+/// The baseline's figure with the change applied. For paired blocks that may differ from the
+/// candidate's own median, which would then contradict the change beside it.
+std::optional<double> candidate_of(const Series& series);
+
 /// "10.1 ms", or "-".
 std::string format_side(std::optional<double> value, std::string_view unit);
 
@@ -47,6 +51,9 @@ struct Remark {
 
 /// How the things under test differ, each difference once.
 std::vector<Remark> list_differences(const JudgedRun& run);
+
+/// What the changes do not show, such as that code was compared with itself. Each note once.
+std::vector<Remark> list_notes(const JudgedRun& run);
 
 /// Why comparisons have no series, each reason once. New cases come last.
 std::vector<Remark> list_uncompared(const JudgedRun& run);

@@ -20,7 +20,7 @@ std::string describe_changes(const Compared& compared) {
   rows.reserve(compared.series.size());
   for (const Series* series : compared.series) {
     rows.push_back({shorten(series->name(), 24), format_side(baseline_of(*series), series->unit),
-                    "→  " + format_side(median_of(series->candidate), series->unit),
+                    "→  " + format_side(candidate_of(*series), series->unit),
                     series->change ? format_change(*series->change) : "",
                     std::string(describe_direction(*series))});
   }
@@ -55,6 +55,8 @@ std::string describe_comparisons(const JudgedRun& run, const Style& style) {
         fmt::format("and {} more; --report json has them all", compared.size() - kMostCompared));
   }
   return text +
+         describe_remarks(list_notes(run), "  " + style.paint(Tone::Strong, "note:") + " ", 8,
+                          run.comparisons.size()) +
          describe_remarks(list_differences(run), "  " + style.paint(Tone::Strong, "differs:") + " ",
                           11, run.comparisons.size()) +
          describe_remarks(list_uncompared(run), "", 2, 0);

@@ -1,3 +1,4 @@
+#include "harness/core/comparison_notes.h"
 #include "reporters/changes.h"
 #include "reporters/json_text.h"
 #include "reporters/nodes.h"
@@ -71,6 +72,7 @@ Value describe(const Comparison& comparison) {
                     {"reason", text_or_null(comparison.reason)},
                     {"differences", comparison.differences},
                     {"evidence_id", comparison.evidence_id}};
+  if (const auto notes = notes_of(comparison); !notes.empty()) entry.set("notes", notes);
   entry.set("metrics", std::move(metrics));
   return entry;
 }

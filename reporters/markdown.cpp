@@ -103,7 +103,7 @@ std::string changes_table(const JudgedRun& run) {
     for (const Series* series : shown) {
       table.add({comparison->case_id, comparison->baseline, series->name(),
                  format_side(baseline_of(*series), series->unit),
-                 format_side(median_of(series->candidate), series->unit),
+                 format_side(candidate_of(*series), series->unit),
                  series->change ? format_change(*series->change) : "",
                  std::string(describe_direction(*series))});
     }
@@ -157,7 +157,7 @@ std::string markdown_report(const JudgedRun& run, const Presentation& /*presenta
   const std::vector<GateGroup> groups = group_gates(rest);
   text += section("Gates that did not pass", gates_table(groups, Gates::Troubled));
   text += section("Cases in error", errors_table(rest));
-  text += section("Comparisons", changes_table(run) +
+  text += section("Comparisons", changes_table(run) + remarks_table("Note", list_notes(run)) +
                                      remarks_table("Differs under test", list_differences(run)) +
                                      remarks_table("No comparison", list_uncompared(run)));
   text += section("Gates that passed", gates_table(groups, Gates::Passed));

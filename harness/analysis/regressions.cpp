@@ -6,6 +6,7 @@
 
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
+#include "harness/core/comparison_notes.h"
 #include "harness/gates/regression.h"
 
 namespace ikbench::analysis {
@@ -94,7 +95,10 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
     verdict.reason = std::move(judgement.reason);
     verdict.margin = judgement.margin;
     verdict.change = judgement.change;
-    apply_doubts(doubts_about(report, regression.metric), verdict.verdict, verdict.reason);
+    for (const std::string& key : {regression.metric, name})
+      apply_doubts(doubts_about(report, key), verdict.verdict, verdict.reason);
+    for (const std::string& note : notes_of(*comparison, regression.metric))
+      verdict.reason += "; " + note;
   }
 }
 

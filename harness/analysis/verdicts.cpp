@@ -10,6 +10,7 @@
 #include "harness/analysis/regressions.h"
 #include "harness/analysis/siblings.h"
 #include "harness/core/text.h"
+#include "harness/gates/equality.h"
 #include "harness/gates/judge.h"
 
 namespace ikbench::analysis {
@@ -38,10 +39,15 @@ gates::Judgement judge_figures(const PlannedGate& gate, const Binding& binding, 
     if (auto gap = find_gap(gate.check, operand, binding, plan, finished))
       return {Verdict::NotRun, std::move(*gap)};
   }
-  const auto figure_of = [&](const Operand& operand) {
-    return *finished[*binding[operand.source]]->metric(operand.metric)->figure(operand.statistic);
+  const auto metric_of = [&](const Operand& operand) {
+    return finished[*binding[operand.source]]->metric(operand.metric);
   };
-  gates::Judgement judgement = gates::judge(gate.check, figure_of, gate.uses_intervals);
+  const auto figure_of = [&](const Operand& operand) {
+    return *metric_of(operand)->figure(operand.statistic);
+  };
+  gates::Judgement judgement =
+      gates::judge_varying_counts(gate.check, metric_of, gate.uses_intervals)
+          .value_or(gates::judge(gate.check, figure_of, gate.uses_intervals));
   const CaseReport* own = finished[*binding.front()];
   if (judgement.verdict != Verdict::Pass && own != nullptr && !own->findings.empty()) {
     judgement.reason += "; " + join(own->findings, "; ");
@@ -57,7 +63,8 @@ gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, con
     const CaseReport* source = index ? finished[*index] : nullptr;
     if (auto waiver = find_waiver(source, operand.metric); waiver && gate.if_applicable)
       return {.reason = std::move(*waiver), .is_waived = true};
-    apply_doubts(doubts_about(source, operand.metric), judgement.verdict, judgement.reason);
+    for (const std::string& key : {operand.metric, metric_key(operand.metric, operand.statistic)})
+      apply_doubts(doubts_about(source, key), judgement.verdict, judgement.reason);
   }
   return judgement;
 }

@@ -78,19 +78,54 @@ bool may_mean_bits(std::string_view name) {
   return per_second ? capital || name.size() <= 2 : capital && name.size() == 2;
 }
 
-/// Whether "NAME/s" counts things one by one. "ktok" and "GFLOP" hold a factor too.
-bool is_counted_thing(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kThings{"tok", "token", "req",  "request", "op",
-                                                    "iop", "flop",  "item", "sample"};
-  const auto is_known = [&](std::string_view word) {
-    if (word.ends_with('s')) word.remove_suffix(1);
-    return std::ranges::find(kThings, word) != kThings.end();
+/// Whether `word`, or its singular, is among `words`, each of which stands between spaces.
+bool is_among(std::string_view words, std::string_view word) {
+  const auto has = [&](std::string_view form) {
+    return words.find(fmt::format(" {} ", form)) != std::string_view::npos;
   };
+  return has(word) || (word.ends_with('s') && has(word.substr(0, word.size() - 1))) ||
+         (word.ends_with("es") && has(word.substr(0, word.size() - 2)));
+}
+
+bool is_known_thing(std::string_view lower) {
+  return is_among(
+      " access action atom edge element elem embedding entry entries eval event example flop "
+      "hash hit image img inference insert instruction iop item iter iteration kernel key keyframe "
+      "keypoint keystroke keyword line lookup msg object op operation ray read record req request "
+      "row sample tok token tps tx txn update ",
+      lower);
+}
+
+/// Whether a word starts with a factor, as "ktok", "mimages" and "gigapixels" do and "messages"
+/// does not. After a letter that may be one, either a known thing follows or the word is no
+/// English.
+bool has_factor(std::string_view lower) {
+  if (lower.size() < 3 || is_known_thing(lower)) return false;
+  for (const std::string_view factor : {"kilo", "mega", "giga", "tera", "peta", "milli", "hundred",
+                                        "thousand", "billion", "trillion"}) {
+    if (lower.starts_with(factor)) return true;
+  }
+  const auto second_is_in = [&](std::string_view letters) {
+    return letters.find(lower[1]) != std::string_view::npos;
+  };
+  const bool thing_follows = is_known_thing(lower.substr(1));
+  switch (lower[0]) {
+    case 'k': return true;
+    case 'm': return thing_follows || !second_is_in("aeiouy");
+    case 'g': return thing_follows || !second_is_in("aeiouyhlr");
+    case 't': return thing_follows || !second_is_in("aeiouyhrw");
+    case 'p':
+    case 'e': return thing_follows;
+    default: return false;
+  }
+}
+
+/// Whether "NAME/s" counts things one by one.
+bool is_counted_thing(std::string_view name) {
   const std::string lower = to_lower(name);
   if (lower.size() < 3 || !is_identifier(lower)) return false;
-  if (is_known(lower)) return true;
-  const bool has_factor = look_up(kShortSizes, lower.substr(0, 1)) && is_known(lower.substr(1));
-  return name == lower && !has_factor && lower.find("byte") == std::string::npos;
+  if (is_known_thing(lower)) return true;
+  return name == lower && !has_factor(lower) && lower.find("byte") == std::string::npos;
 }
 
 /// Spreadsheets and word processors put a no-break or thin space before a unit.
@@ -197,8 +232,13 @@ Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected
   }
   const auto quantity = apply_unit(number, name, expected);
   if (!quantity) {
+    const std::string lower = to_lower(name);
+    const bool is_prefixed_rate = lower.ends_with("/s") && expected.value_or(kRate) == kRate &&
+                                  lower.find("byte") == std::string::npos &&
+                                  has_factor(lower.substr(0, lower.size() - 2));
     throw Mistake(fmt::format("'{}' has the unknown unit '{}'", shown, shorten(name, 20)),
-                  example_of(expected));
+                  is_prefixed_rate ? "a rate takes no prefix: write it in full, as in 5000/s"
+                                   : example_of(expected));
   }
   if (!std::isfinite(quantity->value)) {
     throw Mistake(fmt::format("'{}' is too large", shown), example_of(expected));

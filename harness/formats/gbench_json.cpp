@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 #include <stdexcept>
 #include <tuple>
 
@@ -117,15 +118,36 @@ GbenchBenchmark read_benchmark(const Rows& rows) {
   return benchmark;
 }
 
+/// Such as "median" or "stddev", or nothing for a repetition. Before version 1.5 only a suffix says
+/// so. The library writes `_mean` and `_stddev` together, which tells them from a benchmark that is
+/// itself called `BM_mean`.
+std::optional<std::string> aggregate_in(const Value& row, const std::set<std::string_view>& names) {
+  const std::string& name = row["name"].text();
+  const std::size_t cut = name.rfind('_');
+  const std::string suffix = cut == std::string::npos ? "" : name.substr(cut + 1);
+  if (row["run_type"] == Value("aggregate"))
+    return row["aggregate_name"].text_or_none().value_or(suffix);
+  if (!row["run_type"].is_null()) return std::nullopt;
+  if ((suffix == "BigO" || suffix == "RMS") && row.find("real_time") == nullptr) return suffix;
+  if (suffix != "mean" && suffix != "median" && suffix != "stddev") return std::nullopt;
+  const auto has = [&](const char* ending) { return names.contains(name.substr(0, cut) + ending); };
+  const bool is_one_of_a_set = has("_stddev") && (has("_mean") || has("_median") || has(""));
+  return is_one_of_a_set ? std::optional(suffix) : std::nullopt;
+}
+
 /// Repetitions may be interleaved, and only a row's indices tell namesakes apart.
 std::vector<Rows> group(const Value::List& written) {
+  std::set<std::string_view> names;
+  for (const Value& row : written) {
+    if (!row["name"].is_text()) refuse("an entry of 'benchmarks' has no 'name'");
+    names.insert(row["name"].text());
+  }
   std::vector<Rows> groups;
   std::map<std::tuple<std::string, std::int64_t, std::int64_t>, std::size_t> places;
   for (const Value& row : written) {
-    if (!row["name"].is_text()) refuse("an entry of 'benchmarks' has no 'name'");
-    const bool aggregate = row["run_type"] == Value("aggregate");
-    const bool median = row["aggregate_name"] == Value("median");
-    if (aggregate && !median && row["aggregate_name"] != Value("mean")) continue;
+    const std::optional<std::string> aggregate = aggregate_in(row, names);
+    const bool median = aggregate == "median";
+    if (aggregate && !median && aggregate != "mean") continue;
     const std::string& full = row["name"].text();
     const std::string name =
         aggregate ? row["run_name"].text_or_none().value_or(full.substr(0, full.rfind('_'))) : full;

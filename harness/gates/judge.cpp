@@ -144,12 +144,17 @@ std::string describe_open(const Check& check, const Operand& operand, const Figu
 Judgement judge(const Check& check, const std::function<Figure(const Operand&)>& figure_of,
                 bool uses_intervals) {
   std::optional<std::string> open;
+  // Too few samples prove nothing. An estimate such as "2 or more" does prove its closed end.
+  bool lacks_samples = false;
   const auto range_of = [&](const Operand& operand) -> Range {
     const Figure figure = figure_of(operand);
     if (!uses_intervals || !figure.has_interval) {
       return {figure.value, figure.value, figure.value, true};
     }
-    if (!open && !(figure.low && figure.high)) open = describe_open(check, operand, figure);
+    if (!lacks_samples && !(figure.low && figure.high)) {
+      open = describe_open(check, operand, figure);
+      lacks_samples = figure.n.has_value();
+    }
     return {figure.value, figure.low.value_or(-kInfinity), figure.high.value_or(kInfinity), true};
   };
   const Range left = evaluate(check.left, range_of);
@@ -159,7 +164,7 @@ Judgement judge(const Check& check, const std::function<Figure(const Operand&)>&
   }
 
   Judgement judgement{compare(left, check.relation, right)};
-  if (open && judgement.verdict == Verdict::Pass) judgement.verdict = Verdict::Unproven;
+  if (lacks_samples && judgement.verdict == Verdict::Pass) judgement.verdict = Verdict::Unproven;
   set_margin(judgement, left, check.relation, right);
   const int digits = digits_to_tell_apart(left.value, right.value, check.unit);
   judgement.reason =

@@ -24,8 +24,14 @@ std::string percent(double share) {
   return fmt::format("{:.4g}%", 100 * share);
 }
 
-std::string median_of(std::vector<double> values, const std::string& unit) {
-  return format_quantity(stats::median(std::move(values)), unit);
+/// "10 ms → 11 ms". The median of paired changes need not be the change between the two sides'
+/// medians, so the second figure is the first with the change applied.
+std::string describe_sides(const Series& series, double change) {
+  const double from = series.centre ? *series.centre : stats::median(series.baseline);
+  const double to = from != 0 && std::isfinite(change) ? from + std::abs(from) * change
+                                                       : stats::median(series.candidate);
+  return fmt::format("{} → {}", format_quantity(from, series.unit),
+                     format_quantity(to, series.unit));
 }
 
 stats::Estimate stored_change(const Series& series, std::size_t comparisons,
@@ -128,14 +134,12 @@ Judgement judge(const Regression& regression, const Series& series, Comparison::
   if (std::isfinite(judgement.slack))
     judgement.margin = judgement.slack / (1 + sign * regression.tolerance);
   judgement.change = change;
-  judgement.reason = fmt::format("{} {} {} {}{}: {} → {}, {}", series.name(), format_change(change),
+  judgement.reason = fmt::format("{} {} {} {}{}: {}, {}", series.name(), format_change(change),
                                  !within   ? "may be worse than"
                                  : *within ? "is no worse than"
                                            : "is worse than",
                                  sign > 0 ? "+" : "-", percent(regression.tolerance),
-                                 series.centre ? format_quantity(*series.centre, series.unit)
-                                               : median_of(series.baseline, series.unit),
-                                 median_of(series.candidate, series.unit),
+                                 describe_sides(series, change.value),
                                  count_of(series.baseline.size(), unit_of(series, kind)));
   if (!within) judgement.reason += "; " + what_would_settle(series, kind, change, comparisons);
   return judgement;

@@ -106,6 +106,27 @@ Value add_metrics(evidence::Draft& draft, const CaseHeading& heading,
   return entries;
 }
 
+/// The workload's own, and one for the worst value of each timing whose samples are batch means:
+/// the slowest operation is slower than the slowest batch shows.
+std::vector<Doubt> doubts_of(const CaseHeading& heading, const Measurement& measurement) {
+  std::vector<Doubt> doubts = measurement.result.doubts;
+  const bool reports_means = heading.declaration.reports_means;
+  if (!reports_means && measurement.sampling["iterations"].number_or_none().value_or(1) <= 1)
+    return doubts;
+  for (const MetricSpec& spec : heading.metrics) {
+    if (spec.kind != MetricKind::Sampled || spec.better == Better::Neither ||
+        dimension_of(spec.unit).seconds == 0) {
+      continue;
+    }
+    doubts.push_back(
+        {metric_key(spec.name, spec.better == Better::Lower ? Statistic::Max : Statistic::Min),
+         Verdict::Pass,
+         fmt::format("each sample is the mean of a batch, which hides its worst operation: {}",
+                     reports_means ? "gate the median" : "give the benchmark `iterations: 1`")});
+  }
+  return doubts;
+}
+
 }  // namespace
 
 Figures figures_of(const Reading& reading, bool tails) {
@@ -144,7 +165,7 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
         {"name", check.name}, {"verdict", name_of(check.verdict)}, {"reason", check.reason}});
   }
   Value::List doubts;
-  for (const Doubt& doubt : result.doubts) {
+  for (const Doubt& doubt : doubts_of(heading, measurement)) {
     doubts.emplace_back(Value::Map{
         {"metric", doubt.metric}, {"voids", name_of(doubt.voids)}, {"reason", doubt.reason}});
   }

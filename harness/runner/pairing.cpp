@@ -7,8 +7,10 @@
 #include <numeric>
 #include <random>
 
+#include "harness/core/comparison_notes.h"
 #include "harness/core/text.h"
 #include "harness/runner/blocks.h"
+#include "harness/runner/tail.h"
 #include "harness/runner/tally.h"
 #include "harness/stats/change.h"
 #include "harness/stats/quantile.h"
@@ -197,6 +199,20 @@ class Pairing {
         spell_quantity(sampling_.budget->count(), kTime)));
   }
 
+  void note_tail(const Tally& tally, const RunningCase& own, Comparison& comparison) const {
+    const Series& series = tally.series;
+    const bool is_shown = tally.headline || !tally.tolerances.empty();
+    if (!is_shown || series.statistic != Statistic::Median) return;
+    const auto samples_of = [&](const RunningCase& variant) {
+      return std::get_if<Samples>(&variant.measurement.result.metrics.at(series.metric));
+    };
+    const Samples* before = samples_of(variants_.front());
+    const Samples* after = samples_of(own);
+    if (before == nullptr || after == nullptr) return;
+    if (const auto tail = describe_tail(series, *before, *after))
+      add_note(comparison, *tail, series.metric);
+  }
+
   Comparison comparison_of(Candidate& candidate) const {
     const RunningCase& own = variants_[candidate.place];
     Comparison comparison{.case_id = own.planned.id,
@@ -219,8 +235,9 @@ class Pairing {
         return found != variant.measurement.result.metrics.end() &&
                operations_in(found->second) > 0;
       };
-      if (reports_it(own) && reports_it(variants_.front()))
-        comparison.series.push_back(std::move(tally.series));
+      if (!reports_it(own) || !reports_it(variants_.front())) continue;
+      note_tail(tally, own, comparison);
+      comparison.series.push_back(std::move(tally.series));
     }
     return comparison;
   }

@@ -1,4 +1,6 @@
 #include "harness/runner/runner.h"
+#include "harness/core/comparison_notes.h"
+#include "harness/runner/sameness.h"
 
 #include <memory>
 
@@ -105,6 +107,8 @@ class Runner {
       for (const auto& id : {ids.front(), ids[i + 1]}) {
         if (id) comparisons[i].sources.push_back(*id);
       }
+      if (const auto same = describe_sameness(plan_, variants.front(), variants[i + 1]))
+        add_note(comparisons[i], *same);
       observer_.compared(std::move(comparisons[i]));
     }
   }

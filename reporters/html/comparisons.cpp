@@ -37,7 +37,7 @@ Html show_comparisons(const JudgedRun& run) {
       if (table.takes_row()) {
         table.add({comparison->case_id, comparison->baseline, series->name(),
                    format_side(baseline_of(*series), series->unit),
-                   format_side(median_of(series->candidate), series->unit), change,
+                   format_side(candidate_of(*series), series->unit), change,
                    show_direction(direction), evidence(comparison->evidence_id)},
                   series == shown.front() ? comparison->evidence_id : std::nullopt);
       }
@@ -54,7 +54,7 @@ Html show_comparisons(const JudgedRun& run) {
   }
   Gallery gallery;
   if (!chart.rows.empty()) gallery.add(chart);
-  return html("{}{}{}{}", gallery.finish(), table.finish(),
+  return html("{}{}{}{}{}", gallery.finish(), table.finish(), table_of("Note", list_notes(run)),
               table_of("Differs under test", list_differences(run)),
               table_of("No comparison", list_uncompared(run)));
 }
