@@ -9,6 +9,30 @@
 #include "harness/core/text.h"
 
 namespace ikbench::reporters {
+namespace {
+
+/// The length of the space that `text` starts with, which may be any of Unicode's, or 0.
+std::size_t space_length(std::string_view text) {
+  for (const std::string_view space :
+       {" ", "\u00A0", "\u1680", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000"}) {
+    if (text.starts_with(space)) return space.size();
+  }
+  const std::string_view first = text.substr(0, 3);
+  return first >= "\u2000" && first <= "\u200A" ? first.size() : 0;
+}
+
+/// GitHub Actions takes a line that starts with `::`, after any spaces, for a command.
+std::string escape_commands(std::string_view text) {
+  std::vector<std::string> lines = split(text, '\n');
+  for (std::string& line : lines) {
+    std::string_view rest = line;
+    while (const std::size_t length = space_length(rest)) rest.remove_prefix(length);
+    if (rest.starts_with("::")) line.insert(line.size() - rest.size(), 1, '\\');
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace
 
 std::string Style::paint(Tone tone, std::string_view text) const {
   constexpr std::array<std::string_view, 5> kCodes{"1;32", "1;31", "1;33", "1", "2"};
@@ -47,7 +71,7 @@ std::string wrap(std::string_view lead, std::size_t indent, std::string_view tex
     }
   }
   out.erase(out.find_last_not_of(' ') + 1);
-  return out + '\n';
+  return escape_commands(out) + '\n';
 }
 
 std::string tabulate(const std::vector<std::vector<std::string>>& rows, std::size_t indent) {

@@ -25,7 +25,8 @@ std::string pad(std::string_view text, std::size_t width);
 std::string printable_lines(std::string_view text);
 
 /// Breaks text at spaces to fit the page. `lead` starts the first line, and is taken to be `indent`
-/// characters wide, as the other lines' margin is. Control characters are made visible.
+/// characters wide, as the other lines' margin is. Control characters are made visible, and a
+/// line that would start with `::` gets a backslash first.
 std::string wrap(std::string_view lead, std::size_t indent, std::string_view text);
 
 /// Lines up the columns, two spaces apart. A row's last cell wraps, and widens no column.

@@ -205,8 +205,12 @@ std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
                                    const std::vector<std::string>& ids, const StoredRun& own,
                                    std::size_t most, const KnownParameters& known) {
   std::unordered_map<std::uint64_t, std::size_t> wanted;
-  for (const PlannedCase& planned : own.plan.cases)
-    wanted[fingerprint(own.plan, planned, known)] = most;
+  std::unordered_map<std::uint64_t, const PlannedCase*> own_cases;
+  for (const PlannedCase& planned : own.plan.cases) {
+    const std::uint64_t print = fingerprint(own.plan, planned, known);
+    wanted[print] = most;
+    own_cases[print] = &planned;
+  }
   std::set<std::string> unseen = benchmarks_in(own.plan);
   std::vector<StoredRun> runs;
   for (const std::string& id : ids) {
@@ -231,7 +235,10 @@ std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
       // Which GPU a case will run on is not known yet, so results on one never use up the count.
       const bool counts = alike && report.status == Status::Ok && !failed.contains(report.id) &&
                           report.identity["gpu"]["name"].is_null();
-      if (counts && found != wanted.end() && --found->second == 0) wanted.erase(found);
+      if (!counts || found == wanted.end() ||
+          !hidden_differences(run.plan.cases[report.index], *own_cases.at(found->first)).empty())
+        continue;
+      if (--found->second == 0) wanted.erase(found);
     }
     runs.push_back(std::move(run));
   }

@@ -7,6 +7,7 @@
 #include "harness/core/json.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
+#include "harness/evidence/value_digest.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -28,7 +29,7 @@ Value parameters_in(Role role, const Plan& plan, const PlannedCase& planned,
   for (const auto& [name, parameter] : declared) values.set(name, parameter.default_value);
   values = overlay(std::move(values), plan.shown_parameters_of(planned));
   std::erase_if(values.map(), [&](const Value::Member& member) {
-    if (member.first == kService) return true;
+    if (member.first == kService || member.first == evidence::kValueDigests) return true;
     const auto found = declared.find(member.first);
     return member.second.is_null() ||
            (found == declared.end() ? Role::Defining : found->second.role) != role;
@@ -109,6 +110,25 @@ std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
   return XXH3_64bits(text.data(), text.size());
 }
 
+Differences hidden_differences(const PlannedCase& then, const PlannedCase& now) {
+  Differences differences;
+  const Value& digests = now.settings.shown[evidence::kValueDigests];
+  if (!digests.is_map()) return differences;
+  for (const auto& [name, after] : digests.map()) {
+    const Value& before = then.settings.shown[evidence::kValueDigests][name];
+    // Earlier releases recorded no digests, and their baselines still apply.
+    if (before.is_null() || before["digest"] == after["digest"]) continue;
+    const bool have_keys = before["key_id"].is_text() && after["key_id"].is_text();
+    differences.push_back(
+        have_keys && before["key_id"] != after["key_id"]
+            ? fmt::format("{} holds a secret, which runs of different stores can compare only if "
+                          "both have the same {}",
+                          name, evidence::kDigestKeyVariable)
+            : fmt::format("{} had another value, which records do not show", name));
+  }
+  return differences;
+}
+
 Differences machine_differences(const Value& then, const Value& now) {
   Differences differences;
   // Earlier releases recorded no name for an arm64 CPU.
@@ -138,6 +158,8 @@ Differences defining_differences(const Sighting& then, const Sighting& now,
   note_conditions(differences, then.report->effective[kConditions],
                   now.report->effective[kConditions]);
   note_parameters(differences, Role::Defining, then, now, known);
+  for (std::string& each : hidden_differences(then.planned(), now.planned()))
+    differences.push_back(std::move(each));
   return differences;
 }
 

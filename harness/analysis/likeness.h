@@ -34,6 +34,10 @@ struct Sighting {
   const PlannedCase& planned() const { return run->plan.cases[report->index]; }
 };
 
+/// The defining values that differ although the records, and so the fingerprints, do not show it:
+/// those that came from the environment or were redacted.
+std::vector<std::string> hidden_differences(const PlannedCase& then, const PlannedCase& now);
+
 // Each difference names both values: "recorded on H100, this is A100".
 
 std::vector<std::string> machine_differences(const Value& then, const Value& now);

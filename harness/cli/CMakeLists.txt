@@ -3,13 +3,13 @@ ikbench_layer(cli
           earlier_reports.cpp environment_record.cpp evidence_grammar.cpp evidence_list.cpp
           evidence_prune.cpp evidence_show.cpp evidence_verify.cpp fleet.cpp fleet_grammar.cpp
           fleet_members.cpp fleet_record.cpp gbench_run.cpp github.cpp grammar.cpp history.cpp init.cpp
-          latest_run.cpp list.cpp
+          hidden_values.cpp latest_run.cpp list.cpp
           model_suite.cpp noise.cpp onsets.cpp option_values.cpp outputs.cpp planning.cpp
           record_parameters.cpp recorded_run.cpp references.cpp report.cpp report_file.cpp
           resumption.cpp run.cpp run_on_slurm.cpp secrets.cpp self_description.cpp shipped.cpp
           terminal.cpp workloads.cpp
   USES core platform formats serving gates suite evidence runner analysis reporters doctor slurm
-  LINKS $<BUILD_INTERFACE:CLI11::CLI11>)
+  LINKS $<BUILD_INTERFACE:CLI11::CLI11> CURL::libcurl)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS
   "IKBENCH_VERSION=\"${PROJECT_VERSION}\"")
 target_sources(ikbench_cli PRIVATE version.cpp)

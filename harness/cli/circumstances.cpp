@@ -14,6 +14,7 @@
 #include "harness/core/text.h"
 #include "harness/evidence/redactor.h"
 #include "harness/evidence/secret_names.h"
+#include "harness/evidence/value_digest.h"
 #include "harness/platform/host.h"
 #include "harness/platform/process/program.h"
 #include "harness/platform/system_files.h"
@@ -99,6 +100,17 @@ Value without_positions(Value gates) {
   return gates;
 }
 
+/// The circumstances tell of a changed variable, in words that name the cause.
+Value without_digests(Value cases) {
+  for (Value& planned : cases.list()) {
+    Value parameters = planned["parameters"];
+    std::erase_if(parameters.map(),
+                  [](const auto& each) { return each.first == evidence::kValueDigests; });
+    planned.set("parameters", std::move(parameters));
+  }
+  return cases;
+}
+
 void note_suite(Changes& changes, const Opening& then, const Opening& now) {
   const Value& before = then.plan["data"];
   const Value& after = now.plan["data"];
@@ -106,7 +118,7 @@ void note_suite(Changes& changes, const Opening& then, const Opening& now) {
   if (before["cases"].list().size() != after["cases"].list().size()) {
     note(changes, "the number of cases", before["cases"].list().size(),
          after["cases"].list().size());
-  } else if (differ(before["cases"], after["cases"]) ||
+  } else if (differ(without_digests(before["cases"]), without_digests(after["cases"])) ||
              differ(before["benchmarks"], after["benchmarks"])) {
     changes.emplace_back("the suite's benchmarks have changed");
   } else if (differ(without_positions(before["gates"]), without_positions(after["gates"]))) {

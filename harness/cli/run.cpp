@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/cli/commands.h"
+#include "harness/cli/hidden_values.h"
 #include "harness/cli/option_values.h"
 #include "harness/cli/outputs.h"
 #include "harness/cli/planning.h"
@@ -59,6 +60,7 @@ int run(const RunOptions& options, const Registry& registry) {
   // The store first, since a report may go inside its folder.
   evidence::Store store =
       open_store(options.runs_dir, options.arguments, redactor_for(*plan, registry));
+  digest_hidden_values(*plan, registry, store);
   RecordedRun recorded(store, *plan, registry, labels);
   if (options.resume && !recorded.resume()) {
     print_error(

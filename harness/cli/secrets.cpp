@@ -1,9 +1,11 @@
 #include "harness/cli/secrets.h"
 
+#include <curl/curl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 #include <unordered_set>
 
 #include "harness/core/mistake.h"
@@ -36,6 +38,35 @@ void add_secret_options(const Value& command, std::set<std::string>& secrets) {
   }
 }
 
+std::string percent_decoded(const std::string& text) {
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, text.c_str(), 0, nullptr), curl_free);
+  return decoded ? decoded.get() : text;
+}
+
+/// A client sends a URL's `user:password` decoded and in base64, and a server may repeat that.
+void add_url_credentials(const Value& value, std::set<std::string>& secrets) {
+  for (const Value& item : items_of(value)) add_url_credentials(item, secrets);
+  if (value.is_map()) {
+    for (const auto& [key, member] : value.map()) add_url_credentials(member, secrets);
+  }
+  if (!value.is_text()) return;
+  const std::string& text = value.text();
+  for (const auto& [begin, end] : evidence::find_url_secrets(text)) {
+    const std::string password = text.substr(begin, end - begin);
+    const std::size_t user = text.rfind('/', begin) + 1;
+    secrets.insert({password, percent_decoded(password)});
+    const std::string pair = percent_decoded(text.substr(user, end - user));
+    secrets.insert(evidence::base64_of(user < begin ? pair : pair + ":"));
+  }
+}
+
+void add_secret_axes(const std::vector<Coordinate>& axes, std::set<std::string>& secrets) {
+  for (const auto& [name, value] : axes) {
+    if (evidence::is_credential(name, value)) secrets.insert(value);
+  }
+}
+
 /// Value by value first, since percent-encoding would hide a password in a URL.
 std::string redact_id(const std::string& id, const evidence::Redactor& redactor) {
   std::vector<Coordinate> axes = axes_in(id);
@@ -50,6 +81,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
   for (const auto& [name, value] : plan.variables) {
     if (evidence::is_secret_key(name)) secrets.insert(value);
   }
+  for (const std::string& id : plan.left_out) add_secret_axes(axes_in(id), secrets);
   std::set<std::string> names;
   std::map<std::string, std::string> read = plan.environment;
   for (const PlannedCase& planned : plan.cases) {
@@ -63,6 +95,8 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
       std::erase_if(read, [&](const auto& each) { return value.find(each.second) != value.npos; });
     }
     for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
+    add_secret_axes(planned.axes, secrets);
+    add_url_credentials(plan.parameters_of(planned), secrets);
     add_secrets_in(parameters[kService]["env"], secrets);
     add_secret_options(parameters[kService]["run"], secrets);
     for (const ParameterSpec& spec : workload.declaration().parameters) {

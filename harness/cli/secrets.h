@@ -8,8 +8,9 @@
 
 namespace ikbench::cli {
 
-/// Also hides the environment variables that benchmarks read, and the suite's own variables and
-/// `env` entries that have secret names. It leaves the names by which gates find their figures.
+/// Also hides the environment variables that benchmarks read, the credentials in URLs, and the
+/// suite's own variables, axes and `env` entries that have secret names. It leaves the names by
+/// which gates find their figures.
 evidence::Redactor redactor_for(const Plan& plan, const Registry& registry);
 
 /// Gives the cases the ids that their records will have. Throws Mistake if two become one.

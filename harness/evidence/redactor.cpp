@@ -1,5 +1,6 @@
 #include "harness/evidence/redactor.h"
 
+#include <openssl/evp.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,20 +13,15 @@
 #include "harness/core/text.h"
 #include "harness/evidence/secret_names.h"
 #include "harness/evidence/secret_patterns.h"
+#include "harness/evidence/uncoloured_text.h"
 
 namespace ikbench::evidence {
 namespace {
 
-constexpr std::size_t kShortestSecret = 8;
 /// The words in `data` that readers go by.
 constexpr std::string_view kFormatWords =
     "UNPROVEN\nINTERRUPTED\nenvironment\ndistribution\nestimate\ninterval\ncomparison\nbaseline\n"
     "inapplicable";
-
-struct Edit {
-  Span span;
-  std::string_view replacement;
-};
 
 /// The edits are in order of their start. One that lies within an earlier one is dropped.
 bool rewrite(std::string& text, const std::vector<Edit>& edits) {
@@ -42,11 +38,24 @@ bool rewrite(std::string& text, const std::vector<Edit>& edits) {
   return true;
 }
 
-bool hide(std::string& text, const std::vector<Span>& spans) {
+std::vector<Edit> hiding(const std::vector<Span>& spans) {
   std::vector<Edit> edits;
   edits.reserve(spans.size());
   for (const Span& span : spans) edits.push_back({span, kRedacted});
-  return rewrite(text, edits);
+  return edits;
+}
+
+/// The value in base64 by itself, and as it appears at each of the three places that it can have in
+/// a longer text's groups of bytes. Those lack the characters that depend on its neighbours.
+std::vector<std::string> base64_spellings(std::string_view value) {
+  std::vector<std::string> spellings{base64_of(value)};
+  for (std::size_t offset = 0; offset < 3; ++offset) {
+    const std::size_t first = ((offset * 8) + 5) / 6;
+    const std::size_t end = (offset + value.size()) * 8 / 6;
+    spellings.push_back(
+        base64_of(std::string(offset, ' ').append(value)).substr(first, end - first));
+  }
+  return spellings;
 }
 
 /// memmem is linear, where std::string::find can be quadratic.
@@ -57,6 +66,19 @@ std::vector<Span> find_all(std::string_view text, std::string_view word) {
     const auto begin = static_cast<std::size_t>(static_cast<const char*>(hit) - text.data());
     at = begin + word.size();
     spans.push_back({begin, at});
+  }
+  return spans;
+}
+
+/// The starts of `secret` that were left where a quotation was cut short with an ellipsis.
+std::vector<Span> find_cut_off(std::string_view text, std::string_view secret) {
+  std::vector<Span> spans;
+  std::size_t end = 0;
+  for (const Span& start : find_all(text, secret.substr(0, kShortestSecret))) {
+    if (start.begin < end) continue;
+    const auto differing = std::ranges::mismatch(text.substr(start.begin), secret).in2;
+    end = start.begin + static_cast<std::size_t>(differing - secret.begin());
+    if (text.substr(end).starts_with("…")) spans.push_back({start.begin, end});
   }
   return spans;
 }
@@ -90,6 +112,14 @@ bool is_secret_option(const Value& value) {
 
 }  // namespace
 
+std::string base64_of(std::string_view bytes) {
+  std::string text(((bytes.size() + 2) / 3 * 4) + 1, '\0');
+  text.resize(static_cast<std::size_t>(EVP_EncodeBlock(
+      reinterpret_cast<unsigned char*>(text.data()),
+      reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()))));
+  return text;
+}
+
 Redactor::Redactor(const std::map<std::string, std::string>& also,
                    const std::set<std::string>& secrets, const std::set<std::string>& names) {
   for (const auto& [variable, value] : also) add_secret(variable, value);
@@ -111,7 +141,8 @@ Redactor::Redactor(const std::map<std::string, std::string>& also,
   while (home_.ends_with('/')) home_.pop_back();
 }
 
-/// A value also turns up without its final newline, escaped inside JSON, and a line at a time.
+/// A value also turns up without its final newline, escaped inside JSON, a line at a time, and in
+/// base64.
 void Redactor::add_secret(std::string_view variable, std::string_view value) {
   if (value.size() < kShortestSecret) return;
   const std::string stand_in =
@@ -121,6 +152,9 @@ void Redactor::add_secret(std::string_view variable, std::string_view value) {
   const std::vector<std::string> lines = split(value, '\n');
   std::vector<std::string_view> spellings{value, trim(value), escaped};
   for (const std::string& line : lines) spellings.push_back(trim(line));
+  const std::vector<std::string> encoded =
+      reveals_nothing(value) ? std::vector<std::string>() : base64_spellings(value);
+  spellings.insert(spellings.end(), encoded.begin(), encoded.end());
   for (const std::string_view spelling : spellings) {
     const bool known = std::ranges::find(secrets_, spelling, &Secret::value) != secrets_.end();
     if (!known && spelling.size() >= kShortestSecret && !reveals_nothing(spelling)) {
@@ -129,16 +163,20 @@ void Redactor::add_secret(std::string_view variable, std::string_view value) {
   }
 }
 
-bool Redactor::hide_values(std::string& text) const {
+std::vector<Edit> Redactor::find_values(std::string_view text) const {
   std::vector<Edit> edits;
+  const bool has_cuts = text.find("…") != std::string_view::npos;
   for (const Secret& secret : secrets_) {
     for (const Span& span : find_all(text, secret.value)) edits.push_back({span, secret.stand_in});
+    if (!has_cuts) continue;
+    for (const Span& span : find_cut_off(text, secret.value))
+      edits.push_back({span, secret.stand_in});
   }
-  if (edits.empty()) return false;
+  if (edits.empty()) return edits;
   std::vector<Span> public_words = find_public_words(text);
   // Text that only has the form of a stand-in must not shelter a secret.
   std::erase_if(public_words, [&](Span span) {
-    const auto word = std::string_view(text).substr(span.begin, span.end - span.begin);
+    const auto word = text.substr(span.begin, span.end - span.begin);
     return word.starts_with('$') && std::ranges::count(secrets_, word, &Secret::stand_in) == 0;
   });
   std::erase_if(edits, [&](const Edit& edit) { return is_part_of(public_words, edit.span); });
@@ -146,16 +184,28 @@ bool Redactor::hide_values(std::string& text) const {
   std::ranges::sort(edits, [](const Edit& a, const Edit& b) {
     return std::tie(a.span.begin, b.span.end) < std::tie(b.span.begin, a.span.end);
   });
-  return rewrite(text, edits);
+  return edits;
 }
 
-bool Redactor::hide_home(std::string& text) const {
-  if (home_.empty()) return false;
+std::vector<Edit> Redactor::find_home(std::string_view text) const {
   std::vector<Edit> edits;
+  if (home_.empty()) return edits;
   for (const Span& span : find_all(text, home_)) {
     if (is_whole_path(text, span)) edits.push_back({span, "~"});
   }
-  return rewrite(text, edits);
+  return edits;
+}
+
+std::vector<Edit> Redactor::find(Rule rule, std::string_view text) const {
+  if (rule == Rule::Values) return find_values(text);
+  const UncolouredText plain(text);
+  std::vector<Edit> edits;
+  if (rule == Rule::ColouredValues && plain.had_codes()) edits = find_values(plain.text());
+  if (rule == Rule::Urls) edits = hiding(find_url_secrets(plain.text()));
+  if (rule == Rule::Assignments) edits = hiding(find_assigned_secrets(plain.text()));
+  if (rule == Rule::Home) edits = find_home(plain.text());
+  for (Edit& edit : edits) edit.span = plain.in_original(edit.span);
+  return edits;
 }
 
 void Redactor::redact(std::string& text) const {
@@ -164,10 +214,8 @@ void Redactor::redact(std::string& text) const {
   constexpr int kMostRounds = 8;
   bool changed = true;
   for (int round = 0; changed && round < kMostRounds; ++round) {
-    changed = hide_values(text);
-    changed |= hide(text, find_url_secrets(text));
-    changed |= hide(text, find_assigned_secrets(text));
-    changed |= hide_home(text);
+    changed = false;
+    for (const Rule rule : kRules) changed |= rewrite(text, find(rule, text));
   }
 }
 
@@ -203,13 +251,25 @@ std::string Redactor::name(std::string_view name) const {
 }
 
 std::string Redactor::file(std::string content) const {
-  // A log may hold a stray NUL or a stray Latin-1 byte; a binary format has both.
-  if (content.find('\0') != std::string::npos && find_invalid_utf8(content)) {
-    hide_values(content);
-  } else {
+  const bool has_nul = content.find('\0') != std::string::npos;
+  const bool is_utf8 = !find_invalid_utf8(content);
+  if (is_utf8 && !has_nul) {
     redact(content);
+    return content;
+  }
+  for (const Rule rule : kRules) {
+    // A log may hold a stray NUL or a stray Latin-1 byte. What has both is surely binary, and
+    // patterns would match its bytes by chance.
+    if (rule != Rule::Values && has_nul && !is_utf8) break;
+    for (const auto& [span, replacement] : find(rule, content))
+      std::fill_n(&content[span.begin], span.end - span.begin, '*');
   }
   return content;
+}
+
+std::string Redactor::without_home(std::string text) const {
+  rewrite(text, find_home(text));
+  return text;
 }
 
 Value Redactor::tree(Value value) const {

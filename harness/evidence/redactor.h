@@ -7,8 +7,16 @@
 #include <vector>
 
 #include "harness/core/value.h"
+#include "harness/evidence/secret_patterns.h"
 
 namespace ikbench::evidence {
+
+std::string base64_of(std::string_view bytes);
+
+struct Edit {
+  Span span;
+  std::string_view replacement;
+};
 
 /// Takes secrets and the home folder out of text, in time linear in its length.
 class Redactor {
@@ -25,8 +33,10 @@ class Redactor {
   std::string text(std::string_view text) const;
   /// For a key or a metric's name. Plain lower-case words are the format's own, and are left.
   std::string name(std::string_view name) const;
-  /// For a file. One that is not text loses only the variables' values.
+  /// For a file. One that is not text keeps its length: asterisks overwrite its secrets.
   std::string file(std::string content) const;
+  /// Only shortens the home folder.
+  std::string without_home(std::string text) const;
   /// Redacts every string in the tree, and the string value of any key that ends in a secret word.
   Value tree(Value value) const;
 
@@ -36,9 +46,14 @@ class Redactor {
     std::string stand_in;
   };
 
+  enum class Rule { Values, ColouredValues, Urls, Assignments, Home };
+  static constexpr Rule kRules[] = {Rule::Values, Rule::ColouredValues, Rule::Urls,
+                                    Rule::Assignments, Rule::Home};
+
   void add_secret(std::string_view variable, std::string_view value);
-  bool hide_values(std::string& text) const;
-  bool hide_home(std::string& text) const;
+  std::vector<Edit> find_values(std::string_view text) const;
+  std::vector<Edit> find_home(std::string_view text) const;
+  std::vector<Edit> find(Rule rule, std::string_view text) const;
   void redact(std::string& text) const;
   void redact(Value& value, bool is_secret) const;
 

@@ -16,6 +16,11 @@ constexpr std::string_view kKeyEndings[] = {
     "credential", "credentials", "auth",    "authorization", "cookie",   "cookies",
     "private",    "privatekey",  "apikey",  "accesskey",     "secretkey"};
 
+/// A secret key that holds one of these names a credential and nothing else.
+constexpr std::string_view kCredentialWords[] = {
+    "pass", "api",  "secret", "credential", "cookie",   "authorization", "access", "bearer",
+    "hf_",  "hub_", "auth_",  "auth-",      "private_", "session",       "refresh"};
+
 /// In these a token is a piece of a model's text.
 constexpr std::string_view kMetricEndings[] = {"per_token", "per_output_token", "first_token"};
 
@@ -57,6 +62,19 @@ bool is_secret_key(std::string_view name) {
   const auto is_last_word = [&](std::string_view word) { return ends_with_word(name, word); };
   return (is_last_word("key") || std::ranges::any_of(kKeyEndings, ends_name)) &&
          std::ranges::none_of(kMetricEndings, is_last_word);
+}
+
+bool looks_generated(std::string_view value) {
+  constexpr std::size_t kShortest = 16;
+  return value.size() >= kShortest && std::ranges::any_of(value, is_digit);
+}
+
+bool is_credential(std::string_view name, std::string_view value) {
+  if (value.size() < kShortestSecret || !is_secret_key(name)) return false;
+  const std::string lower = to_lower(name);
+  const auto is_in_name = [&](std::string_view word) { return lower.find(word) != lower.npos; };
+  return looks_generated(value) || lower.starts_with("x-") ||
+         std::ranges::any_of(kCredentialWords, is_in_name);
 }
 
 }  // namespace ikbench::evidence

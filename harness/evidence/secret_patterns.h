@@ -23,7 +23,8 @@ std::vector<Span> find_public_words(std::string_view text);
 /// Whether a value may stay although its key is secret: it is empty, or one of the above.
 bool reveals_nothing(std::string_view value);
 
-/// The values in `"api_key": "…"`, `token=…`, `--api-key …` and `Authorization: …`.
+/// The values in `"api_key": "…"`, `token=…`, `--api-key …` and `Authorization: …`, also in lists,
+/// pairs and wrappers such as `Some("…")`, and the signatures of signed URLs.
 std::vector<Span> find_assigned_secrets(std::string_view text);
 
 /// The passwords in `scheme://user:password@host`, and the tokens in `scheme://token@host`.

@@ -159,19 +159,74 @@ TEST_F(Redaction, ReachesEveryStringOfATree) {
     "~/m": [{"${env.HF_TOKEN}": "${env.DB_PASSWORD}"}], "benchmark": null})")));
 }
 
-TEST_F(Redaction, TakesOnlyKnownValuesOutOfABinaryFile) {
+TEST_F(Redaction, KeepsTheLengthOfAFileThatIsNotText) {
   set("HF_TOKEN", "hf_12345678");
-  EXPECT_EQ(Redactor().file("\xff\0 key=a hf_12345678"s), "\xff\0 key=a ${env.HF_TOKEN}"s);
-  EXPECT_EQ(Redactor().file("\xff key=a"), "\xff key=[redacted]");
-  EXPECT_EQ(Redactor().file("\0 key=a"s), "\0 key=[redacted]"s);
+  EXPECT_EQ(Redactor().file("\xff\0 key=a hf_12345678."s), "\xff\0 key=a ***********."s);
+  EXPECT_EQ(Redactor().file("\xff key=a"), "\xff key=*");
+  EXPECT_EQ(Redactor().file("\0 key=ab hf_12345678"s), "\0 key=** ***********"s);
+  EXPECT_EQ(Redactor().file("key=a"), "key=[redacted]");
+}
+
+TEST_F(Redaction, HidesValuesInListsPairsAndWrappers) {
+  expect_redactions({
+      {"{'api_key': ['a', 'b'], 'n': 'c'}", "{'api_key': ['[redacted]', '[redacted]'], 'n': 'c'}"},
+      {"\"cookies\": [\n \"a\",\n \"b\"\n]",
+       "\"cookies\": [\n \"[redacted]\",\n \"[redacted]\"\n]"},
+      {R"(token: Some("a"), n: Some("b"))", R"(token: Some("[redacted]"), n: Some("b"))"},
+      {"hf_token: Some(\n  \"a\",\n)", "hf_token: Some(\n  \"[redacted]\",\n)"},
+      {"password=SecretStr(b'a')", "password=SecretStr(b'[redacted]')"},
+      {"api_key=[a, b] n=1", "api_key=[redacted] n=1"},
+      {"secret=a(1)b n=1", "secret=[redacted] n=1"},
+      {"api_key:\n  - a\n  - 'b'\nn: 1", "api_key:\n  - [redacted]\n  - '[redacted]'\nn: 1"},
+      {"[(b'cookie', b'id=abcdef')]", "[(b'cookie', b'[redacted]')]"},
+      {"sent Bearer 0123456789abcdef.", "sent Bearer [redacted]"},
+  });
+  expect_untouched({"eos_token: Some(2), n: 1", "eos_token=[1, 2]", "api_key=[]",
+                    R"(["key", "value_of_it"])", "Bearer tokens are needed"});
+}
+
+TEST_F(Redaction, HidesAHeaderWithoutASpaceAndAnAxisWithACredential) {
+  expect_redactions({{"x-auth-token:abc/defgh next", "x-auth-token:[redacted] next"},
+                     {"Authorization:Basic abc\n", "Authorization:[redacted]\n"},
+                     {"a/password:abcdefgh/n:1", "a/password:[redacted]/n:1"}});
+  expect_untouched({"a/cache_key:sequential", "eos_token:<|endoftext|>", "api::Secret::from_text",
+                    "a/api_key:${env.KEY}: failed"});
+}
+
+TEST_F(Redaction, HidesTheSignatureOfAUrl) {
+  expect_redactions({{"/a?se=1&sig=a%2Bb&sp=r", "/a?se=1&sig=[redacted]&sp=r"},
+                     {"/a?X-Goog-Signature=0123 ok", "/a?X-Goog-Signature=[redacted] ok"},
+                     {"/a?n=1\\u0026Signature=a~b", "/a?n=1\\u0026Signature=[redacted]"}});
+  expect_untouched({"signature=f(x)", "killed, sig=9"});
+}
+
+TEST_F(Redaction, SeesThroughColourCodes) {
+  set("HF_TOKEN", "hf_12345678");
+  expect_redactions(
+      {{"\x1b[3msecret\x1b[0m\x1b[2m=\x1b[0m\x1b[1;31mx\x1b[m.\x1b[0m n",
+        "\x1b[3msecret\x1b[0m\x1b[2m=\x1b[0m\x1b[1;31m[redacted]\x1b[0m n"},
+       {R"(password\x1b[0m: \u001b[32m'a')", R"(password\x1b[0m: \u001b[32m'[redacted]')"},
+       {"<hf_\x1b[31m\x1b[K12345678>", "<${env.HF_TOKEN}>"}});
+}
+
+TEST_F(Redaction, KnowsAValueInBase64OrCutShort) {
+  const std::string secret = "made-up-value-42";
+  set("A_SECRET", secret.c_str());
+  expect_redactions({{"bWFkZS11cC12YWx1ZS00Mg==", "${env.A_SECRET}"},
+                     {"bad made-up-val…", "bad ${env.A_SECRET}…"}});
+  for (const char* user : {"a:", "ab:", "abc:"}) {
+    EXPECT_NE(Redactor().text(base64_of(user + secret + "!")).find("${env.A_SECRET}"),
+              std::string::npos);
+  }
 }
 
 TEST_F(Redaction, IsIdempotentAndLeavesNoValueInRandomText) {
   set("HF_TOKEN", "hf_12345678");
   const std::vector<std::string> pieces{
-      "hf_12345678", "hf_1234", "5678", "api_key", "--token", "Cookie", "password", "/home/ada",
-      "[redacted]",  "${env.",  "}",    "://",     "@",       ":",      "=",        " ",
-      "\"",          "'",       "\\",   "\n",      ",",       "&",      "/",        "x"};
+      "hf_12345678", "hf_1234", "5678",  "api_key", "--token", "Cookie", "password", "/home/ada",
+      "[redacted]",  "${env.",  "}",     "://",     "@",       ":",      "=",        " ",
+      "\"",          "'",       "\\",    "\n",      ",",       "&",      "/",        "x",
+      "[",           "]",       "Some(", ")",       "- ",      "?sig=",  "\x1b[0m"};
   const Redactor redactor;
   std::mt19937 random(1);
   for (int trial = 0; trial < 100'000; ++trial) {
@@ -188,9 +243,10 @@ TEST_F(Redaction, GetsThroughMegabytesOfNearMisses) {
   set("HF_TOKEN", repeated("a", 2000) + "b");
   const Redactor redactor;
   const std::string ending = repeated("a", 2000) + "b";
-  for (const char* piece :
-       {"a", "0f", "token", "token=1 ", "token=,", "key=\"", "key=\\'x\n", "://", "://a:", "${env.",
-        "ev_", "\\", "--key -", "key: ", "/home/ada"}) {
+  for (const char* piece : {"a",          "0f",      "token",     "token=1 ", "token=,", "key=\"",
+                            "key=\\'x\n", "://",     "://a:",     "${env.",   "ev_",     "\\",
+                            "--key -",    "key: ",   "/home/ada", "key:",     "key=[",   "key=(1)",
+                            "'key',",     "\x1b[0m", "[",         "key:\n- "}) {
     const std::string text = repeated(piece, 2'000'000 / std::string_view(piece).size());
     EXPECT_FALSE(redactor.text(text + ending).ends_with("aab")) << piece;
   }

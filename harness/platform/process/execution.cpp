@@ -67,6 +67,16 @@ std::string why_not_started(int error) {
   return std::strerror(error);
 }
 
+/// For text whose start was cut off. Redaction would know neither half a secret nor one that has
+/// lost its name, so this starts at a line, or else after as many words as
+/// `Authorization: Bearer TOKEN` has.
+std::string_view after_safe_cut(std::string_view text) {
+  if (const std::size_t line = text.find('\n'); line != text.npos) return text.substr(line + 1);
+  for (int word = 0; word < 3; ++word)
+    text = trim(text.substr(std::min(text.find_first_of(" \t\r"), text.size())));
+  return text;
+}
+
 }  // namespace
 
 Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit) {
@@ -108,13 +118,12 @@ std::string last_words(const Execution& execution) {
 }
 
 std::string quote_end(std::string_view text) {
+  // What was captured may itself start within a word, however much of it is blank.
+  const bool is_long = text.size() >= kQuotable || trim(text).size() > kQuotedBytes;
   text = trim(text);
   std::vector<std::string> lines;
-  if (text.size() > kQuotedBytes) {
-    text.remove_prefix(text.size() - kQuotedBytes);
-    // Cut between words where we can: redaction would not know half a secret.
-    const std::size_t space = text.find_first_of(" \t\n");
-    if (space < kQuotedBytes / 2) text.remove_prefix(space);
+  if (is_long) {
+    text = after_safe_cut(text.substr(text.size() - std::min(text.size(), kQuotedBytes)));
     lines.emplace_back("…");
   }
   for (const std::string& line : split(text, '\n')) {
