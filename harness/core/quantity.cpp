@@ -89,7 +89,7 @@ bool is_among(std::string_view words, std::string_view word) {
 
 bool is_known_thing(std::string_view lower) {
   return is_among(
-      " access action atom edge element elem embedding entry entries eval event example flop "
+      " access action atom edge element elem embedding entry entries eval event example flop gpu "
       "hash hit image img inference insert instruction iop item iter iteration kernel key keyframe "
       "keypoint keystroke keyword line lookup msg object op operation ray read record req request "
       "row sample tok token tps tx txn update ",

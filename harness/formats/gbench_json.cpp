@@ -124,7 +124,7 @@ GbenchBenchmark read_benchmark(const Rows& rows) {
 std::optional<std::string> aggregate_in(const Value& row, const std::set<std::string_view>& names) {
   const std::string& name = row["name"].text();
   const std::size_t cut = name.rfind('_');
-  const std::string suffix = cut == std::string::npos ? "" : name.substr(cut + 1);
+  std::string suffix = cut == std::string::npos ? "" : name.substr(cut + 1);
   if (row["run_type"] == Value("aggregate"))
     return row["aggregate_name"].text_or_none().value_or(suffix);
   if (!row["run_type"].is_null()) return std::nullopt;

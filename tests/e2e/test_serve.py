@@ -331,10 +331,10 @@ def test_a_budget_ends_a_capped_open_loop_and_says_so(ikbench, server):
     ("limit", "capacity", "words"),
     [("1h", 4, "top of the range"), ("1ns", None, "even the lowest load failed")],
 )
-def test_a_capacity_outside_the_range_passes_no_gate(ikbench, server, limit, capacity, words):
+def test_a_capacity_outside_the_range_is_not_proven(ikbench, server, limit, capacity, words):
     search = {"over": "concurrency", "from": 1, "to": 4}
     run = ikbench.run(
-        serve(server.url, ["capacity >= 1"], "serve_capacity", search=search, slo=f"e2e <= {limit}")
+        serve(server.url, ["capacity >= 8"], "serve_capacity", search=search, slo=f"e2e <= {limit}")
     )
     assert (run.code, values(run.case)["capacity"]) == (3, capacity)
     assert words in run.gates[0]["reason"]
