@@ -211,7 +211,7 @@ TEST_F(Redaction, SeesThroughColourCodes) {
 
 TEST_F(Redaction, KnowsAValueInBase64OrCutShort) {
   const std::string secret = "made-up-value-42";
-  set("A_SECRET", secret.c_str());
+  set("A_SECRET", secret);
   expect_redactions({{"bWFkZS11cC12YWx1ZS00Mg==", "${env.A_SECRET}"},
                      {"bad made-up-val…", "bad ${env.A_SECRET}…"}});
   for (const char* user : {"a:", "ab:", "abc:"}) {
