@@ -7,7 +7,7 @@ venv=$root/.cache/venv
 portable=$root/.cache/portable
 
 build_packages=(
-  g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev
+  g++ cmake ninja-build pkg-config ccache libaio-dev libbenchmark-dev libcli11-dev libcsv-dev
   libcurl4-openssl-dev libfmt-dev libsimdjson-dev libsqlite3-dev libssl-dev liburing-dev
   libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
 )
@@ -159,7 +159,11 @@ install_from_conda_forge() {
 
 install_portable_toolchain() {
   [[ -x $portable/bin/x86_64-conda-linux-gnu-g++ ]] ||
-    create_from_conda_forge "$portable" "${portable_packages[@]}"
+    create_from_conda_forge "$portable" "${portable_packages[@]}" || return
+  # conda-forge has no libcsv. Debian's is plain C, and needs no new glibc.
+  install_packages libcsv-dev
+  cp -a /usr/include/csv.h "$portable/include/"
+  cp -a /usr/lib/*/libcsv.so* "$portable/lib/"
 }
 
 install_for_sanitizing() {

@@ -3,6 +3,7 @@ name: serving
 description: An LLM server's latency under load, and how many users it can take within the limits
 vars:
   url: http://127.0.0.1:8000 # --set url=…
+  model: "" # Needed where the server has several.
   prompt_tokens: 512
   output_tokens: 128
   # The limits: on the medians in the grid, and on the 95th percentiles in the search.
@@ -16,6 +17,7 @@ vars:
 defaults:
   with:
     url: ${url}
+    model: ${model}
     prompt_tokens: ${prompt_tokens}
     output_tokens: ${output_tokens}
     slo: ["ttft.p95 <= ${ttft}", "tpot.p95 <= ${tpot}"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 BELOW_WORKLOADS = {"core", "stats", "platform", "serving", "formats"}
 MAY_USE: dict[str, set[str]] = {
-    "core": set(),
+    "core": {"stats"},
     "stats": set(),
     "platform": {"core"},
     "serving": {"core"},

@@ -22,6 +22,16 @@ void add_secrets_in(const Value& environment, std::set<std::string>& secrets) {
   }
 }
 
+/// A server may repeat a credential with or without its scheme, as in "Bearer KEY".
+void add_secret_headers(const Value& headers, std::set<std::string>& secrets) {
+  if (!headers.is_map()) return;
+  for (const auto& [name, value] : headers.map()) {
+    const std::string& text = value.text();
+    if (evidence::is_secret_variable(name) || evidence::looks_generated(text))
+      secrets.insert({text, text.substr(text.rfind(' ') + 1)});
+  }
+}
+
 /// As in `--api-key VALUE`. The program may print the value in any form.
 void add_secret_options(const Value& command, std::set<std::string>& secrets) {
   if (!command.is_map()) return;
@@ -102,6 +112,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
     for (const ParameterSpec& spec : workload.declaration().parameters) {
       const Value& value = parameters[spec.name];
       if (spec.type == ParameterType::Environment) add_secrets_in(value, secrets);
+      if (spec.type == ParameterType::Headers) add_secret_headers(value, secrets);
       if (spec.type == ParameterType::Command) add_secret_options(value, secrets);
       if (!spec.names_secret || !value.is_text()) continue;
       if (const char* secret = std::getenv(value.text().c_str())) read[value.text()] = secret;

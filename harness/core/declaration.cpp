@@ -32,6 +32,8 @@ std::string_view name_of(ParameterType type) {
     case ParameterType::Command: return "command";
     case ParameterType::Environment: return "environment";
     case ParameterType::Structure: return "structure";
+    case ParameterType::Json: return "JSON object";
+    case ParameterType::Headers: return "headers";
   }
   return {};
 }

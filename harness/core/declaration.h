@@ -29,6 +29,8 @@ enum class ParameterType {
   Command,      ///< (map: `arguments`, a list of text, and the `folder` to start in)
   Environment,  ///< (map of text)
   Structure,    ///< Any lists and maps, with scalars as text. The workload validates it.
+  Json,         ///< A YAML map, or JSON in quotes (text, with its keys in the order written)
+  Headers,      ///< HTTP headers, of which records hold only the names (map of text)
 };
 
 enum class Role {
@@ -47,6 +49,8 @@ struct ParameterSpec {
   /// As a user would write it. With none, the parameter is absent unless the suite gives it.
   std::optional<std::string> default_value;
   bool required = false;
+  /// For a Text: an empty one leaves the parameter out, so that a suite's variable can be optional.
+  bool empty_is_absent = false;
   /// Inclusive, in base units.
   std::optional<double> minimum;
   std::optional<double> maximum;

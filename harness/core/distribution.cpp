@@ -65,14 +65,18 @@ double Distribution::mean() const {
 }
 
 double Distribution::quantile(double share) const {
-  Window all;
-  for (const Window& window : windows_) absorb(all, window);
-  double left = std::round(share * static_cast<double>(count_ - 1));
-  for (const auto& [bucket, count] : all.buckets) {
-    left -= static_cast<double>(count);
-    if (left < 0) return std::clamp((lower_edge(bucket) + lower_edge(bucket + 1)) / 2, min_, max_);
+  return stats::pooled_quantile(histograms(), share);
+}
+
+std::vector<stats::Window> Distribution::histograms() const {
+  const auto edge = [&](int bucket) { return std::clamp(lower_edge(bucket), min_, max_); };
+  std::vector<stats::Window> histograms;
+  for (const Window& window : windows_) {
+    stats::Window& copy = histograms.emplace_back(stats::Window{.sum = window.sum});
+    for (const auto& [bucket, count] : window.buckets)
+      copy.buckets.push_back({edge(bucket), edge(bucket + 1), count});
   }
-  return max_;
+  return histograms;
 }
 
 void Distribution::double_window_length() {

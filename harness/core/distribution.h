@@ -6,6 +6,7 @@
 
 #include "harness/core/quantity.h"
 #include "harness/core/value.h"
+#include "harness/stats/windowed.h"
 
 namespace ikbench {
 
@@ -33,9 +34,10 @@ class Distribution {
   double max() const { return max_; }
   /// These two need at least one value, and have no interval.
   double mean() const;
-  /// The middle of the bucket that holds the nearest rank.
   double quantile(double share) const;
   const std::vector<Window>& windows() const { return windows_; }
+  /// The windows with each bucket's edges, which are kept between `min` and `max`.
+  std::vector<stats::Window> histograms() const;
 
   /// Bucket b holds the values from lower_edge(b) up to lower_edge(b + 1).
   static double lower_edge(int bucket);

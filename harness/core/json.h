@@ -22,6 +22,9 @@ std::string indented_json(const Value& value);
 /// The same for a value that lies `depth` levels within a text, without the final newline.
 void append_indented_json(std::string& out, const Value& value, std::size_t depth);
 
+/// With no white space, in the maps' own order.
+std::string compact_json(const Value& value);
+
 /// RFC 8785, except that an integer keeps all its digits.
 std::string canonical_json(const Value& value);
 

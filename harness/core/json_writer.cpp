@@ -107,34 +107,36 @@ bool precedes_in_utf16(std::string_view a, std::string_view b) {
   return std::ranges::lexicographical_compare(a, b, {}, rank, rank);
 }
 
-void write_canonical(std::string& out, const Value& value);
+enum class KeyOrder { Canonical, AsGiven };
 
-void write_canonical_map(std::string& out, const Value::Map& map) {
+void write_compact(std::string& out, const Value& value, KeyOrder order);
+
+void write_compact_map(std::string& out, const Value::Map& map, KeyOrder order) {
   using Entry = std::pair<std::string_view, const Value*>;
   std::vector<Entry> entries;
   entries.reserve(map.size());
   std::forward_list<std::string> repaired;
   for (const auto& [key, member] : map)
     entries.emplace_back(is_ascii(key) ? key : repaired.emplace_front(repair_utf8(key)), &member);
-  std::ranges::sort(entries, precedes_in_utf16, &Entry::first);
+  if (order == KeyOrder::Canonical) std::ranges::sort(entries, precedes_in_utf16, &Entry::first);
   out += '{';
   for (const Entry& entry : entries) {
     if (&entry != entries.data()) out += ',';
     write_text(out, entry.first);
     out += ':';
-    write_canonical(out, *entry.second);
+    write_compact(out, *entry.second, order);
   }
   out += '}';
 }
 
-void write_canonical(std::string& out, const Value& value) {
+void write_compact(std::string& out, const Value& value, KeyOrder order) {
   if (value.is_map()) {
-    write_canonical_map(out, value.map());
+    write_compact_map(out, value.map(), order);
   } else if (value.is_list()) {
     out += '[';
     for (const Value& item : value.list()) {
       if (&item != value.list().data()) out += ',';
-      write_canonical(out, item);
+      write_compact(out, item, order);
     }
     out += ']';
   } else {
@@ -192,9 +194,15 @@ void append_indented_json(std::string& out, const Value& value, std::size_t dept
   write_indented(out, value, depth);
 }
 
+std::string compact_json(const Value& value) {
+  std::string out;
+  write_compact(out, value, KeyOrder::AsGiven);
+  return out;
+}
+
 std::string canonical_json(const Value& value) {
   std::string out;
-  write_canonical(out, value);
+  write_compact(out, value, KeyOrder::Canonical);
   return out;
 }
 

@@ -1,13 +1,8 @@
 #include "harness/formats/json_records.h"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <filesystem>
-#include <fstream>
 #include <stdexcept>
+#include <string>
 
-#include "harness/core/descriptor.h"
 #include "harness/formats/saved_json.h"
 
 namespace ikbench::formats {
@@ -18,12 +13,10 @@ constexpr int kEnd = std::char_traits<char>::eof();
 
 class Scanner {
  public:
-  explicit Scanner(std::streambuf& file) : file_(file) {}
-
-  std::size_t line() const { return record_line_; }
+  Scanner(std::streambuf& file, std::size_t& record_line)
+      : file_(file), record_line_(record_line) {}
 
   void read(const std::function<bool(const Value&)>& take) {
-    check_encoding();
     int c = next_word();
     const bool is_list = c == '[';
     if (is_list) c = next_word();
@@ -34,17 +27,13 @@ class Scanner {
     }
     if (is_list && c == kEnd) throw std::runtime_error("the file ends before its list does");
     if (is_list && c == ']') c = next_word();
-    if (c != kEnd) throw std::runtime_error("this is not a JSON object, as in {\"prompt\": \"…\"}");
+    if (c != kEnd)
+      throw std::runtime_error(
+          "this is not a JSON object, as in {\"prompt\": \"…\"}; a table's name must end in .csv "
+          "or .tsv");
   }
 
  private:
-  void check_encoding() {
-    std::array<char, 4> start{};
-    const std::streamsize size = file_.sgetn(start.data(), start.size());
-    refuse_other_encodings({start.data(), static_cast<std::size_t>(size)});
-    file_.pubseekpos(0);
-  }
-
   int next() {
     const int c = file_.sbumpc();
     if (c == '\n' || (c == '\r' && file_.sgetc() != '\n')) ++line_;
@@ -83,24 +72,14 @@ class Scanner {
 
   std::streambuf& file_;
   std::size_t line_ = 1;
-  std::size_t record_line_ = 1;
+  std::size_t& record_line_;
 };
 
 }  // namespace
 
-void read_json_records(const std::string& path, const std::function<bool(const Value&)>& take) {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error) && !error)
-    throw std::runtime_error(path + " is not an ordinary file");
-  std::filebuf file;
-  if (file.open(path, std::ios::in | std::ios::binary) == nullptr)
-    throw_errno("cannot read " + path);
-  Scanner scanner(file);
-  try {
-    scanner.read(take);
-  } catch (const std::runtime_error& fault) {
-    throw std::runtime_error(fmt::format("{}:{}: {}", path, scanner.line(), fault.what()));
-  }
+void read_json_records(std::streambuf& file, std::size_t& line,
+                       const std::function<bool(const Value&)>& take) {
+  Scanner(file, line).read(take);
 }
 
 }  // namespace ikbench::formats

@@ -32,16 +32,7 @@ Figures figures_of(Samples samples, bool tails) {
 }
 
 Figures figures_of(const Distribution& distribution) {
-  std::vector<stats::Window> windows;
-  for (const Distribution::Window& window : distribution.windows()) {
-    stats::Window& copy = windows.emplace_back(stats::Window{.sum = window.sum});
-    for (const auto& [bucket, count] : window.buckets) {
-      const auto edge = [&](int index) {
-        return std::clamp(Distribution::lower_edge(index), distribution.min(), distribution.max());
-      };
-      copy.buckets.push_back({edge(bucket), edge(bucket + 1), count});
-    }
-  }
+  const std::vector<stats::Window> windows = distribution.histograms();
   const std::uint64_t n = distribution.count();
   return {{Statistic::Median, with_interval(stats::windowed_quantile(windows, 0.5), n)},
           {Statistic::Mean, with_interval(stats::windowed_mean(windows), n)},

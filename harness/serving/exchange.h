@@ -7,14 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "harness/core/chat_message.h"
 #include "harness/core/quantity.h"
 
 namespace ikbench::serving {
 
-struct Message {
-  std::string role;
-  std::string content;
-};
+using Message = ChatMessage;
 
 struct Ask {
   std::vector<Message> messages;
@@ -23,6 +21,8 @@ struct Ask {
   std::optional<std::int64_t> prompt_tokens;
   /// Where it is not: what the server must count at least.
   std::int64_t least_prompt_tokens = 0;
+  /// Null, or a map of further fields for this request alone.
+  Value fields;
 };
 
 /// Times are from the start of the load.

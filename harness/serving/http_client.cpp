@@ -142,6 +142,19 @@ class Collector final : public Receiver {
   bool done = false;
 };
 
+std::vector<std::string> header_lines(const HttpOptions& options) {
+  // Without the empty Expect, libcurl waits for the server's leave before it sends a long prompt.
+  std::vector<std::string> lines{"Content-Type: application/json", "Expect:"};
+  if (!options.api_key.empty()) lines.push_back("Authorization: Bearer " + options.api_key);
+  for (const auto& [name, value] : options.headers) {
+    const std::string start = to_lower(name) + ':';
+    std::erase_if(lines,
+                  [&](const std::string& line) { return to_lower(line).starts_with(start); });
+    lines.push_back(name + (value.empty() ? ";" : ": " + value));
+  }
+  return lines;
+}
+
 }  // namespace
 
 class HttpClient::Multi {
@@ -152,10 +165,8 @@ class HttpClient::Multi {
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
       throw std::runtime_error("libcurl cannot start");
     if (!ca_file_) ca_file_ = find_ca_bundle();
-    // Without the empty Expect, libcurl waits for the server's leave before it sends a long prompt.
-    std::vector<std::string> headers{"Content-Type: application/json", "Expect:"};
-    if (!options.api_key.empty()) headers.push_back("Authorization: Bearer " + options.api_key);
-    for (const std::string& each : headers) headers_ = curl_slist_append(headers_, each.c_str());
+    for (const std::string& line : header_lines(options))
+      headers_ = curl_slist_append(headers_, line.c_str());
     multi_ = curl_multi_init();
     curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, kMostConnections);
     curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, on_socket);

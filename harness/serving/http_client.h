@@ -8,6 +8,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "harness/core/quantity.h"
 
@@ -22,6 +24,8 @@ struct HttpOptions {
   std::string api_key;
   /// Certificates to trust in place of CURL_CA_BUNDLE's, SSL_CERT_FILE's or the system's.
   std::optional<std::string> ca_file;
+  /// Names and values for every request. They win over our own.
+  std::vector<std::pair<std::string, std::string>> headers;
 };
 
 struct HttpEnd {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <utility>
 
@@ -37,6 +38,42 @@ Value json_in(const HttpResponse& response) {
   } catch (const std::runtime_error&) {
     return {};
   }
+}
+
+/// Whether these fields of a request hold its reply to a schema, a pattern or a tool's arguments.
+bool has_grammar(const Value& fields) {
+  const Value& format = fields["response_format"]["type"];
+  const Value& tool = fields["tool_choice"];
+  const auto is_given = [&](const char* key) { return !fields[key].is_null(); };
+  return (format.is_text() && format.text() != "text") || tool.is_map() ||
+         tool == Value("required") ||
+         std::ranges::any_of(
+             std::array{"guided_json", "guided_regex", "guided_choice", "guided_grammar",
+                        "structured_outputs", "json_schema", "grammar", "regex", "ebnf"},
+             is_given);
+}
+
+Value as_chat(const Ask& ask) {
+  Value::List messages;
+  for (const Message& each : ask.messages) {
+    Value& message =
+        messages.emplace_back(Value::Map{{"role", each.role}, {"content", each.content}});
+    if (each.further.is_null()) continue;
+    for (const auto& [key, value] : each.further.map()) message.set(key, value);
+  }
+  return messages;
+}
+
+Value as_prompt(const Ask& ask) {
+  const auto is_text = [](const Value& part) { return part["text"].is_text(); };
+  std::string prompt;
+  for (const Message& each : ask.messages) {
+    if (!ask.fields["tools"].is_null() || !each.further["tool_calls"].is_null() ||
+        !std::ranges::all_of(items_of(each.further["content"]), is_text))
+      throw std::runtime_error("a prompt has tools or pictures, which only `api: chat` can send");
+    prompt.append(prompt.empty() ? "" : "\n\n").append(each.content);
+  }
+  return prompt;
 }
 
 }  // namespace
@@ -112,7 +149,8 @@ void Server::choose_dialect(const Value& models) {
   const auto is_it = [&](const Dialect& dialect) {
     if (options_.engine) return dialect.name == *options_.engine;
     if (!dialect.owner.empty()) return owner == Value(dialect.owner);
-    return !dialect.telltale.empty() && read_page(dialect.version_page)[dialect.telltale].is_text();
+    return !dialect.telltale.empty() &&
+           !read_page(dialect.version_page)[dialect.telltale].is_null();
   };
   if (const auto found = std::ranges::find_if(dialects(), is_it); found != dialects().end())
     dialect_ = &*found;
@@ -145,32 +183,28 @@ std::string Server::endpoint() const {
 
 std::string Server::body_for(const Ask& ask, const Value& fields) const {
   Value body = Value::Map{{"model", options_.model}, {"stream", true}};
-  if (options_.chat) {
-    Value::List messages;
-    for (const Message& each : ask.messages)
-      messages.emplace_back(Value::Map{{"role", each.role}, {"content", each.content}});
-    body.set("messages", std::move(messages));
-  } else {
-    std::string prompt;
-    for (const Message& each : ask.messages)
-      prompt.append(prompt.empty() ? "" : "\n\n").append(each.content);
-    body.set("prompt", std::move(prompt));
-  }
+  body.set(options_.chat ? "messages" : "prompt", options_.chat ? as_chat(ask) : as_prompt(ask));
   body.set(wants_max_completion_tokens_ ? "max_completion_tokens" : "max_tokens",
            ask.output_tokens);
   Value usage = Value::Map{{"include_usage", true}};
   if (dialect_->has_running_usage) usage.set("continuous_usage_stats", true);
   body.set("stream_options", std::move(usage));
-  if (dialect_->has_ignore_eos) body.set("ignore_eos", true);
-  if (dialect_->has_min_tokens && !refuses_min_tokens_) body.set("min_tokens", ask.output_tokens);
+  // A grammar that has ended allows no further token, so the server would fail or pad the reply.
+  if (!has_grammar(ask.fields) && !has_grammar(options_.extra_body)) {
+    if (dialect_->has_ignore_eos) body.set("ignore_eos", true);
+    if (dialect_->has_min_tokens && !refuses_min_tokens_) body.set("min_tokens", ask.output_tokens);
+  }
   if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
+  if (ask.fields.is_map()) {
+    for (const auto& [key, value] : ask.fields.map()) body.set(key, value);
+  }
   for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
   for (const auto& [key, value] : fields.map()) {
     const Value* extra = options_.extra_body.find(key);
     if (extra == nullptr || !extra->is_null()) body.set(key, value);
   }
   std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
-  return canonical_json(body);
+  return compact_json(body);
 }
 
 bool Server::adapt_to(std::string_view failure) {

@@ -40,8 +40,8 @@ class Server {
   const std::optional<std::string>& model() const { return options_.model; }
 
   std::string endpoint() const;
-  /// The JSON of a streaming request. `fields` win over all others, but a null, there or in
-  /// `extra_body`, takes one away.
+  /// The JSON of a streaming request. The Ask's own fields win over ours, `extra_body` over those,
+  /// and `fields` over all. A null in the last two takes a field away.
   std::string body_for(const Ask& ask, const Value& fields = Value::Map()) const;
 
   /// True if a request's `failure` blames a guess of ours that later ones will now go without:

@@ -32,7 +32,9 @@ std::vector<ParameterSpec> server_parameters() {
                "benchmark's `service`.",
        .role = Role::Incidental},
       {.name = "model",
-       .help = "The model to ask for. By default the only one that the server lists."},
+       .help =
+           "The model to ask for. If it is absent or empty, the only one that the server lists.",
+       .empty_is_absent = true},
       {.name = "api",
        .type = Type::Choice,
        .help = "Which endpoint to stream from.",
@@ -66,9 +68,16 @@ std::vector<ParameterSpec> connection_parameters() {
        .type = Type::Path,
        .help = "For HTTPS: the certificates to trust, in place of the system's.",
        .role = Role::Incidental},
+      {.name = "headers",
+       .type = Type::Headers,
+       .help =
+           "Further HTTP headers, as in `{api-key: \"${env.MY_KEY}\"}`. Records hold only their "
+           "names.",
+       .role = Role::Incidental},
       {.name = "extra_body",
-       .help = "A JSON object of further fields for every request, as in "
-               "`'{\"temperature\": 0}'`. A null takes one of ours away."},
+       .type = Type::Json,
+       .help = "Further fields for every request, as in `{temperature: 0}`. A null takes one of "
+               "ours away."},
   };
 }
 
@@ -113,7 +122,40 @@ std::optional<Problem> find_body_problem(const Parameters& parameters) {
   }
   return Problem{{"extra_body"},
                  "`extra_body` is no JSON object: " + fault,
-                 "write it in quotes, as in '{\"temperature\": 0}'"};
+                 "write a map, as in {temperature: 0}"};
+}
+
+std::vector<std::pair<std::string, std::string>> headers_in(const Parameters& parameters) {
+  std::vector<std::pair<std::string, std::string>> headers;
+  if (parameters["headers"].is_null()) return headers;
+  for (const auto& [name, value] : parameters["headers"].map())
+    headers.emplace_back(name, value.text());
+  return headers;
+}
+
+std::optional<Problem> find_header_problem(const Parameters& parameters) {
+  const auto is_token_char = [](char c) {
+    return is_word_char(c) || std::string_view("!#$%&'*+-.^`|~").find(c) != std::string_view::npos;
+  };
+  for (const auto& [name, value] : headers_in(parameters)) {
+    const std::string lower = to_lower(name);
+    if (!std::ranges::all_of(name, is_token_char)) {
+      return Problem{{"headers", name},
+                     "a header's name cannot hold a space, a colon or the like",
+                     "write it as in X-Tenant: blue"};
+    }
+    if (printable(value) != value) {
+      return Problem{{"headers", name},
+                     fmt::format("the header {} holds a line break or a control character", name),
+                     "put its value on one line"};
+    }
+    if (lower == "content-length" || lower == "transfer-encoding" || lower == "accept-encoding") {
+      return Problem{{"headers", name},
+                     fmt::format("the header {} is the client's to set", name),
+                     "remove it"};
+    }
+  }
+  return std::nullopt;
 }
 
 std::string key_in(const Parameters& parameters, const char* parameter) {
@@ -138,7 +180,8 @@ std::vector<ParameterSpec> with_server_parameters(const std::vector<ParameterSpe
 
 std::vector<Problem> validate_server(const Parameters& parameters) {
   std::vector<Problem> problems;
-  for (const auto& problem : {find_url_problem(parameters), find_body_problem(parameters)}) {
+  for (const auto& problem : {find_url_problem(parameters), find_body_problem(parameters),
+                              find_header_problem(parameters)}) {
     if (problem) problems.push_back(*problem);
   }
   for (const char* name : {"api_key_env", "reference_api_key_env"}) {
@@ -163,7 +206,8 @@ ServerOptions server_options_of(const Parameters& parameters) {
           .model = parameters["model"].text_or_none(),
           .extra_body = parse_json(parameters["extra_body"].text_or_none().value_or("{}")),
           .timeout = Seconds(parameters["request_timeout"].number()),
-          .http = {key_in(parameters, "api_key_env"), parameters["ca_file"].text_or_none()}};
+          .http = {key_in(parameters, "api_key_env"), parameters["ca_file"].text_or_none(),
+                   headers_in(parameters)}};
 }
 
 std::vector<ParameterSpec> reference_parameters() {
@@ -183,6 +227,7 @@ std::unique_ptr<Server> open_reference(const Parameters& parameters) {
   options.engine.reset();
   options.model = parameters["reference_model"].text_or_none();
   options.http.api_key = key_in(parameters, "reference_api_key_env");
+  options.http.headers.clear();
   try {
     return std::make_unique<Server>(std::move(options));
   } catch (const std::runtime_error& error) {

@@ -19,7 +19,7 @@ ServerOptions server_options_of(const Parameters& parameters);
 
 /// `reference_model` and `reference_api_key_env`, for a workload that has a `reference`.
 std::vector<ParameterSpec> reference_parameters();
-/// The server's own key is never sent to the reference.
+/// The server's own key and headers are never sent to the reference.
 std::unique_ptr<Server> open_reference(const Parameters& parameters);
 
 Readiness readiness_to_ask();

@@ -143,6 +143,9 @@ class Scribe final : public Receiver {
     std::string answer = text_in(delta["content"]) + text_in(choice["text"]);
     for (const Value& part : items_of(delta["content"]))
       (part["type"] == Value("text") ? answer : reasoning) += words_in(part);
+    // Without their ids, which differ from reply to reply.
+    for (const Value& call : items_of(delta["tool_calls"]))
+      answer += text_in(call["function"]["name"]) + text_in(call["function"]["arguments"]);
     take_usage(choice["usage"]);
     transcript_.text += reasoning;
     if (!reasoning.empty()) transcript_.reasoning = transcript_.text.size();
@@ -169,6 +172,9 @@ class Scribe final : public Receiver {
 };
 
 std::string body_for(const Server& server, const Question& question, const Transcript& so_far) {
+  const Ask ask{.messages = question.messages,
+                .output_tokens = question.output_tokens,
+                .fields = question.fields};
   const bool is_plain = so_far.refusal.has_value();
   Value fields =
       Value::Map{{"temperature", question.temperature}, {"ignore_eos", {}}, {"min_tokens", {}}};
@@ -176,7 +182,7 @@ std::string body_for(const Server& server, const Question& question, const Trans
   if (is_plain || question.may_cache) fields.set("cache_prompt", nullptr);
   if (is_plain) {
     fields.set("stream_options", nullptr);
-    return server.body_for({question.messages, question.output_tokens}, fields);
+    return server.body_for(ask, fields);
   }
   const Value sampling = parse_json(server.dialect().plain_sampling);
   for (const auto& [key, value] : sampling.map()) fields.set(key, value);
@@ -188,7 +194,7 @@ std::string body_for(const Server& server, const Question& question, const Trans
   } else {
     fields.set("logprobs", question.logprobs);
   }
-  return server.body_for({question.messages, question.output_tokens}, fields);
+  return server.body_for(ask, fields);
 }
 
 /// Puts the questions to a server, and again where a refusal can be overcome.

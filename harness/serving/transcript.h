@@ -26,6 +26,8 @@ struct Question {
   bool may_cache = false;
   /// If the server refuses `temperature`, it is asked again without one.
   bool may_sample = false;
+  /// As for an Ask.
+  Value fields;
 };
 
 struct Token {

@@ -42,6 +42,15 @@ class Pool {
   /// Ranks count from 0.
   const Bucket& bucket_at(std::uint64_t rank) const { return buckets_[index_of(rank)]; }
 
+  /// Definition 7 of Hyndman and Fan (1996), as for samples.
+  double quantile(double p) const {
+    const double position = p * static_cast<double>(count_ - 1);
+    const auto rank = static_cast<std::uint64_t>(position);
+    return std::lerp(value_at(rank), value_at(std::min(rank + 1, count_ - 1)),
+                     position - std::floor(position));
+  }
+
+ private:
   /// Takes a bucket's operations to be spread evenly over it.
   double value_at(std::uint64_t rank) const {
     const std::size_t index = index_of(rank);
@@ -50,7 +59,6 @@ class Pool {
     return std::lerp(bucket.low, bucket.high, place / static_cast<double>(bucket.count));
   }
 
- private:
   std::size_t index_of(std::uint64_t rank) const {
     return static_cast<std::size_t>(std::ranges::upper_bound(before_, rank) - before_.begin()) - 1;
   }
@@ -165,17 +173,18 @@ Ranks scaled_ranks(std::uint64_t count, double effective, double p) {
 
 }  // namespace
 
+double pooled_quantile(std::span<const Window> windows, double p) {
+  return Pool(windows).quantile(p);
+}
+
 // Woodruff (1952): an interval for the share of values below the quantile, read back through the
 // pooled distribution.
 Estimate windowed_quantile(std::span<const Window> windows, double p) {
   if (!(p >= 0) || p > 1) throw std::invalid_argument("a quantile lies between 0 and 1");
   const Pool pool(windows);
   const std::uint64_t n = pool.count();
-  const double position = p * static_cast<double>(n - 1);
-  const auto rank = static_cast<std::uint64_t>(position);
-  Estimate estimate{.value =
-                        std::lerp(pool.value_at(rank), pool.value_at(std::min(rank + 1, n - 1)),
-                                  position - std::floor(position))};
+  const auto rank = static_cast<std::uint64_t>(p * static_cast<double>(n - 1));
+  Estimate estimate{.value = pool.quantile(p)};
   if (tally(windows, [](const Window&) { return 0.0; }).size() < kFewestWindows) return estimate;
 
   const auto count = static_cast<double>(n);

@@ -25,5 +25,7 @@ struct Window {
 /// There must be at least one operation.
 Estimate windowed_quantile(std::span<const Window> windows, double p);
 Estimate windowed_mean(std::span<const Window> windows);
+/// The value of `windowed_quantile`, without the cost of its interval.
+double pooled_quantile(std::span<const Window> windows, double p);
 
 }  // namespace ikbench::stats

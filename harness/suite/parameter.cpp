@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <functional>
 
 #include "harness/core/digest.h"
 #include "harness/core/json.h"
@@ -123,16 +124,52 @@ Setting to_environment(const ParameterSpec& spec, const Node& node) {
   return {std::move(actual), Value::Map{{"names", names}, {"digest", digest_of(shown)}}};
 }
 
-Value to_tree(const Node& node, bool shown) {
+Value to_tree(const Node& node, const std::function<Value(const Node&)>& read_scalar) {
   if (node.is_null()) return {};
-  if (node.is_scalar()) return shown ? node.shown() : node.text;
+  if (node.is_scalar()) return read_scalar(node);
   Value::List items;
-  for (const NodePtr& item : node.items) items.push_back(to_tree(*item, shown));
+  for (const NodePtr& item : node.items) items.push_back(to_tree(*item, read_scalar));
   if (node.is_list()) return items;
   Value::Map members;
   for (const auto& [key, value] : node.entries)
-    members.emplace_back(key->text, to_tree(*value, shown));
+    members.emplace_back(key->text, to_tree(*value, read_scalar));
   return members;
+}
+
+Setting to_headers(const ParameterSpec& spec, const Node& node) {
+  if (!node.is_map()) {
+    throw SuiteMistake(node,
+                       fmt::format("`{}` must be a map, but is {}", spec.name, describe(node)),
+                       "write it as in {api-key: \"${env.MY_KEY}\"}");
+  }
+  Setting setting{Value::Map(), Value::List()};
+  for (const auto& [key, value] : node.entries) {
+    setting.actual.set(key->text, trim(as_text(*value, key->text)));
+    setting.shown.list().emplace_back(key->text);
+  }
+  return setting;
+}
+
+/// Outside quotes, what JSON would read as a number or a boolean is one.
+Value to_json_scalar(const Node& node, bool shown) {
+  const std::string& text = shown ? node.shown() : node.text;
+  if (node.location.source->text().substr(node.location.offset).find_first_of("\"'|>") == 0)
+    return text;
+  const std::string word = to_lower(text);
+  if (word == "true" || word == "false") return word == "true";
+  try {
+    const Value number = parse_json(text.starts_with('.') ? "0" + text : text);
+    return number.is_number() ? number : text;
+  } catch (const std::runtime_error&) {
+    return text;
+  }
+}
+
+/// A map typed on the command line stays as it was typed if it is JSON already.
+std::string to_json(const Node& node, bool shown) {
+  const std::string& text = shown ? node.shown() : node.text;
+  if (node.is_scalar() || (text.starts_with("{\"") && text.find("${") == text.npos)) return text;
+  return compact_json(to_tree(node, [&](const Node& each) { return to_json_scalar(each, shown); }));
 }
 
 }  // namespace
@@ -166,10 +203,13 @@ Setting convert(const ParameterSpec& spec, const Node& node) {
     case ParameterType::TextList: return to_texts(spec, node);
     case ParameterType::Command: return to_command(spec, node);
     case ParameterType::Environment: return to_environment(spec, node);
-    case ParameterType::Structure: return {to_tree(node, false), to_tree(node, true)};
+    case ParameterType::Structure: return {to_tree(node, &Node::text), to_tree(node, &Node::shown)};
+    case ParameterType::Json: return {to_json(node, false), to_json(node, true)};
+    case ParameterType::Headers: return to_headers(spec, node);
     default: break;
   }
   const Value actual = to_scalar(spec, node);
+  if (spec.empty_is_absent && actual.text().empty()) return {};
   const bool as_written = node.unresolved || spec.type == ParameterType::Path;
   return {actual, as_written ? node.shown() : actual};
 }

@@ -64,6 +64,8 @@ Value schema_of_type(const ParameterSpec& spec) {
     case ParameterType::Path: return Map{{"type", scalar}};
     case ParameterType::TextList:
     case ParameterType::Command: return Map{{"type", List{"array", "string", "number", "boolean"}}};
+    case ParameterType::Json: return Map{{"type", List{"object", "string"}}};
+    case ParameterType::Headers:
     case ParameterType::Environment:
       return Map{{"type", "object"}, {"additionalProperties", Map{{"type", scalar}}}};
     case ParameterType::Structure: return spec.schema.is_null() ? Map() : spec.schema;

@@ -22,6 +22,18 @@ ENGINES = {
         ("/tokenize", "prompt"),
         {"ignore_eos", "min_tokens"},
     ),
+    "vllm-frontend-rs": (
+        "vllm-frontend-rs",
+        {"/version": {"version": "1.2", "rust_frontend_version": "0.3"}},
+        ("/tokenize", "prompt"),
+        {"ignore_eos", "min_tokens"},
+    ),
+    "dynamo": (
+        "nvidia",
+        {"/health": {"status": "healthy", "endpoints": [], "instances": []}},
+        None,
+        {"ignore_eos", "min_tokens"},
+    ),
     "sglang": (
         "sglang",
         {"/get_server_info": {"version": "1.2"}},
@@ -53,6 +65,13 @@ ENGINES = {
 def shared_length(one, other):
     differing = (i for i, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
     return next(differing, min(len(one), len(other)))
+
+
+def text_of(message):
+    content = message["content"] or ""
+    if isinstance(content, str):
+        return content
+    return " ".join(part.get("text", "") for part in content)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -99,7 +118,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         owner, pages, _, _ = ENGINES[self.server.engine]
         models = [{"id": name, "owned_by": owner} | self.server.card for name in self.server.models]
-        page = (pages | {"/v1/models": {"data": models}, "/health": {}}).get(self.path)
+        page = ({"/v1/models": {"data": models}, "/health": {}} | pages).get(self.path)
         self.server.keys.add(self.headers["Authorization"])
         self.answer(404 if page is None else 200, page)
 
@@ -107,16 +126,17 @@ class Handler(BaseHTTPRequestHandler):
         server = self.server
         self.body = body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.keys.add(self.headers["Authorization"])
+        server.headers = self.headers
         _, _, tokeniser, fields = ENGINES[server.engine]
         if tokeniser and self.path == tokeniser[0]:
             tokens = body[tokeniser[1]].split()
             return self.answer(200, tokens if server.engine == "tgi" else {"tokens": tokens})
         if self.path != ("/v1/chat/completions" if "messages" in body else "/v1/completions"):
             return self.answer(404, {})
-        if set(body) - COMMON - fields:
+        if set(body) - COMMON - fields - set(server.accepts):
             return self.answer(400, {"message": f"unknown fields in {list(body)}"})
         self.words = (
-            body.get("prompt") or " ".join(each["content"] for each in body["messages"])
+            body.get("prompt") or " ".join(text_of(each) for each in body["messages"])
         ).split()
         if body["max_tokens"] == 1:  # A probe.
             return self.stream(1, 0)
@@ -180,6 +200,7 @@ class Server(ThreadingHTTPServer):
     engine = "vllm"
     models = ("tiny",)
     card = MappingProxyType({})  # More of each model in the list.
+    accepts = ()  # Fields beside the engine's own.
     ttft = 0.002
     tpot = 0.001
     service_time = 0

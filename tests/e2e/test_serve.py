@@ -31,9 +31,8 @@ def test_each_engine_is_recognised_and_spoken_to(ikbench, server, engine):
         assert got["token_rate"] == pytest.approx(12 * 8 / got["time"])
         assert (record["kind"], record["identity"]["model"]["id"]) == ("serve_benchmark", "tiny")
         told = record["identity"]["engine"]
-        assert [told["name"], told["version"]] == (
-            [None, None] if engine == "openai" else [engine, "1.2"]
-        )
+        assert told["name"] == (None if engine == "openai" else engine)
+        assert told["version"] == (None if engine in ("openai", "dynamo") else "1.2")
     assert set(server.bodies[0]) - llm_server.COMMON == llm_server.ENGINES[engine][3]
 
 

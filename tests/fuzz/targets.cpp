@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <sstream>
 #include <stdexcept>
 
 #include "harness/analysis/case_reader.h"
@@ -12,9 +13,11 @@
 #include "harness/core/text.h"
 #include "harness/evidence/redactor.h"
 #include "harness/evidence/schema.h"
+#include "harness/formats/csv_records.h"
 #include "harness/formats/gbench_json.h"
 #include "harness/formats/model/footprint.h"
-#include "harness/formats/request_files.h"
+#include "harness/formats/prompt_file.h"
+#include "harness/formats/trace_file.h"
 #include "harness/gates/judge.h"
 #include "harness/gates/parser.h"
 #include "harness/platform/device/pcie_link.h"
@@ -108,8 +111,20 @@ void read_json(std::string_view bytes) {
   command::find_json(bytes);
   const File file(bytes);
   attempt([&] { formats::read_prompts(file.path(), 100); });
-  attempt([&] { formats::read_trace(file.path(), 100, 512); });
+  attempt([&] { formats::read_trace(file.path(), {100, Seconds(1), 512}); });
   attempt([&] { quality::read_tasks(file.path(), 100); });
+}
+
+void read_table(std::string_view bytes) {
+  std::stringbuf file{std::string(bytes)};
+  std::size_t line = 0;
+  attempt([&] {
+    formats::read_csv_records(file, {"size"}, line, [](const formats::Row& row) {
+      attempt([&] { row.tokens({"size"}); });
+      attempt([&] { formats::choices_in(row); });
+      return true;
+    });
+  });
 }
 
 /// A list of records, of which the first is the plan. Their ids would be sound, so any can come.
@@ -177,8 +192,8 @@ void read_stream(std::string_view bytes) {
 
 const std::map<std::string, void (*)(std::string_view)>& targets() {
   static const std::map<std::string, void (*)(std::string_view)> all{
-      {"suite", read_suite}, {"phrases", read_phrases}, {"json", read_json},
-      {"run", read_run},     {"tensors", read_tensors}, {"stream", read_stream}};
+      {"suite", read_suite},     {"phrases", read_phrases}, {"json", read_json},  {"run", read_run},
+      {"tensors", read_tensors}, {"stream", read_stream},   {"table", read_table}};
   return all;
 }
 

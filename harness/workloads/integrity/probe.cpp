@@ -10,8 +10,8 @@ namespace {
 Value entry_for(const serving::Question& question, const serving::Transcript& transcript) {
   const serving::Exchange& exchange = transcript.exchange;
   Value::List messages;
-  for (const auto& [role, content] : question.messages)
-    messages.emplace_back(Value::List{role, content});
+  for (const ChatMessage& message : question.messages)
+    messages.emplace_back(Value::List{message.role, message.content});
   Value::List logprobs;
   for (const serving::Token& token : transcript.tokens)
     logprobs.emplace_back(Value::List{token.logprob, token.alternatives});

@@ -1,1 +1,1 @@
-target_sources(ikbench_workloads PRIVATE agreement.cpp notation.cpp quality.cpp tasks.cpp)
+target_sources(ikbench_workloads PRIVATE agreement.cpp choices.cpp notation.cpp quality.cpp tasks.cpp)

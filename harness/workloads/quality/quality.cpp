@@ -8,7 +8,7 @@
 #include "harness/core/digest.h"
 #include "harness/core/json.h"
 #include "harness/core/text.h"
-#include "harness/formats/request_files.h"
+#include "harness/formats/prompt_file.h"
 #include "harness/serving/server_parameters.h"
 #include "harness/stats/proportion.h"
 #include "harness/workloads/quality/agreement.h"
@@ -30,11 +30,13 @@ Declaration declare() {
   std::vector<ParameterSpec> own{
       {.name = "prompts",
        .type = Type::Path,
-       .help = "A JSONL or ShareGPT file. With neither this nor `tasks`, 24 built-in prompts.",
+       .help =
+           "A file of prompts, as for `serve`. With neither this nor `tasks`, 24 built-in prompts.",
        .role = Role::Incidental},
       {.name = "tasks",
        .type = Type::Path,
-       .help = "A JSONL file of `question` and `answer`, such as GSM8K's.",
+       .help = "A JSONL or CSV file of `question` and `answer`, such as GSM8K's, or with `choices` "
+               "too, such as MMLU's.",
        .role = Role::Incidental},
       {.name = "requests",
        .type = Type::Integer,
@@ -86,6 +88,7 @@ struct Exam {
   /// Empty unless they are tasks.
   std::vector<Task> tasks;
   std::string digest;
+  std::vector<std::string> notes;
 };
 
 Exam exam_for(const Parameters& parameters) {
@@ -100,7 +103,13 @@ Exam exam_for(const Parameters& parameters) {
     exam.tasks = read_tasks(parameters["tasks"].text(), most);
     for (const Task& task : exam.tasks) prompts.push_back({{{"user", task.question}}});
   } else if (const auto path = parameters["prompts"].text_or_none()) {
-    prompts = formats::read_prompts(*path, most);
+    formats::PromptFile file = formats::read_prompts(*path, most);
+    prompts = std::move(file.prompts);
+    exam.notes = std::move(file.notes);
+    if (std::ranges::any_of(prompts,
+                            [](const auto& each) { return each.output_tokens.has_value(); }))
+      exam.notes.emplace_back(
+          "a row's own length is not used: `output_tokens` limits every answer");
   } else {
     for (const std::string& text : serving::usual_prompts()) prompts.push_back({{{"user", text}}});
     prompts.resize(std::min(most, prompts.size()));
@@ -117,10 +126,13 @@ Exam exam_for(const Parameters& parameters) {
     if (!has_tasks) question.logprobs = 1;
     // Two servers' sampled answers would differ by chance, but each can still be right.
     question.may_sample = has_tasks;
-    for (const auto& [role, content] : prompt.messages) {
-      question.messages.push_back({role, content});
+    question.messages = prompt.messages;
+    question.fields = prompt.fields;
+    for (const auto& [role, content, further] : prompt.messages) {
       all.emplace_back(Value::List{role, content});
+      if (!further.is_null()) all.push_back(further);
     }
+    if (!prompt.fields.is_null()) all.push_back(prompt.fields);
   }
   for (const Task& task : exam.tasks) all.emplace_back(task.answer);
   exam.digest = sha256_of(canonical_json(all));
@@ -146,9 +158,8 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
                                            side, transcript.exchange.cause));
     Output& output = outputs.emplace_back(Output::of(transcript));
     if (exam.tasks.empty()) continue;
-    const std::string& expected = exam.tasks[outputs.size() - 1].answer;
-    output.is_correct = is_same_answer(
-        final_answer(transcript.text.substr(transcript.reasoning), expected), expected);
+    output.is_correct =
+        is_right(transcript.text.substr(transcript.reasoning), exam.tasks[outputs.size() - 1]);
     cut += transcript.finish_reason == "length" ? 1 : 0;
   }
   if (std::ranges::all_of(outputs, [](const Output& each) { return trim(each.text).empty(); }))
@@ -279,7 +290,7 @@ class Quality final : public Workload {
     const Parameters& parameters = context.parameters;
     const Exam exam = exam_for(parameters);
     serving::Server server(serving::server_options_of(parameters));
-    Result result;
+    Result result{.limitations = exam.notes};
     serving::describe_server(server, result);
     Outputs theirs;
     if (parameters["reference"].is_map())

@@ -8,13 +8,12 @@
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
-#include "harness/formats/json_records.h"
+#include "harness/formats/prompt_file.h"
+#include "harness/workloads/quality/choices.h"
 #include "harness/workloads/quality/notation.h"
 
 namespace ikbench::quality {
 namespace {
-
-constexpr std::size_t kMostBytes = 128 << 20;
 
 std::string_view bare(std::string_view text) {
   constexpr std::string_view kDressing = " \t\r\n.*$\\\"'`";
@@ -110,17 +109,30 @@ std::optional<std::string> marked_answer(std::string_view text) {
   return std::nullopt;
 }
 
-Task task_in(const Value& row) {
-  const Value& question = row[row.find("question") != nullptr  ? "question"
-                              : row.find("problem") != nullptr ? "problem"
-                                                               : "prompt"];
+Task task_in(const formats::Row& row) {
+  formats::refuse_attachments(row);
+  const Value& question = row.value(formats::question_names());
   if (!question.is_text() || trim(question.text()).empty())
     throw std::runtime_error("it has no `question`");
-  const Value& answer = row["answer"];
-  if (answer.is_number()) return {question.text(), canonical_json(answer)};
-  const std::string text = answer.is_text() ? plain_notation(answer.text()) : "";
+  Task task{formats::question_in(row, formats::question_names())};
+  if (find_invalid_utf8(task.question))
+    throw std::runtime_error("it may be in Latin-1: save it as UTF-8");
+  if (const std::vector<formats::Choice> choices = formats::choices_in(row); !choices.empty()) {
+    task.answer = right_letter(row, choices);
+    for (const formats::Choice& choice : choices) task.choices.push_back(choice.text);
+    return task;
+  }
+  const Value& answer = row.value({"answer"});
+  const std::string text = answer.is_number()
+                               ? canonical_json(answer)
+                               : plain_notation(answer.is_text() ? answer.text() : "");
   if (bare(text).empty()) throw std::runtime_error("it has no `answer`");
-  return {question.text(), std::string(bare(marked_answer(text).value_or(text)))};
+  task.answer = bare(marked_answer(text).value_or(text));
+  // A spreadsheet may have written 2.5 as 2,5.
+  if (row.is_of_table() && task.answer == text) {
+    if (const auto number = row.number({"answer"})) task.answer = canonical_json(number);
+  }
+  return task;
 }
 
 }  // namespace
@@ -128,10 +140,11 @@ Task task_in(const Value& row) {
 std::vector<Task> read_tasks(const std::string& path, std::size_t most) {
   std::vector<Task> tasks;
   std::size_t bytes = 0;
-  formats::read_json_records(path, [&](const Value& row) {
+  formats::read_rows(path, formats::question_names(), [&](const formats::Row& row) {
     const Task& task = tasks.emplace_back(task_in(row));
     bytes += task.question.size() + task.answer.size();
-    if (bytes > kMostBytes) throw std::runtime_error("the tasks are past the limit of 128 MiB");
+    if (bytes > formats::kMostBytesOfRows)
+      throw std::runtime_error("the tasks are past the limit of 128 MiB");
     return tasks.size() < most;
   });
   if (tasks.empty()) throw std::runtime_error(path + " holds no task");
@@ -148,6 +161,12 @@ std::string final_answer(std::string_view reply, const std::string& expected) {
     return numbers.size() == 1 && !is_formula(*marked) ? numbers.front()
                                                        : std::string(bare(*marked));
   return numbers.empty() ? "" : numbers.back();
+}
+
+bool is_right(std::string_view reply, const Task& task) {
+  if (task.choices.empty()) return is_same_answer(final_answer(reply, task.answer), task.answer);
+  const std::string plain = plain_notation(reply);
+  return letter_chosen(marked_answer(plain).value_or(plain), task.choices) == task.answer.front();
 }
 
 bool is_same_answer(const std::string& given, const std::string& expected) {

@@ -1,7 +1,7 @@
 #include "harness/workloads/serve/parameters.h"
 
 #include "harness/core/mistake.h"
-#include "harness/formats/request_files.h"
+#include "harness/formats/row.h"
 #include "harness/serving/load.h"
 #include "harness/serving/server_parameters.h"
 
@@ -43,7 +43,7 @@ std::vector<ParameterSpec> request_parameters() {
       {.name = "prompts",
        .type = Type::Path,
        .help =
-           "A JSONL or ShareGPT file to take prompts from, in order, in place of synthetic ones.",
+           "A JSONL, JSON or CSV file to take prompts from, in order, in place of synthetic ones.",
        .role = Role::Incidental},
       {.name = "arrival",
        .type = Type::Choice,

@@ -13,6 +13,8 @@ namespace {
 
 /// So many random words tell a prompt from all others.
 constexpr std::int64_t kUniqueWords = 4;
+/// What a chat template may say about tools before it lists the first.
+constexpr std::int64_t kToolPreamble = 256;
 
 /// No tokeniser makes fewer tokens of ordinary text.
 std::int64_t count_words(std::string_view text) {
@@ -25,6 +27,37 @@ std::int64_t count_words(std::string_view text) {
   return words;
 }
 
+formats::TraceOptions trace_options(const Parameters& parameters, std::size_t most_rows) {
+  formats::TraceOptions options{most_rows};
+  if (const auto unit = parameters["trace_unit"].text_or_none())
+    options.unit = Seconds(unit == "ms" ? 1e-3 : 1);
+  if (!parameters["trace_block"].is_null())
+    options.block_tokens = parameters["trace_block"].integer();
+  return options;
+}
+
+void prepend(const std::string& text, ChatMessage& message) {
+  message.content.insert(0, text);
+  Value parts = message.further["content"];
+  if (message.further.find("content") == nullptr) return;
+  if (parts.is_list()) {
+    parts.list().insert(parts.list().begin(), Value::Map{{"type", "text"}, {"text", text}});
+  } else {
+    parts = text;
+  }
+  message.further.set("content", std::move(parts));
+}
+
+/// Many chat templates put the tools before the first message, where they would be cached.
+void prepend_to_tools(const std::string& text, Value& fields) {
+  Value tools = fields["tools"];
+  if (items_of(tools).empty() || !tools.list().front()["function"].is_map()) return;
+  Value function = tools.list().front()["function"];
+  function.set("description", text + function["description"].text_or_none().value_or(""));
+  tools.list().front().set("function", std::move(function));
+  fields.set("tools", std::move(tools));
+}
+
 }  // namespace
 
 RequestFiles::RequestFiles(const Parameters& parameters) {
@@ -32,9 +65,13 @@ RequestFiles::RequestFiles(const Parameters& parameters) {
   if (path.is_null()) return;
   const std::size_t most = count_in(parameters["requests"]).value_or(serving::kMostRequests);
   if (parameters["trace"].is_null()) {
-    prompts = formats::read_prompts(path.text(), most);
+    formats::PromptFile file = formats::read_prompts(path.text(), most);
+    prompts = std::move(file.prompts);
+    notes = std::move(file.notes);
   } else {
-    trace = formats::read_trace(path.text(), most, parameters["trace_block"].integer());
+    formats::Trace file = formats::read_trace(path.text(), trace_options(parameters, most));
+    trace = std::move(file.rows);
+    notes = std::move(file.notes);
   }
   name = std::filesystem::path(path.text()).filename();
   sha256 = sha256_of_file(path.text());
@@ -47,7 +84,10 @@ Prompts::Prompts(const Parameters& parameters, const RequestFiles& files,
       calibration_(std::move(calibration)),
       random_(seed),
       shared_seed_(random_()),
-      shared_tokens_(parameters["shared_prefix"].integer()) {
+      shared_tokens_(parameters["shared_prefix"].integer()),
+      has_tools_(std::ranges::any_of(files.prompts, [](const formats::Prompt& prompt) {
+        return prompt.fields.find("tools") != nullptr;
+      })) {
   calibration_.text.append(opening_, shared_tokens_, shared_seed_);
 }
 
@@ -57,7 +97,7 @@ std::int64_t Prompts::least_unique() const {
 
 std::optional<std::int64_t> Prompts::most_cached() const {
   if (!files_.trace.empty()) return std::nullopt;
-  return calibration_.overhead + shared_tokens_ + least_unique();
+  return calibration_.overhead + shared_tokens_ + least_unique() + (has_tools_ ? kToolPreamble : 0);
 }
 
 serving::Ask Prompts::for_warmup(std::size_t index) {
@@ -79,22 +119,28 @@ serving::Ask Prompts::synthetic() {
 }
 
 serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
-  serving::Ask ask{.output_tokens =
-                       prompt.output_tokens.value_or(parameters_["output_tokens"].integer())};
-  for (const auto& [role, content] : prompt.messages) {
-    ask.messages.push_back({role, content});
-    ask.least_prompt_tokens += count_words(content);
+  serving::Ask ask{
+      .messages = prompt.messages,
+      .output_tokens = prompt.output_tokens.value_or(parameters_["output_tokens"].integer()),
+      .fields = prompt.fields};
+  for (const ChatMessage& message : prompt.messages) {
+    // Templates drop the reasoning of earlier answers.
+    const std::size_t answer = message.content.rfind("</think>");
+    ask.least_prompt_tokens += count_words(
+        std::string_view(message.content).substr(answer == std::string::npos ? 0 : answer));
   }
-  std::string start = opening_;
+  std::string words;
   // Where words cost several tokens, the last few are chosen for their sum and are not random.
   const std::int64_t unique = (calibration_.text.dearest_word() > 1 ? 2 : 1) * least_unique();
-  calibration_.text.append(start, unique, random_());
-  ask.messages.front().content.insert(0, start + ".\n");
+  calibration_.text.append(words, unique, random_());
+  prepend(opening_ + words + ".\n", ask.messages.front());
+  prepend_to_tools(words + ". ", ask.fields);
   return ask;
 }
 
 serving::Ask Prompts::from_trace(const formats::TraceRow& row) {
-  const std::int64_t block = parameters_["trace_block"].integer();
+  const std::int64_t block =
+      row.blocks.empty() ? row.prompt_tokens : parameters_["trace_block"].integer();
   std::string text = serving::kOpening;
   // The template's tokens come out of the last block, so that the earlier ones stay alike.
   std::int64_t left = std::max(row.prompt_tokens - calibration_.overhead, std::int64_t{1});

@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "harness/core/workload.h"
-#include "harness/formats/request_files.h"
+#include "harness/formats/prompt_file.h"
+#include "harness/formats/trace_file.h"
 #include "harness/serving/calibration.h"
 
 namespace ikbench::serve {
@@ -22,6 +23,7 @@ struct RequestFiles {
   /// Of whichever there is.
   std::string name;
   std::string sha256;
+  std::vector<std::string> notes;
 };
 
 /// Writes a case's prompts. Each differs, from its first words, from every other of any case or
@@ -53,6 +55,7 @@ class Prompts {
   std::mt19937_64 random_;
   std::uint64_t shared_seed_;
   std::int64_t shared_tokens_;
+  bool has_tools_;
   std::string opening_ = serving::kOpening;
 };
 

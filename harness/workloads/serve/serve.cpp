@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/formats/request_files.h"
+#include "harness/formats/row.h"
 #include "harness/serving/server_parameters.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
@@ -35,11 +35,13 @@ std::vector<ParameterSpec> load_parameters() {
        .maximum = kMostRate},
       {.name = "trace",
        .type = ParameterType::Path,
-       .help = "A Mooncake trace to replay, with its times, lengths and shared prefixes.",
+       .help = "A trace to replay, with its times, lengths and shared prefixes: Mooncake's JSONL, "
+               "or a CSV file such as Azure's or BurstGPT's.",
        .role = Role::Incidental},
       {.name = "trace_unit",
        .type = ParameterType::Choice,
-       .help = "The unit of the trace's `timestamp`. Mooncake's own are in `ms`.",
+       .help = "The unit of a `timestamp` that is a number. Mooncake's are in `ms`, and BurstGPT's "
+               "need none.",
        .keywords = {"ms", "s"}},
       {.name = "trace_block",
        .type = ParameterType::Integer,
@@ -56,10 +58,12 @@ std::vector<ParameterSpec> load_parameters() {
 }
 
 void validate_trace(const Parameters& parameters, std::vector<Problem>& problems) {
-  if (parameters["trace_unit"].is_null() || parameters["trace_block"].is_null()) {
-    problems.push_back({{"trace"},
-                        "a trace needs `trace_unit` and `trace_block`, since tools differ in both",
-                        "for Mooncake's own, add `trace_unit: ms` and `trace_block: 512`"});
+  if (!formats::is_table(parameters["trace"].text()) &&
+      (parameters["trace_unit"].is_null() || parameters["trace_block"].is_null())) {
+    problems.push_back(
+        {{"trace"},
+         "a JSON trace needs `trace_unit` and `trace_block`, since tools differ in both",
+         "for Mooncake's own, add `trace_unit: ms` and `trace_block: 512`"});
   }
   for (const char* name : {"rate", "prompts", "shared_prefix"}) {
     if (parameters[name].is_null() || parameters[name] == Value(0)) continue;

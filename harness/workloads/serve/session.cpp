@@ -34,11 +34,10 @@ std::optional<double> shape_of(const Parameters& parameters) {
 
 std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
                                  const Parameters& parameters) {
-  const Seconds unit(parameters["trace_unit"].text() == "ms" ? 1e-3 : 1);
   std::vector<Seconds> times;
   times.reserve(trace.size());
   for (const formats::TraceRow& row : trace)
-    times.push_back((row.time - trace.front().time) * unit / parameters["trace_speed"].number());
+    times.push_back(row.time / parameters["trace_speed"].number());
   return times;
 }
 
@@ -150,6 +149,7 @@ void Session::describe_prompts(const Level& level, Result& result) const {
   if (!files_.name.empty())
     result.limitations.emplace_back(
         "the prompts are as long as their file has them, whatever `prompt_tokens` says");
+  result.limitations.insert(result.limitations.end(), files_.notes.begin(), files_.notes.end());
   if (const auto most = prompts_->most_cached()) result.error = describe_cache_hits(level, *most);
   if (auto cut = describe_cut_prompts(level, server_->dialect(), calibration))
     result.error = std::move(cut);
@@ -159,7 +159,9 @@ void Session::describe_prompts(const Level& level, Result& result) const {
     result.limitations.push_back(fmt::format(
         "the server does not report cached tokens, so nothing confirms that its prefix cache was "
         "cold{}",
-        server_->dialect().name == "vllm" ? "; start it with --enable-prompt-tokens-details" : ""));
+        server_->dialect().name.starts_with("vllm")
+            ? "; start it with --enable-prompt-tokens-details"
+            : ""));
   }
   const std::int64_t shared = parameters_["shared_prefix"].integer();
   const auto missed = [&](const Level::Request& each) {

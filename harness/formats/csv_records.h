@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <streambuf>
+
+#include "harness/formats/row.h"
+
+namespace ikbench::formats {
+
+/// Gives each line below a table's header to `take`, until that gives false, and keeps `line` at
+/// that one's start. The header is the first line that has one of `columns`, between commas,
+/// semicolons, tabs or bars. Empty lines and repeated headers are passed over. Throws
+/// std::runtime_error.
+void read_csv_records(std::streambuf& file, const Names& columns, std::size_t& line,
+                      const std::function<bool(const Row&)>& take);
+
+}  // namespace ikbench::formats

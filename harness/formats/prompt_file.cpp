@@ -1,0 +1,284 @@
+#include "harness/formats/prompt_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "harness/core/json.h"
+#include "harness/core/text.h"
+
+namespace ikbench::formats {
+namespace {
+
+const Names kLength{"output_tokens", "max_completion_tokens", "max_tokens",
+                    "output_length", "max_output_tokens",     "max_new_tokens"};
+const Names kConversation{"conversations", "conversation", "turns"};
+const Names kPlainText{"prompt", "text"};
+const Names kOtherText{"text_input", "input", "query"};
+const Names kSpeaker{"role", "from"};
+const Names kWords{"content", "value", "text"};
+
+/// Fields of a request that change the server's work. Any other key of a row is the data set's own.
+const Names kListsAndMaps{"tools",      "functions",          "response_format",
+                          "logit_bias", "structured_outputs", "chat_template_kwargs",
+                          "guided_json"};
+const Names kNumbers{"temperature",
+                     "top_p",
+                     "top_k",
+                     "min_p",
+                     "frequency_penalty",
+                     "presence_penalty",
+                     "repetition_penalty",
+                     "top_logprobs",
+                     "min_tokens"};
+const Names kOtherFields{
+    "tool_choice",   "parallel_tool_calls", "function_call",          "stop",
+    "logprobs",      "ignore_eos",          "reasoning_effort",       "guided_regex",
+    "guided_choice", "guided_grammar",      "continue_final_message", "add_generation_prompt"};
+/// Fields of a batch's request that are ours to set.
+const Names kOwnFields{"model", "messages", "prompt", "stream", "stream_options", "n"};
+
+bool is_among(std::string_view name, const Names& names) {
+  return std::ranges::any_of(names,
+                             [&](std::string_view each) { return is_same_name(name, each); });
+}
+
+/// The first turn by a person, if there is one. A turn with no speaker is a person's.
+std::optional<std::string> first_question_in(const Value::List& turns) {
+  const Names machines{"assistant", "bard",  "bing",        "chatgpt", "function_call",
+                       "gpt",       "model", "observation", "system",  "tool"};
+  std::optional<std::string> stranger;
+  for (const Value& each : turns) {
+    if (each.is_text()) return each.text();
+    const Row turn(each);
+    const std::string speaker = turn.has(kSpeaker) ? turn.text(kSpeaker) : "user";
+    if (is_among(speaker, {"human", "user"})) return turn.text(kWords);
+    if (!stranger && !is_among(speaker, machines)) stranger = speaker;
+  }
+  if (!stranger) return std::nullopt;
+  throw std::runtime_error(
+      fmt::format("the speaker '{}' is not known; call a person `human` or `user`",
+                  printable(shorten(*stranger, 40))));
+}
+
+/// A chat template may leave out a turn whose role is "User".
+std::string role_in(const Row& turn) {
+  const std::string& role = turn.text(kSpeaker);
+  if (is_same_name(role, "human")) return "user";
+  if (is_same_name(role, "gpt")) return "assistant";
+  return is_among(role, {"user", "assistant", "system", "tool", "developer"}) ? to_lower(trim(role))
+                                                                              : role;
+}
+
+ChatMessage message_in(const Row& turn) {
+  ChatMessage message{role_in(turn)};
+  for (const char* key : {"name", "tool_calls", "tool_call_id", "function_call", "prefix"}) {
+    if (turn.has({key})) message.further.set(key, turn.value({key}));
+  }
+  const Value& content = turn.value(kWords);
+  if (content.is_list() || (content.is_null() && turn.has({"tool_calls", "function_call"}))) {
+    for (const Value& part : items_of(content))
+      message.content += part["text"].is_text() ? part["text"].text() + "\n" : "";
+    message.further.set("content", content);
+  } else {
+    message.content = turn.text(kWords);
+  }
+  return message;
+}
+
+/// A closing answer is what the model should write, unless the row asks it to go on from there.
+std::vector<ChatMessage> messages_in(const Value& turns, bool continues) {
+  if (items_of(turns).empty()) throw std::runtime_error("`messages` is empty");
+  std::vector<ChatMessage> messages;
+  for (const Value& turn : turns.list()) messages.push_back(message_in(Row(turn)));
+  if (continues || messages.back().further["prefix"] == Value(true)) return messages;
+  while (!messages.empty() && messages.back().role == "assistant") messages.pop_back();
+  if (!messages.empty() && turns.list().size() > messages.size() &&
+      messages.back().role == "system")
+    messages.clear();
+  return messages;
+}
+
+/// None for a conversation in which no person speaks.
+std::vector<ChatMessage> conversation_in(const Row& row) {
+  const bool continues = row.value({"continue_final_message"}) == Value(true);
+  if (row.has({"conversations"}) ||
+      (row.has(kConversation) && !row.has({"messages", "prompt", "text"}))) {
+    const std::optional<std::string> question =
+        first_question_in(items_of(row.structure(kConversation)));
+    if (!question) return {};
+    return {{"user", *question}};
+  }
+  if (row.has({"messages"})) return messages_in(row.structure({"messages"}), continues);
+  if (const Value& turns = row.value({"prompt"}); turns.is_list()) {
+    if (turns.list().size() == 1 && turns.list().front().is_text())
+      return {{"user", turns.list().front().text()}};
+    return messages_in(turns, continues);
+  }
+  // Alpaca's `text` is the instruction together with its answer.
+  if (row.has(kPlainText) && (row.has({"prompt"}) || !row.has({"instruction"})))
+    return {{"user", row.text(kPlainText)}};
+  if (row.has(question_names())) return {{"user", question_in(row, question_names())}};
+  if (row.has(kOtherText)) return {{"user", row.text(kOtherText)}};
+  throw std::runtime_error(
+      "this has no `prompt`, `question` or `instruction`, and no list of `messages`, "
+      "`conversations` or `turns`");
+}
+
+/// Some data sets list bare functions.
+Value as_tools(Value tools) {
+  if (tools.is_map()) tools = Value::List{tools};
+  for (Value& tool : tools.list()) {
+    if (tool["name"].is_text() && tool["type"].is_null())
+      tool = Value::Map{{"type", "function"}, {"function", tool}};
+  }
+  return tools;
+}
+
+Value request_fields_in(const Row& row) {
+  Value fields;
+  for (const std::string_view name : kListsAndMaps) {
+    const Value field = row.structure({name});
+    if (field.is_null() || field == Value(Value::List())) continue;
+    fields.set(name, name == "tools" ? as_tools(field) : field);
+  }
+  for (const std::string_view name : kNumbers) {
+    if (!row.has({name})) continue;
+    const std::optional<double> number = row.number({name});
+    if (!number) throw std::runtime_error(fmt::format("`{}` must be a number", name));
+    fields.set(name, number);
+  }
+  for (const std::string_view name : kOtherFields) {
+    if (row.has({name})) fields.set(name, row.value({name}));
+  }
+  return fields;
+}
+
+Prompt prompt_in(const Row& row, bool is_whole_request) {
+  refuse_attachments(row);
+  if (is_whole_request && row.number({"n"}) > 1)
+    throw std::runtime_error("`n` asks for several replies to one request, which cannot be timed");
+  Prompt prompt{.messages = conversation_in(row), .fields = request_fields_in(row)};
+  if (row.has(kLength)) prompt.output_tokens = row.tokens(kLength);
+  if (const Value& system = row.value({"system", "system_prompt"});
+      system.is_text() && !trim(system.text()).empty() && !prompt.messages.empty() &&
+      prompt.messages.front().role != "system") {
+    prompt.messages.insert(prompt.messages.begin(), {"system", system.text()});
+  }
+  for (const ChatMessage& message : prompt.messages) {
+    if (find_invalid_utf8(message.content))
+      throw std::runtime_error("it may be in Latin-1: save it as UTF-8");
+  }
+  if (!is_whole_request) return prompt;
+  for (const auto& [name, field] : row.fields().map()) {
+    if (!is_among(name, kOwnFields) && !is_among(name, kLength) && name != "system" &&
+        prompt.fields.find(name) == nullptr)
+      prompt.fields.set(name, field);
+  }
+  return prompt;
+}
+
+std::size_t bytes_of(const Prompt& prompt) {
+  std::size_t bytes = compact_json(prompt.fields).size();
+  for (const ChatMessage& message : prompt.messages)
+    bytes += sizeof message + message.content.size() + compact_json(message.further).size();
+  return bytes;
+}
+
+std::string label_at(std::size_t index) {
+  if (index >= 26) throw std::runtime_error("it has more choices than there are letters");
+  return {static_cast<char>('A' + index)};
+}
+
+std::string text_of(const Value& value) {
+  return value.is_text() ? value.text() : compact_json(value);
+}
+
+}  // namespace
+
+const Names& question_names() {
+  static const Names names{"question", "problem", "instruction", "prompt"};
+  return names;
+}
+
+std::vector<Choice> choices_in(const Row& row) {
+  const Value given = row.structure({"choices", "options"});
+  std::vector<Choice> choices;
+  // ARC's are {"text": […], "label": […]}, and MedQA's {"A": …, "B": …}.
+  const Value::List& labels = items_of(given["label"]);
+  for (const Value& text : items_of(given.is_map() ? given["text"] : given)) {
+    const std::size_t index = choices.size();
+    choices.push_back(
+        {index < labels.size() ? text_of(labels[index]) : label_at(index), text_of(text)});
+  }
+  if (given.is_map() && choices.empty()) {
+    for (const auto& [label, text] : given.map()) choices.push_back({label, text_of(text)});
+  }
+  // MMLU's tables have a column for each.
+  while (given.is_null() && choices.size() < 26 && row.has({"A"}) && row.has({"B"}) &&
+         row.has({label_at(choices.size())})) {
+    const std::string label = label_at(choices.size());
+    choices.push_back({label, text_of(row.value({label}))});
+  }
+  return choices;
+}
+
+std::string question_in(const Row& row, const Names& names) {
+  std::string text = row.text(names);
+  if (const Value& context = row.value({"context", "passage"});
+      context.is_text() && !trim(context.text()).empty())
+    text = context.text() + "\n\n" + text;
+  if (const Value& input = row.value({"input"}); input.is_text() && !trim(input.text()).empty())
+    text += "\n\n" + input.text();
+  const std::vector<Choice> choices = choices_in(row);
+  for (std::size_t i = 0; i < choices.size(); ++i)
+    text += fmt::format("\n{}. {}", label_at(i), choices[i].text);
+  if (!choices.empty()) text += "\nAnswer with the letter of the right choice.";
+  return text;
+}
+
+void refuse_attachments(const Row& row) {
+  for (const char* name :
+       {"image", "images", "image_files", "audio", "audios", "video", "videos"}) {
+    const Value& attachment = row.value({name});
+    if (attachment.is_null() || attachment == Value("") || attachment == Value(Value::List()) ||
+        attachment == Value(false))
+      continue;
+    throw std::runtime_error(fmt::format(
+        "`{}` would not be sent; remove it, or make it a part of a message's `content`, as "
+        "OpenAI's API has it",
+        name));
+  }
+}
+
+PromptFile read_prompts(const std::string& path, std::size_t most) {
+  Names columns{"messages"};
+  for (const Names* names : {&kPlainText, &question_names(), &kConversation, &kOtherText})
+    std::ranges::copy_if(*names, std::back_inserter(columns),
+                         [&](std::string_view name) { return !is_among(name, columns); });
+  PromptFile file;
+  std::size_t bytes = 0;
+  std::size_t silent = 0;
+  bool names_models = false;
+  read_rows(path, columns, [&](const Row& line) {
+    // A line of OpenAI's batch API has the request as its `body`.
+    const Value& body = line.value({"body"});
+    const Row row = body.is_map() ? Row(body) : line;
+    Prompt prompt = prompt_in(row, body.is_map());
+    names_models = names_models || row.has({"model"});
+    bytes += bytes_of(prompt);
+    if (prompt.messages.empty()) ++silent;
+    if (!prompt.messages.empty()) file.prompts.push_back(std::move(prompt));
+    return file.prompts.size() < most && bytes < kMostBytesOfRows;
+  });
+  if (file.prompts.empty()) throw std::runtime_error(path + " holds no prompt");
+  if (names_models)
+    file.notes.emplace_back("a row's `model` is not used: all requests go to the case's one model");
+  if (silent > 0)
+    file.notes.push_back("the file has " + count_of(silent, "conversation") +
+                         " in which no person speaks, and those were left out");
+  return file;
+}
+
+}  // namespace ikbench::formats

@@ -1,0 +1,50 @@
+#pragma once
+
+// Prompts for a language model, in the shapes that data sets have.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/core/chat_message.h"
+#include "harness/formats/row.h"
+
+namespace ikbench::formats {
+
+struct Prompt {
+  std::vector<ChatMessage> messages;
+  std::optional<std::int64_t> output_tokens;
+  /// Null, or a map of the request's further fields, such as `tools`.
+  Value fields;
+};
+
+struct PromptFile {
+  std::vector<Prompt> prompts;
+  /// What the file has and the requests will not, as sentences for the result.
+  std::vector<std::string> notes;
+};
+
+/// The first `most` prompts, or as many as hold 128 MiB. Throws std::runtime_error, naming the
+/// line.
+PromptFile read_prompts(const std::string& path, std::size_t most);
+
+/// The keys under which a row may have its question.
+const Names& question_names();
+
+/// A row's `choices` or `options`, if it is a multiple-choice question.
+struct Choice {
+  std::string label;
+  std::string text;
+};
+std::vector<Choice> choices_in(const Row& row);
+
+/// The question under `names`, with the row's `input` or `context`, and its choices as A, B and so
+/// on.
+std::string question_in(const Row& row, const Names& names);
+
+/// Throws std::runtime_error if a picture or a sound belongs to the row, beside its text.
+void refuse_attachments(const Row& row);
+
+}  // namespace ikbench::formats

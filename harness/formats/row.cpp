@@ -1,0 +1,175 @@
+#include "harness/formats/row.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+
+#include "harness/core/descriptor.h"
+#include "harness/core/text.h"
+#include "harness/formats/csv_records.h"
+#include "harness/formats/json_records.h"
+#include "harness/formats/saved_json.h"
+
+namespace ikbench::formats {
+namespace {
+
+std::string folded(std::string_view name) {
+  std::string letters = to_lower(name);
+  std::erase_if(letters, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return letters;
+}
+
+/// Without the spaces and apostrophes that some countries put between thousands.
+std::string without_spacing(std::string digits) {
+  for (const std::string_view space : {" ", "'", "\u00A0", "\u202F", "\u2019"}) {
+    for (std::size_t at = 0; (at = digits.find(space, at)) != digits.npos;)
+      digits.erase(at, space.size());
+  }
+  return digits;
+}
+
+/// Whether `whole` is one to three digits and then groups of three, as in "1,234,567".
+bool is_grouped(std::string_view whole, char mark) {
+  const std::vector<std::string> groups = split(whole, mark);
+  return groups.size() > 1 && !groups.front().empty() && groups.front().size() <= 3 &&
+         groups.front() != "0" &&
+         std::all_of(groups.begin() + 1, groups.end(), [](const std::string& group) {
+           return group.size() == 3 && std::ranges::all_of(group, is_digit);
+         });
+}
+
+std::runtime_error absence_of(const Names& names) {
+  return std::runtime_error(fmt::format("this row has no `{}`", fmt::join(names, "` or `")));
+}
+
+}  // namespace
+
+bool is_same_name(std::string_view one, std::string_view other) {
+  return one == other || folded(one) == folded(other);
+}
+
+const Value::Member* Row::find(const Names& names) const {
+  if (!fields_.is_map()) return nullptr;
+  for (const std::string_view name : names) {
+    const Value::Member* found = nullptr;
+    for (const Value::Member& member : fields_.map()) {
+      if (member.second.is_null()) continue;
+      if (member.first == name) return &member;
+      if (found == nullptr && is_same_name(member.first, name)) found = &member;
+    }
+    if (found != nullptr) return found;
+  }
+  return nullptr;
+}
+
+const Value& Row::value(const Names& names) const {
+  static const Value none;
+  const Value::Member* member = find(names);
+  return member == nullptr ? none : member->second;
+}
+
+const std::string& Row::text(const Names& names) const {
+  const Value::Member* member = find(names);
+  if (member == nullptr) throw absence_of(names);
+  if (member->second.is_text()) return member->second.text();
+  throw std::runtime_error(fmt::format("`{}` must be text", member->first));
+}
+
+Value Row::structure(const Names& names) const {
+  const Value::Member* member = find(names);
+  if (member == nullptr) return {};
+  const auto& [name, field] = *member;
+  if (field.is_list() || field.is_map()) return field;
+  try {
+    if (trim(text(names)).empty()) return {};
+    if (Value inner = parse_saved_json(field.text()); inner.is_list() || inner.is_map())
+      return inner;
+  } catch (const std::runtime_error& error) {
+    if (field.is_text())
+      throw std::runtime_error(fmt::format("`{}` is not JSON: {}", name, error.what()));
+  }
+  throw std::runtime_error(fmt::format("`{}` must be a list", name));
+}
+
+std::optional<double> Row::number_in(const Value::Member& field, bool is_whole) const {
+  if (field.second.is_number()) return field.second.number();
+  if (!field.second.is_text()) return std::nullopt;
+  std::string digits = without_spacing(field.second.text());
+  if (const std::size_t last = digits.find_last_of(".,"); last != digits.npos) {
+    const char mark = digits[last];
+    const char other = mark == '.' ? ',' : '.';
+    bool is_decimal = !is_grouped(digits, mark);
+    // "1,200" and "1.200" could be either. JSON and comma-separated files have decimal points.
+    if (!is_decimal && digits.find(mark) == last) {
+      if (separator_ == ',' || separator_ == '\0') {
+        is_decimal = mark == '.';
+      } else if (!is_whole || digits.ends_with("000")) {
+        throw std::runtime_error(
+            fmt::format("in `{}`, '{}' could have decimals or thousands; save the file with commas "
+                        "between its columns and no marks between thousands",
+                        field.first, digits));
+      }
+    }
+    if (!is_decimal || is_grouped(digits.substr(0, last), other))
+      std::erase(digits, is_decimal ? other : mark);
+    std::ranges::replace(digits, mark, '.');
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || *end != '\0' || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<double> Row::number(const Names& names) const {
+  const Value::Member* member = find(names);
+  return member == nullptr ? std::nullopt : number_in(*member, false);
+}
+
+std::int64_t Row::tokens(const Names& names, std::int64_t least) const {
+  const Value::Member* member = find(names);
+  if (member == nullptr) throw absence_of(names);
+  // pandas writes 128.0 throughout a column that has a gap.
+  const double count = number_in(*member, true).value_or(-1);
+  if (count == std::floor(count) && count >= static_cast<double>(least) && count <= kMostTokens)
+    return static_cast<std::int64_t>(count);
+  throw std::runtime_error(
+      fmt::format("`{}` must be a whole number from {} to {}", member->first, least, kMostTokens));
+}
+
+bool is_table(const std::string& path) {
+  const std::string name = to_lower(path);
+  return name.ends_with(".csv") || name.ends_with(".tsv");
+}
+
+void read_rows(const std::string& path, const Names& columns,
+               const std::function<bool(const Row&)>& take) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error) && !error)
+    throw std::runtime_error(path + " is not an ordinary file");
+  std::filebuf file;
+  if (file.open(path, std::ios::in | std::ios::binary) == nullptr)
+    throw_errno("cannot read " + path);
+  std::size_t line = 1;
+  try {
+    std::string start(4, '\0');
+    start.resize(static_cast<std::size_t>(file.sgetn(start.data(), std::ssize(start))));
+    refuse_other_encodings(start);
+    file.pubseekpos(0);
+    // JSON under a table's name is still JSON.
+    if (is_table(path) && !start.starts_with('{') && !start.starts_with('[')) {
+      read_csv_records(file, columns, line, take);
+    } else {
+      read_json_records(file, line, [&](const Value& fields) { return take(Row(fields)); });
+    }
+  } catch (const std::runtime_error& fault) {
+    throw std::runtime_error(fmt::format("{}:{}: {}", path, line, fault.what()));
+  }
+}
+
+}  // namespace ikbench::formats
