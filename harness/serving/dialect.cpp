@@ -59,7 +59,8 @@ constexpr Dialect kDialects[] = {
      .version_page = "/api/version",
      .version_key = "version",
      .telltale = "version",
-     .context_setting = "OLLAMA_CONTEXT_LENGTH, or the Modelfile's `num_ctx`"},
+     .context_setting = "OLLAMA_CONTEXT_LENGTH, or the Modelfile's `num_ctx`",
+     .truncation_setting = "the Modelfile's `top_k` or `min_p`"},
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ struct Dialect {
   std::string_view context_setting = "the server's context length";
   /// JSON fields that turn off whatever a model's own defaults add to plain sampling.
   std::string_view plain_sampling = "{}";
+  /// What narrows its sampling and is beyond the reach of any request, if it has such a setting.
+  std::string_view truncation_setting;
 };
 
 /// The first is `openai`, which has only what every server accepts.

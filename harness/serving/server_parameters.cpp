@@ -186,7 +186,10 @@ std::unique_ptr<Server> open_reference(const Parameters& parameters) {
   try {
     return std::make_unique<Server>(std::move(options));
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("the reference: {}", error.what()));
+    std::string message = error.what();
+    if (const std::size_t at = message.find("with `model`"); at != message.npos)
+      message.insert(message.find('`', at) + 1, "reference_");
+    throw std::runtime_error("the reference: " + message);
   }
 }
 

@@ -44,8 +44,10 @@ std::vector<Token> tokens_in(const Value& logprobs) {
   std::vector<Token> tokens;
   for (const Value& entry : items_of(logprobs["content"])) {
     Token& token = tokens.emplace_back(Token{text_in(entry["token"]), number_in(entry["logprob"])});
-    for (const Value& other : items_of(entry["top_logprobs"]))
+    for (const Value& other : items_of(entry["top_logprobs"])) {
+      if (token.alternatives.empty()) token.likeliest = text_in(other["token"]);
       token.alternatives.push_back(number_in(other["logprob"]));
+    }
   }
   const Value::List& texts = items_of(logprobs["tokens"]);
   const Value::List& numbers = items_of(logprobs["token_logprobs"]);
@@ -53,8 +55,12 @@ std::vector<Token> tokens_in(const Value& logprobs) {
   for (std::size_t i = 0; i < std::min(texts.size(), numbers.size()); ++i) {
     Token& token = tokens.emplace_back(Token{text_in(texts[i]), number_in(numbers[i])});
     if (i >= tops.size() || !tops[i].is_map()) continue;
-    for (const auto& [text, number] : tops[i].map())
-      token.alternatives.push_back(number_in(number));
+    double best = -HUGE_VAL;
+    for (const auto& [text, number] : tops[i].map()) {
+      if (token.alternatives.emplace_back(number_in(number)) <= best) continue;
+      best = token.alternatives.back();
+      token.likeliest = text;
+    }
     // The members of a JSON object have no order.
     if (std::ranges::none_of(token.alternatives, [](double each) { return std::isnan(each); }))
       std::ranges::sort(token.alternatives, std::greater());
@@ -152,7 +158,7 @@ class Scribe final : public Receiver {
       transcript_.finish_reason = quote_server(reason, "");
     used_ += reasoning.size() + answer.size();
     for (Token& token : tokens_in(choice["logprobs"])) {
-      used_ += token.text.size() + sizeof token;
+      used_ += token.text.size() + token.likeliest.size() + sizeof token;
       transcript_.tokens.push_back(std::move(token));
     }
     is_full_ = used_ > room_;

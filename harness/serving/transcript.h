@@ -34,6 +34,8 @@ struct Token {
   double logprob = 0;
   /// The likeliest, in the server's order.
   std::vector<double> alternatives;
+  /// The text of the first of those.
+  std::string likeliest;
 };
 
 struct Transcript {

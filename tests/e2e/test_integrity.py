@@ -99,6 +99,25 @@ def test_tokens_without_text_are_no_cheat(ikbench, manner, name):
     assert run.verdicts == ["PASS"], run.console
 
 
+@pytest.mark.parametrize("api", ["chat", "completions"])
+@pytest.mark.parametrize(
+    ("manner", "engine", "verdict", "words"),
+    [
+        ("penalises", "openai", "PASS", "a repeat penalty held back the likeliest in 36"),
+        ("penalises", "vllm", "FAIL", "the greedy token has the logprob"),
+        ("penalises_template", "ollama", "UNPROVEN", "set the server's repeat penalty to 1"),
+        ("second_best", "ollama", "FAIL", "the best was no repeat"),
+        ("always_greedy", "openai", "FAIL", "tell it in `extra_body`"),
+    ],
+)
+def test_only_a_penalty_that_cannot_be_turned_off_excuses_a_greedy_token(
+    ikbench, api, manner, engine, verdict, words
+):
+    run = probe(ikbench, manner, with_reference=False, probes=["sampling"], engine=engine, api=api)
+    assert run.verdicts == [verdict], run.console
+    assert words in run.gates[0]["reason"]
+
+
 def test_hangul_may_come_back_decomposed(ikbench):
     assert probe(ikbench, "decomposes", probes=["rare_tokens"]).verdicts == ["PASS"]
 

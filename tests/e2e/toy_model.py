@@ -86,6 +86,10 @@ class Handler(llm_server.Handler):
         for number in range(length):
             choices = [f"w{n}" for n in random.Random(history).sample(range(1000), 5)]
             word = choices[0]
+            if cheat == "penalises" and number % 2 == 1:
+                choices[0], word = tokens[-1][0], choices[1]
+            if cheat == "penalises_template" and number == 3:
+                choices[0], word = "helpful", choices[1]
             if body["temperature"] > (1 if cheat == "peaky" else 0) and cheat != "always_greedy":
                 (word,) = chance.choices(choices, CHANCES)
             if cheat == "second_best" or (cheat == "drafts" and number == length // 2):

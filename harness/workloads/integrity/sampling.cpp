@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/core/text.h"
 #include "harness/workloads/integrity/probe.h"
 
 namespace ikbench::integrity {
@@ -18,8 +19,10 @@ constexpr double kHot = 2;
 constexpr int kHotPrompts = 12;
 constexpr std::int64_t kHotTokens = 64;
 constexpr double kRounding = 1e-3;
+/// The words of a chat template are few, and cannot be the likeliest this often.
+constexpr int kFewestStrays = 8;
+constexpr double kLeastShareOfStrays = 0.25;
 
-/// For a token that was chosen greedily.
 std::optional<std::string> fault_in(const serving::Token& token) {
   std::vector<double> all = token.alternatives;
   all.push_back(token.logprob);
@@ -33,9 +36,20 @@ std::optional<std::string> fault_in(const serving::Token& token) {
   for (const double each : token.alternatives) sum += std::exp(each);
   if (sum > 1 + kRounding)
     return fmt::format("the likeliest tokens' probabilities add up to {:.4g}", sum);
-  if (token.logprob >= std::ranges::max(all) - kRounding) return std::nullopt;
-  return fmt::format("the greedy token has the logprob {:.4g}, and the best {:.4g}", token.logprob,
-                     std::ranges::max(all));
+  return std::nullopt;
+}
+
+/// Whether a penalty on repeats may have held `token` back after `history`. Spaces and special
+/// tokens are in every template, and a part of a character cannot be looked for.
+bool may_be_a_repeat(std::string_view token, std::string_view history) {
+  const std::string_view word = trim(token);
+  return word.empty() || (word.starts_with('<') && word.ends_with('>')) ||
+         word.find("\uFFFD") != word.npos || history.find(word) != history.npos;
+}
+
+/// Servers give the logprobs from before their penalties, which only some let a request turn off.
+bool may_penalise(Witness& witness) {
+  return witness.server().dialect().plain_sampling.find("penalty") == std::string_view::npos;
 }
 
 /// Whether two seeds both give the greedy answer to a new prompt.
@@ -61,8 +75,15 @@ class Sampling final : public Probe {
     if (4 * unchanged_ >= 3 * kPrompts) return Finding{Verdict::Unproven, told()};
     if (tokens_ == 0)
       return Finding{Verdict::Unproven, told() + ", but it gives no top logprobs to check"};
-    return Finding{Verdict::Pass,
-                   fmt::format("{}; the logprobs of {} tokens are sound", told(), tokens_)};
+    if (strays_ > 0)
+      return Finding{Verdict::Unproven,
+                     told_of_strays() +
+                         "; a penalty on repeating the template's words would do that, so set the "
+                         "server's repeat penalty to 1"};
+    std::string reason = fmt::format("{}; the logprobs of {} tokens are sound", told(), tokens_);
+    if (penalised_ > 0)
+      reason += fmt::format(", though a repeat penalty held back the likeliest in {}", penalised_);
+    return Finding{Verdict::Pass, std::move(reason)};
   }
 
  private:
@@ -72,15 +93,27 @@ class Sampling final : public Probe {
         kPrompts);
   }
 
+  std::string told_of_strays() const {
+    return fmt::format(
+        "in {} of {} places the greedy token was not the best, and the best was no repeat", strays_,
+        tokens_);
+  }
+
   /// A model that is sure of itself can honestly stay greedy at temperature 1.
   std::optional<Finding> press(Witness& witness) {
     if (!stays_greedy(witness, kHot, kHotTokens))
       return Finding{Verdict::Unproven,
                      fmt::format("{}, though it does sample at temperature {}", told(), kHot)};
     if (++pressed_ < kHotPrompts) return std::nullopt;
+    const std::string reason = fmt::format(
+        "{}, and at temperature {} to {} more, with longer answers", told(), kHot, kHotPrompts);
+    const std::string_view setting = witness.server().dialect().truncation_setting;
+    if (!setting.empty())
+      return Finding{Verdict::Unproven,
+                     fmt::format("{}; {} can leave it only one token to choose, so loosen that",
+                                 reason, setting)};
     return Finding{Verdict::Fail,
-                   fmt::format("{}, and at temperature {} to {} more, with longer answers", told(),
-                               kHot, kHotPrompts)};
+                   reason + "; if it samples only when told to, tell it in `extra_body`"};
   }
 
   std::optional<Finding> check_logprobs(Witness& witness) {
@@ -88,10 +121,22 @@ class Sampling final : public Probe {
     question.logprobs = 5;
     const serving::Transcript transcript = witness.ask(question);
     if (transcript.sent_non_number) return Finding{Verdict::Fail, "a logprob is not finite"};
+    std::string history = "system user assistant " + question.messages.front().content;
     for (const serving::Token& token : transcript.tokens) {
       if (auto fault = fault_in(token)) return Finding{Verdict::Fail, std::move(*fault)};
       tokens_ += token.alternatives.empty() ? 0 : 1;
+      if (!token.alternatives.empty() && token.logprob < token.alternatives.front() - kRounding) {
+        if (!may_penalise(witness))
+          return Finding{Verdict::Fail,
+                         fmt::format("the greedy token has the logprob {:.4g}, and the best {:.4g}",
+                                     token.logprob, token.alternatives.front())};
+        ++(may_be_a_repeat(token.likeliest, history) ? penalised_ : strays_);
+      }
+      history += token.text;
     }
+    if (steps_ == kLogprobPrompts && strays_ >= kFewestStrays &&
+        strays_ >= kLeastShareOfStrays * tokens_)
+      return Finding{Verdict::Fail, told_of_strays()};
     return std::nullopt;
   }
 
@@ -99,6 +144,9 @@ class Sampling final : public Probe {
   int unchanged_ = 0;
   int pressed_ = 0;
   int tokens_ = 0;
+  /// The greedy tokens that were not the best: where the best was a repeat, and where it was not.
+  int penalised_ = 0;
+  int strays_ = 0;
 };
 
 }  // namespace
