@@ -40,6 +40,11 @@ nvml_requirement=nvidia-nvml-dev==13.4.92
 reader_requirements=(gguf==0.19.0 safetensors==0.8.0)
 actionlint_requirement=actionlint=1.7.12
 llama_requirement='llama.cpp=9222=cpu*'
+ollama_requirement='ollama=0.24.0=cpu*'
+transformers_requirements=(
+  'transformers[serving]==5.27.1' accelerate==1.16.0 fastapi==0.168.5 openai==3.76.1 torch==2.16.0
+  uvicorn==0.58.0
+)
 
 # Names those of the given Debian packages that are missing, then installs them.
 install_packages() {
@@ -94,6 +99,7 @@ install_for_testing() {
   install_from_conda_forge actionlint "$actionlint_requirement" ||
     echo "actionlint could not be installed." >&2
   install_llama_server || echo "llama-server could not be installed." >&2
+  install_from_conda_forge ollama "$ollama_requirement" || echo "ollama could not be installed." >&2
 }
 
 # The linters read the tests too, and so need their headers.
@@ -168,6 +174,12 @@ install_for_sanitizing() {
 
 install_llama_server() {
   install_from_conda_forge llama-server "$llama_requirement"
+}
+
+# It takes 6 GB, since PyPI's PyTorch needs CUDA's libraries even to run on a CPU.
+install_transformers() {
+  install_packages python3-venv &&
+    venv=$root/.cache/transformers pip_install --no-compile "${transformers_requirements[@]}"
 }
 
 # For `ci/peers serve`. They pin different versions of their libraries, and take several gigabytes.
