@@ -164,6 +164,9 @@ class AssignedSecrets {
       return false;
     }
     const std::string name = to_lower(view(key));
+    // Azure Functions take their key so.
+    if (name == "code")
+      return looks_generated(view({key.end + 1, skip_until(text_, key.end + 1, " \t\r\n\"'&")}));
     return name.ends_with("signature") || std::ranges::find(kNames, name) != std::end(kNames);
   }
 

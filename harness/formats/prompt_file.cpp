@@ -44,19 +44,24 @@ bool is_among(std::string_view name, const Names& names) {
                              [&](std::string_view each) { return is_same_name(name, each); });
 }
 
-/// The first turn by a person, if there is one. A turn with no speaker is a person's.
-std::optional<std::string> first_question_in(const Value::List& turns) {
+/// The first turn by a person, after any system prompt. A turn with no speaker is a person's.
+std::vector<ChatMessage> opening_of(const Value::List& turns) {
   const Names machines{"assistant", "bard",  "bing",        "chatgpt", "function_call",
                        "gpt",       "model", "observation", "system",  "tool"};
+  std::vector<ChatMessage> messages;
   std::optional<std::string> stranger;
   for (const Value& each : turns) {
-    if (each.is_text()) return each.text();
     const Row turn(each);
     const std::string speaker = turn.has(kSpeaker) ? turn.text(kSpeaker) : "user";
-    if (is_among(speaker, {"human", "user"})) return turn.text(kWords);
+    if (is_among(speaker, {"human", "user"})) {
+      messages.push_back({"user", each.is_text() ? each.text() : turn.text(kWords)});
+      return messages;
+    }
+    if (&each == turns.data() && is_same_name(speaker, "system"))
+      messages.push_back({"system", turn.text(kWords)});
     if (!stranger && !is_among(speaker, machines)) stranger = speaker;
   }
-  if (!stranger) return std::nullopt;
+  if (!stranger) return {};
   throw std::runtime_error(
       fmt::format("the speaker '{}' is not known; call a person `human` or `user`",
                   printable(shorten(*stranger, 40))));
@@ -100,27 +105,90 @@ std::vector<ChatMessage> messages_in(const Value& turns, bool continues) {
   return messages;
 }
 
+std::string label_at(std::size_t index) {
+  if (index >= 26) throw std::runtime_error("it has more choices than there are letters");
+  return {static_cast<char>('A' + index)};
+}
+
+std::string text_of(const Value& value) {
+  return value.is_text() ? value.text() : compact_json(value);
+}
+
+/// All the texts within it, as HotpotQA's context is lists of titles and sentences.
+std::string flattened(const Value& value) {
+  std::string text = value.is_text() ? value.text() : "";
+  const auto add = [&](const Value& part) { text += (text.empty() ? "" : "\n") + flattened(part); };
+  for (const Value& item : items_of(value)) add(item);
+  if (value.is_map()) {
+    for (const auto& [key, member] : value.map()) add(member);
+  }
+  return text;
+}
+
+/// The question under `names` with what belongs to it, but for what it holds already.
+std::string question_in(const Row& row, const Names& names) {
+  const std::string& question = row.text(names);
+  const auto further = [&](const Names& keys) {
+    const std::string text = flattened(row.value(keys));
+    return trim(text).empty() || question.find(text) != question.npos ? "" : text;
+  };
+  std::string text = question;
+  std::string context = further({"context", "contexts", "passage", "article", "document"});
+  // A `text` that repeats the question is the whole example, with its answer.
+  if (context.empty() && !row.has({"prompt"}) && further({"text"}).find(question) == text.npos)
+    context = further({"text"});
+  if (!context.empty()) text = context + "\n\n" + text;
+  if (const std::string input = further({"input"}); !input.empty()) text += "\n\n" + input;
+  const std::vector<Choice> choices = choices_in(row);
+  for (std::size_t i = 0; i < choices.size(); ++i)
+    text += fmt::format("\n{}. {}", label_at(i), choices[i].text);
+  if (!choices.empty()) text += "\nAnswer with the letter of the right choice.";
+  return text;
+}
+
+void refuse_attachments(const Row& row) {
+  for (const char* name : {"image", "images", "image_1", "image_url", "image_path", "image_files",
+                           "audio", "audios", "audio_path", "video", "videos", "video_path"}) {
+    const Value& attachment = row.value({name});
+    if (attachment.is_null() || attachment == Value("") || attachment == Value(Value::List()) ||
+        attachment == Value(false))
+      continue;
+    throw std::runtime_error(fmt::format(
+        "`{}` would not be sent; remove it, or make it a part of a message's `content`, as "
+        "OpenAI's API has it",
+        name));
+  }
+}
+
+/// A question, after the pairs of questions and answers in any `history`.
+std::vector<ChatMessage> ask(const Row& row, const Names& names) {
+  std::vector<ChatMessage> messages;
+  const Value history = row.structure({"history"});
+  for (const Value& earlier : items_of(history)) {
+    if (earlier.is_map()) messages.push_back(message_in(Row(earlier)));
+    for (std::size_t i = 0; i < items_of(earlier).size(); ++i)
+      messages.push_back({i % 2 == 0 ? "user" : "assistant", earlier.list()[i].text()});
+  }
+  messages.push_back({"user", question_in(row, names)});
+  if (trim(messages.back().content).empty()) throw std::runtime_error("its prompt is empty");
+  return messages;
+}
+
 /// None for a conversation in which no person speaks.
 std::vector<ChatMessage> conversation_in(const Row& row) {
   const bool continues = row.value({"continue_final_message"}) == Value(true);
   if (row.has({"conversations"}) ||
-      (row.has(kConversation) && !row.has({"messages", "prompt", "text"}))) {
-    const std::optional<std::string> question =
-        first_question_in(items_of(row.structure(kConversation)));
-    if (!question) return {};
-    return {{"user", *question}};
-  }
+      (row.has(kConversation) && !row.has({"messages", "prompt", "text"})))
+    return opening_of(items_of(row.structure(kConversation)));
   if (row.has({"messages"})) return messages_in(row.structure({"messages"}), continues);
   if (const Value& turns = row.value({"prompt"}); turns.is_list()) {
     if (turns.list().size() == 1 && turns.list().front().is_text())
       return {{"user", turns.list().front().text()}};
     return messages_in(turns, continues);
   }
-  // Alpaca's `text` is the instruction together with its answer.
-  if (row.has(kPlainText) && (row.has({"prompt"}) || !row.has({"instruction"})))
-    return {{"user", row.text(kPlainText)}};
-  if (row.has(question_names())) return {{"user", question_in(row, question_names())}};
-  if (row.has(kOtherText)) return {{"user", row.text(kOtherText)}};
+  for (const Names& names : {Names{"prompt"}, question_names(), kPlainText, kOtherText}) {
+    if (row.has(names)) return ask(row, names);
+  }
   throw std::runtime_error(
       "this has no `prompt`, `question` or `instruction`, and no list of `messages`, "
       "`conversations` or `turns`");
@@ -155,11 +223,10 @@ Value request_fields_in(const Row& row) {
   return fields;
 }
 
-Prompt prompt_in(const Row& row, bool is_whole_request) {
+/// With what the row says of every request, whatever its messages.
+Prompt prompt_of(const Row& row, std::vector<ChatMessage> messages) {
   refuse_attachments(row);
-  if (is_whole_request && row.number({"n"}) > 1)
-    throw std::runtime_error("`n` asks for several replies to one request, which cannot be timed");
-  Prompt prompt{.messages = conversation_in(row), .fields = request_fields_in(row)};
+  Prompt prompt{.messages = std::move(messages), .fields = request_fields_in(row)};
   if (row.has(kLength)) prompt.output_tokens = row.tokens(kLength);
   if (const Value& system = row.value({"system", "system_prompt"});
       system.is_text() && !trim(system.text()).empty() && !prompt.messages.empty() &&
@@ -170,6 +237,14 @@ Prompt prompt_in(const Row& row, bool is_whole_request) {
     if (find_invalid_utf8(message.content))
       throw std::runtime_error("it may be in Latin-1: save it as UTF-8");
   }
+  return prompt;
+}
+
+Prompt prompt_in(const Row& row, bool is_whole_request) {
+  // In another data set, `n` may be anything.
+  if ((is_whole_request || row.has({"messages"})) && row.number({"n"}) > 1)
+    throw std::runtime_error("`n` asks for several replies to one request, which cannot be timed");
+  Prompt prompt = prompt_of(row, conversation_in(row));
   if (!is_whole_request) return prompt;
   for (const auto& [name, field] : row.fields().map()) {
     if (!is_among(name, kOwnFields) && !is_among(name, kLength) && name != "system" &&
@@ -184,15 +259,6 @@ std::size_t bytes_of(const Prompt& prompt) {
   for (const ChatMessage& message : prompt.messages)
     bytes += sizeof message + message.content.size() + compact_json(message.further).size();
   return bytes;
-}
-
-std::string label_at(std::size_t index) {
-  if (index >= 26) throw std::runtime_error("it has more choices than there are letters");
-  return {static_cast<char>('A' + index)};
-}
-
-std::string text_of(const Value& value) {
-  return value.is_text() ? value.text() : compact_json(value);
 }
 
 }  // namespace
@@ -215,6 +281,10 @@ std::vector<Choice> choices_in(const Row& row) {
   if (given.is_map() && choices.empty()) {
     for (const auto& [label, text] : given.map()) choices.push_back({label, text_of(text)});
   }
+  // BoolQ's answers are true or false.
+  if (given.is_null() && !row.has({"prompt"}) &&
+      row.value({"answer"}).type() == Value::Type::Boolean)
+    return {{"true", "yes"}, {"false", "no"}};
   // MMLU's tables have a column for each.
   while (given.is_null() && choices.size() < 26 && row.has({"A"}) && row.has({"B"}) &&
          row.has({label_at(choices.size())})) {
@@ -224,32 +294,8 @@ std::vector<Choice> choices_in(const Row& row) {
   return choices;
 }
 
-std::string question_in(const Row& row, const Names& names) {
-  std::string text = row.text(names);
-  if (const Value& context = row.value({"context", "passage"});
-      context.is_text() && !trim(context.text()).empty())
-    text = context.text() + "\n\n" + text;
-  if (const Value& input = row.value({"input"}); input.is_text() && !trim(input.text()).empty())
-    text += "\n\n" + input.text();
-  const std::vector<Choice> choices = choices_in(row);
-  for (std::size_t i = 0; i < choices.size(); ++i)
-    text += fmt::format("\n{}. {}", label_at(i), choices[i].text);
-  if (!choices.empty()) text += "\nAnswer with the letter of the right choice.";
-  return text;
-}
-
-void refuse_attachments(const Row& row) {
-  for (const char* name :
-       {"image", "images", "image_files", "audio", "audios", "video", "videos"}) {
-    const Value& attachment = row.value({name});
-    if (attachment.is_null() || attachment == Value("") || attachment == Value(Value::List()) ||
-        attachment == Value(false))
-      continue;
-    throw std::runtime_error(fmt::format(
-        "`{}` would not be sent; remove it, or make it a part of a message's `content`, as "
-        "OpenAI's API has it",
-        name));
-  }
+Prompt question_prompt(const Row& row) {
+  return prompt_of(row, ask(row, question_names()));
 }
 
 PromptFile read_prompts(const std::string& path, std::size_t most) {

@@ -40,11 +40,8 @@ struct Choice {
 };
 std::vector<Choice> choices_in(const Row& row);
 
-/// The question under `names`, with the row's `input` or `context`, and its choices as A, B and so
+/// The request for a row's question, with its `input` or `context`, and its choices as A, B and so
 /// on.
-std::string question_in(const Row& row, const Names& names);
-
-/// Throws std::runtime_error if a picture or a sound belongs to the row, beside its text.
-void refuse_attachments(const Row& row);
+Prompt question_prompt(const Row& row);
 
 }  // namespace ikbench::formats

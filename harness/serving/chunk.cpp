@@ -78,8 +78,8 @@ void read_usage(const Maybe& usage, Chunk& chunk) {
 void read_choice(const Maybe& choice, Chunk& chunk) {
   const Maybe delta = choice["delta"];
   chunk.has_choice = choice.is_object();
-  chunk.has_answer = !text_of(delta["content"]).empty() || !text_of(choice["text"]).empty() ||
-                     length_of(delta["tool_calls"]) > 0;
+  chunk.bytes = std::ssize(text_of(delta["content"])) + std::ssize(text_of(choice["text"]));
+  chunk.has_answer = chunk.bytes > 0 || length_of(delta["tool_calls"]) > 0;
   if (!chunk.has_answer) {
     chunk.has_reasoning =
         !text_of(delta["reasoning"]).empty() || !text_of(delta["reasoning_content"]).empty();

@@ -17,6 +17,8 @@ struct Chunk {
   bool finished = false;
   /// It finished because it had as many tokens as were asked for.
   bool hit_limit = false;
+  /// Of its answer, where that is plain text.
+  std::int64_t bytes = 0;
   /// How many token ids it lists.
   std::int64_t ids = 0;
   // The usage so far. Some servers send zeros until the end, which are left out here.

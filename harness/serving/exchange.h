@@ -46,6 +46,7 @@ struct Exchange {
 
   /// Those that held tokens.
   std::int64_t events = 0;
+  std::int64_t answer_bytes = 0;
   std::int64_t output_tokens = 0;
   /// Of those, the ones that were reasoning and were never streamed. They are part of `ttft`.
   std::int64_t hidden_tokens = 0;

@@ -83,6 +83,7 @@ void Reply::take(const Chunk& chunk, Seconds at) {
   if (chunk.error) return fail(Fault::BadStream, *chunk.error);
   finished_ = finished_ || chunk.finished;
   ids_ += chunk.ids;
+  exchange_.answer_bytes += chunk.bytes;
   exchange_.hit_limit = exchange_.hit_limit || chunk.hit_limit;
   streamed_reasoning_ = streamed_reasoning_ || chunk.has_reasoning;
   if (chunk.output_tokens) {

@@ -112,11 +112,28 @@ std::optional<Problem> find_url_problem(const Parameters& parameters) {
       {"url"}, "`url` must start with http:// or https://", "write it as in http://localhost:8000"};
 }
 
+Value extra_body_in(const Parameters& parameters) {
+  return parse_json(parameters["extra_body"].text_or_none().value_or("{}"));
+}
+
+/// These would make the record describe other work than was done.
+std::optional<Problem> find_field_problem(const Value& body, const Parameters& parameters) {
+  if (body["n"].is_number() && body["n"].number() > 1) {
+    return Problem{{"extra_body"},
+                   "`n` asks for several replies in one stream, whose tokens cannot be timed",
+                   "remove it, and raise `concurrency`"};
+  }
+  if (body["model"].is_null() || parameters["model"].is_null() ||
+      body["model"] == parameters["model"])
+    return std::nullopt;
+  return Problem{{"extra_body"}, "`extra_body` names another model than `model`", "remove one"};
+}
+
 std::optional<Problem> find_body_problem(const Parameters& parameters) {
   std::string fault = "it is another kind of value";
   try {
-    if (parse_json(parameters["extra_body"].text_or_none().value_or("{}")).is_map())
-      return std::nullopt;
+    if (const Value body = extra_body_in(parameters); body.is_map())
+      return find_field_problem(body, parameters);
   } catch (const std::runtime_error& error) {
     fault = error.what();
   }
@@ -199,12 +216,13 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
 
 ServerOptions server_options_of(const Parameters& parameters) {
   const std::string& engine = parameters["engine"].text();
+  const Value body = extra_body_in(parameters);
   return {.url = parameters["url"].is_null() ? parameters[kService]["url"].text()
                                              : parameters["url"].text(),
           .chat = parameters["api"].text() == "chat",
           .engine = engine == kAuto ? std::nullopt : std::optional(engine),
-          .model = parameters["model"].text_or_none(),
-          .extra_body = parse_json(parameters["extra_body"].text_or_none().value_or("{}")),
+          .model = (body["model"].is_text() ? body : parameters)["model"].text_or_none(),
+          .extra_body = body,
           .timeout = Seconds(parameters["request_timeout"].number()),
           .http = {key_in(parameters, "api_key_env"), parameters["ca_file"].text_or_none(),
                    headers_in(parameters)}};

@@ -35,7 +35,12 @@ SHAPES = {
     "mt-bench": {"question_id": 7, "turns": ["Name a river.", "And a lake?"]},
     "turns as objects": {"turns": [{"content": "Name a river."}]},
     "lmsys": {"conversation": [ASKED, ANSWER, {"role": "user", "content": "More."}]},
-    "alpaca": {"instruction": "Name a river.", "input": "", "output": "Po", "text": "Q: A: Po"},
+    "alpaca": {
+        "instruction": "Name a river.",
+        "input": "",
+        "output": "Po",
+        "text": "Name a river. Po",
+    },
     "gsm8k": {"question": "Name a river.", "answer": "#### 7"},
     "trl": {"prompt": [ASKED], "completion": [ANSWER]},
     "batch": {"custom_id": "1", "url": "/v1/chat/completions", "body": {"messages": [ASKED]}},
@@ -52,6 +57,22 @@ def test_only_the_question_is_sent(ikbench, server, shape):
 def test_what_belongs_to_a_question_is_sent_with_it(ikbench, server):
     send(ikbench, server, {"system": "Be terse.", "instruction": "Sort.", "input": "3 1 2"})
     assert turns_of(server.bodies[0]) == [("system", "Be terse."), ("user", "Sort.\n\n3 1 2")]
+
+
+@pytest.mark.parametrize(
+    ("row", "turns"),
+    [
+        ({"input": "Who?", "context": "A tale."}, ["A tale.\n\nWho?"]),
+        ({"question": "Who?", "text": "A tale."}, ["A tale.\n\nWho?"]),
+        ({"question": "Who?", "context": [["Tale", ["One."]]]}, ["Tale\nOne.\n\nWho?"]),
+        ({"prompt": "A tale. Who?", "context": "A tale."}, ["A tale. Who?"]),
+        ({"instruction": "More.", "history": [["Sing.", "La."]]}, ["Sing.", "La.", "More."]),
+        ({"conversations": [{"from": "system", "value": "Hush."}, "Who?"]}, ["Hush.", "Who?"]),
+    ],
+)
+def test_no_part_of_a_prompt_is_lost(ikbench, server, row, turns):
+    send(ikbench, server, row)
+    assert [text for _, text in turns_of(server.bodies[0])] == turns
 
 
 def test_a_rows_fields_are_sent_and_its_model_is_said_not_to_be(ikbench, server):
@@ -193,6 +214,25 @@ def test_choices_are_sent_as_letters(ikbench):
 def test_a_reply_must_make_one_choice(ikbench, reply, is_right):
     row = {"question": "Largest?", "choices": PLANETS, "answer": 1}
     assert accuracy(ikbench, lines(row), reply) == is_right
+
+
+def test_tasks_with_a_boolean_or_a_solution(ikbench):
+    rows = lines(
+        {"question": "Wet?", "answer": False}, {"problem": "2+2?", "solution": "\\boxed{4}"}
+    )
+    ikbench.write("tasks.jsonl", rows)
+    wet = "Wet?\nA. yes\nB. no\nAnswer with the letter of the right choice."
+    with toy_model.running(answers={wet: "No.", "2+2?": "4"}) as server:
+        run = ikbench.run(one("serve_quality", with_={"url": server.url, "tasks": "tasks.jsonl"}))
+    assert values(run.case)["accuracy"] == 1
+
+
+def test_empty_answers_are_no_agreement(ikbench):
+    ikbench.write("rows.jsonl", lines({"prompt": "Speak."}, {"prompt": "Hush."}))
+    with toy_model.running(answers={"Hush.": ""}) as server:
+        with_ = {"url": server.url, "reference": server.url, "prompts": "rows.jsonl"}
+        run = ikbench.run(one("serve_quality", ["agreement >= 50%"], with_=with_))
+    assert run.verdicts == ["UNPROVEN"]
 
 
 def test_replies_that_are_tool_calls_are_compared(ikbench, server):

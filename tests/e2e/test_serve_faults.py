@@ -161,7 +161,7 @@ def test_too_few_descriptors_is_found_beforehand(ikbench, server, load):
     ("content", "words"),
     [
         (b'{"prompt": "a"}\n{"prompt": "b\n{"prompt": "c"}', "p.jsonl:2: a string"),
-        (b'{"prompt": "a"}\n\n{"question": "b"}', "p.jsonl:3: this has no `prompt`"),
+        (b'{"prompt": "a"}\n\n{"topic": "b"}', "p.jsonl:3: this has no `prompt`"),
         (b'{"prompt": "\xe9"}', "p.jsonl:1:"),
         (b'{"prompt": "a", "max_tokens": -1}', "must be a whole number"),
         (b'[{"prompt": "a"},', "ends before its list"),

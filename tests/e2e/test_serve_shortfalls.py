@@ -1,6 +1,7 @@
 """A server that does less than it was asked passes no gate, and an ordinary one is not refused."""
 
 import json
+import time
 
 import llm_server
 import pytest
@@ -158,3 +159,56 @@ def test_a_busy_server_is_asked_again_for_quality(ikbench, server):
     hosted(server, refusal=lambda _: next(replies, None))
     assert values(ikbench.run(sums(ikbench, f"{server.url}?v=1")).case)["accuracy"] == 1
     assert len(server.bodies) == 3
+
+
+def test_a_server_with_no_usage_is_not_taken_at_its_word(ikbench, server):
+    server.engine, server.reports_usage = "openai", False
+    gates = ["e2e.max <= 1h"]
+    long = {"prompt_tokens": 3000, "requests": 2}
+    assert ikbench.run(serve(server.url, gates, **long)).verdicts == ["UNPROVEN"]
+    assert ikbench.run(serve(server.url, gates, prompt_length="unchecked", **long)).code == 0
+    server.bundle = 4
+    assert ikbench.run(serve(server.url, gates, output_tokens=40)).verdicts == ["PASS"]
+    server.tokens = 12
+    assert ikbench.run(serve(server.url, gates, output_tokens=40)).verdicts == ["UNPROVEN"]
+
+
+def test_a_cut_prompt_without_spaces_is_seen_by_both_workloads(ikbench, server):
+    ikbench.write("rows.jsonl", json.dumps({"prompt": "山川" * 500}))  # One word, to this server.
+    assert "the server cut" in ikbench.run(serve(server.url, prompts="rows.jsonl")).case["reason"]
+    run = ikbench.run(one("serve_quality", with_={"url": server.url, "prompts": "rows.jsonl"}))
+    assert "the server cut prompt 1 short" in run.case["reason"]
+
+
+def test_a_stream_that_does_not_show_its_pace_passes_no_gate_on_it(ikbench, server):
+    gates = ["slo_attainment >= 1%", "tpot.min <= 1h"]
+    suite = serve(server.url, gates, slo=["tpot <= 1h"], requests=3, keys={"warmup": 0})
+    server.bundle = 8
+    assert ikbench.run(suite).verdicts == ["UNPROVEN", "NOT RUN"]
+
+    def burst(handler):
+        handler.begin()
+        time.sleep(0.3)
+        handler.write(b'data: {"choices": [{"delta": {"content": " a"}}]}\n\n' * 7)
+        time.sleep(0.0002)
+        handler.token(finish="length")
+        handler.end()
+
+    server.fault = burst
+    assert ikbench.run(suite).code == 3
+
+
+def test_a_search_or_a_trace_that_ends_early_passes_nothing(ikbench, server):
+    search = {"over": "concurrency", "from": 1, "to": 2}
+    more = {"search": search, "slo": ["ttft <= 1h"], "requests": None, "duration": "1h"}
+    suite = serve(server.url, ["capacity >= 1"], "serve_capacity", {"budget": "200ms"}, **more)
+    assert ikbench.run(suite).verdicts == ["UNPROVEN"]
+    ikbench.write("t.csv", "timestamp,input_length,output_length\n0,30,3\n")
+    more = {"trace": "t.csv", "trace_unit": "s", "requests": None, "duration": "1h"}
+    run = ikbench.run(serve(server.url, ["failed == 0"], **more))
+    assert "the trace ends long before" in run.gates[0]["reason"]
+
+
+@pytest.mark.parametrize(("body", "words"), [({"n": 2}, "several"), ({"model": "b"}, "another")])
+def test_extra_body_cannot_change_what_the_record_says(ikbench, server, body, words):
+    assert words in ikbench.refuse(serve(server.url, model="a", extra_body=body))

@@ -14,7 +14,7 @@ from pathlib import Path
 import consumers
 import pytest
 from disks import assert_error, needs_root, storage
-from driver import ROOT, Driver, eventually, processes_of, values
+from driver import ROOT, Driver, eventually, one, processes_of, values
 
 PATTERNS = ["read", "randread", "write", "randwrite", "rw", "randrw"]
 
@@ -243,3 +243,10 @@ def test_every_gate_of_the_nvme_suite_can_pass_and_fail(ikbench, disk, floors, v
     )
     assert run.verdicts == [verdict] * 3, run.console
     assert [used["bytes_claimed"]["written"] for used in run.effective] == [0] * 3
+
+
+def test_a_soak_that_the_budget_cuts_short_passes_nothing(ikbench, disk):
+    with_ = {"path": str(disk), "file_size": "8MiB", "duration": "1h"}
+    run = ikbench.run(one("storage", ["bandwidth.mean > 1B/s"], with_=with_, budget="200ms"))
+    assert run.verdicts == ["UNPROVEN"]
+    assert "raise `budget`" in run.gates[0]["reason"]

@@ -198,3 +198,10 @@ def test_a_dump_may_be_larger_than_memory(ikbench):
     )
     file.unlink()
     assert "NaN first appears in layer 7" in run.gates[0]["reason"]
+
+
+def test_a_partial_or_empty_dump_passes_nothing(ikbench):
+    dump(ikbench, healthy())
+    assert "no step in layer 12" in trace(ikbench, layers="10-15").case["reason"]
+    dump(ikbench, {"model.layers.0.mlp": numpy.zeros((0, 8))})
+    assert "all empty" in trace(ikbench).case["reason"]

@@ -144,3 +144,13 @@ def test_a_shard_that_links_into_memory_is_refused(ikbench, disk):
         head -c 2M /dev/urandom >a.gguf
         mkdir .ram; mount -t tmpfs none .ram; cp a.gguf .ram/b; ln -s .ram/b b.gguf"""
     assert_error(after_mounting(ikbench, script, disk).run(weights(disk)), "kept in memory")
+
+
+def test_an_unfinished_download_is_an_error(ikbench, disk):
+    header = json.dumps({"w": {"dtype": "U8", "shape": [3 * MIB], "data_offsets": [0, 3 * MIB]}})
+    start = len(header).to_bytes(8, "little") + header.encode()
+    (disk / "a.safetensors").write_bytes(start + os.urandom(2 * MIB))
+    assert "it is truncated" in ikbench.run(weights(disk)).case["reason"]
+    (disk / "a.safetensors").write_bytes(start + os.urandom(3 * MIB))
+    (disk / "b.safetensors").touch()
+    assert "b.safetensors is empty" in ikbench.run(weights(disk)).case["reason"]

@@ -195,9 +195,10 @@ TEST_F(Redaction, HidesAHeaderWithoutASpaceAndAnAxisWithACredential) {
 
 TEST_F(Redaction, HidesTheSignatureOfAUrl) {
   expect_redactions({{"/a?se=1&sig=a%2Bb&sp=r", "/a?se=1&sig=[redacted]&sp=r"},
+                     {"/v1?code=Zm9v4YmFyYmF6cXV4cXV1eA==", "/v1?code=[redacted]"},
                      {"/a?X-Goog-Signature=0123 ok", "/a?X-Goog-Signature=[redacted] ok"},
                      {"/a?n=1\\u0026Signature=a~b", "/a?n=1\\u0026Signature=[redacted]"}});
-  expect_untouched({"signature=f(x)", "killed, sig=9"});
+  expect_untouched({"signature=f(x)", "killed, sig=9", "/done?code=404"});
 }
 
 TEST_F(Redaction, SeesThroughColourCodes) {

@@ -54,7 +54,7 @@ void WeightsFile::check_places(const std::vector<Tensor>& tensors) const {
   std::vector<const Tensor*> sorted;
   for (const Tensor& tensor : tensors) {
     if (tensor.offset > size_ || tensor.bytes > size_ - tensor.offset) {
-      throw std::runtime_error(fmt::format("it is truncated: {} ends past its {}",
+      throw std::runtime_error(fmt::format("{}{} ends past its {}", kTruncated,
                                            mention(tensor.name), count_of(size_, "byte")));
     }
     if (tensor.bytes > 0) sorted.push_back(&tensor);

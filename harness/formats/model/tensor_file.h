@@ -18,6 +18,9 @@ namespace ikbench::formats {
 /// For a file, and for a whole model.
 inline constexpr std::size_t kMostTensors = 1'000'000;
 
+/// In the message for a file whose header is sound, and whose tensors are not all there.
+inline constexpr std::string_view kTruncated = "it is truncated: ";
+
 struct Tensor {
   std::string name;
   /// As its format spells it: "BF16", "Q4_K".

@@ -7,6 +7,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "harness/core/json.h"
 #include "harness/core/text.h"
 
 namespace ikbench::quality {
@@ -50,7 +51,9 @@ std::optional<char> only_letter_in(std::string_view text, std::size_t choices) {
 char right_letter(const formats::Row& row, const std::vector<formats::Choice>& choices) {
   const formats::Names names{"answer", "answerKey", "answer_idx", "answer_index", "label"};
   const Value& answer = row.value(names);
-  const std::string text = answer.is_text() ? to_lower(trim(answer.text())) : "";
+  const std::string text = answer.is_text()     ? to_lower(trim(answer.text()))
+                           : answer.is_number() ? ""
+                                                : canonical_json(answer);
   const auto is_label = [&](const formats::Choice& choice) {
     return to_lower(choice.label) == undressed(text);
   };

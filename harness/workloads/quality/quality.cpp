@@ -9,6 +9,7 @@
 #include "harness/core/json.h"
 #include "harness/core/text.h"
 #include "harness/formats/prompt_file.h"
+#include "harness/serving/prompt_length.h"
 #include "harness/serving/server_parameters.h"
 #include "harness/stats/proportion.h"
 #include "harness/workloads/quality/agreement.h"
@@ -101,19 +102,20 @@ Exam exam_for(const Parameters& parameters) {
   std::vector<formats::Prompt> prompts;
   if (has_tasks) {
     exam.tasks = read_tasks(parameters["tasks"].text(), most);
-    for (const Task& task : exam.tasks) prompts.push_back({{{"user", task.question}}});
+    for (const Task& task : exam.tasks) prompts.push_back(task.prompt);
   } else if (const auto path = parameters["prompts"].text_or_none()) {
     formats::PromptFile file = formats::read_prompts(*path, most);
     prompts = std::move(file.prompts);
     exam.notes = std::move(file.notes);
-    if (std::ranges::any_of(prompts,
-                            [](const auto& each) { return each.output_tokens.has_value(); }))
-      exam.notes.emplace_back(
-          "a row's own length is not used: `output_tokens` limits every answer");
   } else {
     for (const std::string& text : serving::usual_prompts()) prompts.push_back({{{"user", text}}});
     prompts.resize(std::min(most, prompts.size()));
   }
+  if (std::ranges::any_of(prompts, [](const auto& each) { return each.output_tokens.has_value(); }))
+    exam.notes.emplace_back("a row's own length is not used: `output_tokens` limits every answer");
+  if (!parameters["requests"].is_null() && prompts.size() < most)
+    exam.notes.push_back(
+        fmt::format("there are only {} to ask, whatever `requests` says", prompts.size()));
   if (!has_tasks &&
       static_cast<double>(prompts.size()) * static_cast<double>(length) > kMostPromptTokens)
     throw std::runtime_error(
@@ -156,6 +158,13 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
     if (!transcript.exchange.ok())
       throw std::runtime_error(fmt::format("request {} to the {} failed: {}", outputs.size() + 1,
                                            side, transcript.exchange.cause));
+    const std::int64_t due = serving::least_tokens_in(exam.questions[outputs.size()].messages);
+    if (serving::is_prompt_cut(transcript.exchange, due, 0.9)) {
+      throw std::runtime_error(
+          fmt::format("the {} cut prompt {} short: it read {} tokens of at least {}; raise {}",
+                      side, outputs.size() + 1, *transcript.exchange.prompt_tokens, due,
+                      server.dialect().context_setting));
+    }
     Output& output = outputs.emplace_back(Output::of(transcript));
     if (exam.tasks.empty()) continue;
     output.is_correct =
@@ -164,6 +173,10 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
   }
   if (std::ranges::all_of(outputs, [](const Output& each) { return trim(each.text).empty(); }))
     throw std::runtime_error(fmt::format("every answer of the {} is empty", side));
+  if (const Value& asked = server.options().extra_body["temperature"];
+      asked.is_number() && asked.number() != 0)
+    add_once(result.limitations,
+             "answers are asked for at temperature 0, whatever `extra_body` says");
   if (std::ranges::any_of(transcripts, &serving::Transcript::was_sampled)) {
     result.limitations.push_back(fmt::format(
         "the {} refuses `temperature`, so its answers were not greedy and may differ next time",
@@ -209,10 +222,12 @@ void report_agreement(const Outputs& own, const Outputs& theirs, std::uint64_t s
                       Result& result) {
   std::vector<double> shares;
   std::size_t exact = 0;
+  std::size_t empty = 0;
   std::optional<double> largest;
   for (std::size_t i = 0; i < own.size(); ++i) {
     const Agreement agreement = agreement_of(own[i], theirs[i]);
     shares.push_back(agreement.share);
+    empty += trim(own[i].text).empty() && trim(theirs[i].text).empty() ? 1 : 0;
     exact += agreement.is_exact ? 1 : 0;
     largest = std::max(largest, agreement.logprob_difference);
   }
@@ -222,6 +237,15 @@ void report_agreement(const Outputs& own, const Outputs& theirs, std::uint64_t s
   result.metrics["max_logprob_difference"] =
       largest ? Reading(Exact{*largest})
               : Missing{"the two sides share no token that has a logprob"};
+  for (const char* metric : {"agreement", "exact_match"}) {
+    if (10 * empty <= own.size()) break;
+    result.doubts.push_back(
+        {metric, Verdict::Pass,
+         fmt::format(
+             "both sides left {} of {} empty, so they agree on nothing there; give `prompts` "
+             "that they answer",
+             empty, count_of(own.size(), "answer"))});
+  }
   if (exact == own.size()) return;
   const auto worst = static_cast<std::size_t>(std::ranges::min_element(shares) - shares.begin());
   result.findings.push_back(

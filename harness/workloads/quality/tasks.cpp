@@ -8,7 +8,6 @@
 
 #include "harness/core/json.h"
 #include "harness/core/text.h"
-#include "harness/formats/prompt_file.h"
 #include "harness/workloads/quality/choices.h"
 #include "harness/workloads/quality/notation.h"
 
@@ -110,19 +109,16 @@ std::optional<std::string> marked_answer(std::string_view text) {
 }
 
 Task task_in(const formats::Row& row) {
-  formats::refuse_attachments(row);
   const Value& question = row.value(formats::question_names());
   if (!question.is_text() || trim(question.text()).empty())
     throw std::runtime_error("it has no `question`");
-  Task task{formats::question_in(row, formats::question_names())};
-  if (find_invalid_utf8(task.question))
-    throw std::runtime_error("it may be in Latin-1: save it as UTF-8");
+  Task task{formats::question_prompt(row)};
   if (const std::vector<formats::Choice> choices = formats::choices_in(row); !choices.empty()) {
     task.answer = right_letter(row, choices);
     for (const formats::Choice& choice : choices) task.choices.push_back(choice.text);
     return task;
   }
-  const Value& answer = row.value({"answer"});
+  const Value& answer = row.value({"answer", "solution"});
   const std::string text = answer.is_number()
                                ? canonical_json(answer)
                                : plain_notation(answer.is_text() ? answer.text() : "");
@@ -142,7 +138,7 @@ std::vector<Task> read_tasks(const std::string& path, std::size_t most) {
   std::size_t bytes = 0;
   formats::read_rows(path, formats::question_names(), [&](const formats::Row& row) {
     const Task& task = tasks.emplace_back(task_in(row));
-    bytes += task.question.size() + task.answer.size();
+    bytes += task.prompt.messages.back().content.size() + task.answer.size();
     if (bytes > formats::kMostBytesOfRows)
       throw std::runtime_error("the tasks are past the limit of 128 MiB");
     return tasks.size() < most;

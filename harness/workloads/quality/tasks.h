@@ -7,10 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/formats/prompt_file.h"
+
 namespace ikbench::quality {
 
 struct Task {
-  std::string question;
+  formats::Prompt prompt;
   /// For a multiple-choice question, the right choice's letter.
   std::string answer;
   /// Their texts, from A on.

@@ -34,6 +34,13 @@ std::vector<ParameterSpec> request_parameters() {
        .default_value = "exact",
        .keywords = {"exact", "natural"},
        .role = Role::Incidental},
+      {.name = "prompt_length",
+       .type = Type::Choice,
+       .help = "With `checked`, gates are UNPROVEN if the server reports no usage for a prompt of "
+               "over 2,048 tokens, which it may have cut. `unchecked` trusts it.",
+       .default_value = "checked",
+       .keywords = {"checked", "unchecked"},
+       .role = Role::Incidental},
       {.name = "shared_prefix",
        .type = Type::Integer,
        .help = "How many tokens all prompts start with in common. With 0 the prefix cache is cold.",

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "harness/core/digest.h"
-#include "harness/core/text.h"
 #include "harness/serving/load.h"
+#include "harness/serving/prompt_length.h"
 #include "harness/workloads/serve/parameters.h"
 
 namespace ikbench::serve {
@@ -15,17 +15,6 @@ namespace {
 constexpr std::int64_t kUniqueWords = 4;
 /// What a chat template may say about tools before it lists the first.
 constexpr std::int64_t kToolPreamble = 256;
-
-/// No tokeniser makes fewer tokens of ordinary text.
-std::int64_t count_words(std::string_view text) {
-  std::int64_t words = 0;
-  char before = ' ';
-  for (const char c : text) {
-    if (is_word_char(c) && (before == ' ' || before == '\n')) ++words;
-    before = c;
-  }
-  return words;
-}
 
 formats::TraceOptions trace_options(const Parameters& parameters, std::size_t most_rows) {
   formats::TraceOptions options{most_rows};
@@ -122,13 +111,8 @@ serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
   serving::Ask ask{
       .messages = prompt.messages,
       .output_tokens = prompt.output_tokens.value_or(parameters_["output_tokens"].integer()),
+      .least_prompt_tokens = serving::least_tokens_in(prompt.messages),
       .fields = prompt.fields};
-  for (const ChatMessage& message : prompt.messages) {
-    // Templates drop the reasoning of earlier answers.
-    const std::size_t answer = message.content.rfind("</think>");
-    ask.least_prompt_tokens += count_words(
-        std::string_view(message.content).substr(answer == std::string::npos ? 0 : answer));
-  }
   std::string words;
   // Where words cost several tokens, the last few are chosen for their sum and are not random.
   const std::int64_t unique = (calibration_.text.dearest_word() > 1 ? 2 : 1) * least_unique();

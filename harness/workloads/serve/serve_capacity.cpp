@@ -13,6 +13,7 @@
 #include "harness/workloads/serve/parameters.h"
 #include "harness/workloads/serve/serve.h"
 #include "harness/workloads/serve/session.h"
+#include "harness/workloads/serve/shortfalls.h"
 
 namespace ikbench {
 namespace serve {
@@ -170,6 +171,7 @@ class Search {
     const bool passed = reasons.empty();
 
     Result& result = levels_.emplace_back(session_.describe(level));
+    doubt_early_end(level, parameters_, result);
     result.name = name_of(load);
     result.metrics["capacity"] = Missing{"this is one level of the search"};
     summaries_.emplace_back(Value::Map{{"load", load}, {"passed", passed}, {"reasons", reasons}});
@@ -194,9 +196,10 @@ class Search {
     result.metrics["capacity"] =
         Estimate{*bracket.passed, best_is_proven_ ? bracket.passed : std::nullopt,
                  bracket.failed && range_.whole ? *bracket.failed - 1 : bracket.failed};
-    // Short replies are less work, so the level that passed with them bore a lighter load.
+    // A level that passed with short replies, or ended early, bore a lighter load.
     for (const Doubt& doubt : levels_[*best_].doubts) {
-      if (doubt.metric == "e2e") result.doubts.push_back({"capacity", doubt.voids, doubt.reason});
+      if (doubt.metric == "slo_attainment")
+        result.doubts.push_back({"capacity", doubt.voids, doubt.reason});
     }
     if (!best_is_proven_) {
       result.findings.emplace_back(
@@ -245,6 +248,11 @@ class ServeCapacity final : public Workload {
     try {
       if (range_of(parameters["search"]).whole && !parameters["concurrency"].is_null())
         problems.push_back({{"concurrency"}, "the search sets `concurrency` itself", "remove it"});
+      if (range_of(parameters["search"]).whole && parameters["arrival"].text() != "poisson") {
+        problems.push_back({{"arrival"},
+                            "`arrival` spaces the requests of a rate, and this search has none",
+                            "search `over: rate`, or remove `arrival`"});
+      }
     } catch (const Mistake& mistake) {
       problems.push_back({{"search"}, mistake.what(), mistake.fix()});
     }

@@ -184,6 +184,8 @@ Result Session::describe(const Level& level) const {
   add_metrics(level, parameters_["hourly_price"].number_or_none(), result);
   note_tokens(level, result);
   if (parameters_["output_length"] != Value("natural")) doubt_short_replies(level, result);
+  if (parameters_["prompt_length"] != Value("unchecked")) doubt_uncounted_prompts(level, result);
+  doubt_unmeasured_decoding(level, result);
   note_timing(level, result);
   describe_prompts(level, result);
   if (level.failed() > 0) result.findings.push_back(describe_failures(level));

@@ -18,6 +18,12 @@ std::optional<std::string> describe_cut_prompts(const Level& level, const servin
 /// Leaves the gates that depend on a reply's length UNPROVEN, if any was far too short.
 void doubt_short_replies(const Level& level, Result& result);
 
+/// Keeps every gate from passing, if a long prompt may have been cut unseen.
+void doubt_uncounted_prompts(const Level& level, Result& result);
+
+/// Keeps gates on the pace of tokens from passing, if the stream did not show that pace.
+void doubt_unmeasured_decoding(const Level& level, Result& result);
+
 /// Keeps every gate from passing, if the sending ended before the parameters' extent was reached.
 void doubt_early_end(const Level& level, const Parameters& parameters, Result& result);
 

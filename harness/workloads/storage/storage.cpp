@@ -223,9 +223,21 @@ class StorageWorkload final : public Workload {
                                                spell_size(settings.file_size)));
     }
     if (settings.duration < expected_duration(context.parameters))
-      result.limitations.emplace_back("`budget` cut the `duration` short");
+      note_cut_short(context.parameters, result);
     result.subject += ", through " + report.engine;
     return result;
+  }
+
+ private:
+  /// A drive slows once its cache is full, so a short run is no sample of a long one.
+  void note_cut_short(const Parameters& parameters, Result& result) const {
+    result.limitations.emplace_back("`budget` cut the `duration` short");
+    const std::string& usual = *declaration().parameter("duration")->default_value;
+    if (parameters["duration"].number() <= parse_quantity(usual, kTime).value) return;
+    for (const MetricSpec& spec : declaration().metrics) {
+      result.doubts.push_back(
+          {spec.name, Verdict::Pass, "only a part of the `duration` was measured; raise `budget`"});
+    }
   }
 };
 

@@ -53,6 +53,22 @@ bool LayerSet::contains(std::optional<std::int64_t> layer) const {
       ranges_, [&](const auto& range) { return layer >= range.first && layer <= range.second; });
 }
 
+std::optional<std::int64_t> LayerSet::first_outside(const std::set<std::int64_t>& present) const {
+  for (auto [layer, last] : ranges_) {
+    while (layer <= last && present.contains(layer)) ++layer;
+    if (layer <= last) return layer;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> Rules::layer_missing_from(const Dump& dump) const {
+  std::set<std::int64_t> present;
+  for (const Step& step : dump.steps) {
+    if (step.layer) present.insert(*step.layer);
+  }
+  return layers_ ? layers_->first_outside(present) : std::nullopt;
+}
+
 const char* name_of(Anomaly anomaly) {
   constexpr std::array kNames{"", "NaN", "infinity", "explosion", "collapse"};
   return kNames.at(static_cast<std::size_t>(anomaly));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,8 @@ class LayerSet {
   /// Throws Mistake.
   explicit LayerSet(const std::string& text);
   bool contains(std::optional<std::int64_t> layer) const;
+  /// Its first layer that is not among `present`.
+  std::optional<std::int64_t> first_outside(const std::set<std::int64_t>& present) const;
 
  private:
   std::vector<std::pair<std::int64_t, std::int64_t>> ranges_;
@@ -33,6 +36,8 @@ class Rules {
   explicit Rules(const Parameters& parameters);
 
   bool selects(const Step& step) const { return !layers_ || layers_->contains(step.layer); }
+  /// The first of `layers` of which the dump has no step.
+  std::optional<std::int64_t> layer_missing_from(const Dump& dump) const;
   /// The first that applies. `previous` is the largest magnitude of the step before.
   Anomaly anomaly_in(const Step& step, std::optional<double> previous) const;
 

@@ -247,7 +247,14 @@ class TensorTrace final : public Workload {
     if (reference && (dump.steps.front().file.empty() || reference->steps.front().file.empty()))
       result.limitations.emplace_back(
           "a JSON trace has no elements, so only statistics were compared");
+    if (const auto layer = rules.layer_missing_from(dump))
+      result.error = fmt::format("the dump has no step in layer {}, which `layers` names", *layer);
     const std::vector<Row> rows = trace(std::move(dump), reference, rules);
+    const auto is_empty = [](const Row& row) {
+      return !row.step.file.empty() && row.step.tensor.bytes == 0;
+    };
+    if (std::ranges::all_of(rows, is_empty))
+      throw std::runtime_error("the dump's tensors are all empty");
     report_anomalies(rows, result);
     if (reference) {
       report_departures(rows, parameters["tolerance"].number(), result);

@@ -38,6 +38,16 @@ struct stat examine(const std::string& path) {
   return status;
 }
 
+/// As after a download that was cut off. Any other fault of a header does not change the reading.
+void refuse_truncated(const Shard& shard) {
+  if (shard.size == 0) throw std::runtime_error(shard.path + " is empty; download it again");
+  try {
+    formats::read_tensor_file(shard.path);
+  } catch (const std::runtime_error& error) {
+    if (std::string_view(error.what()).find(formats::kTruncated) != std::string_view::npos) throw;
+  }
+}
+
 }  // namespace
 
 Shards open_shards(const std::string& path) {
@@ -80,6 +90,7 @@ Shards open_shards(const std::string& path) {
     shards.volume = std::move(named);
   std::ranges::stable_sort(shards.files, std::greater(), &Shard::size);
   platform::refuse_page_cache(shards.files.front().file.get(), shards.volume);
+  for (const Shard& shard : shards.files) refuse_truncated(shard);
   return shards;
 }
 
