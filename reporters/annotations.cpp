@@ -6,13 +6,14 @@
 
 #include "harness/core/text.h"
 #include "reporters/causes.h"
+#include "reporters/changes.h"
 #include "reporters/layout.h"
 #include "reporters/summary.h"
 
 namespace ikbench::reporters {
 namespace {
 
-/// GitHub shows this many errors of a step, and as many warnings.
+/// GitHub shows this many errors of a step, and as many warnings and notices.
 constexpr std::size_t kMostAnnotations = 10;
 constexpr std::size_t kMostCases = 5;
 constexpr std::size_t kLongestTitle = 200;
@@ -114,6 +115,10 @@ std::string github_annotations(const JudgedRun& run, const RepositoryPath& repos
   groups.resize(std::min(groups.size(), room));
   for (const GateGroup& group : groups)
     text += annotate(group, is_red(*group.front(), run) ? "error" : "warning", repository_path);
+  std::vector<Remark> notes = CaseNotes(run).remarks();
+  notes.resize(std::min(notes.size(), kMostAnnotations));
+  for (const Remark& note : notes)
+    text += command("notice", "", title_of(run), {note.text, note.name_cases()});
   return text;
 }
 

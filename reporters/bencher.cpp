@@ -7,6 +7,7 @@
 #include "harness/core/digest.h"
 #include "harness/core/json.h"
 #include "harness/core/text.h"
+#include "reporters/changes.h"
 #include "reporters/reporters.h"
 
 namespace ikbench::reporters {
@@ -56,10 +57,15 @@ Map measures_of(const CaseReport& report) {
 }  // namespace
 
 std::string bencher_report(const JudgedRun& run, const Presentation& /*presentation*/) {
+  const CaseNotes notes(run);
   Map benchmarks;
   for (const CaseReport& report : run.cases) {
     if (report.status != Status::Ok) continue;
-    if (Map measures = measures_of(report); !measures.empty())
+    Map measures = measures_of(report);
+    // The format has no place for text.
+    if (notes.is_compared_with_itself(report.id))
+      measures.emplace_back("compared with itself", Map{{"value", 1.0}});
+    if (!measures.empty())
       benchmarks.emplace_back(fit(report.id, kLongestBenchmark), std::move(measures));
   }
   return indented_json(std::move(benchmarks));

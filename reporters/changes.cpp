@@ -149,6 +149,27 @@ std::vector<Remark> list_notes(const JudgedRun& run) {
   return remarks.take();
 }
 
+CaseNotes::CaseNotes(const JudgedRun& run) : remarks_(list_notes(run)) {
+  Remarks own;
+  for (const CaseReport& report : run.cases) {
+    if (const auto text = report.effective[kCaseNote]["text"].text_or_none())
+      own.add(*text, report.id);
+  }
+  for (Remark& remark : own.take()) remarks_.push_back(std::move(remark));
+  for (const Remark& remark : remarks_) {
+    for (const std::string& id : remark.case_ids) texts_[id].push_back(remark.text);
+  }
+}
+
+std::string CaseNotes::of(const std::string& case_id) const {
+  const auto found = texts_.find(case_id);
+  return found == texts_.end() ? "" : join(found->second, "; ");
+}
+
+bool CaseNotes::is_compared_with_itself(const std::string& case_id) const {
+  return of(case_id).find(kComparedWithItself) != std::string::npos;
+}
+
 std::vector<Remark> list_uncompared(const JudgedRun& run) {
   Remarks remarks;
   for (const bool is_new : {false, true}) {

@@ -2,6 +2,7 @@
 
 // What reports say of comparisons, whatever their layout.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,6 +55,22 @@ std::vector<Remark> list_differences(const JudgedRun& run);
 
 /// What the changes do not show, such as that code was compared with itself. Each note once.
 std::vector<Remark> list_notes(const JudgedRun& run);
+
+/// Those notes, and the ones of cases that make a comparison of their own, by the case's id.
+class CaseNotes {
+ public:
+  explicit CaseNotes(const JudgedRun& run);
+
+  /// With "; " between them. Empty if there are none.
+  std::string of(const std::string& case_id) const;
+  bool is_compared_with_itself(const std::string& case_id) const;
+  /// Each note once.
+  const std::vector<Remark>& remarks() const { return remarks_; }
+
+ private:
+  std::vector<Remark> remarks_;
+  std::map<std::string, std::vector<std::string>> texts_;
+};
 
 /// Why comparisons have no series, each reason once. New cases come last.
 std::vector<Remark> list_uncompared(const JudgedRun& run);

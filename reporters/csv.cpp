@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kHeader =
     "run,case,benchmark,workload,status,metric,statistic,unit,value,ci95_low,ci95_high,n,"
-    "against,baseline,change,change_low,change_high,reason\r\n";
+    "against,baseline,change,change_low,change_high,reason,notes\r\n";
 
 using Change = std::pair<const Comparison*, const Series*>;
 
@@ -53,6 +53,7 @@ std::string csv_report(const JudgedRun& run, const Presentation& /*presentation*
   std::multimap<std::string_view, const Comparison*> comparisons;
   for (const Comparison& each : run.comparisons) comparisons.emplace(each.case_id, &each);
 
+  const CaseNotes notes(run);
   std::string text(kHeader);
   for (const CaseReport& report : run.cases) {
     const std::string lead =
@@ -64,7 +65,8 @@ std::string csv_report(const JudgedRun& run, const Presentation& /*presentation*
       text += join({lead, text_field(metric.name), text_field(statistic), text_field(metric.unit),
                     figure_fields(figure), figure && figure->n ? std::to_string(*figure->n) : "",
                     change_fields(change),
-                    text_field(report.reason.empty() ? metric.missing : report.reason)},
+                    text_field(report.reason.empty() ? metric.missing : report.reason),
+                    text_field(notes.of(report.id))},
                    ",") +
               "\r\n";
     };

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/core/text.h"
+#include "reporters/changes.h"
 #include "reporters/console_cases.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
@@ -62,6 +63,9 @@ Test test_of(const JudgedRun& run) {
   test.message = fmt::format("{} {}: {}", test.type, describe_exit(run), count_results(run));
   test.body = test.message;
   for (const std::string& fault : run.faults) test.body += "\n" + fault;
+  const CaseNotes notes(run);
+  for (const Remark& remark : notes.remarks())
+    test.body += fmt::format("\n{}: {}", remark.name_cases(), remark.text);
   return test;
 }
 

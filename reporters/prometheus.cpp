@@ -8,6 +8,7 @@
 #include <map>
 
 #include "harness/core/text.h"
+#include "reporters/changes.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 
@@ -104,12 +105,14 @@ void add_node(Gauges& gauges, const NodeReport& node) {
   }
 }
 
-void add_case(Gauges& gauges, const CaseReport& report) {
+void add_case(Gauges& gauges, const CaseReport& report, const CaseNotes& notes) {
   const std::string labels =
       label("benchmark", report.benchmark) + case_labels(report.node, report.id);
   gauges.at("case_status", "1 for the status with which the case ended.",
             labels + label("status", name_of(report.status))) = 1;
   if (report.status != Status::Ok) return;
+  if (notes.is_compared_with_itself(report.id))
+    gauges.at("compared_with_itself", "1 if the case's code was compared with itself.", labels) = 1;
   for (const MetricReport& metric : report.metrics) {
     for (const auto& [statistic, figure] : metric.figures) {
       gauges.set("value", suffix_of(metric.unit), "A statistic of a metric of a case.",
@@ -146,7 +149,8 @@ std::string prometheus_report(const JudgedRun& run, const Presentation& /*presen
               label("gate", gate.name) + case_labels(gate.node, gate.case_id) +
                   label("verdict", name_of(gate.verdict))) += 1;
   }
-  for (const CaseReport& report : run.cases) add_case(gauges, report);
+  const CaseNotes notes(run);
+  for (const CaseReport& report : run.cases) add_case(gauges, report, notes);
   for (const Comparison& comparison : run.comparisons) add_comparison(gauges, comparison);
   for (const NodeReport& node : run.nodes) add_node(gauges, node);
   const auto own = run.labels.find(kNodeAxis);

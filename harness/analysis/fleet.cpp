@@ -9,6 +9,7 @@
 
 #include "harness/analysis/blame.h"
 #include "harness/analysis/coverage.h"
+#include "harness/analysis/hidden_groups.h"
 #include "harness/analysis/outcome.h"
 #include "harness/analysis/siblings.h"
 #include "harness/analysis/verdicts.h"
@@ -143,9 +144,10 @@ class Assembly {
         GateReport verdict = blank_report(gate);
         verdict.case_id = planned.id;
         verdict.node = node;
+        const std::uint64_t print = fingerprint(stored.plan, planned, known_);
         siblings_.add(
             gate, finished[index],
-            fmt::format("{} {} {}", fingerprint(stored.plan, planned, known_), machine, limits),
+            fmt::format("{} {} {} {}", print, groups_.place(print, planned), machine, limits),
             std::move(verdict));
       }
     }
@@ -170,6 +172,7 @@ class Assembly {
 
   const KnownParameters& known_;
   JudgedRun fleet_;
+  HiddenGroups groups_;
   Siblings siblings_;
   Coverage coverage_;
   Blame blame_;

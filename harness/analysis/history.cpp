@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "harness/analysis/hidden_groups.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/core/conditions.h"
 #include "harness/core/json.h"
@@ -94,7 +95,9 @@ class Tracer {
       if (report.status != Status::Ok || (rules_.takes_case && !rules_.takes_case(report.id)))
         continue;
       const Setting* setting = &*settings_.insert(setting_of(stored, report)).first;
-      const std::uint64_t print = fingerprint(stored.plan, stored.plan.cases[report.index], known_);
+      const PlannedCase& planned = stored.plan.cases[report.index];
+      const std::uint64_t print = fingerprint(stored.plan, planned, known_);
+      const std::size_t group = groups_[node].place(print, planned);
       for (const MetricReport& metric : report.metrics) {
         for (const auto& [statistic, figure] : metric.figures) {
           const std::string name = metric_key(metric.name, statistic);
@@ -106,7 +109,7 @@ class Tracer {
           if (rules_.metrics.empty() ? !is_main : std::ranges::count(rules_.metrics, name) == 0)
             continue;
           const auto [place, is_new] =
-              places_.try_emplace({node, print, name}, history_.trends.size());
+              places_.try_emplace({node, print, group, name}, history_.trends.size());
           if (is_new) {
             history_.trends.push_back({node, report.id, name, metric.unit, metric.better});
             surroundings_.emplace_back();
@@ -157,7 +160,9 @@ class Tracer {
   const HistoryRules& rules_;
   const KnownParameters& known_;
   History history_;
-  std::map<std::tuple<std::string, std::uint64_t, std::string>, std::size_t> places_;
+  /// By node.
+  std::map<std::string, HiddenGroups> groups_;
+  std::map<std::tuple<std::string, std::uint64_t, std::size_t, std::string>, std::size_t> places_;
   std::set<Setting> settings_;
   /// For each point of each trend.
   std::vector<std::vector<const Setting*>> surroundings_;

@@ -7,6 +7,8 @@
 #include "harness/core/json.h"
 #include "harness/core/service.h"
 #include "harness/core/text.h"
+#include "harness/evidence/redactor.h"
+#include "harness/evidence/secret_names.h"
 #include "harness/evidence/value_digest.h"
 
 namespace ikbench::analysis {
@@ -19,6 +21,20 @@ const std::map<std::string, KnownParameter>& parameters_for(const std::string& w
   static const std::map<std::string, KnownParameter> none;
   const auto found = known.find(workload);
   return found == known.end() ? none : found->second;
+}
+
+/// Earlier releases recorded credentials on axes, and signed URLs, that are now redacted. Their
+/// cases must still match today's.
+std::string as_redacted_today(std::string text, const PlannedCase& planned) {
+  for (const auto& [name, value] : planned.axes) {
+    if (!evidence::is_credential(name, value)) continue;
+    const std::string_view stand_in = evidence::kRedacted;
+    for (std::size_t at = 0; (at = text.find(value, at)) != text.npos; at += stand_in.size())
+      text.replace(at, value.size(), stand_in);
+  }
+  if (text.find_first_of("=:") == text.npos) return text;
+  static const evidence::Redactor redactor;
+  return redactor.text(text);
 }
 
 /// Those in the role that have a value.
@@ -34,6 +50,9 @@ Value parameters_in(Role role, const Plan& plan, const PlannedCase& planned,
     return member.second.is_null() ||
            (found == declared.end() ? Role::Defining : found->second.role) != role;
   });
+  for (auto& [name, value] : values.map()) {
+    if (value.is_text()) value = as_redacted_today(value.text(), planned);
+  }
   return values;
 }
 
@@ -103,7 +122,7 @@ std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
   // Two cases may differ only in an axis that feeds their command.
   Value axes = Value::Map();
   for (const auto& [name, value] : planned.axes) {
-    if (parameters.find(name) == nullptr) axes.set(name, value);
+    if (parameters.find(name) == nullptr) axes.set(name, as_redacted_today(value, planned));
   }
   const std::string text =
       canonical_json(Value::List{benchmark.name, benchmark.workload, parameters, axes});

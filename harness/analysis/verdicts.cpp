@@ -9,6 +9,7 @@
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/regressions.h"
 #include "harness/analysis/siblings.h"
+#include "harness/core/comparison_notes.h"
 #include "harness/core/text.h"
 #include "harness/gates/equality.h"
 #include "harness/gates/judge.h"
@@ -55,6 +56,14 @@ gates::Judgement judge_figures(const PlannedGate& gate, const Binding& binding, 
   return judgement;
 }
 
+void add_case_note(const CaseReport* report, const std::string& metric, std::string& reason) {
+  if (report == nullptr) return;
+  const Value& note = report->effective[kCaseNote];
+  if (std::ranges::count(items_of(note["metrics"]), Value(metric)) > 0 &&
+      reason.find(note["text"].text()) == std::string::npos)
+    reason += "; " + note["text"].text();
+}
+
 gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, const Plan& plan,
                             const Finished& finished) {
   gates::Judgement judgement = judge_figures(gate, binding, plan, finished);
@@ -65,6 +74,7 @@ gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, con
       return {.reason = std::move(*waiver), .is_waived = true};
     for (const std::string& key : {operand.metric, metric_key(operand.metric, operand.statistic)})
       apply_doubts(doubts_about(source, key), judgement.verdict, judgement.reason);
+    add_case_note(source, operand.metric, judgement.reason);
   }
   return judgement;
 }

@@ -11,6 +11,11 @@
 
 namespace ikbench {
 
+/// Every note which says that both sides ran the same code has these words.
+inline constexpr const char* kComparedWithItself = "compared with itself";
+/// In the effective settings of a case that makes a comparison of its own: `{text, metrics}`.
+inline constexpr const char* kCaseNote = "comparison_note";
+
 /// Without `metric`, the note holds for all of them.
 inline void add_note(Comparison& comparison, const std::string& text,
                      const std::optional<std::string>& metric = std::nullopt) {

@@ -6,8 +6,8 @@ ikbench_layer(platform
           device/nvml_library.cpp device/opencl_backend.cpp device/pci_gpus.cpp device/pci_tree.cpp
           device/pcie_link.cpp device/selection.cpp device/shared_library.cpp
           process/execution.cpp process/launch_protocol.cpp process/launcher.cpp
-          process/launcher_process.cpp process/lean_child.cpp process/own_metrics.cpp
-          process/program.cpp process/program_problems.cpp
+          process/launcher_process.cpp process/lean_child.cpp process/load_trace.cpp
+          process/own_metrics.cpp process/program.cpp process/program_problems.cpp
           storage/caches.cpp storage/direct_io.cpp storage/disks.cpp storage/mount.cpp
           storage/traffic_audit.cpp storage/volume.cpp storage/volume_report.cpp storage/zfs.cpp
   USES core

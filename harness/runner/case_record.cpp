@@ -127,6 +127,23 @@ std::vector<Doubt> doubts_of(const CaseHeading& heading, const Measurement& meas
   return doubts;
 }
 
+/// The redactor knows only text, so a setting that repeats a number from the environment is given
+/// here as it was written.
+Value shown_effective(const CaseHeading& heading, Value effective) {
+  if (!effective.is_map()) return effective.is_null() ? Value(Value::Map()) : effective;
+  if (heading.plan.environment.empty()) return effective;
+  const PlannedCase& planned = heading.plan.cases[heading.index];
+  const Value shown = heading.plan.shown_parameters_of(planned);
+  const Value actual = heading.plan.parameters_of(planned);
+  for (auto& [name, value] : effective.map()) {
+    const bool is_hidden =
+        shown[name].is_text() && shown[name].text().find("${env.") != std::string::npos;
+    if (is_hidden && value.is_number() && actual[name].number_or_none() == value.number())
+      value = shown[name];
+  }
+  return effective;
+}
+
 }  // namespace
 
 Figures figures_of(const Reading& reading, bool tails) {
@@ -182,7 +199,7 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
   data.set("seed", measurement.seed);
   data.set("requested", Value::Map{{"parameters", heading.plan.shown_parameters_of(planned)},
                                    {"sampling", planned.sampling.to_value()}});
-  data.set("effective", result.effective.is_null() ? Value::Map() : result.effective);
+  data.set("effective", shown_effective(heading, result.effective));
   data.set("sampling", measurement.sampling);
   data.set("metrics", std::move(metrics));
   data.set("findings", result.findings);

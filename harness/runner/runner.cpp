@@ -1,13 +1,13 @@
 #include "harness/runner/runner.h"
-#include "harness/core/comparison_notes.h"
-#include "harness/runner/sameness.h"
 
 #include <memory>
 
+#include "harness/core/comparison_notes.h"
 #include "harness/core/interrupt.h"
 #include "harness/core/service.h"
 #include "harness/runner/pairing.h"
 #include "harness/runner/running_case.h"
+#include "harness/runner/sameness.h"
 
 namespace ikbench::runner {
 namespace {
@@ -96,8 +96,10 @@ class Runner {
   }
 
   void run_variants(std::vector<RunningCase>& variants) {
+    ask_for_loaded_code(variants);
     std::vector<Comparison> comparisons =
         run_paired(plan_, variants, goals_, fixtures_, {on_wait_, observer_.warned});
+    const std::vector<std::optional<std::string>> notes = describe_sameness(plan_, variants);
     std::vector<std::optional<std::string>> ids;
     for (RunningCase& variant : variants) {
       if (!ids.empty()) observer_.started(variant.index);
@@ -107,8 +109,7 @@ class Runner {
       for (const auto& id : {ids.front(), ids[i + 1]}) {
         if (id) comparisons[i].sources.push_back(*id);
       }
-      if (const auto same = describe_sameness(plan_, variants.front(), variants[i + 1]))
-        add_note(comparisons[i], *same);
+      if (notes[i]) add_note(comparisons[i], *notes[i]);
       observer_.compared(std::move(comparisons[i]));
     }
   }

@@ -2,14 +2,19 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/core/plan.h"
 #include "harness/runner/running_case.h"
 
 namespace ikbench::runner {
 
-/// Says so if nothing but a program's path, or nothing at all, tells two measured variants apart.
-std::optional<std::string> describe_sameness(const Plan& plan, const RunningCase& baseline,
-                                             const RunningCase& candidate);
+/// Before measuring: if the variants' commands name different folders, asks each what it loads.
+void ask_for_loaded_code(std::vector<RunningCase>& variants);
+
+/// After measuring: for each variant but the first, says so if it ran the first one's code. Takes
+/// the answers to that question out of the results.
+std::vector<std::optional<std::string>> describe_sameness(const Plan& plan,
+                                                          std::vector<RunningCase>& variants);
 
 }  // namespace ikbench::runner

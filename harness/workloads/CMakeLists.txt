@@ -1,7 +1,7 @@
 ikbench_layer(workloads
   SOURCES builtin.cpp
   USES core formats platform serving stats
-  LINKS benchmark::benchmark PkgConfig::xxhash Threads::Threads)
+  LINKS benchmark::benchmark CURL::libcurl PkgConfig::xxhash Threads::Threads)
 
 # Each workload's folder adds its sources to this layer.
 add_subdirectory(memory)

@@ -1,9 +1,12 @@
 """What reports say of variants beside their change."""
 
+import csv
+import json
 import re
 import shutil
 
 import pytest
+import toy_model
 from driver import one
 
 GATE = {"regression": {"metric": "time", "tolerance": "5%"}}
@@ -26,6 +29,55 @@ def test_a_copy_of_the_baseline_is_named_in_every_report(ikbench):
     assert said in " ".join(run.console.split())
     for name in formats:
         assert said in (ikbench.folder / f"report.{name}").read_text()
+
+
+FORMATS = ["markdown", "junit", "html", "csv", "gbench", "bencher", "prometheus"]
+
+
+def reports_of(driver, suite):
+    driver.env["GITHUB_ACTIONS"] = "true"
+    run = driver.run(suite, *(f"--report={name}=report.{name}" for name in FORMATS))
+    return run, {name: (driver.folder / f"report.{name}").read_text() for name in FORMATS}
+
+
+def test_reports_for_programs_mark_only_the_case_concerned(scripted):
+    variants = {"a": {"times": [1]}, "b": {"times": [1]}, "c": {"times": [2]}}
+    run, texts = reports_of(scripted, one("fresh", variants=variants, samples=2))
+    said, case = "compared with itself", "a/variant:b"
+    rows = csv.DictReader(texts["csv"].splitlines())
+    assert {row["case"] for row in rows if said in row["notes"]} == {case}
+    rows = json.loads(texts["gbench"])["benchmarks"]
+    assert [row["name"] for row in rows if said in row.get("label", "")] == [case]
+    measures = json.loads(texts["bencher"]).items()
+    assert {name: each[said] for name, each in measures if said in each} == {case: {"value": 1}}
+    gauge = r'^ikbench_compared_with_itself\{.*case="(.*)"\} 1$'
+    assert re.findall(gauge, texts["prometheus"], re.MULTILINE) == [case]
+    assert re.findall(f"::notice .*{said}%0A(.*)", run.console) == [case]
+    assert f"{case}: both variants" in texts["junit"]
+
+
+@pytest.mark.parametrize(
+    ("host", "path", "model", "is_same"),
+    [
+        ("127.0.0.1", "/", "tiny", True),
+        ("localhost", "/v1", "tiny", True),
+        ("127.0.0.1", "", "large", False),
+        (None, "", "tiny", False),
+    ],
+)
+def test_a_server_that_is_its_own_reference(ikbench, host, path, model, is_same):
+    with toy_model.running() as server, toy_model.running() as other:
+        server.models = ("tiny", "large")
+        reference = f"http://{host}:{server.server_port}{path}" if host else other.url
+        settings = {"url": server.url, "model": "tiny"}
+        settings |= {"reference": reference, "reference_model": model}
+        suite = one("serve_quality", ["agreement >= 50%", "requests == 24"], with_=settings)
+        run, texts = reports_of(ikbench, suite)
+    said = "compared with itself"
+    assert run.code == 0, run.console
+    assert [said in gate["reason"] for gate in run.gates] == [is_same, False]
+    assert ("::notice" in run.console) == is_same
+    assert {name: said in text for name, text in texts.items()} == dict.fromkeys(FORMATS, is_same)
 
 
 def test_like_variants_are_named_without_a_gate(scripted):

@@ -113,3 +113,33 @@ def test_a_new_credential_keeps_the_baseline(ikbench):
     ikbench.run(suite)
     ikbench.env["GIVEN_TOKEN"] = "made-up-second"
     assert objection(ikbench.run(suite, "--baseline", "latest")) == ""
+
+
+def test_a_history_has_a_trend_for_each_hidden_value(ikbench):
+    for amount in ("8", "16", "8"):
+        ikbench.env["AMOUNT"] = amount
+        ikbench.run(one("command", with_={"run": "true", "env": {"N": "${env.AMOUNT}"}}, samples=1))
+    report = json.loads(ikbench.call("history", "suite.yaml", "--report", "json=-").stdout)
+    assert [len(trend["points"]) for trend in report["trends"]] == [2, 1]
+
+
+@pytest.mark.parametrize(("variable", "bad"), [("AMOUNT", ["c"]), ("PRIVATE_AMOUNT", ["c", "d"])])
+def test_a_fleet_parts_nodes_whose_hidden_values_are_known_to_differ(ikbench, variable, bad):
+    """Each node has a store, and so a key, of its own. Secrets then cannot be told apart."""
+    gate = {"outlier": {"metric": "items", "across": "node", "tolerance": "10%"}}
+    settings = {"run": "cat out.json", "env": {"N": "${env." + variable + "}"}}
+    settings["metrics"] = {"items": {"unit": "count", "better": "higher"}}
+    nodes = {"a": 100, "b": 101, "c": 50, "d": 20, "e": 100}
+    for node, items in nodes.items():
+        ikbench.env[variable] = "1" if node == "d" else "5"
+        ikbench.write("out.json", json.dumps({"items": items}))
+        suite = one("command", [gate], with_=settings, samples=6)
+        ikbench.run(suite, f"--label=node={node}", f"--runs-dir=of-{node}", f"--export={node}")
+    report = json.loads(ikbench.call("fleet", *nodes, "--report", "json=-").stdout)
+    assert [gate["node"] for gate in report["gates"] if gate["verdict"] == "FAIL"] == bad
+
+
+def test_a_size_from_the_environment_is_recorded_as_written(ikbench):
+    ikbench.env["AMOUNT"] = "48KiB"
+    run = ikbench.run(one("memory", with_={"op": "read", "size": "${env.AMOUNT}"}, samples=1))
+    assert run.effective[0]["size"] == "${env.AMOUNT}"

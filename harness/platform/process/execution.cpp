@@ -79,9 +79,10 @@ std::string_view after_safe_cut(std::string_view text) {
 
 }  // namespace
 
-Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit) {
+Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit,
+                  std::size_t error_limit) {
   Capture out(std::max(output_limit, kQuotable));
-  Capture err(kQuotable);
+  Capture err(std::max(error_limit, kQuotable));
   launcher.start(program, {out.pipe().write_end.get(), err.pipe().write_end.get()});
   std::array<pollfd, 3> watched{{{out.pipe().read_end.get(), POLLIN, 0},
                                  {err.pipe().read_end.get(), POLLIN, 0},

@@ -19,8 +19,10 @@ struct Execution {
 };
 
 /// Runs the program to its end, however that comes, and keeps the last `output_limit` bytes that it
-/// prints, or enough to quote. Throws std::runtime_error if it cannot start.
-Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit);
+/// prints, or enough to quote, and likewise of its stderr. Throws std::runtime_error if it cannot
+/// start.
+Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit,
+                  std::size_t error_limit = 0);
 
 /// As attempt, but also throws, quoting the program's last words, unless it exits with status 0.
 Execution execute(Launcher& launcher, const Program& program, std::size_t output_limit);

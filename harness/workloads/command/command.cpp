@@ -7,9 +7,11 @@
 #include <iterator>
 
 #include "harness/core/json.h"
+#include "harness/core/loaded_code.h"
 #include "harness/core/text.h"
 #include "harness/formats/saved_json.h"
 #include "harness/platform/process/execution.h"
+#include "harness/platform/process/load_trace.h"
 #include "harness/platform/process/own_metrics.h"
 #include "harness/platform/process/program_problems.h"
 #include "harness/workloads/command/output_json.h"
@@ -91,11 +93,13 @@ Value printed_json(const process::Execution& execution, const process::Program& 
 class CommandLoop : public Loop {
  public:
   CommandLoop(process::Launcher& launcher, process::Program program,
-              std::optional<std::string> sha256, std::vector<process::OwnMetric> own_metrics)
+              std::optional<std::string> sha256, std::vector<process::OwnMetric> own_metrics,
+              bool traces_loads)
       : launcher_(launcher),
         program_(std::move(program)),
         sha256_(std::move(sha256)),
-        own_metrics_(std::move(own_metrics)) {}
+        own_metrics_(std::move(own_metrics)),
+        traces_loads_(traces_loads) {}
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
@@ -113,13 +117,17 @@ class CommandLoop : public Loop {
 
   Sample describe_sample(Seconds /*time*/) override { return sample_; }
 
-  void finish(Result& result) override { process::describe_program(program_, sha256_, result); }
+  void finish(Result& result) override {
+    process::describe_program(program_, sha256_, result);
+    if (traces_loads_) result.effective.set(kLoadedCode, process::trace_loads(launcher_, program_));
+  }
 
  private:
   process::Launcher& launcher_;
   process::Program program_;
   std::optional<std::string> sha256_;
   std::vector<process::OwnMetric> own_metrics_;
+  bool traces_loads_;
   Sample sample_;
 };
 
@@ -142,7 +150,8 @@ class CommandWorkload : public Workload {
         process::find_program(context.parameters["run"], context.parameters["env"]);
     std::optional<std::string> sha256 = digests_.sha256(program.path);
     return std::make_unique<CommandLoop>(launcher_, std::move(program), std::move(sha256),
-                                         own_metrics(context.parameters).metrics);
+                                         own_metrics(context.parameters).metrics,
+                                         !context.parameters[kLoadedCode].is_null());
   }
 
  private:

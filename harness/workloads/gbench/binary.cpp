@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "harness/core/text.h"
+#include "harness/platform/process/load_trace.h"
 #include "harness/workloads/gbench/names.h"
 
 namespace ikbench::gbench {
@@ -70,6 +71,11 @@ formats::GbenchBenchmark Binary::run(const std::string& name, Seconds min_time) 
   if (const formats::GbenchBenchmark* found = file.find(name)) return *found;
   refuse(fmt::format("ran no benchmark called '{}'{}", printable(name),
                      process::last_words(execution)));
+}
+
+std::vector<std::string> Binary::trace_loads(const std::string& name) {
+  return process::trace_loads(launcher_,
+                              prepare(filter_for(name), {"--benchmark_list_tests=true"}));
 }
 
 process::Program Binary::prepare(const std::string& filter,

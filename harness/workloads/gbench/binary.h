@@ -22,6 +22,8 @@ class Binary {
   /// The names that `filter` selects: at least one.
   std::vector<std::string> list(const std::string& filter);
   formats::GbenchBenchmark run(const std::string& name, Seconds min_time);
+  /// The libraries that it loads on its way to that benchmark, which is not run.
+  std::vector<std::string> trace_loads(const std::string& name);
 
  private:
   /// The program with these options, set to write to a results file that is not yet written.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "harness/core/loaded_code.h"
 #include "harness/core/text.h"
 #include "harness/platform/process/own_metrics.h"
 #include "harness/platform/process/program_problems.h"
@@ -100,7 +101,8 @@ class GbenchLoop : public Loop {
         name_(parameters["name"].text()),
         min_time_(parameters["min_time"].number()),
         sha256_(std::move(sha256)),
-        own_metrics_(std::move(own_metrics)) {}
+        own_metrics_(std::move(own_metrics)),
+        traces_loads_(!parameters[kLoadedCode].is_null()) {}
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
@@ -122,6 +124,7 @@ class GbenchLoop : public Loop {
 
   void finish(Result& result) override {
     process::describe_program(binary_.program(), sha256_, result);
+    if (traces_loads_) result.effective.set(kLoadedCode, binary_.trace_loads(name_));
   }
 
  private:
@@ -134,6 +137,7 @@ class GbenchLoop : public Loop {
   Seconds min_time_;
   std::optional<std::string> sha256_;
   std::vector<process::OwnMetric> own_metrics_;
+  bool traces_loads_;
   Sample sample_;
 };
 

@@ -1,1 +1,2 @@
-target_sources(ikbench_workloads PRIVATE agreement.cpp notation.cpp quality.cpp tasks.cpp)
+target_sources(ikbench_workloads PRIVATE agreement.cpp notation.cpp quality.cpp same_server.cpp
+                                         tasks.cpp)

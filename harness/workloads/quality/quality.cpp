@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/core/comparison_notes.h"
 #include "harness/core/conditions.h"
 #include "harness/core/digest.h"
 #include "harness/core/json.h"
@@ -12,6 +13,7 @@
 #include "harness/serving/server_parameters.h"
 #include "harness/stats/proportion.h"
 #include "harness/workloads/quality/agreement.h"
+#include "harness/workloads/quality/same_server.h"
 #include "harness/workloads/quality/tasks.h"
 
 namespace ikbench {
@@ -256,6 +258,15 @@ void keep(const Outputs& outputs, const Exam& exam, Result& result) {
   result.metrics["requests"] = Exact{static_cast<double>(outputs.size())};
 }
 
+void note_same_server(Result& result) {
+  const std::string text = fmt::format(
+      "the `reference` is the same server and model as `url`, so it is {}", kComparedWithItself);
+  const Value::List metrics{"agreement", "exact_match", "max_logprob_difference",
+                            "reference_accuracy"};
+  result.effective.set(kCaseNote, Value::Map{{"text", text}, {"metrics", metrics}});
+  result.limitations.push_back(text);
+}
+
 class Quality final : public Workload {
  public:
   Quality() : Workload(declare()) {}
@@ -287,6 +298,7 @@ class Quality final : public Workload {
     if (parameters["reference"].is_text()) {
       const auto reference = serving::open_reference(parameters);
       result.effective.set("reference", serving::name_of(*reference));
+      if (is_same_server(server, *reference)) note_same_server(result);
       theirs = sit(exam, *reference, "reference", parameters, result);
     }
     const Outputs own = sit(exam, server, "server", parameters, result);
@@ -304,6 +316,8 @@ class Quality final : public Workload {
     if (exam.tasks.empty()) return result;
     result.metrics["reference_accuracy"] = accuracy_of(theirs);
     result.checks.push_back(compare_accuracy(own, theirs));
+    if (const auto note = result.effective[kCaseNote]["text"].text_or_none())
+      result.checks.back().reason += "; " + *note;
     return result;
   }
 };
