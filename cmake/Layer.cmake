@@ -12,6 +12,20 @@ function(ikbench_warnings target)
   endif()
 endfunction()
 
+# Most of a small file's time goes to templates that its neighbours instantiate too, so each folder
+# is compiled as one unit. A file with options of its own is still compiled alone.
+function(ikbench_unity_build target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IKBENCH_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  get_target_property(home ${target} SOURCE_DIR)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${home})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # One static library a layer. USES names other layers; LINKS names outside libraries.
 function(ikbench_layer name)
   cmake_parse_arguments(ARG "" "" "SOURCES;USES;LINKS" ${ARGN})

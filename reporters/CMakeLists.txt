@@ -1,8 +1,9 @@
 ikbench_layer(reporters
-  SOURCES annotations.cpp bencher.cpp causes.cpp changes.cpp console.cpp console_cases.cpp
-          console_comparisons.cpp console_nodes.cpp csv.cpp gbench.cpp html/case_charts.cpp
-          html/chart.cpp html/comparisons.cpp html/fleet.cpp html/history_page.cpp html/markup.cpp
-          html/page.cpp html/run_page.cpp html/scale.cpp json_report.cpp junit.cpp
-          known_causes.cpp layout.cpp markdown.cpp nodes.cpp progress.cpp prometheus.cpp
-          reporters.cpp summary.cpp trends.cpp
-  USES core)
+  SOURCES causes.cpp changes.cpp known_causes.cpp layout.cpp nodes.cpp noise.cpp reporters.cpp
+          summary.cpp trends.cpp workload_reference.cpp console/cases.cpp console/comparisons.cpp
+          console/console.cpp console/nodes.cpp console/progress.cpp console/record.cpp
+          formats/annotations.cpp formats/bencher.cpp formats/csv.cpp formats/gbench.cpp
+          formats/json.cpp formats/junit.cpp formats/markdown.cpp formats/prometheus.cpp
+          html/case_charts.cpp html/chart.cpp html/comparisons.cpp html/fleet.cpp
+          html/history_page.cpp html/markup.cpp html/page.cpp html/run_page.cpp html/scale.cpp
+  USES base types)

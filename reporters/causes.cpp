@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "reporters/known_causes.h"
 
 namespace ikbench::reporters {

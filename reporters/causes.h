@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 
 namespace ikbench::reporters {
 

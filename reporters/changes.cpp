@@ -8,8 +8,8 @@
 #include <numeric>
 #include <set>
 
-#include "harness/core/comparison_notes.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/types/comparison_notes.h"
 
 namespace ikbench::reporters {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 
 namespace ikbench::reporters {
 

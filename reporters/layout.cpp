@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::reporters {
 namespace {

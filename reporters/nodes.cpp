@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 #include "reporters/layout.h"
 
 namespace ikbench::reporters {

@@ -7,7 +7,7 @@
 #include <ctime>
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::reporters {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 #include "reporters/layout.h"
 
 namespace ikbench::reporters {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "reporters/changes.h"
-#include "reporters/json_text.h"
+#include "reporters/formats/json_text.h"
 #include "reporters/layout.h"
 #include "reporters/summary.h"
 

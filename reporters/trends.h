@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "harness/core/history.h"
+#include "harness/types/history.h"
 
 namespace ikbench::reporters {
 

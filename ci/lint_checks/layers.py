@@ -5,24 +5,30 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-BELOW_WORKLOADS = {"core", "stats", "platform", "serving", "formats"}
+PLAIN = {"base", "types"}
 MAY_USE: dict[str, set[str]] = {
-    "core": {"stats"},
+    "base": set(),
     "stats": set(),
-    "platform": {"core"},
-    "serving": {"core"},
-    "formats": {"core"},
-    "workloads": BELOW_WORKLOADS,
-    "gates": {"core", "stats"},
-    "suite": {"core", "gates"},
-    "evidence": {"core"},
-    "runner": {"core", "stats", "evidence"},
-    "analysis": {"core", "stats", "gates", "evidence"},
-    "reporters": {"core"},
-    "doctor": {"core", "platform", "runner", "reporters"},
-    "extension": {"core"},
-    "slurm": {"core", "platform"},
+    "os": {"base"},
+    "types": {"base", "stats"},
+    "platform": PLAIN | {"os"},
+    "formats": PLAIN | {"os"},
+    "serving": PLAIN | {"os"},
+    "services": PLAIN | {"os", "serving"},
+    "workloads": PLAIN | {"stats", "os", "platform", "formats", "serving", "services"},
+    "extension": PLAIN,
+    "gates": PLAIN | {"stats"},
+    "suite": PLAIN | {"os", "gates"},
+    "evidence": PLAIN | {"os"},
+    "records": PLAIN | {"stats", "gates", "evidence"},
+    "runner": PLAIN | {"stats", "os", "evidence", "records"},
+    "analysis": PLAIN | {"stats", "gates", "evidence", "records"},
+    "reporters": PLAIN,
+    "doctor": PLAIN | {"os", "platform", "runner", "reporters"},
+    "fleet": PLAIN | {"os", "evidence", "records", "analysis", "reporters"},
+    "scaffold": PLAIN | {"records"},
 }
+MAY_USE["app"] = set(MAY_USE) - {"workloads", "extension", "reporters"}
 MAY_USE["cli"] = set(MAY_USE)
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
@@ -40,7 +46,7 @@ def layer_of(path: Path) -> str | None:
 
 def workload_of(path: Path) -> str | None:
     match path.parts:
-        case ("harness", "workloads", name, _, *_):
+        case ("harness", "workloads", name, _, *_) if name != "support":
             return name
     return None
 
@@ -54,9 +60,11 @@ def objection(source: Path, layer: str, included: Path, quoted: bool) -> str | N
     if used is not None and used != layer and used not in MAY_USE[layer]:
         allowed = ", ".join(sorted(MAY_USE[layer])) or "no other layer"
         return f"{layer} may not use {used}; it may use {allowed}"
+    if source.parent.name == "http" and used == "serving" and included.parent.name != "http":
+        return "serving/http knows nothing of loads or language models"
     ours, theirs = workload_of(source), workload_of(included)
     if ours and theirs and ours != theirs:
-        return f"the workload {ours} may not use {theirs}; move what they share to a lower layer"
+        return f"the workload {ours} may not use {theirs}; move what they share to support"
     return None
 
 

@@ -1,6 +1,6 @@
 """Usage: tidy.py BUILD_FOLDER FILE...
 
-Runs clang-tidy in parallel, from the repository's root. A file that passed before is skipped while
+Runs clang-tidy in parallel, from the repository's root. A unit that passed before is skipped while
 it, every header it reads, its flags and the checks are all unchanged.
 """
 
@@ -76,20 +76,24 @@ def main() -> int:
     version = run(TIDY, "--version").stdout
     CACHE.mkdir(parents=True, exist_ok=True)
 
+    # A unit of a unity build includes several sources.
+    wanted = {Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")}
+    unbuilt = set(wanted)
     stamps: dict[Path, Path | None] = {}
-    for name in sys.argv[2:]:
-        source = Path(name).resolve()
-        if source in commands:
-            facts = [version, *commands[source], *map(describe, inputs[source])]
-            stamps[source] = stamp_for(source, facts) if inputs[source] else None
-        elif source.suffix == ".cpp":
-            print(f"{name}: not built on this machine, so not checked")
+    for unit in sorted(commands, key=lambda unit: -len(inputs[unit])):
+        sources = {unit} | {Path(name).resolve() for name in inputs[unit] if name.endswith(".cpp")}
+        if sources & wanted or not inputs[unit]:
+            facts = [version, *commands[unit], *map(describe, inputs[unit])]
+            stamps[unit] = stamp_for(unit, facts) if inputs[unit] else None
+            unbuilt -= sources
+    for source in sorted(unbuilt):
+        print(f"{source.relative_to(ROOT)}: not built on this machine, so not checked")
 
     stale = [source for source, stamp in stamps.items() if not (stamp and stamp.exists())]
     with ThreadPoolExecutor(JOBS) as pool:
         results = list(pool.map(lambda source: passes(build, source, stamps[source]), stale))
     print(
-        f"{len(stale)} files checked in {time.monotonic() - started:.0f} s, "
+        f"{len(stale)} units checked in {time.monotonic() - started:.0f} s, "
         f"{len(stamps) - len(stale)} unchanged, {results.count(False)} with findings"
     )
     return 0 if stamps and all(results) else 1

@@ -6,7 +6,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -31,9 +31,9 @@ std::set<std::string> benchmarks_in(const Plan& plan) {
 
 class Matcher {
  public:
-  Matcher(const Baseline& baseline, const StoredRun& own, const KnownParameters& known)
+  Matcher(const Baseline& baseline, const records::StoredRun& own, const KnownParameters& known)
       : baseline_(baseline), own_(own), known_(known) {
-    for (const StoredRun& run : baseline.runs) {
+    for (const records::StoredRun& run : baseline.runs) {
       const std::set<std::string> failed = failed_cases(run.run);
       const std::set<std::string> measured = benchmarks_in(run.plan);
       for (const PlannedBenchmark& benchmark : run.plan.benchmarks) {
@@ -44,9 +44,9 @@ class Matcher {
       for (std::size_t index = run.run.cases.size(); index < run.plan.cases.size(); ++index)
         passed_over_.insert(run.plan.cases[index].id);
       for (const CaseReport& report : run.run.cases) {
-        const Sighting sighting{&run, &report};
-        by_fingerprint_[fingerprint(run.plan, sighting.planned(), known)].push_back(sighting);
-        by_id_.emplace(report.id, sighting);
+        const StoredCase stored_case{&run, &report};
+        by_fingerprint_[fingerprint(run.plan, stored_case.planned(), known)].push_back(stored_case);
+        by_id_.emplace(report.id, stored_case);
         newest_with_.emplace(report.benchmark, &run);
         if (failed.contains(report.id)) failed_.insert(&report);
       }
@@ -63,7 +63,7 @@ class Matcher {
   std::vector<Comparison> compare() {
     std::vector<Comparison> comparisons;
     for (const CaseReport& report : own_.run.cases) {
-      const Sighting now{&own_, &report};
+      const StoredCase now{&own_, &report};
       if (report.status == Status::Ok &&
           own_.plan.benchmarks[now.planned().benchmark].variants.empty())
         comparisons.push_back(compare(now));
@@ -74,7 +74,7 @@ class Matcher {
 
  private:
   /// Empty if it applies.
-  std::string objection_to(const Sighting& then, const Sighting& now) const {
+  std::string objection_to(const StoredCase& then, const StoredCase& now) const {
     if (then.report->status != Status::Ok) {
       return fmt::format("the baseline's case {}: {}", describe_end(then.report->status),
                          then.report->reason);
@@ -86,22 +86,22 @@ class Matcher {
                : "";
   }
 
-  Comparison compare(const Sighting& now) {
+  Comparison compare(const StoredCase& now) {
     const std::uint64_t print = fingerprint(own_.plan, now.planned(), known_);
     Comparison comparison{.kind = Kind::Inapplicable,
                           .case_id = now.report->id,
                           .benchmark = now.report->benchmark,
                           .baseline = baseline_.name,
                           .method = Value::Map{{"fingerprint", fmt::format("{:016x}", print)}}};
-    std::vector<Sighting> history;
-    for (const Sighting& then : by_fingerprint_[print]) {
+    std::vector<StoredCase> history;
+    for (const StoredCase& then : by_fingerprint_[print]) {
       std::string objection = objection_to(then, now);
       if (objection.empty() && history.size() != baseline_.most) history.push_back(then);
       if (comparison.reason.empty()) comparison.reason = std::move(objection);
     }
     // A regression that joined a history would hide itself there. But runs that were named, and all
     // failed, are a slowdown that someone has accepted.
-    const auto failed = [&](const Sighting& each) { return failed_.contains(each.report); };
+    const auto failed = [&](const StoredCase& each) { return failed_.contains(each.report); };
     if (!std::ranges::all_of(history, failed)) std::erase_if(history, failed);
     if (!history.empty()) return with_history(std::move(comparison), history, now);
     if (const auto namesake = by_id_.find(now.report->id);
@@ -121,12 +121,12 @@ class Matcher {
     return comparison;
   }
 
-  Comparison with_history(Comparison comparison, const std::vector<Sighting>& history,
-                          const Sighting& now) const {
+  Comparison with_history(Comparison comparison, const std::vector<StoredCase>& history,
+                          const StoredCase& now) const {
     comparison.kind = Kind::Stored;
     comparison.reason.clear();
     comparison.differences = tested_differences(history.front(), now, known_);
-    for (const Sighting& each : history) {
+    for (const StoredCase& each : history) {
       if (each.report->evidence_id) comparison.sources.push_back(*each.report->evidence_id);
     }
     if (now.report->evidence_id) comparison.sources.push_back(*now.report->evidence_id);
@@ -143,7 +143,7 @@ class Matcher {
                       {figure.value},
                       figure.has_interval ? figure.low : figure.value,
                       figure.has_interval ? figure.high : figure.value};
-        for (const Sighting& each : history) {
+        for (const StoredCase& each : history) {
           const MetricReport* earlier = each.report->metric(metric.name);
           if (earlier != nullptr && earlier->unit == metric.unit &&
               earlier->figure(statistic) != nullptr)
@@ -168,7 +168,7 @@ class Matcher {
       if (newest == newest_with_.end() || !benchmark.variants.empty() ||
           !measured.contains(benchmark.name))
         continue;
-      const StoredRun& run = *newest->second;
+      const records::StoredRun& run = *newest->second;
       for (const CaseReport& report : run.run.cases) {
         if (report.benchmark != benchmark.name || report.status != Status::Ok ||
             ids.contains(report.id) ||
@@ -185,12 +185,12 @@ class Matcher {
   }
 
   const Baseline& baseline_;
-  const StoredRun& own_;
+  const records::StoredRun& own_;
   const KnownParameters& known_;
-  std::unordered_map<std::uint64_t, std::vector<Sighting>> by_fingerprint_;
+  std::unordered_map<std::uint64_t, std::vector<StoredCase>> by_fingerprint_;
   /// These two keep the newest.
-  std::unordered_map<std::string, Sighting> by_id_;
-  std::map<std::string, const StoredRun*> newest_with_;
+  std::unordered_map<std::string, StoredCase> by_id_;
+  std::map<std::string, const records::StoredRun*> newest_with_;
   std::set<const CaseReport*> failed_;
   /// The ids and benchmarks that the baseline had, and left out.
   std::set<std::string> passed_over_;
@@ -201,9 +201,10 @@ class Matcher {
 
 }  // namespace
 
-std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
-                                   const std::vector<std::string>& ids, const StoredRun& own,
-                                   std::size_t most, const KnownParameters& known) {
+std::vector<records::StoredRun> recent_runs(const evidence::Archive& archive,
+                                            const std::vector<std::string>& ids,
+                                            const records::StoredRun& own, std::size_t most,
+                                            const KnownParameters& known) {
   std::unordered_map<std::uint64_t, std::size_t> wanted;
   std::unordered_map<std::uint64_t, const PlannedCase*> own_cases;
   for (const PlannedCase& planned : own.plan.cases) {
@@ -212,11 +213,11 @@ std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
     own_cases[print] = &planned;
   }
   std::set<std::string> unseen = benchmarks_in(own.plan);
-  std::vector<StoredRun> runs;
+  std::vector<records::StoredRun> runs;
   for (const std::string& id : ids) {
     if (wanted.empty()) break;
     const Value manifest = archive.read(id);
-    StoredRun run = open_run(archive, manifest);
+    records::StoredRun run = records::open_run(archive, manifest);
     const bool alike = machine_differences(run.machine, own.machine).empty();
     // The newest run of a benchmark tells what was lost, and why nothing applies.
     bool useful = false;
@@ -228,7 +229,7 @@ std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
       useful = useful || (alike && wanted.contains(prints.back()));
     }
     if (!useful) continue;
-    read_results(run, archive, manifest);
+    records::read_results(run, archive, manifest);
     const std::set<std::string> failed = failed_cases(run.run);
     for (const CaseReport& report : run.run.cases) {
       const auto found = wanted.find(prints[report.index]);
@@ -245,7 +246,7 @@ std::vector<StoredRun> recent_runs(const evidence::Archive& archive,
   return runs;
 }
 
-std::vector<Comparison> compare_with(const Baseline& baseline, const StoredRun& own,
+std::vector<Comparison> compare_with(const Baseline& baseline, const records::StoredRun& own,
                                      const KnownParameters& known) {
   return Matcher(baseline, own, known).compare();
 }

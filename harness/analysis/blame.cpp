@@ -7,22 +7,15 @@
 #include <set>
 #include <string_view>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 
 namespace ikbench::analysis {
 namespace {
 
 using Names = std::set<std::string_view>;
 
-/// These name no file, program or server that a suite could get wrong.
-constexpr std::string_view kDeviceWorkloads[] = {"device_copy", "environment", "pinned_limit"};
-/// These read back what the memory or a disk holds, and quote no other program's words.
-constexpr std::string_view kDataWorkloads[] = {"memory", "storage", "tensor_trace", "weights_load"};
-
-/// A driver that is silent for so long has hung. A shorter time-out may just be too short.
-constexpr Seconds kShortestHang{60};
-constexpr std::size_t kMostNotes = 5;
+constexpr std::size_t kMostBlameNotes = 5;
 
 /// Such a gate may hold the nodes to the wrong limit, but they did fail it.
 std::vector<std::string> notes_of_common_failures(const JudgedRun& fleet) {
@@ -34,7 +27,7 @@ std::vector<std::string> notes_of_common_failures(const JudgedRun& fleet) {
   }
   std::vector<std::string> notes;
   for (const auto& [gate, nodes] : failures) {
-    if (judged > 1 && std::ssize(nodes) >= judged && notes.size() < kMostNotes) {
+    if (judged > 1 && std::ssize(nodes) >= judged && notes.size() < kMostBlameNotes) {
       notes.push_back(fmt::format(
           "every node that ran fails '{}': check the suite and its config before you drain any",
           gate));
@@ -45,22 +38,7 @@ std::vector<std::string> notes_of_common_failures(const JudgedRun& fleet) {
 
 }  // namespace
 
-bool is_machine_fault(const CaseReport& report, const PlannedCase& planned) {
-  if (report.status != Status::Error) return false;
-  const auto says = [&](std::string_view words) {
-    return report.reason.find(words) != std::string::npos;
-  };
-  if (std::ranges::count(kDataWorkloads, report.workload) > 0)
-    return report.reason.starts_with("verification failed") || says("Input/output error");
-  if (std::ranges::count(kDeviceWorkloads, report.workload) == 0) return false;
-  if (says("timed out after"))
-    return planned.sampling.timeout.value_or(kShortestHang) >= kShortestHang;
-  // A wrong `link`, a job with too little memory, and mistakes of our own.
-  return !says("so the measurement is wrong") && !says("for want of memory") &&
-         !says("the workload's metric") && !says("its result cannot be recorded");
-}
-
-void Blame::add(const std::string& node, const StoredRun& stored) {
+void Blame::add(const std::string& node, const records::StoredRun& stored) {
   for (const CaseReport& report : stored.run.cases) {
     const PlannedCase& planned = stored.plan.cases.at(report.index);
     Counts& counts = counts_[std::hash<std::string>()(
@@ -86,7 +64,7 @@ void Blame::assign(JudgedRun& fleet) const {
   }
   std::vector<std::string> notes;
   for (const auto& [id, errors] : excused) {
-    if (notes.size() == kMostNotes) break;
+    if (notes.size() == kMostBlameNotes) break;
     notes.push_back(fmt::format(
         "{} ended in error on {} of {}. The fault may lie in the suite, or in something that nodes "
         "share, so it makes no node bad: {}",

@@ -8,18 +8,14 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/analysis/stored_run.h"
+#include "harness/records/stored_run.h"
 
 namespace ikbench::analysis {
-
-/// By its cause alone: a driver that fails, crashes or hangs, data that comes back wrong, or an I/O
-/// error. It goes by the reason's words, since those are all that a case's record holds.
-bool is_machine_fault(const CaseReport& report, const PlannedCase& planned);
 
 /// Finds the bad nodes of a fleet.
 class Blame {
  public:
-  void add(const std::string& node, const StoredRun& stored);
+  void add(const std::string& node, const records::StoredRun& stored);
 
   /// Sets each node's `is_bad`, from these runs and the fleet's gates. Adds a note of each error
   /// that it holds against no node, and of each gate that every node fails.

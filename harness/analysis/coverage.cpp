@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::analysis {
 

@@ -13,15 +13,16 @@
 #include "harness/analysis/outcome.h"
 #include "harness/analysis/siblings.h"
 #include "harness/analysis/verdicts.h"
-#include "harness/core/json.h"
-#include "harness/core/parallel.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/parallel.h"
+#include "harness/base/text.h"
 
 namespace ikbench::analysis {
 namespace {
 
-ReadRun load(const FleetMember& member) {
-  return member.archive ? attempt_to_read_run(*member.archive, member.run) : ReadRun();
+records::ReadRun load(const FleetMember& member) {
+  return member.archive ? records::attempt_to_read_run(*member.archive, member.run)
+                        : records::ReadRun();
 }
 
 void slim(CaseReport& report, const Gated& gated) {
@@ -54,7 +55,8 @@ void add_heading(JudgedRun& fleet, const JudgedRun& run) {
   fleet.deselected += run.deselected;
 }
 
-const NodeReport& add_node(JudgedRun& fleet, const FleetMember& member, const ReadRun& loaded) {
+const NodeReport& add_node(JudgedRun& fleet, const FleetMember& member,
+                           const records::ReadRun& loaded) {
   NodeReport& node =
       fleet.nodes.emplace_back(NodeReport{.name = member.node, .reason = member.absence});
   if (!loaded.fault.empty()) note_fault(fleet, node, loaded.fault);
@@ -65,7 +67,7 @@ const NodeReport& add_node(JudgedRun& fleet, const FleetMember& member, const Re
   const JudgedRun& run = loaded.stored->run;
   node.run = run.id;
   node.machine = run.machine;
-  node.ended = member.measured ? time_in(*member.measured) : run.ended - run.paused;
+  node.ended = member.measured ? records::time_in(*member.measured) : run.ended - run.paused;
   fleet.ended = std::max(fleet.ended, node.ended);
   node.is_missing = run.outcome == Outcome::Interrupted;
   if (!node.is_missing) node.reason.clear();
@@ -75,7 +77,7 @@ const NodeReport& add_node(JudgedRun& fleet, const FleetMember& member, const Re
   return node;
 }
 
-void move_cases(JudgedRun& fleet, const std::string& node, StoredRun& stored) {
+void move_cases(JudgedRun& fleet, const std::string& node, records::StoredRun& stored) {
   const Gated gated = gated_in(stored.plan);
   for (CaseReport& report : stored.run.cases) {
     slim(report, gated);
@@ -88,10 +90,10 @@ class Assembly {
  public:
   explicit Assembly(const KnownParameters& known) : known_(known) {}
 
-  void add(const FleetMember& member, ReadRun loaded) {
+  void add(const FleetMember& member, records::ReadRun loaded) {
     const NodeReport& node = add_node(fleet_, member, loaded);
     if (!loaded.stored) return;
-    StoredRun& stored = *loaded.stored;
+    records::StoredRun& stored = *loaded.stored;
     if (!node.is_missing) add_siblings(stored, member.node);
     if (!node.is_missing) coverage_.add(member.node, stored.plan);
     blame_.add(member.node, stored);
@@ -125,7 +127,7 @@ class Assembly {
   }
 
  private:
-  void add_siblings(const StoredRun& stored, const std::string& node) {
+  void add_siblings(const records::StoredRun& stored, const std::string& node) {
     const std::string machine =
         canonical_json(Value::List{stored.machine["cpu"], stored.machine["architecture"],
                                    stored.machine["cpu_count"], stored.machine["simulated"]});
@@ -185,7 +187,9 @@ JudgedRun judge_fleet(const std::vector<FleetMember>& members, const FleetRules&
   Assembly assembly(known);
   make_ahead(
       members.size(), [&](std::size_t index) { return load(members[index]); },
-      [&](std::size_t index, ReadRun loaded) { assembly.add(members[index], std::move(loaded)); });
+      [&](std::size_t index, records::ReadRun loaded) {
+        assembly.add(members[index], std::move(loaded));
+      });
   return std::move(assembly).finish(rules);
 }
 
@@ -193,7 +197,7 @@ JudgedRun read_fleet(const std::vector<FleetMember>& members) {
   JudgedRun fleet;
   make_ahead(
       members.size(), [&](std::size_t index) { return load(members[index]); },
-      [&](std::size_t index, ReadRun loaded) {
+      [&](std::size_t index, records::ReadRun loaded) {
         add_node(fleet, members[index], loaded);
         if (loaded.stored) move_cases(fleet, members[index].node, *loaded.stored);
       });

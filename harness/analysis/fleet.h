@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/likeness.h"
+#include "harness/analysis/comparability.h"
 #include "harness/evidence/archive.h"
 
 namespace ikbench::analysis {

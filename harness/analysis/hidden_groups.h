@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/core/plan.h"
+#include "harness/types/plan.h"
 
 namespace ikbench::analysis {
 

@@ -9,12 +9,12 @@
 
 #include "harness/analysis/hidden_groups.h"
 #include "harness/analysis/verdicts.h"
-#include "harness/core/conditions.h"
-#include "harness/core/json.h"
-#include "harness/core/parallel.h"
-#include "harness/core/service.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/parallel.h"
+#include "harness/base/text.h"
 #include "harness/stats/steps.h"
+#include "harness/types/conditions.h"
+#include "harness/types/service.h"
 
 namespace ikbench::analysis {
 namespace {
@@ -25,7 +25,7 @@ using Setting = std::map<std::string, std::string>;
 /// How far a step may be placed from its cause.
 constexpr std::size_t kDoubt = 2;
 
-Setting setting_of(const StoredRun& stored, const CaseReport& report) {
+Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
   Setting setting;
   const auto add = [&](const std::string& what, const Value& value, std::size_t longest = 60) {
     if (!value.is_null())
@@ -84,7 +84,7 @@ class Tracer {
  public:
   Tracer(const HistoryRules& rules, const KnownParameters& known) : rules_(rules), known_(known) {}
 
-  void add(const StoredRun& stored) {
+  void add(const records::StoredRun& stored) {
     const JudgedRun& run = stored.run;
     if (rules_.visit) rules_.visit(run);
     history_.runs.push_back({*run.id, run.ended});
@@ -174,9 +174,10 @@ History trace_history(const evidence::Archive& archive, const std::vector<eviden
                       const HistoryRules& rules, const KnownParameters& known) {
   Tracer tracer(rules, known);
   make_ahead(
-      runs.size(), [&](std::size_t index) { return attempt_to_read_run(archive, runs[index].id); },
-      [&](std::size_t index, ReadRun read) {
-        if (read.stored) read.stored->run.ended = time_in(runs[index].measured);
+      runs.size(),
+      [&](std::size_t index) { return records::attempt_to_read_run(archive, runs[index].id); },
+      [&](std::size_t index, records::ReadRun read) {
+        if (read.stored) read.stored->run.ended = records::time_in(runs[index].measured);
         read.stored ? tracer.add(*read.stored) : tracer.add_fault(read.fault);
       });
   return std::move(tracer).finish();

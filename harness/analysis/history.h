@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/analysis/likeness.h"
-#include "harness/core/history.h"
+#include "harness/analysis/comparability.h"
 #include "harness/evidence/manifests.h"
+#include "harness/types/history.h"
 
 namespace ikbench::analysis {
 

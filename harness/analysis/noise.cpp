@@ -114,7 +114,7 @@ Plan plan_for_noise(const Plan& plan, std::size_t rounds) {
   return planner.take();
 }
 
-std::vector<Noise> read_noise(const StoredRun& stored) {
+std::vector<Noise> read_noise(const records::StoredRun& stored) {
   std::map<std::string, std::vector<const CaseReport*>> rounds;
   std::map<std::string, const CaseReport*> by_id;
   for (const CaseReport& report : stored.run.cases) {

@@ -35,4 +35,10 @@ void conclude(JudgedRun& run, std::optional<int> signal, bool allow_unproven) {
   }
 }
 
+JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults) {
+  run.faults.insert(run.faults.end(), faults.begin(), faults.end());
+  if (run.outcome != Outcome::Interrupted) conclude(run, std::nullopt, false);
+  return run;
+}
+
 }  // namespace ikbench::analysis

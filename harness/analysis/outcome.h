@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 
 namespace ikbench::analysis {
 
@@ -22,5 +22,8 @@ struct Tally {
 /// Sets the run's outcome and exit code from its gates, cases and faults. `signal` is the one that
 /// interrupted it. Forgiving UNPROVEN changes the exit code, and never the outcome.
 void conclude(JudgedRun& run, std::optional<int> signal, bool allow_unproven);
+
+/// The run as it ends once an output has been lost, for the reports to show.
+JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults);
 
 }  // namespace ikbench::analysis

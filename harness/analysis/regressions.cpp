@@ -6,8 +6,8 @@
 
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
-#include "harness/core/comparison_notes.h"
 #include "harness/gates/regression.h"
+#include "harness/types/comparison_notes.h"
 
 namespace ikbench::analysis {
 namespace {

@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "harness/core/judged_run.h"
-#include "harness/core/plan.h"
+#include "harness/types/judged_run.h"
+#include "harness/types/plan.h"
 
 namespace ikbench::analysis {
 

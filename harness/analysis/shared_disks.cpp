@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 
 namespace ikbench::analysis {
 namespace {

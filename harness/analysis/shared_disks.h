@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 
 namespace ikbench::analysis {
 

@@ -4,10 +4,10 @@
 
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
-#include "harness/core/conditions.h"
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/gates/outlier.h"
+#include "harness/types/conditions.h"
 
 namespace ikbench::analysis {
 

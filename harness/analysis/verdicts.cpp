@@ -9,10 +9,10 @@
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/regressions.h"
 #include "harness/analysis/siblings.h"
-#include "harness/core/comparison_notes.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/gates/equality.h"
 #include "harness/gates/judge.h"
+#include "harness/types/comparison_notes.h"
 
 namespace ikbench::analysis {
 namespace {

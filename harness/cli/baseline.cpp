@@ -1,119 +1,49 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "harness/cli/commands.h"
-#include "harness/cli/recorded_run.h"
-#include "harness/cli/references.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/evidence/baseline_names.h"
-#include "harness/evidence/index.h"
+#include "harness/app/baseline.h"
+#include "harness/base/text.h"
+#include "harness/cli/console_observer.h"
+#include "harness/cli/shared_options.h"
 #include "reporters/layout.h"
 
 namespace ikbench::cli {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr const char* kBaselineExamples = R"(Examples:
+  ikbench baseline set release last:10
+  ikbench baseline list
+  ikbench run nightly.yaml --baseline release)";
 
-/// last:N stands for the newest N runs of the latest run's suites in which no gate failed.
-std::vector<RunReference> runs_to_freeze(const std::string& reference, const fs::path& store) {
-  const std::optional<std::size_t> most = count_in_last(reference);
-  if (!most) return find_runs(reference, store);
-  const evidence::Archive archive(store);
-  std::vector<RunReference> runs;
-  Value suites;
-  for (const evidence::Entry& entry : evidence::list_runs(archive)) {
-    if (runs.size() == *most) break;
-    Value manifest = archive.read(entry.id);
-    if (suites.is_null()) suites = manifest["data"]["suites"];
-    if (manifest["data"]["suites"] == suites && entry.status != "FAIL")
-      runs.push_back({archive, std::move(manifest)});
-  }
-  return runs;
-}
-
-void copy_in(evidence::Store& store, const RunReference& run) {
-  for (const std::string& id : analysis::records_of(run.manifest)) {
-    if (fs::exists(store.folder() / id)) continue;
-    Value record = run.archive.read(id);
-    std::string json = indented_json(record);
-    std::vector<Artifact> artifacts = run.archive.artifacts_of(record);
-    store.write({std::move(record), std::move(artifacts), std::move(json)});
-  }
+void print_baselines(const std::vector<app::NamedBaseline>& baselines) {
+  if (baselines.empty()) return;
+  std::vector<std::vector<std::string>> rows{{"name", "runs", "newest", "ended", "suites"}};
+  for (const app::NamedBaseline& each : baselines)
+    rows.push_back(
+        {each.name, std::to_string(each.runs), each.short_id, each.ended, join(each.suites, ", ")});
+  print_output(reporters::tabulate(rows, 0));
 }
 
 }  // namespace
 
-int set_baseline(const BaselineOptions& options) {
-  const fs::path folder = evidence::runs_folder(options.runs_dir);
-  const std::optional<fs::path> file = evidence::file_for_name(options.name, folder);
-  if (!file) {
-    throw Mistake(fmt::format("a baseline cannot be called '{}'", options.name),
-                  "use letters, digits, '_', '-' and '.'; `latest` and ev_… are taken");
-  }
-  std::vector<RunReference> runs;
-  for (const std::string& reference : options.runs) {
-    for (RunReference& run : runs_to_freeze(reference, folder)) runs.push_back(std::move(run));
-  }
-  if (runs.empty()) throw Mistake("there is no such run to name", "run the suite first");
-  std::ranges::sort(runs, std::greater(), [](const RunReference& run) {
-    return std::tie(run.manifest["provenance"]["ended"].text(), run.manifest["evidence_id"].text());
-  });
-  std::vector<std::string> ids;
-  for (const RunReference& run : runs) {
-    analysis::read_run(run.archive, run.manifest);  // Refuses one that has been edited.
-    ids.push_back(run.manifest["evidence_id"].text());
-  }
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
-
-  evidence::Store store = open_store(options.runs_dir, options.arguments, evidence::Redactor());
-  for (const RunReference& run : runs) copy_in(store, run);
-  const auto now = std::chrono::system_clock::now();
-  const std::string summary =
-      fmt::format("The baseline {} is {}", options.name, count_of(ids.size(), "run"));
-  const evidence::Store::Sealed sealed = store.seal({.kind = "manifest",
-                                                     .claim_class = "derived",
-                                                     .summary = summary,
-                                                     .started = now,
-                                                     .ended = now,
-                                                     .data = Value::Map{{"format", kRecordFormat},
-                                                                        {"role", "baseline"},
-                                                                        {"name", options.name},
-                                                                        {"runs", ids}}});
-  store.write(sealed);
-  evidence::write_name(*file, sealed.id());
-  print_output(summary + ".\n");
-  return 0;
-}
-
-int list_baselines(const BaselineOptions& options) {
-  const fs::path folder = evidence::runs_folder(options.runs_dir);
-  std::vector<std::vector<std::string>> rows;
-  const evidence::Archive archive(folder);
-  for (const auto& [file, id] : evidence::named_baselines(folder)) {
-    const std::string name = file.filename();
-    if (!id) {
-      print_error(render({.is_error = false,
-                          .message = file.string() + " holds no id",
-                          .fix = "set that baseline again"}));
-      continue;
-    }
-    const std::vector<RunReference> runs = runs_at({archive, archive.file_of(*id)});
-    const Value& newest = runs.at(0).manifest;
-    rows.push_back(
-        {name, std::to_string(runs.size()), evidence::short_id(newest["evidence_id"].text()),
-         newest["provenance"]["ended"].text(), join(newest["data"]["suites"].texts(), ", ")});
-  }
-  if (rows.empty()) {
-    print_error(fmt::format("{} has no named baselines.\n", printable(folder.string())));
-    return 0;
-  }
-  rows.insert(rows.begin(), {"name", "runs", "newest", "ended", "suites"});
-  print_output(reporters::tabulate(rows, 0));
-  return 0;
+Command add_baseline(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command = *parser.add_subcommand("baseline", "Name sets of runs, to use as baselines")
+                           ->footer(kBaselineExamples);
+  command.require_subcommand(1)->fallthrough();
+  auto options = add_store_options<app::BaselineOptions>(command, invocation);
+  CLI::App* set = command.add_subcommand("set", "Give runs a name, or move the name to them");
+  set->add_option("NAME", options->name, "The baseline's name")->required()->option_text(" ");
+  set->add_option("REF", options->runs, "Runs, last:N or exported folders")
+      ->required()
+      ->option_text("...");
+  command.add_subcommand("list", "Show the named baselines");
+  command.fallthrough(false);
+  return {&command, [=] {
+            ConsoleObserver observer;
+            if (set->parsed()) {
+              print_output(app::set_baseline(*options, observer) + ".\n");
+            } else {
+              print_baselines(app::list_baselines(*options, observer));
+            }
+            return 0;
+          }};
 }
 
 }  // namespace ikbench::cli

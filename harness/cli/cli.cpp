@@ -4,25 +4,63 @@
 
 #include <CLI/CLI.hpp>
 
+#include "harness/app/planning.h"
+#include "harness/app/version.h"
+#include "harness/base/diagnostic.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/earlier_reports.h"
-#include "harness/cli/grammar.h"
 #include "harness/cli/terminal.h"
-#include "harness/cli/version.h"
-#include "harness/core/diagnostic.h"
-#include "harness/core/guardian.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
 #include "harness/doctor/probes.h"
+#include "harness/os/guardian.h"
 #include "harness/runner/worker_main.h"
+#include "harness/types/exit_codes.h"
 
 namespace ikbench {
 namespace cli {
 namespace {
 
+constexpr const char* kExamples = R"(Examples:
+  ikbench doctor                          see what this machine has, and what can run on it
+  ikbench run quick                       check that this machine is healthy
+  ikbench run pcie                        hold each GPU's copies to its link's limit
+  ikbench init --model models/qwen3-8b    write a suite for a model
+  ikbench list my-suite.yaml              validate a suite, and see its cases
+  ikbench noise my-suite.yaml             see what tolerance this machine can gate at
+  ikbench workloads memory                see a workload's parameters and metrics
+
+`ikbench COMMAND --help` has each command's options.)";
+
+constexpr const char* kEvidenceExamples = R"(Examples:
+  ikbench evidence list --role run        the runs, newest first
+  ikbench evidence show 3fa9c1            one record
+  ikbench evidence verify                 the whole store
+  ikbench evidence prune --older-than 90d
+
+A REF is an id or its first 6 digits, `latest`, a baseline's name, or a path.)";
+
+std::vector<Command> add_commands(CLI::App& parser, const Invocation& invocation) {
+  std::vector<Command> commands;
+  parser.require_subcommand(0, 1);
+  for (const auto add : {add_run, add_list, add_workloads, add_report, add_compare, add_baseline,
+                         add_noise, add_init, add_doctor})
+    commands.push_back(add(parser, invocation));
+  CLI::App& evidence =
+      *parser.add_subcommand("evidence", "List, show, verify and prune stored records");
+  for (const auto add :
+       {add_evidence_list, add_evidence_show, add_evidence_verify, add_evidence_prune})
+    commands.push_back(add(evidence, invocation));
+  evidence.require_subcommand(1)->footer(kEvidenceExamples);
+  for (const auto add : {add_fleet, add_history, add_man_page, add_completion})
+    commands.push_back(add(parser, invocation));
+  parser.footer(kExamples);
+  return commands;
+}
+
 /// CLI11 says only that an argument was not expected.
-Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
-  const CLI::App* deepest = &app;
+Mistake explain(const CLI::ParseError& error, const CLI::App& parser) {
+  const CLI::App* deepest = &parser;
   std::string path = "ikbench";
   while (!deepest->get_subcommands().empty()) {
     deepest = deepest->get_subcommands().front();
@@ -30,7 +68,7 @@ Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
   }
   const CLI::App& command = *deepest;
   const std::string help = fmt::format("see `{} --help`", path);
-  const std::vector<std::string> unknown = app.remaining(true);
+  const std::vector<std::string> unknown = parser.remaining(true);
   if (unknown.empty()) {
     const std::string message = error.what();
     const std::size_t repeated = to_lower(message).find(": at most 1 required");
@@ -50,9 +88,9 @@ Mistake explain(const CLI::ParseError& error, const CLI::App& app) {
   if (word.ends_with(".yaml") || word.ends_with(".yml")) names.clear();
   const auto near = nearest(word, names);
   return {fmt::format("{} '{}'",
-                      option             ? "there is no option"
-                      : &command == &app ? "there is no command"
-                                         : "unexpected argument",
+                      option                ? "there is no option"
+                      : &command == &parser ? "there is no command"
+                                            : "unexpected argument",
                       word),
           near ? fmt::format("did you mean '{}'?", *near) : help};
 }
@@ -65,24 +103,26 @@ void keep_footers_as_written(Formatter& formatter) {
 }
 
 int dispatch(int argc, char** argv, const Registry& registry, const EarlierReports& earlier) {
-  CLI::App app("ikbench measures the speed of inference systems, records evidence and gates on it.",
-               "ikbench");
-  keep_footers_as_written(*app.get_formatter());
-  app.set_version_flag("--version", fmt::format("ikbench {}", version()),
-                       "Print the version and exit");
-  const std::vector<Command> commands = add_commands(app, {argv + 1, argv + argc}, registry);
+  CLI::App parser(
+      "ikbench measures the speed of inference systems, records evidence and gates on it.",
+      "ikbench");
+  keep_footers_as_written(*parser.get_formatter());
+  parser.set_version_flag("--version", fmt::format("ikbench {}", app::version()),
+                          "Print the version and exit");
+  const Invocation invocation{{argv + 1, argv + argc}, registry};
+  const std::vector<Command> commands = add_commands(parser, invocation);
   try {
-    app.parse(argc, argv);
+    parser.parse(argc, argv);
   } catch (const CLI::Success& done) {
-    return app.exit(done);
+    return parser.exit(done);
   } catch (const CLI::ParseError& error) {
-    throw explain(error, app);
+    throw explain(error, parser);
   }
   earlier.clear();
   for (const Command& command : commands) {
     if (command.parser->parsed()) return command.run();
   }
-  print_error(app.help());
+  print_error(parser.help());
   return kBadUsage;
 }
 
@@ -99,13 +139,15 @@ int run_command_line(int argc, char** argv, const Registry& registry) {
   const cli::EarlierReports earlier({argv + 1, argv + argc});
   try {
     const int code = cli::dispatch(argc, argv, registry, earlier);
-    return code == cli::kBadUsage ? earlier.withdraw(code) : code;
+    return code == kBadUsage ? earlier.withdraw(code) : code;
+  } catch (const app::InvalidSuite&) {
+    return earlier.withdraw(kBadUsage);
   } catch (const Mistake& mistake) {
     cli::print_error(render({.message = mistake.what(), .fix = mistake.fix()}));
-    return earlier.withdraw(cli::kBadUsage);
+    return earlier.withdraw(kBadUsage);
   } catch (const std::exception& error) {
     cli::print_error(render({.message = error.what()}));
-    return earlier.withdraw(cli::kFault);
+    return earlier.withdraw(kFault);
   }
 }
 

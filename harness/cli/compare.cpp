@@ -1,141 +1,41 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "harness/analysis/outcome.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/gbench_run.h"
-#include "harness/cli/option_values.h"
+#include "harness/app/compare.h"
 #include "harness/cli/outputs.h"
-#include "harness/cli/recorded_run.h"
-#include "harness/cli/references.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/gates/regression.h"
+#include "harness/cli/shared_options.h"
 
 namespace ikbench::cli {
 namespace {
 
-constexpr double kDefaultTolerance = 0.03;
+constexpr const char* kCompareExamples = R"(Examples:
+  ikbench compare release latest
+  ikbench compare last:10 latest --metric bandwidth --tolerance 5%
+  ikbench compare old.json new.json --noise 4%     two files from --benchmark_out
 
-/// By the name that a gate would use, all that the case could be compared on.
-std::map<std::string, Regression> comparable_in(const CaseReport& report) {
-  std::map<std::string, Regression> found;
-  for (const MetricReport& metric : report.metrics) {
-    if (metric.better == Better::Neither) continue;
-    found[metric.name] = {metric.name, Statistic::Median, metric.better};
-    for (const auto& [statistic, figure] : metric.figures)
-      found[metric_key(metric.name, statistic)] = {metric.name, statistic, metric.better};
-  }
-  return found;
-}
-
-/// A gate for each benchmark, on each of `metrics` that it has, or else on its main one.
-std::vector<PlannedGate> gates_on(const std::vector<std::string>& metrics,
-                                  const analysis::StoredRun& stored) {
-  std::map<std::pair<std::size_t, std::string>, Regression> wanted;
-  std::set<std::string> names;
-  for (const CaseReport& report : stored.run.cases) {
-    const std::size_t benchmark = stored.plan.cases[report.index].benchmark;
-    const MetricReport* main = report.main_metric();
-    for (const auto& [name, regression] : comparable_in(report)) {
-      names.insert(name);
-      if (metrics.empty() ? main != nullptr && main->name == name
-                          : std::ranges::count(metrics, name) > 0)
-        wanted.emplace(std::pair(benchmark, name), regression);
-    }
-  }
-  for (const std::string& metric : metrics) {
-    if (!names.contains(metric)) {
-      throw Mistake(fmt::format("no case has a metric '{}' to compare", metric),
-                    suggest(metric, {names.begin(), names.end()}));
-    }
-  }
-  std::vector<PlannedGate> gates;
-  for (auto& [key, regression] : wanted) {
-    regression.tolerance = kDefaultTolerance;
-    PlannedGate& gate = gates.emplace_back(
-        PlannedGate{.benchmark = stored.plan.benchmarks[key.first].name, .regression = regression});
-    for (std::size_t index = 0; index < stored.plan.cases.size(); ++index) {
-      if (stored.plan.cases[index].benchmark == key.first) gate.groups.push_back({{index}});
-    }
-  }
-  return gates;
-}
-
-/// Leaves the candidate with its own gates against a stored baseline or, if it has none or
-/// --metric is given, with new ones.
-void choose_gates(analysis::StoredRun& stored, const CompareOptions& options) {
-  const std::optional<double> tolerance =
-      options.tolerance ? std::optional(read_share("--tolerance", *options.tolerance))
-                        : std::nullopt;
-  const std::optional<double> noise =
-      options.noise ? std::optional(read_share("--noise", *options.noise)) : std::nullopt;
-  Plan& plan = stored.plan;
-  std::erase_if(plan.gates, [](const PlannedGate& gate) {
-    return !gate.regression || gate.groups.empty() || gate.groups.front().front().size() > 1;
-  });
-  if (plan.gates.empty() || !options.metrics.empty())
-    plan.gates = gates_on(options.metrics, stored);
-  if (plan.gates.empty())
-    throw Mistake(options.candidate + " measured nothing that can be compared", "give another run");
-  for (PlannedGate& gate : plan.gates) {
-    Regression& regression = *gate.regression;
-    regression.tolerance = tolerance.value_or(regression.tolerance);
-    if (regression.better == Better::Higher && regression.tolerance >= 1)
-      throw Mistake(regression.metric + " cannot fall by 100% or more, so the gate could not fail",
-                    "give a --tolerance under 100%");
-    if (noise) regression.noise = noise;
-    if (gate.name == gate.text) gate.name = gates::describe(regression);
-    gate.text = gates::describe(regression);
-  }
-  // Here a variant is compared with its own earlier result, as any case is.
-  for (PlannedBenchmark& benchmark : plan.benchmarks) benchmark.variants.clear();
-  for (CaseReport& report : stored.run.cases) report.checks.clear();
-  stored.run.comparisons.clear();
-  stored.run.deselected = 0;
-}
+The exit codes are those of `ikbench run`.)";
 
 }  // namespace
 
-int compare(const CompareOptions& options, const Registry& registry) {
-  Outputs outputs(options.reports);
-  const std::filesystem::path runs = evidence::runs_folder(options.runs_dir).lexically_normal();
-  const analysis::KnownParameters known = known_parameters(registry);
-  std::optional<analysis::StoredRun> own = read_gbench_run(options.candidate);
-  const std::optional<analysis::StoredRun> file = read_gbench_run(options.baseline);
-  if (own.has_value() != file.has_value()) {
-    find_run(own ? options.baseline : options.candidate, runs);  // It may be a mistyped path.
-    throw Mistake("Google Benchmark's JSON can only be compared with another such file",
-                  "give two files, or two runs");
-  }
-  if (!own) {
-    const auto [archive, manifest] = find_run(options.candidate, runs);
-    own = analysis::read_run(archive, manifest);
-  }
-  analysis::Baseline baseline = file ? analysis::Baseline{options.baseline, {*file}}
-                                     : load_baseline({options.baseline}, runs, *own, known);
-  if (file) {
-    own->run.limitations.insert(own->run.limitations.begin(), file->run.limitations.front());
-  }
-  // A history that held the candidate would lean towards it.
-  const std::size_t itself = std::erase_if(baseline.runs, [&](const analysis::StoredRun& each) {
-    return file ? std::filesystem::equivalent(options.baseline, options.candidate)
-                : each.run.id == own->run.id;
-  });
-  if (itself > 0 && baseline.runs.empty())
-    throw Mistake("BASE and NEW are the same run", "give an earlier run as BASE");
-  choose_gates(*own, options);
-
-  evidence::Store store = open_store(options.runs_dir, options.arguments, evidence::Redactor());
-  outputs.open({.suites = {options.baseline, options.candidate}});
-  runner::Journal journal(store);
-  for (const Comparison& each : analysis::compare_with(baseline, *own, known))
-    record_comparison(journal, each, own->run);
-  record_verdicts(journal, *own);
-  own->run.faults = journal.faults();
-  analysis::conclude(own->run, std::nullopt, options.allow_unproven);
-  return exit_code_for(own->run, outputs.write(own->run, runs));
+Command add_compare(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command = *parser.add_subcommand("compare", "Judge a stored run against a baseline")
+                           ->footer(kCompareExamples);
+  auto options = add_store_options<app::CompareOptions>(command, invocation);
+  command.add_option("BASE", options->baseline, "The baseline")->required()->option_text(" ");
+  command.add_option("NEW", options->candidate, "The run to judge")->required()->option_text(" ");
+  add_repeatable(command, "--metric", options->metrics, "NAME",
+                 "What to gate (default: the run's regression gates, or each main metric)");
+  command
+      .add_option("--tolerance", options->tolerance,
+                  "How much worse it may be (default: the gates', or 3%)")
+      ->option_text("SHARE");
+  command.add_option("--noise", options->noise, "How far two runs of the same code differ")
+      ->option_text("SHARE");
+  const Reports reports = add_reports(command);
+  add_allow_unproven(command, options->allow_unproven);
+  return {&command, [=, &invocation] {
+            return judge_and_report(*reports, {.suites = {options->baseline, options->candidate}},
+                                    [&](app::Observer& observer) {
+                                      return app::compare(*options, invocation.registry, observer);
+                                    });
+          }};
 }
 
 }  // namespace ikbench::cli

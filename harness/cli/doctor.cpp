@@ -1,50 +1,37 @@
-#include <fmt/format.h>
-
-#include <filesystem>
-
-#include "harness/cli/commands.h"
+#include "harness/app/doctor.h"
+#include "harness/base/json.h"
+#include "harness/cli/shared_options.h"
 #include "harness/cli/terminal.h"
-#include "harness/cli/version.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/doctor/examination.h"
 #include "harness/doctor/text_report.h"
-#include "harness/evidence/redactor.h"
-#include "harness/evidence/secret_names.h"
-#include "harness/evidence/secret_patterns.h"
+#include "harness/types/exit_codes.h"
 
 namespace ikbench::cli {
 namespace {
 
-/// Another process's secrets are not in our environment, where the redactor looks for them.
-Value redacted(Value report, const Value& environment) {
-  std::map<std::string, std::string> secrets;
-  Value variables = report["variables"];
-  for (const auto& [name, value] : environment.is_map() ? environment.map() : Value::Map()) {
-    if (name == "HOME" && !report["process"].is_null()) secrets[name] = value.text();
-    if (!evidence::is_secret_variable(name)) continue;
-    secrets[name] = value.text();
-    if (variables.find(name) != nullptr) variables.set(name, evidence::kRedacted);
-  }
-  report.set("variables", std::move(variables));
-  return evidence::Redactor(secrets).tree(std::move(report));
-}
+constexpr const char* kDoctorExamples = R"(Examples:
+  ikbench doctor
+  ikbench doctor --pid 4242     which libraries has this server really loaded?
+
+It is offline and changes nothing. It exits 1 if it finds a device that cannot be used.)";
 
 }  // namespace
 
-int diagnose(const DoctorOptions& options, const Registry& registry) {
-  const Seconds timeout(parse_quantity(options.timeout, kTime).value);
-  if (timeout <= Seconds(0)) throw Mistake("--timeout must be above zero", "write it as in 20s");
-  if (options.pid && !std::filesystem::exists(fmt::format("/proc/{}", *options.pid)))
-    throw Mistake(fmt::format("there is no process {}", *options.pid),
-                  "give a running server's id");
-  const doctor::Answers answers = doctor::examine(registry, options.pid, timeout);
-  Value report =
-      redacted(doctor::diagnose(answers, registry), answers.at("software").facts["environment"]);
-  const Value::Map head{{"schema", "ikbench.doctor.v1"}, {"version", version()}};
-  report.map().insert(report.map().begin(), head.begin(), head.end());
-  print_output(options.json ? indented_json(report) : doctor::as_text(report));
-  return report["healthy"].boolean() ? 0 : kFoundFault;
+Command add_doctor(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command =
+      *parser.add_subcommand("doctor", "Describe this machine, and what is wrong with it")
+           ->footer(kDoctorExamples);
+  auto options = std::make_shared<app::DoctorOptions>();
+  command
+      .add_option("--pid", options->pid, "Show this process's libraries, packages and variables")
+      ->option_text("PID");
+  command.add_option("--timeout", options->timeout, "For each probe (default: 20s)")
+      ->option_text("TIME");
+  const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
+  return {&command, [=, &invocation] {
+            const Value report = app::examine_machine(*options, invocation.registry);
+            print_output(!json->empty() ? indented_json(report) : doctor::as_text(report));
+            return report["healthy"].boolean() ? 0 : kFoundFault;
+          }};
 }
 
 }  // namespace ikbench::cli

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "harness/base/diagnostic.h"
+#include "harness/base/text.h"
 #include "harness/cli/report_file.h"
 #include "harness/cli/terminal.h"
-#include "harness/core/diagnostic.h"
-#include "harness/core/text.h"
 #include "reporters/reporters.h"
 
 namespace ikbench::cli {

@@ -1,41 +1,24 @@
 #include <fmt/format.h>
-
-#include "harness/cli/ages.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/option_values.h"
-#include "harness/cli/references.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/evidence/index.h"
-#include "harness/evidence/store.h"
+#include "harness/app/evidence.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+#include "harness/cli/console_observer.h"
+#include "harness/cli/shared_options.h"
+#include "harness/evidence/dates.h"
 #include "reporters/layout.h"
 
 namespace ikbench::cli {
 namespace {
 
+constexpr const char* kEvidenceListExamples = R"(Examples:
+  ikbench evidence list --role run --status FAIL --since 7d
+  ikbench evidence list latest --role case --json
+  ikbench evidence list --suite pcie --label node=n17 --case size:256MiB)";
+
 using evidence::Entry;
 
 constexpr std::size_t kUsualRows = 50;
 constexpr std::size_t kMostWarnings = 20;
-
-evidence::Query query_for(const ListEvidenceOptions& options) {
-  evidence::Query query{.roles = options.roles,
-                        .kinds = options.kinds,
-                        .statuses = options.statuses,
-                        .case_id = options.case_id,
-                        .gpu = options.gpu,
-                        .model = options.model,
-                        .suite = options.suite,
-                        .labels = options.labels,
-                        .limit = options.limit};
-  if (!options.limit && !options.all && !options.json) query.limit = kUsualRows;
-  read_labels(options.labels);
-  if (options.since) query.since = moment_of("--since", *options.since);
-  if (options.before) query.before = moment_of("--before", *options.before);
-  return query;
-}
 
 /// A record a line, so that a large store is never held twice over.
 void print_json(const evidence::Listing& listing, const evidence::Archive& archive) {
@@ -68,7 +51,7 @@ void print_json(const evidence::Listing& listing, const evidence::Archive& archi
 void print_table(const std::vector<Entry>& entries) {
   std::vector<std::vector<std::string>> rows{{"id", "ended (UTC)", "what", "summary"}};
   for (const Entry& entry : entries) {
-    rows.push_back({evidence::short_id(entry.id), brief_time(entry.ended),
+    rows.push_back({evidence::short_id(entry.id), evidence::brief_time(entry.ended),
                     shorten(entry.role.empty() ? entry.kind : entry.role, 20), ""});
   }
   // One line each, for grep.
@@ -81,23 +64,11 @@ void print_table(const std::vector<Entry>& entries) {
   print_output(out);
 }
 
-}  // namespace
-
-int list_evidence(const ListEvidenceOptions& options) {
-  evidence::Query query = query_for(options);
-  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
-  evidence::Archive archive(store);
-  if (options.reference) {
-    const Place place = locate(*options.reference, store);
-    archive = place.archive;
-    if (place.file)
-      query.plan = find_run(*options.reference, store).manifest["data"]["plan"].text();
-  }
-  if ((options.runs_dir || std::filesystem::exists(store)) &&
-      !std::filesystem::is_directory(archive.folder()))
-    throw Mistake(fmt::format("{} is no folder", store.string()), "name a store with --runs-dir");
-  const evidence::Listing listing = evidence::list_records(archive, query);
-  if (options.json) {
+int print_records(app::ListEvidenceOptions options, bool all, bool json) {
+  if (!options.limit && !all && !json) options.limit = kUsualRows;
+  ConsoleObserver observer;
+  const auto [archive, listing] = app::list_evidence(options, observer);
+  if (json) {
     print_json(listing, archive);
   } else if (!listing.entries.empty()) {
     print_table(listing.entries);
@@ -111,14 +82,48 @@ int list_evidence(const ListEvidenceOptions& options) {
   }
   for (std::size_t i = 0; i < std::min(listing.damaged.size(), kMostWarnings); ++i) {
     const Entry& entry = listing.damaged[i];
-    print_error(render(
-        {.is_error = false, .message = archive.file_of(entry.id).string() + " " + entry.fault}));
+    observer.warn(archive.file_of(entry.id).string() + " " + entry.fault);
   }
   if (listing.damaged.size() > kMostWarnings) {
     print_error(fmt::format("In all, {} cannot be listed; `ikbench evidence verify` names each.\n",
                             count_of(listing.damaged.size(), "record")));
   }
   return 0;
+}
+
+}  // namespace
+
+Command add_evidence_list(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command =
+      *parser.add_subcommand("list", "List records, newest first")->footer(kEvidenceListExamples);
+  auto options = add_store_options<app::ListEvidenceOptions>(command, invocation);
+  const auto add = [&](const char* name, auto& value, const char* placeholder, const char* help) {
+    return command.add_option(name, value, help)->option_text(placeholder);
+  };
+  add("REF", options->reference, " ", "Only this run's records, or those in this folder");
+  add_repeatable(command, "--role", options->roles, "ROLE",
+                 "run, case, child, comparison, gates, plan, environment, baseline or fleet");
+  command.get_option("--role")->check(CLI::IsMember(
+      {"run", "case", "child", "comparison", "gates", "plan", "environment", "baseline", "fleet"}));
+  add_repeatable(command, "--kind", options->kinds, "KIND", "Such as benchmark or serve_benchmark");
+  add_repeatable(command, "--status", options->statuses, "STATUS",
+                 "A case's (ok, skipped, error), or a run's verdict such as PASS");
+  command.get_option("--status")
+      ->check(CLI::IsMember(
+          {"ok", "skipped", "error", "PASS", "FAIL", "UNPROVEN", "NOT RUN", "INTERRUPTED"},
+          CLI::ignore_case));
+  add("--suite", options->suite, "NAME", "Of runs of this suite");
+  add_repeatable(command, "--label", options->labels, "NAME=VALUE", "Of runs with this label");
+  add("--case", options->case_id, "TEXT", "Whose case's id holds this");
+  add("--gpu", options->gpu, "TEXT", "Whose GPU's name holds this");
+  add("--model", options->model, "TEXT", "Whose model's id holds this");
+  add("--since", options->since, "WHEN", "An age such as 7d, or a date in UTC");
+  add("--before", options->before, "WHEN", "Likewise");
+  auto* limit = add("--limit", options->limit, "N", "At most so many (default: 50; all in JSON)")
+                    ->check(CLI::Range(1, 1'000'000'000));
+  const CLI::Option* all = command.add_flag("--all")->description("No limit")->excludes(limit);
+  const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
+  return {&command, [=] { return print_records(*options, !all->empty(), !json->empty()); }};
 }
 
 }  // namespace ikbench::cli

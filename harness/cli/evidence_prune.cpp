@@ -1,27 +1,22 @@
 #include <fmt/format.h>
-
 #include <set>
-
-#include "harness/cli/ages.h"
-#include "harness/cli/commands.h"
+#include "harness/app/evidence.h"
+#include "harness/base/text.h"
+#include "harness/cli/shared_options.h"
 #include "harness/cli/terminal.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/evidence/archive.h"
-#include "harness/evidence/pruning.h"
-#include "harness/evidence/store.h"
+#include "harness/evidence/dates.h"
 
 namespace ikbench::cli {
+namespace {
 
-int prune_evidence(const PruneOptions& options) {
-  const std::string before = moment_of("--older-than", options.older_than);
-  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
-  const evidence::Archive archive(store);
-  if (archive.is_export() || archive.folder() != store || !std::filesystem::is_directory(store))
-    throw Mistake(fmt::format("{} is not a store", store.string()), "name one with --runs-dir");
-  evidence::Pruning pruning(store, before);
-  if (options.remove) pruning.remove();
+constexpr const char* kPruneExamples = R"(Examples:
+  ikbench evidence prune --older-than 90d
+  ikbench evidence prune --older-than 2026-01-01 --delete
 
+It keeps whatever a named baseline or a kept run cites, and other tools' records.)";
+
+int report_pruning(const app::PruneOptions& options) {
+  const auto [before, pruning] = app::prune_evidence(options);
   std::string out;
   std::size_t runs = 0;
   std::set<std::string> plans;
@@ -30,12 +25,12 @@ int prune_evidence(const PruneOptions& options) {
     if ((entry.role != "run" && entry.role != "plan") || !plans.insert(entry.plan).second) continue;
     ++runs;
     out += fmt::format("{}  {}  {}{}\n", evidence::short_id(entry.id),
-                       printable(brief_time(entry.ended)), printable(entry.summary),
+                       printable(evidence::brief_time(entry.ended)), printable(entry.summary),
                        entry.role == "plan" ? " (no manifest)" : "");
   }
   out += fmt::format("{} {} from before {} UTC: {}, {}.\n",
                      options.remove ? "Removed" : "Would remove", count_of(runs, "run"),
-                     brief_time(before), count_of(pruning.doomed().size(), "record"),
+                     evidence::brief_time(before), count_of(pruning.doomed().size(), "record"),
                      format_bytes(static_cast<double>(pruning.bytes())));
   if (pruning.cited() > 0) {
     out += fmt::format("Kept, since a named baseline or a kept run cites them: {}.\n",
@@ -49,6 +44,19 @@ int prune_evidence(const PruneOptions& options) {
     out += "Nothing was removed. Add --delete to do it.\n";
   print_output(out);
   return 0;
+}
+
+}  // namespace
+
+Command add_evidence_prune(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command = *parser.add_subcommand("prune", "Show which old runs can go, or remove them")
+                           ->footer(kPruneExamples);
+  auto options = add_store_options<app::PruneOptions>(command, invocation);
+  command.add_option("--older-than", options->older_than, "An age such as 90d, or a date in UTC")
+      ->required()
+      ->option_text("WHEN");
+  command.add_flag("--delete", options->remove, "Really remove them");
+  return {&command, [=] { return report_pruning(*options); }};
 }
 
 }  // namespace ikbench::cli

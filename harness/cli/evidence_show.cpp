@@ -1,148 +1,43 @@
-#include <fmt/format.h>
-
-#include "harness/cli/commands.h"
-#include "harness/cli/references.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/figure.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
+#include "harness/app/evidence.h"
+#include "harness/base/json.h"
+#include "harness/cli/console_observer.h"
+#include "harness/cli/shared_options.h"
 #include "harness/evidence/citations.h"
-#include "harness/evidence/store.h"
-#include "reporters/layout.h"
-
-// Another tool's record may hold anything anywhere, so nothing here relies on a type.
+#include "harness/types/exit_codes.h"
+#include "reporters/console/record.h"
 
 namespace ikbench::cli {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
-constexpr std::size_t kMostParts = 20;
-
-std::string plain(const Value& value) {
-  if (value.is_null()) return "";
-  return shorten(value.is_text() ? value.text() : canonical_json(value), 1000);
-}
-
-std::optional<double> number_in(const Value& value) {
-  return value.is_number() ? std::optional(value.number()) : std::nullopt;
-}
-
-/// "name H100, count 8": those that are known.
-std::string members_of(const Value& map) {
-  if (!map.is_map()) return plain(map);
-  std::vector<std::string> parts;
-  for (const auto& [key, value] : map.map()) {
-    if (!value.is_null() && value != Value(Value::Map())) parts.push_back(key + " " + plain(value));
-  }
-  return join(parts, ", ");
-}
-
-std::string heading_of(const Value& record) {
-  const Value& provenance = record["provenance"];
-  const std::string role = evidence::role_of(record);
-  Rows rows{
-      {"Id", plain(record["evidence_id"])},
-      {"Summary", plain(record["summary"])},
-      {"Kind", fmt::format("{}{}, {}", plain(record["kind"]), role.empty() ? "" : " (" + role + ")",
-                           plain(record["claim_class"]))},
-      {"Made by", fmt::format("{} {}, as {}", plain(provenance["tool"]),
-                              plain(provenance["tool_version"]), plain(record["schema"]))},
-      {"When", plain(provenance["started"]) + " to " + plain(provenance["ended"])}};
-  const Value data = evidence::is_ours(record) ? record["data"] : Value();
-  for (const auto& [title, value] : {std::pair("GPU", &record["identity"]["gpu"]),
-                                     {"Engine", &record["identity"]["engine"]},
-                                     {"Model", &record["identity"]["model"]},
-                                     {"Workload", &record["identity"]["workload"]},
-                                     {"Subject", &data["subject"]},
-                                     {"Settings", &data["requested"]["parameters"]},
-                                     {"Labels", &data["labels"]},
-                                     {"Machine", &data["environment"]},
-                                     {"Plan", &data["plan"]}}) {
-    if (std::string text = members_of(*value); !text.empty()) rows.push_back({title, text});
-  }
-  return reporters::tabulate(rows, 0);
-}
-
-std::vector<std::string> metric_row(const Value& metric) {
-  std::string figure = metric["value"].is_null() ? "not measured" : plain(metric["value"]);
-  if (const auto value = number_in(metric["value"])) {
-    const Value::List& ends = items_of(metric["ci95"]);
-    Figure read{.value = *value, .has_interval = ends.size() == 2};
-    if (read.has_interval) {
-      read.low = number_in(ends[0]);
-      read.high = number_in(ends[1]);
-    }
-    figure = format_figure(read, shorten(plain(metric["unit"]), 20));
-  }
-  if (!metric["n"].is_null()) figure += ", n = " + plain(metric["n"]);
-  return {shorten(plain(metric["name"]), 40), shorten(plain(metric["subject"]), 30),
-          shorten(plain(metric["stat"]), 12), figure};
-}
-
-std::string section(const char* title, const Rows& rows) {
-  return rows.empty() ? "" : fmt::format("\n{}\n{}", title, reporters::tabulate(rows, 2));
-}
-
-Rows lines_of(const Value& list) {
-  Rows rows;
-  for (const Value& item : items_of(list)) rows.push_back({plain(item)});
-  return rows;
-}
-
-std::string describe(const Value& record) {
-  Rows metrics;
-  for (const Value& metric : items_of(record["metrics"])) metrics.push_back(metric_row(metric));
-  Rows artifacts;
-  for (const Value& row : items_of(record["artifacts"])) {
-    artifacts.push_back({shorten(plain(row["path"]), 60), shorten(plain(row["role"]), 20),
-                         format_bytes(number_in(row["bytes"]).value_or(0))});
-  }
-  Rows verdicts;
-  if (evidence::is_ours(record)) {
-    for (const char* key : {"checks", "verdicts"}) {
-      for (const Value& each : items_of(record["data"][key]))
-        verdicts.push_back(
-            {plain(each["verdict"]), plain(each["name"]) + ": " + plain(each["reason"])});
-    }
-  }
-  const std::vector<std::string> ids = evidence::parts_of(record);
-  Rows parts;
-  for (std::size_t i = 0; i < std::min(ids.size(), kMostParts); ++i) parts.push_back({ids[i]});
-  if (ids.size() > kMostParts)
-    parts.push_back({fmt::format("and {} more", ids.size() - kMostParts)});
-  return heading_of(record) + section("Metrics", metrics) + section("Verdicts", verdicts) +
-         section("Findings", lines_of(record["data"]["findings"])) +
-         section("Limitations", lines_of(record["limitations"])) +
-         section("Not measured", lines_of(record["coverage"]["missing"])) +
-         section("Artifacts", artifacts) + section("Cites", parts);
-}
-
-}  // namespace
-
-int show_evidence(const EvidenceOptions& options) {
-  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
-  std::vector<std::filesystem::path> files;
-  for (const std::string& reference : options.references) {
-    const Place place = locate(reference, store);
-    files.push_back(place.file ? *place.file
-                               : place.archive.file_of(
-                                     find_run(reference, store).manifest["evidence_id"].text()));
-  }
+int show_records(const app::EvidenceOptions& options, bool json) {
+  ConsoleObserver observer;
+  const std::vector<std::filesystem::path> files = app::find_records(options, observer);
   int code = 0;
   for (const std::filesystem::path& file : files) {
     const auto [record, fault] = evidence::inspect_record(file);
     if (!fault.empty()) {
-      print_error(render({.message = file.string() + " " + fault}));
+      observer.diagnose({.message = file.string() + " " + fault});
       code = kFoundFault;
-    } else if (options.json) {
+    } else if (json) {
       print_output(indented_json(record));
     } else {
-      print_output((&file == files.data() ? "" : "\n") + describe(record));
+      print_output((&file == files.data() ? "" : "\n") +
+                   reporters::describe_record(record, evidence::is_ours(record),
+                                              evidence::role_of(record),
+                                              evidence::parts_of(record)));
     }
   }
   return code;
+}
+
+}  // namespace
+
+Command add_evidence_show(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command = *parser.add_subcommand("show", "Print records whose ids hold");
+  auto options = add_store_options<app::EvidenceOptions>(command, invocation);
+  command.add_option("REF", options->references, "Records")->required()->option_text("...");
+  const CLI::Option* json = command.add_flag("--json")->description("Print each whole record");
+  return {&command, [=] { return show_records(*options, !json->empty()); }};
 }
 
 }  // namespace ikbench::cli

@@ -1,39 +1,26 @@
 #include <fmt/format.h>
-
-#include "harness/cli/commands.h"
-#include "harness/cli/references.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/evidence/store.h"
-#include "harness/evidence/verification.h"
+#include "harness/app/evidence.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+#include "harness/cli/console_observer.h"
+#include "harness/cli/shared_options.h"
+#include "harness/types/exit_codes.h"
 
 namespace ikbench::cli {
 namespace {
 
-std::vector<Place> places_for(const EvidenceOptions& options) {
-  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
-  std::vector<Place> places;
-  places.reserve(options.references.size());
-  for (const std::string& each : options.references) places.push_back(locate(each, store));
-  if (places.empty()) places.push_back({evidence::Archive(store)});
-  for (const Place& place : places) {
-    if (place.file || !place.archive.is_empty()) continue;
-    throw Mistake(fmt::format("{} holds no records to verify", place.archive.folder().string()),
-                  "name a store, an exported folder or a record's file");
-  }
-  return places;
-}
+constexpr const char* kVerifyExamples = R"(Examples:
+  ikbench evidence verify                 the whole store
+  ikbench evidence verify latest          a run, with every record that it cites
+  ikbench evidence verify ./exported      a folder that --export wrote
 
-}  // namespace
+It exits 1 if anything is missing, edited or malformed.)";
 
-int verify_evidence(const EvidenceOptions& options) {
-  const std::vector<Place> places = places_for(options);
+int report_verification(const app::EvidenceOptions& options, bool json) {
   Value::List faults;
   Value::List notices;
   const auto report = [&](const evidence::Remark& remark) {
-    if (options.json) {
+    if (json) {
       (remark.is_fault ? faults : notices)
           .emplace_back(Value::Map{{"file", remark.file.string()}, {"message", remark.message}});
     } else {
@@ -41,17 +28,10 @@ int verify_evidence(const EvidenceOptions& options) {
                                printable(remark.file.string()), printable(remark.message)));
     }
   };
-  evidence::Verifier verifier(report, !options.no_artifacts);
-  for (const Place& place : places) {
-    if (place.file) {
-      verifier.verify(*place.file, place.archive);
-    } else {
-      verifier.verify(place.archive);
-    }
-  }
-  const evidence::Verified& totals = verifier.totals();
+  ConsoleObserver observer;
+  const evidence::Verified totals = app::verify_evidence(options, report, observer);
   const char* verdict = totals.faults == 0 ? "PASS" : "FAIL";
-  if (options.json) {
+  if (json) {
     print_output(
         indented_json(Value::Map{{"schema", "ikbench.evidence.verify.v1"},
                                  {"verdict", verdict},
@@ -68,6 +48,20 @@ int verify_evidence(const EvidenceOptions& options) {
                                  : " and " + count_of(totals.artifacts, "artifact")));
   }
   return totals.faults == 0 ? 0 : kFoundFault;
+}
+
+}  // namespace
+
+Command add_evidence_verify(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command = *parser.add_subcommand("verify", "Check ids, the schema and artifacts")
+                           ->footer(kVerifyExamples);
+  auto options = add_store_options<app::EvidenceOptions>(command, invocation);
+  command.add_option("REF", options->references, "Runs, records or folders (default: the store)")
+      ->option_text("...");
+  command.add_flag("--no-artifacts", options->no_artifacts,
+                   "For records that were copied without their artifacts");
+  const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
+  return {&command, [=] { return report_verification(*options, !json->empty()); }};
 }
 
 }  // namespace ikbench::cli

@@ -1,24 +1,39 @@
-#include "harness/cli/commands.h"
-#include "harness/cli/fleet_members.h"
-#include "harness/cli/onsets.h"
+#include "harness/app/fleet.h"
 #include "harness/cli/outputs.h"
-#include "harness/cli/references.h"
-#include "harness/evidence/store.h"
+#include "harness/cli/shared_options.h"
 
 namespace ikbench::cli {
+namespace {
 
-int fleet(const FleetOptions& options, const Registry& registry) {
-  Outputs outputs(options.reports);
-  const std::filesystem::path store = evidence::runs_folder(options.runs_dir).lexically_normal();
-  evidence::ManifestScans scans;
-  const auto [members, notes] = gather_fleet(options, store, scans);
-  outputs.open({});
-  const analysis::KnownParameters known = known_parameters(registry);
-  JudgedRun judged =
-      analysis::judge_fleet(members, {options.allowed_missing, options.allow_unproven}, known);
-  judged.limitations.insert(judged.limitations.begin(), notes.begin(), notes.end());
-  add_onsets(judged, members, known, std::move(scans));
-  return exit_code_for(judged, outputs.write(judged, store));
+constexpr const char* kFleetExamples = R"(Examples:
+  ikbench fleet --runs-dir /shared/runs        each node's latest run in a store
+  ikbench fleet exports/*                      folders that --export wrote
+  ikbench fleet --report nodes=bad.txt --report html=fleet.html
+
+Each run needs --label node=NAME. The exit codes are those of `ikbench run`. It drains nothing.)";
+
+}  // namespace
+
+Command add_fleet(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command = *parser.add_subcommand("fleet", "Judge the runs of many nodes together")
+                           ->footer(kFleetExamples);
+  auto options = add_store_options<app::FleetOptions>(command, invocation);
+  command.add_option("REF", options->references, "Runs, exports or stores (default: the store)")
+      ->option_text("...");
+  command.add_option("--suite", options->suite, "Only this suite's runs, where there are several")
+      ->option_text("NAME");
+  command.add_option("--since", options->since, "Only runs since then, as in 12h")
+      ->option_text("WHEN");
+  add_repeatable(command, "--expect", options->expected, "NODES",
+                 "These must each have a run, as in n1,n2");
+  add_allow_missing(command, options->allowed_missing);
+  const Reports reports = add_reports(command);
+  add_allow_unproven(command, options->allow_unproven);
+  return {&command, [=, &invocation] {
+            return judge_and_report(*reports, {}, [&](app::Observer& observer) {
+              return app::judge_fleet(*options, invocation.registry, observer);
+            });
+          }};
 }
 
 }  // namespace ikbench::cli

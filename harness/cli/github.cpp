@@ -8,10 +8,10 @@
 #include <filesystem>
 
 #include "harness/cli/terminal.h"
-#include "harness/core/descriptor.h"
-#include "harness/core/environment.h"
-#include "reporters/annotations.h"
-#include "reporters/markdown.h"
+#include "harness/os/descriptor.h"
+#include "harness/os/environment.h"
+#include "reporters/formats/annotations.h"
+#include "reporters/formats/markdown.h"
 #include "reporters/nodes.h"
 #include "reporters/reporters.h"
 

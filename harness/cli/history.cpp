@@ -1,27 +1,22 @@
-#include "harness/analysis/history.h"
-
+#include "harness/app/history.h"
 #include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
-
-#include "harness/cli/ages.h"
-#include "harness/cli/commands.h"
-#include "harness/cli/latest_run.h"
-#include "harness/cli/option_values.h"
-#include "harness/cli/references.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
+#include "harness/cli/console_observer.h"
 #include "harness/cli/report_file.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/evidence/manifests.h"
-#include "harness/evidence/store.h"
-#include "harness/suite/suite.h"
+#include "harness/cli/shared_options.h"
+#include "harness/types/exit_codes.h"
 #include "reporters/trends.h"
 
 namespace ikbench::cli {
 namespace {
+
+constexpr const char* kHistoryExamples = R"(Examples:
+  ikbench history qualify --node n17
+  ikbench history pcie --filter h2d --report html=history.html)";
 
 using Render = std::string (*)(const History&);
 
@@ -47,68 +42,11 @@ std::vector<std::pair<Render, std::string>> reports_in(const std::vector<std::st
   return reports;
 }
 
-/// Oldest first.
-std::vector<evidence::Manifest> runs_of(const std::string& suite, const HistoryOptions& options,
-                                        const evidence::Archive& archive) {
-  const std::string since = options.since ? moment_of("--since", *options.since) : "";
-  std::vector<std::string> labels = options.labels;
-  if (options.node) labels.push_back("node=" + *options.node);
-  read_labels(labels);
-  const auto holds = [](const std::string& lines, const std::string& line) {
-    return lines.find("\n" + line + "\n") != lines.npos;
-  };
-  std::vector<evidence::Manifest> runs;
-  std::set<std::string> suites;
-  std::map<std::string, std::size_t> counts;
-  for (const evidence::Manifest& entry : evidence::scan_manifests(archive)) {
-    if (entry.role != "run" || entry.command == "noise") continue;
-    if (!entry.fault.empty())
-      print_error(render(
-          {.is_error = false, .message = archive.file_of(entry.id).string() + " " + entry.fault}));
-    for (const std::string& name : split(trim(entry.suites), '\n')) suites.insert(name);
-    if (!holds(entry.suites, suite) || entry.measured < since ||
-        !std::ranges::all_of(
-            labels, [&](const std::string& label) { return holds(entry.labels, label); })) {
-      continue;
-    }
-    if (entry.is_in_future) {
-      print_error(render(
-          {.is_error = false, .message = describe_future_date(entry) + ", so it is left out"}));
-    } else if (++counts[entry.node()] <= options.last) {
-      runs.push_back(entry);
-    }
-  }
-  if (runs.empty()) {
-    throw Mistake(
-        fmt::format("{} holds no such run of the suite '{}'", archive.folder().string(), suite),
-        suites.empty()           ? "name another store with --runs-dir"
-        : suites.contains(suite) ? "see --node, --label and --since"
-                                 : suggest(suite, {suites.begin(), suites.end()}));
-  }
-  std::ranges::reverse(runs);
-  return runs;
-}
-
-}  // namespace
-
-int history(const HistoryOptions& options, const Registry& registry) {
-  const auto reports = reports_in(options.reports);
-  const std::string suite = std::filesystem::is_regular_file(options.suite)
-                                ? suite::name_in(options.suite)
-                                : options.suite;
-  const evidence::Archive archive(evidence::runs_folder(options.runs_dir));
-  analysis::HistoryRules rules{.metrics = options.metrics,
-                               .tolerance = read_share("--tolerance", options.tolerance)};
-  if (options.filter) rules.takes_case = filter_for(*options.filter);
-  History found = analysis::trace_history(archive, runs_of(suite, options, archive), rules,
-                                          known_parameters(registry));
-  found.suite = suite;
-  for (const std::string& fault : found.faults) print_error(render({.message = fault}));
-  const auto lacks = [&](const std::string& metric) {
-    return std::ranges::count(found.trends, metric, &Trend::metric) == 0;
-  };
-  if (found.trends.empty() || std::ranges::any_of(options.metrics, lacks))
-    throw Mistake("those runs measured no such case or metric", "see --filter and --metric");
+int report_history(const app::HistoryOptions& options, const std::vector<std::string>& requests,
+                   const Registry& registry) {
+  const auto reports = reports_in(requests);
+  ConsoleObserver observer;
+  const History found = app::history(options, registry, observer);
   const auto is_shown = [](const auto& each) {
     return each.first == reporters::history_console && each.second == "-";
   };
@@ -122,6 +60,37 @@ int history(const HistoryOptions& options, const Registry& registry) {
     }
   }
   return found.faults.empty() ? 0 : kFault;
+}
+
+}  // namespace
+
+Command add_history(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command =
+      *parser.add_subcommand("history", "Show a suite's figures over time, and where they stepped")
+           ->footer(kHistoryExamples);
+  auto options = add_store_options<app::HistoryOptions>(command, invocation);
+  command.add_option("SUITE", options->suite, "Its name, or its file")
+      ->required()
+      ->option_text(" ");
+  command.add_option("--node", options->node, "Only this node's runs")->option_text("NAME");
+  add_repeatable(command, "--label", options->labels, "NAME=VALUE", "Only runs with this label");
+  command.add_option("--filter", options->filter, "Only the cases whose ids hold a match")
+      ->option_text("REGEX");
+  add_repeatable(command, "--metric", options->metrics, "NAME",
+                 "What to follow (default: each case's first metric, and those gated)");
+  command.add_option("--since", options->since, "An age such as 90d, or a date in UTC")
+      ->option_text("WHEN");
+  command.add_option("--last", options->last, "At most so many runs of each node (default: 365)")
+      ->check(CLI::Range(1, 10'000))
+      ->option_text("N");
+  command
+      .add_option("--tolerance", options->tolerance, "The smallest step to tell of (default: 2%)")
+      ->option_text("SHARE");
+  const auto reports = std::make_shared<std::vector<std::string>>();
+  add_repeatable(command, "--report", *reports, "FORMAT=PATH",
+                 "Write a report to a file, or to - for stdout: console, json or html");
+  return {&command,
+          [=, &invocation] { return report_history(*options, *reports, invocation.registry); }};
 }
 
 }  // namespace ikbench::cli

@@ -1,238 +1,66 @@
-#include <fcntl.h>
+#include "harness/app/init.h"
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-
-#include "harness/cli/commands.h"
-#include "harness/cli/config_from_run.h"
-#include "harness/cli/model_suite.h"
-#include "harness/cli/option_values.h"
-#include "harness/cli/references.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/environment.h"
-#include "harness/core/mistake.h"
-#include "harness/core/service.h"
-#include "harness/core/text.h"
-#include "harness/evidence/store.h"
-#include "harness/formats/model/footprint.h"
-#include "harness/platform/process/program.h"
-#include "harness/platform/storage/caches.h"
-#include "harness/platform/topology.h"
-#include "harness/runner/discovery.h"
-#include "harness/serving/server.h"
+#include "harness/base/text.h"
+#include "harness/cli/console_observer.h"
+#include "harness/cli/shared_options.h"
 
 namespace ikbench::cli {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr const char* kInitExamples = R"(Examples:
+  ikbench init                                a starter suite
+  ikbench init --model models/qwen3-8b        starts a server for it: vLLM, or llama.cpp for GGUF
+  ikbench init qwen.yaml --model models/qwen3-8b --url http://localhost:8000 --devices 2
+  ikbench init h100.yaml --from-run latest    a config that holds other machines to this one
 
-constexpr const char* kStarter = R"(name: starter
-vars:
-  floor: 1GB/s # Change it here, or with --set floor=5GB/s.
+It never overwrites a file.)";
 
-benchmarks:
-  - name: copy
-    workload: memory # `ikbench workloads` lists the others.
-    with: {op: copy}
-    matrix: # A case for each value.
-      size: [1MiB, 64MiB]
-
-  - name: script
-    workload: command
-    with: {run: sleep 0.01} # Put your own program here.
-
-gates: # Each passes only if its whole 95% interval does.
-  - name: memory is fast enough
-    benchmark: copy
-    check: bandwidth >= ${floor}
-
-  - name: the script is quick
-    benchmark: script
-    check: time <= 1s
-)";
-
-/// Below this even the probes' prompts do not fit.
-constexpr double kShortestContext = 256;
-/// The largest that a GPU has.
-constexpr double kDeviceCache = 256 << 20;
-
-void warn(const std::string& message, const std::string& fix) {
-  print_error(render({.is_error = false, .message = message, .fix = fix}));
-}
-
-bool is_on_this_machine(const std::string& url) {
-  const std::string rest = to_lower(url.substr(url.find("//") + 2));
-  const std::string host = rest.substr(0, rest.find_first_of(rest.starts_with('[') ? "]" : ":/?"));
-  char name[256] = {};
-  ::gethostname(name, sizeof name - 1);
-  return host == "localhost" || host.starts_with("127.") || host == "[::1" || host == "0.0.0.0" ||
-         host == to_lower(name);
-}
-
-/// Gives where it says that its weights are.
-std::optional<std::string> ask_server(ModelSuite& suite) {
-  if (!is_http_url(*suite.url))
-    throw Mistake("--url must start with http:// or https://",
-                  "write it as in http://localhost:8000");
-  if (suite.url->find_first_of("@?") != std::string::npos) {
-    throw Mistake("--url may hold a secret, which would be written into the suite",
-                  "leave out any password and query, and put an API key in OPENAI_API_KEY");
-  }
-  try {
-    const serving::Server server(
-        {.url = *suite.url,
-         .model = suite.served_model,
-         .timeout = Seconds(30),
-         .http = {std::string(trim(environment_variable("OPENAI_API_KEY")))}});
-    suite.name = shorten(fs::path(server.model().value_or("server")).filename().string(), 80);
-    suite.longest_context = server.longest_context();
-    suite.is_remote = !is_on_this_machine(*suite.url);
-    return server.model_path();
-  } catch (const std::runtime_error& error) {
-    throw Mistake(error.what(),
-                  "start the server first; name one of several models with --served-model");
-  }
-}
-
-int count_devices(const InitOptions& options, const Registry& registry) {
-  if (options.devices) return *options.devices;
-  const Workload* environment = registry.find("environment");
-  if (environment == nullptr) return 0;
-  const Discovery found =
-      runner::discover(*environment, "device", Value::Map{{"backend", "auto"}}, {});
-  if (found.status == Status::Error)
-    warn(found.reason, "the suite is for the CPU; see `ikbench doctor`");
-  return found.values.empty() ? 0 : 1;
-}
-
-/// Relative if it lies within the suite's folder, so that the two can move together.
-std::string path_from(const fs::path& suite, const fs::path& model) {
-  const fs::path whole = fs::absolute(model).lexically_normal();
-  const fs::path relative =
-      whole.lexically_relative(fs::absolute(suite).lexically_normal().parent_path());
-  return relative.empty() || *relative.begin() == ".." ? whole.string() : "./" + relative.string();
-}
-
-void read_model(const std::string& path, const std::string& file, ModelSuite& suite) {
-  const formats::ModelFiles model = formats::read_model_files(path);
-  const formats::Architecture architecture = formats::architecture_of(model);
-  const formats::Footprint footprint = formats::footprint_of(model, architecture, 0, 0);
-  suite.name = formats::identity_of(model)["id"].text();
-  suite.path = path_from(file, model.entry);
-  suite.is_gguf = model.is_gguf;
-  suite.is_f32 = formats::identity_of(model)["dtype"] == Value("f32");
-  suite.chats = formats::has_chat_template(model);
-  if (!suite.longest_context) suite.longest_context = architecture.longest_context;
-  suite.no_roofline =
-      suite.is_remote ? "the server is on another machine; run `init` there" : footprint.obstacle;
-  suite.bytes_per_token = footprint.bytes_per_token();
-  const auto cache = suite.devices > 0
-                         ? kDeviceCache
-                         : static_cast<double>(platform::topology().last_level_cache.value_or(0));
-  suite.fits_in_cache = suite.bytes_per_token < 2 * cache;
-  suite.no_load_time.reset();
-  if (footprint.weight_bytes < (1 << 20)) suite.no_load_time = "the weights are too small to time";
-  try {
-    platform::refuse_known_caches(platform::volume_of(model.files.front().path));
-  } catch (const std::runtime_error&) {
-    suite.no_load_time = "the weights would be read from memory, not from a disk";
-  }
-}
-
-void look_for_engine(const ModelSuite& suite) {
-  const char* engine = suite.is_gguf ? "llama-server" : "vllm";
-  try {
-    process::find_program(Value::Map{{"folder", "."}, {"arguments", Value::List{engine}}}, {});
-  } catch (const std::runtime_error&) {
-    warn(fmt::format("the suite starts {}, which is not on the PATH", engine),
-         "install it, edit `service`, or give a running server with --url");
-  }
-}
-
-std::string suite_for_model(const InitOptions& options, const Registry& registry) {
-  constexpr const char* kNoWeights = "the weights were not found; give them with --model";
-  ModelSuite suite{.url = options.url,
-                   .served_model = options.served_model,
-                   .devices = count_devices(options, registry),
-                   .no_roofline = kNoWeights,
-                   .no_load_time = kNoWeights};
-  const std::optional<std::string> told = suite.url ? ask_server(suite) : std::nullopt;
-  try {
-    if (options.model) {
-      read_model(*options.model, options.file, suite);
-    } else if (std::error_code absent; told && !suite.is_remote && fs::exists(*told, absent)) {
-      read_model(*told, options.file, suite);
-    }
-  } catch (const std::runtime_error& error) {
-    if (options.model)
-      throw Mistake(error.what(),
-                    "give a folder of safetensors with its config.json, or a GGUF file");
-    warn(error.what(), "give the weights with --model");
-  }
-  if (suite.longest_context.value_or(kShortestContext) < kShortestContext)
-    throw Mistake(
-        fmt::format("a context of {} tokens is too short for this suite", *suite.longest_context),
-        "it needs 256");
-  if (!suite.url) look_for_engine(suite);
-  if (!suite.url && suite.is_gguf && suite.devices > 1) {
-    warn("llama-server gives each GPU some of the layers, so the roofline is that of one GPU", "");
-    suite.devices = 1;
-  }
-  if (suite.no_roofline) {
-    warn("the suite has no roofline: " + *suite.no_roofline, "");
-  } else if (!options.devices) {
-    print_error(suite.devices > 0
-                    ? "The weights are taken to live on one GPU; --devices says otherwise.\n"
-                    : "There is no GPU, so the weights are taken to live in the host's memory.\n");
-  }
-  return write_model_suite(suite);
-}
-
-std::string config_for(const InitOptions& options, const Registry& registry) {
-  const double tolerance = read_share("--tolerance", options.tolerance);
-  if (tolerance >= 1) throw Mistake("--tolerance must be under 100%", "write it as in 10%");
-  const auto [archive, manifest] =
-      find_run(*options.from_run, evidence::runs_folder(options.runs_dir));
-  return write_config(analysis::read_run(archive, manifest), tolerance, registry);
-}
-
-Mistake refusal_to_overwrite(const std::string& file) {
-  return {file + " is already there", "name another file, as in `ikbench init other.yaml`"};
-}
-
-void create(const std::string& path, const std::string& text) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file && errno == EEXIST) throw refusal_to_overwrite(path);
-  try {
-    if (!file) throw_errno("cannot write " + path);
-    write_all(file.get(), text, path);
-  } catch (const std::system_error& error) {
-    if (file) ::unlink(path.c_str());
-    throw Mistake(error.what(), "name a file in a folder that can be written to");
-  }
+int write_suite(const app::InitOptions& options, const Registry& registry) {
+  ConsoleObserver observer;
+  const std::string text = app::init(options, registry, observer);
+  print_output(options.file == "-"
+                   ? text
+                   : fmt::format("Wrote {0}. Run it with: ikbench run {1}{0}\n",
+                                 printable(options.file),
+                                 options.from_run ? "SUITE [that run's options] --config " : ""));
+  return 0;
 }
 
 }  // namespace
 
-int init(const InitOptions& options, const Registry& registry) {
-  if (std::error_code absent; fs::exists(options.file, absent))
-    throw refusal_to_overwrite(options.file);
-  if (options.devices && !options.model && !options.url)
-    throw Mistake("--devices is for a model's suite", "add --model or --url");
-  const std::string text = options.from_run               ? config_for(options, registry)
-                           : options.model || options.url ? suite_for_model(options, registry)
-                                                          : kStarter;
-  if (options.file == "-") {
-    print_output(text);
-    return 0;
-  }
-  create(options.file, text);
-  print_output(fmt::format("Wrote {0}. Run it with: ikbench run {1}{0}\n", printable(options.file),
-                           options.from_run ? "SUITE [that run's options] --config " : ""));
-  return 0;
+Command add_init(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command =
+      *parser
+           .add_subcommand("init", "Write a starter suite, a model's suite, or a machine's config")
+           ->footer(kInitExamples);
+  auto options = add_store_options<app::InitOptions>(command, invocation);
+  command.add_option("FILE", options->file, "Where (default: ikbench.yaml), or - for stdout")
+      ->option_text(" ");
+  command.add_option("--model", options->model, "A folder of safetensors, or a GGUF file")
+      ->option_text("PATH");
+  auto* url = command.add_option("--url", options->url, "A server that is already running")
+                  ->option_text("URL");
+  command
+      .add_option("--served-model", options->served_model, "Which of its models, if it has several")
+      ->option_text("NAME")
+      ->needs(url);
+  command
+      .add_option("--devices", options->devices,
+                  "The GPUs that each hold a share of every layer; 0 for the CPU\n(default: 1 if "
+                  "there is a GPU)")
+      ->check(CLI::Range(0, 1024))
+      ->option_text("N");
+  auto* from_run = command
+                       .add_option("--from-run", options->from_run,
+                                   "Write a config of limits from a good machine's run")
+                       ->option_text("REF");
+  for (const char* other : {"--model", "--url", "--devices"}) from_run->excludes(other);
+  command
+      .add_option("--tolerance", options->tolerance,
+                  "How far beyond its figures they lie (default: 10%)")
+      ->option_text("SHARE")
+      ->needs(from_run);
+  return {&command, [=, &invocation] { return write_suite(*options, invocation.registry); }};
 }
 
 }  // namespace ikbench::cli

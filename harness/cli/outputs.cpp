@@ -6,10 +6,14 @@
 #include <algorithm>
 
 #include "harness/analysis/outcome.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
+#include "harness/cli/console_observer.h"
 #include "harness/cli/github.h"
+#include "harness/cli/report_file.h"
 #include "harness/cli/terminal.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
+#include "harness/types/exit_codes.h"
+#include "reporters/reporters.h"
 
 namespace ikbench::cli {
 namespace {
@@ -26,14 +30,32 @@ const reporters::Reporter& reporter_named(const std::string& name) {
                 suggest(name, names) + " (as in --report json=report.json)");
 }
 
-}  // namespace
+/// Where a run's reports go.
+class Outputs {
+ public:
+  /// Reads each FORMAT=PATH. Throws Mistake.
+  explicit Outputs(const std::vector<std::string>& requests);
 
-JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults) {
-  run.faults.insert(run.faults.end(), faults.begin(), faults.end());
-  if (run.outcome != Outcome::Interrupted) analysis::conclude(run, std::nullopt, false);
-  return run;
-}
+  /// Makes the files now, so that a bad path costs no measuring. A watched file is only tried.
+  /// Throws Mistake.
+  void open(const app::Selection& inputs);
 
+  /// Writes the reports and the summary, and tells GitHub Actions if that is where we run. False if
+  /// a report could not be written; the others then say so, with the exit code that follows.
+  bool write(const JudgedRun& run, const std::string& runs_folder) const;
+
+ private:
+  struct Output {
+    const reporters::Reporter* reporter = nullptr;
+    std::string path;
+    /// Absent for stdout.
+    std::optional<ReportFile> file;
+  };
+
+  std::vector<Output> outputs_;
+};
+
+/// The run's own, unless an output was not `delivered` and nothing graver happened.
 int exit_code_for(const JudgedRun& run, bool delivered) {
   if (delivered || run.outcome == Outcome::Fail || run.outcome == Outcome::Interrupted)
     return run.exit_code;
@@ -53,7 +75,7 @@ Outputs::Outputs(const std::vector<std::string>& requests) {
   }
 }
 
-void Outputs::open(const Selection& inputs) {
+void Outputs::open(const app::Selection& inputs) {
   std::vector<std::string> taken = inputs.suites;
   taken.insert(taken.end(), inputs.configs.begin(), inputs.configs.end());
   for (Output& output : outputs_) {
@@ -92,7 +114,7 @@ bool Outputs::write(const JudgedRun& run, const std::string& runs_folder) const 
       return true;
     } catch (const std::system_error& error) {
       faults.emplace_back(error.what());
-      spoilt = with_faults(run, faults);
+      spoilt = analysis::with_faults(run, faults);
       return false;
     }
   };
@@ -118,6 +140,18 @@ bool Outputs::write(const JudgedRun& run, const std::string& runs_folder) const 
   for (const std::string& fault : faults) print_error(render({.message = fault}));
   tell_github(current());
   return faults.empty();
+}
+
+}  // namespace
+
+int judge_and_report(const std::vector<std::string>& reports, const app::Selection& inputs,
+                     const std::function<app::Judgement(app::Observer&)>& judge) {
+  Outputs outputs(reports);
+  ConsoleObserver observer([&] { outputs.open(inputs); });
+  const auto [run, store, is_exported] = judge(observer);
+  if (is_exported) return exit_code_for(run, outputs.write(run, store));
+  outputs.write(analysis::with_faults(run, {"the records could not be exported"}), store);
+  return exit_code_for(run, false);
 }
 
 }  // namespace ikbench::cli

@@ -1,39 +1,30 @@
-#include "harness/cli/commands.h"
-#include "harness/cli/fleet_record.h"
+#include "harness/app/report.h"
 #include "harness/cli/outputs.h"
-#include "harness/cli/references.h"
-#include "harness/evidence/citations.h"
-#include "harness/evidence/store.h"
+#include "harness/cli/shared_options.h"
 
 namespace ikbench::cli {
-
 namespace {
 
-int report_fleet(const Value& record, const evidence::Archive& archive, Outputs& outputs,
-                 const Registry& registry) {
-  const JudgedRun fleet = replay_fleet(record, archive, known_parameters(registry));
-  outputs.open({});
-  return exit_code_for(fleet, outputs.write(fleet, archive.folder().lexically_normal()));
-}
+constexpr const char* kReportExamples = R"(Examples:
+  ikbench report
+  ikbench report 3fa9c1 --report markdown=-
+
+A REF is a run's id or its first 6 digits, `latest`, a baseline's name, or a path.
+The exit code is the run's.)";
 
 }  // namespace
 
-int report(const ReportOptions& options, const Registry& registry) {
-  Outputs outputs(options.reports);
-  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
-  if (options.run == "latest") {
-    const evidence::Archive archive(store);
-    if (const std::optional<Value> fleet = latest_fleet(archive))
-      return report_fleet(*fleet, archive, outputs, registry);
-  }
-  const Place place = locate(options.run, store);
-  if (const Value record = place.file ? evidence::read_record(*place.file) : Value();
-      evidence::role_of(record) == "fleet")
-    return report_fleet(record, place.archive, outputs, registry);
-  const auto [archive, manifest] = runs_at(place).front();
-  const analysis::StoredRun stored = analysis::read_run(archive, manifest);
-  outputs.open({});
-  return exit_code_for(stored.run, outputs.write(stored.run, archive.folder().lexically_normal()));
+Command add_report(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command =
+      *parser.add_subcommand("report", "Report a stored run again")->footer(kReportExamples);
+  auto options = add_store_options<app::ReportOptions>(command, invocation);
+  command.add_option("REF", options->run, "The run (default: latest)")->option_text(" ");
+  const Reports reports = add_reports(command);
+  return {&command, [=, &invocation] {
+            return judge_and_report(*reports, {}, [&](app::Observer& observer) {
+              return app::report(*options, invocation.registry, observer);
+            });
+          }};
 }
 
 }  // namespace ikbench::cli

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/core/descriptor.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::cli {
 

@@ -1,95 +1,74 @@
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <algorithm>
-
-#include "harness/cli/commands.h"
-#include "harness/cli/hidden_values.h"
-#include "harness/cli/option_values.h"
+#include "harness/app/run.h"
 #include "harness/cli/outputs.h"
-#include "harness/cli/planning.h"
-#include "harness/cli/record_parameters.h"
-#include "harness/cli/recorded_run.h"
-#include "harness/cli/references.h"
-#include "harness/cli/secrets.h"
-#include "harness/cli/terminal.h"
-#include "harness/core/interrupt.h"
-#include "harness/core/mistake.h"
+#include "harness/cli/shared_options.h"
 
 namespace ikbench::cli {
 namespace {
 
-/// Says whether it could.
-bool export_records(const evidence::Store& store, const std::string& folder,
-                    const std::vector<std::string>& ids) {
-  std::error_code absent;
-  if (std::filesystem::equivalent(store.folder(), std::filesystem::path(folder) / "evidence",
-                                  absent))
-    throw Mistake("the export would go into the store itself", "give --export another folder");
-  try {
-    evidence::Archive(store.folder()).export_to(folder, ids);
-    if (::access((std::filesystem::path(folder) / "evidence").c_str(), W_OK) != 0)
-      throw_errno(folder);
-    return true;
-  } catch (const std::system_error& error) {
-    print_error(render(
-        {.message = fmt::format("cannot export to {}: {}", folder, error.code().message())}));
-    return false;
-  }
-}
+constexpr const char* kRunExamples = R"(Examples:
+  ikbench run pcie --set floor=75% --filter size:256MiB
+  ikbench run memory --report json=memory.json --label node=n17
+  ikbench run quick --report json=- | jq -r .verdict
+  ikbench run nightly.yaml --baseline last:10 --report junit=report.xml
+  ikbench run qualify --slurm --partition gpu --report html=fleet.html
 
-void warn_if_idle(const Plan& plan) {
-  const auto needs_a_baseline = [](const PlannedGate& gate) {
-    return gate.regression && !gate.groups.empty() && gate.groups.front().front().size() == 1;
-  };
-  if (std::ranges::any_of(plan.gates, needs_a_baseline)) return;
-  print_error(render({.is_error = false,
-                      .message = "no gate uses --baseline, so it cannot fail this run",
-                      .fix = "give a benchmark without variants a `regression` gate"}));
+Exit codes, of which the first that applies is given:
+  2         bad usage, suite or output path; nothing ran
+  130, 143  interrupted; finished cases are kept
+  1         a gate or a check failed
+  4         a case ended in error, or evidence could not be written
+  3         a gate is UNPROVEN or NOT RUN, or no case ran
+  0         everything passed)";
+
+void add_slurm_options(CLI::App& run, app::SlurmOptions& options) {
+  CLI::Option* slurm = run.add_flag("--slurm", options.is_on,
+                                    "Run it on each node of a Slurm partition, for one verdict");
+  for (const char* other : {"--resume", "--baseline", "--export"}) slurm->excludes(other);
+  run.add_option("--nodelist", options.nodelist, "With --slurm: these nodes, as in n[1-64]")
+      ->option_text("NODES");
+  run.add_option("--partition", options.partition,
+                 "With --slurm: this partition (default: Slurm's)")
+      ->option_text("NAME");
+  run.add_option("--reservation", options.reservation,
+                 "With --slurm: run in this reservation, by default on all its nodes")
+      ->option_text("NAME");
+  run.add_flag("--power-up", options.power_up, "With --slurm: boot nodes that are powered down");
+  add_repeatable(run, "--slurm-arg", options.arguments, "OPTION",
+                 "For sbatch, as in --slurm-arg=--account=ops");
+  run.add_option("--deadline", options.deadline,
+                 "With --slurm: when to give up on a node (default: 1h)")
+      ->option_text("TIME");
+  add_allow_missing(run, options.allowed_missing);
+  for (const char* name : {"--nodelist", "--partition", "--reservation", "--power-up",
+                           "--slurm-arg", "--deadline", "--allow-missing"})
+    run.get_option(name)->needs(slurm);
 }
 
 }  // namespace
 
-int run(const RunOptions& options, const Registry& registry) {
-  Outputs outputs(options.reports);
-  const std::map<std::string, std::string> labels = read_labels(options.labels);
-  std::optional<Plan> plan = plan_for(options.selection, registry);
-  if (!plan) return kBadUsage;
-  const std::filesystem::path runs = evidence::runs_folder(options.runs_dir).lexically_normal();
-  fetch_named_records(*plan, registry, runs);
-  // The store first, since a report may go inside its folder.
-  evidence::Store store =
-      open_store(options.runs_dir, options.arguments, redactor_for(*plan, registry));
-  digest_hidden_values(*plan, registry, store);
-  RecordedRun recorded(store, *plan, registry, labels);
-  if (options.resume && !recorded.resume()) {
-    print_error(
-        render({.is_error = false,
-                .message = "there is no stopped run of this to resume, so it starts anew"}));
-  }
-  const analysis::KnownParameters known = known_parameters(registry);
-  std::optional<analysis::Baseline> baseline;
-  if (!options.baselines.empty()) {
-    baseline = load_baseline(options.baselines, runs, recorded.stored(), known);
-    warn_if_idle(*plan);
-  }
-  if (options.export_to && !export_records(store, *options.export_to, {})) return kBadUsage;
-  outputs.open(options.selection);
-
-  catch_interrupts();
-  recorded.measure();
-  if (baseline) {
-    for (const Comparison& each : analysis::compare_with(*baseline, recorded.stored(), known))
-      recorded.add(each);
-  }
-  const std::optional<Value> manifest = recorded.judge("run", options.allow_unproven);
-  const JudgedRun& judged = recorded.stored().run;
-  const bool exported =
-      !options.export_to ||
-      (manifest && export_records(store, *options.export_to, analysis::records_of(*manifest)));
-  if (exported) return exit_code_for(judged, outputs.write(judged, runs));
-  outputs.write(with_faults(judged, {"the records could not be exported"}), runs);
-  return exit_code_for(judged, false);
+Command add_run(CLI::App& parser, const Invocation& invocation) {
+  CLI::App& command =
+      *parser.add_subcommand("run", "Measure suites, record evidence and judge their gates")
+           ->footer(kRunExamples);
+  auto options = add_store_options<app::RunOptions>(command, invocation);
+  add_selection(command, options->selection);
+  add_repeatable(command, "--label", options->labels, "NAME=VALUE",
+                 "Keep a label in the run's records");
+  add_repeatable(command, "--baseline", options->baselines, "REF",
+                 "For regression gates: a run, last:N, a baseline's name or an exported folder");
+  const Reports reports = add_reports(command);
+  command.add_option("--export", options->export_to, "Also copy the run's records to a folder")
+      ->option_text("FOLDER");
+  command.add_flag("--resume", options->resume,
+                   "Finish a run of these suites that was stopped, keeping its finished cases");
+  add_allow_unproven(command, options->allow_unproven);
+  add_slurm_options(command, options->slurm);
+  return {&command, [=, &invocation] {
+            return judge_and_report(*reports, options->selection, [&](app::Observer& observer) {
+              return (options->slurm.is_on ? app::run_on_slurm : app::run)(
+                  *options, invocation.registry, observer);
+            });
+          }};
 }
 
 }  // namespace ikbench::cli

@@ -6,6 +6,9 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include "harness/app/options.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/shipped.h"
 
 namespace ikbench::cli {
 
@@ -17,10 +20,9 @@ inline void add_repeatable(CLI::App& command, const char* name, std::vector<std:
 
 /// Options that live as long as the command that uses them.
 template <typename Options>
-std::shared_ptr<Options> add_store_options(CLI::App& command,
-                                           const std::vector<std::string>& arguments) {
+std::shared_ptr<Options> add_store_options(CLI::App& command, const Invocation& invocation) {
   auto options = std::make_shared<Options>();
-  options->arguments = arguments;
+  options->arguments = invocation.arguments;
   command
       .add_option("--runs-dir", options->runs_dir,
                   "Where records are kept (default: $IKBENCH_RUNS_DIR, or ./runs)")
@@ -28,10 +30,32 @@ std::shared_ptr<Options> add_store_options(CLI::App& command,
   return options;
 }
 
-inline void add_reports(CLI::App& command, std::vector<std::string>& reports) {
-  add_repeatable(command, "--report", reports, "FORMAT=PATH",
+using Reports = std::shared_ptr<std::vector<std::string>>;
+
+inline Reports add_reports(CLI::App& command) {
+  auto reports = std::make_shared<std::vector<std::string>>();
+  add_repeatable(command, "--report", *reports, "FORMAT=PATH",
                  "Write a report to a file, or to - for stdout: console, json, html,\n"
                  "junit, markdown, csv, gbench, bencher, prometheus or nodes");
+  return reports;
+}
+
+inline void add_selection(CLI::App& command, app::Selection& selection) {
+  command.add_option("SUITE", selection.suites, "Suite files, or the names of ikbench's own")
+      ->required()
+      ->option_text("...");
+  command.add_option("--filter", selection.filter, "Only the cases whose ids hold a match")
+      ->option_text("REGEX");
+  add_repeatable(command, "--tag", selection.tags, "TAG",
+                 "Only the benchmarks with any of these tags");
+  add_repeatable(command, "--config", selection.configs, "FILE",
+                 "Variables and gates for a machine or a model");
+  add_repeatable(command, "--set", selection.assignments, "NAME=VALUE",
+                 "Set a variable; '[a,b]' is a list");
+  command.callback([&selection] {
+    for (std::string& suite : selection.suites) suite = path_for("suite", suite);
+    for (std::string& config : selection.configs) config = path_for("config", config);
+  });
 }
 
 inline void add_allow_unproven(CLI::App& command, bool& allowed) {
@@ -42,6 +66,11 @@ inline void add_allow_missing(CLI::App& command, std::size_t& allowed) {
   command.add_option("--allow-missing", allowed, "Do not exit 3 if so many nodes have no run")
       ->check(CLI::Range(0, 1'000'000))
       ->option_text("N");
+}
+
+/// Without those that the help leaves out.
+inline std::vector<const CLI::App*> commands_under(const CLI::App& parser) {
+  return parser.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); });
 }
 
 }  // namespace ikbench::cli

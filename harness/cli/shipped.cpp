@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
 
 namespace ikbench::cli {
 namespace {

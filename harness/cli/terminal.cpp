@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/environment.h"
+#include "harness/os/descriptor.h"
+#include "harness/os/environment.h"
 
 namespace ikbench::cli {
 

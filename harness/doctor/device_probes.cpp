@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/doctor/probes.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/census.h"
 #include "harness/platform/device/cloud_wiring.h"
@@ -11,7 +12,6 @@
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/device/pci_tree.h"
 #include "harness/platform/device/shared_library.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::doctor {
 namespace {
@@ -50,7 +50,7 @@ bool loads(const char* library) {
 Value device_nodes() {
   Value::List nodes;
   for (const char* name : {"/dev/nvidia0", "/dev/kfd", "/dev/dri", "/dev/dxg"}) {
-    const std::filesystem::path path = platform::system_path(name);
+    const std::filesystem::path path = system_path(name);
     std::error_code absent;
     if (!std::filesystem::exists(path, absent)) continue;
     const int wanted = std::filesystem::is_directory(path, absent) ? R_OK : R_OK | W_OK;

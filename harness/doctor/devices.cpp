@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/device/census.h"
 #include "harness/platform/device/gpu_facts.h"
 

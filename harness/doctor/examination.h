@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::doctor {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/device/monitor.h"
 
 namespace ikbench::doctor {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/doctor/owners.h"
 #include "harness/doctor/probes.h"
 #include "harness/doctor/python_packages.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/host.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::doctor {
 namespace {
@@ -131,7 +131,7 @@ std::vector<std::string> files_mapped_by(int pid) {
 
 /// The cache's format has changed over time, but always ends with whole paths, each before a NUL.
 void add_linker_cache(Inventory& inventory) {
-  const fs::path cache = platform::system_path("/etc/ld.so.cache");
+  const fs::path cache = system_path("/etc/ld.so.cache");
   if (!fs::exists(cache)) return;
   for (const std::string& text : split(read_file(cache, kLargestList), '\0')) {
     if (text.starts_with('/')) inventory.add_file(text, "the linker's cache");
@@ -149,7 +149,7 @@ void add_installed(Inventory& inventory, const Variables& variables,
     }
   }
   for (const char* usual : {"/usr/local/cuda/lib64", "/opt/rocm/lib"})
-    inventory.add_folder(platform::system_path(usual), "its usual place");
+    inventory.add_folder(system_path(usual), "its usual place");
   for (const fs::path& site : sites) {
     inventory.add_folder(site / "torch/lib", "Python");
     std::error_code absent;
@@ -180,7 +180,7 @@ Value probe_software(std::optional<int> pid) {
   Value process;
   if (pid) {
     process = Value::Map{{"pid", *pid},
-                         {"name", platform::read_line(fmt::format("/proc/{}/comm", *pid))},
+                         {"name", read_line(fmt::format("/proc/{}/comm", *pid))},
                          {"own_mounts", sees_other_files(*pid)}};
   }
   return Value::Map{{"process", process},

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/doctor/python_packages.h"
-#include "harness/platform/system_files.h"
+#include "harness/os/descriptor.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::doctor {
 namespace {
@@ -55,7 +55,7 @@ std::optional<Owner> conda_owner(const fs::path& file, const fs::path& prefix) {
 }
 
 std::optional<Owner> dpkg_owner(const fs::path& file) {
-  const fs::path database = platform::system_path("/var/lib/dpkg");
+  const fs::path database = system_path("/var/lib/dpkg");
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(database / "info", absent)) {
     const std::string name = split(entry.path().stem().string(), ':').front();
@@ -65,9 +65,8 @@ std::optional<Owner> dpkg_owner(const fs::path& file) {
     }
     const std::string status = "\n" + content_of(database / "status");
     const std::size_t start = std::min(status.find("\nPackage: " + name + "\n"), status.size());
-    return Owner{
-        "dpkg", name,
-        platform::field_of(std::string_view(status).substr(start), "Version").value_or("")};
+    return Owner{"dpkg", name,
+                 field_of(std::string_view(status).substr(start), "Version").value_or("")};
   }
   return std::nullopt;
 }

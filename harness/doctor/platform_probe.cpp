@@ -4,19 +4,15 @@
 
 #include <charconv>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/doctor/probes.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/host.h"
 #include "harness/platform/memory_budget.h"
-#include "harness/platform/system_files.h"
 #include "harness/platform/topology.h"
 
 namespace ikbench::doctor {
 namespace {
-
-using platform::read_integer;
-using platform::read_line;
-using platform::system_path;
 
 std::optional<double> number_at(const std::vector<std::string>& words, std::size_t index) {
   double number = 0;
@@ -69,8 +65,7 @@ Value probe_platform() {
         {"id", node.id}, {"cpu_count", node.cpus.size()}, {"has_memory", node.has_memory}});
   }
   const std::string flags =
-      platform::field_of(read_line(system_path("/proc/cpuinfo")).value_or(""), "flags")
-          .value_or("");
+      field_of(read_line(system_path("/proc/cpuinfo")).value_or(""), "flags").value_or("");
   return Value::Map{{"os", host.os},
                     {"kernel", host.kernel},
                     {"architecture", host.architecture},
@@ -94,7 +89,7 @@ Value probe_platform() {
                     {"wsl2", to_lower(host.kernel).find("microsoft") != std::string::npos},
                     {"gvisor", platform::is_gvisor()},
                     {"optimised", platform::is_optimised_build()},
-                    {"simulated", platform::system_is_simulated()}};
+                    {"simulated", system_is_simulated()}};
 }
 
 }  // namespace ikbench::doctor

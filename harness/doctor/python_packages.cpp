@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/text.h"
-#include "harness/platform/system_files.h"
+#include "harness/base/text.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::doctor {
 namespace {
@@ -38,8 +38,7 @@ std::string normalised(std::string_view name) {
 /// From "Requires-Dist: nvidia-cudnn-cu12==9.1.0.70; …" or "… nvidia-cudnn-cu12 (==9.1.0.70)".
 std::optional<Package> cudnn_pin_of(const Package& package) {
   constexpr std::string_view kLead = "Requires-Dist: ";
-  for (const std::string& line :
-       split(platform::read_line(package.record / "METADATA").value_or(""), '\n')) {
+  for (const std::string& line : split(read_line(package.record / "METADATA").value_or(""), '\n')) {
     if (!line.starts_with(kLead)) continue;
     const std::string need = normalised(split(line.substr(kLead.size()), ';').front());
     const std::size_t pin = need.find("==");
@@ -73,8 +72,7 @@ std::vector<fs::path> site_folders(const Variables& variables,
       !(prefix && fs::exists(*prefix / "pyvenv.cfg", absent))) {
     for (const std::string& home : folders_in(variables, "HOME"))
       add_sites_under(home + "/.local", sites);
-    for (const char* system : {"/usr/local", "/usr"})
-      add_sites_under(platform::system_path(system), sites);
+    for (const char* system : {"/usr/local", "/usr"}) add_sites_under(system_path(system), sites);
   }
   std::set<fs::path> seen;
   for (fs::path& site : sites) site = fs::canonical(site, absent);

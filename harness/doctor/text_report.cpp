@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "harness/core/json.h"
-#include "harness/core/quantity.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/quantity.h"
+#include "harness/base/text.h"
 #include "reporters/layout.h"
 
 namespace ikbench::doctor {

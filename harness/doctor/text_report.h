@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::doctor {
 

@@ -5,12 +5,12 @@
 #include <charconv>
 #include <cmath>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/doctor/probes.h"
+#include "harness/os/process/execution.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/device/gpu_facts.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/platform/process/execution.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::doctor {
 namespace {
@@ -22,7 +22,7 @@ std::optional<process::Program> find_tool(const std::string& name) {
   for (const std::string& home : folders_in(variables_of({}), "CUDA_HOME"))
     places.push_back(home + "/bin/" + name);
   for (const char* folder : {"/usr/local/cuda/bin", "/opt/rocm/bin", "/usr/lib/wsl/lib"})
-    places.push_back(platform::system_path(folder) / name);
+    places.push_back(system_path(folder) / name);
   for (const std::string& place : places) {
     try {
       return process::find_program(Value::Map{{"folder", "/"}, {"arguments", Value::List{place}}},
@@ -166,9 +166,9 @@ Value probe_rocminfo() {
   for (const std::string& line : split(output, '\n')) {
     if (line.starts_with("Agent ")) name.clear();
     // An agent's own name comes first, then its marketing name, which may be empty.
-    if (const auto given = platform::field_of(line, name.empty() ? "Name" : "Marketing Name"))
+    if (const auto given = field_of(line, name.empty() ? "Name" : "Marketing Name"))
       name = shorten(*given, 100);
-    const std::optional<std::string> type = platform::field_of(line, "Device Type");
+    const std::optional<std::string> type = field_of(line, "Device Type");
     any_agent = any_agent || type;
     if (type == "GPU") names.push_back(name);
   }

@@ -3,7 +3,7 @@ ikbench_layer(evidence
           envelope.cpp identity.cpp index.cpp manifests.cpp pruning.cpp redactor.cpp schema.cpp secret_names.cpp
           secret_patterns.cpp sqlite.cpp staging.cpp store.cpp uncoloured_text.cpp value_digest.cpp
           verification.cpp
-  USES core
+  USES base os types
   LINKS OpenSSL::Crypto PkgConfig::xxhash SQLite::SQLite3)
 
 # Records are verified against the schema that we publish.

@@ -9,13 +9,13 @@
 #include <memory>
 #include <utility>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/digest.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/json.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
 #include "harness/evidence/artifacts.h"
 #include "harness/evidence/envelope.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/core/digest.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/text.h"
 #include "harness/evidence/envelope.h"
 
 namespace ikbench::evidence {

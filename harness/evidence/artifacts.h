@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::evidence {
 

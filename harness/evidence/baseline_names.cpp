@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/evidence/archive.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 namespace {

@@ -1,6 +1,6 @@
 #include "harness/evidence/citations.h"
 
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 #include "harness/evidence/archive.h"
 
 namespace ikbench::evidence {

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 #include "harness/evidence/archive.h"
 
 namespace ikbench::evidence {

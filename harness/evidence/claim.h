@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/value.h"
+#include "harness/base/value.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 

@@ -54,4 +54,10 @@ FileTimes times_of(const std::filesystem::path& file) {
   return {from_timespec(status.st_mtim), from_timespec(status.st_ctim)};
 }
 
+std::string brief_time(const std::string& time) {
+  std::string brief = repair_utf8(time.substr(0, 19));
+  std::ranges::replace(brief, 'T', ' ');
+  return brief;
+}
+
 }  // namespace ikbench::evidence

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 #include "harness/evidence/record.h"
 
 namespace ikbench::evidence {
@@ -19,6 +19,9 @@ inline constexpr const char* kResumedNote = "this run was resumed";
 
 /// Reads what format_time wrote. Throws std::runtime_error.
 Timestamp parse_time(const std::string& text);
+
+/// "2026-03-01 08:00:00", from a record's time.
+std::string brief_time(const std::string& time);
 
 /// For how long the run of this manifest lay stopped before it was resumed. Throws
 /// std::runtime_error.

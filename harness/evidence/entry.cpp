@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/evidence/citations.h"
 #include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 namespace {

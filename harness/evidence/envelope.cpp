@@ -9,9 +9,9 @@
 #include <set>
 #include <stdexcept>
 
-#include "harness/core/digest.h"
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/evidence/identity.h"
 
 namespace ikbench::evidence {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"
 

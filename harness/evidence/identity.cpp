@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::evidence {
 namespace {

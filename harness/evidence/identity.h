@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::evidence {
 

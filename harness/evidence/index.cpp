@@ -8,7 +8,7 @@
 #include <set>
 #include <tuple>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/sqlite.h"

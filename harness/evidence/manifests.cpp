@@ -10,10 +10,10 @@
 #include <span>
 #include <tuple>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/parallel.h"
+#include "harness/base/parallel.h"
 #include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -44,14 +44,14 @@ std::vector<Manifest> manifests_among(std::span<const std::string> files) {
 std::vector<Manifest> manifests_in(const Archive& archive) {
   // What other machines wrote is in no cache here, so these threads mostly wait for the disk.
   constexpr std::size_t kReaders = 16;
-  constexpr std::size_t kBatch = 512;
+  constexpr std::size_t kManifestsAtOnce = 512;
   std::vector<std::string> files;
   archive.for_each_file([&](const std::filesystem::path& file) { files.push_back(file); });
   std::vector<Manifest> entries;
-  make_ahead((files.size() + kBatch - 1) / kBatch,
+  make_ahead((files.size() + kManifestsAtOnce - 1) / kManifestsAtOnce,
              [&](std::size_t batch) {
-               const auto rest = std::span(files).subspan(batch * kBatch);
-               return manifests_among(rest.first(std::min(kBatch, rest.size())));
+               const auto rest = std::span(files).subspan(batch * kManifestsAtOnce);
+               return manifests_among(rest.first(std::min(kManifestsAtOnce, rest.size())));
              },
              [&](std::size_t /*batch*/, std::vector<Manifest> found) {
                std::ranges::move(found, std::back_inserter(entries));

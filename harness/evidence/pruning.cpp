@@ -7,13 +7,13 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/mistake.h"
+#include "harness/base/mistake.h"
 #include "harness/evidence/archive.h"
 #include "harness/evidence/baseline_names.h"
 #include "harness/evidence/claim.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/staging.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 namespace {

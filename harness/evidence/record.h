@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/result.h"
-#include "harness/core/value.h"
+#include "harness/base/value.h"
+#include "harness/types/result.h"
 
 namespace ikbench::evidence {
 

@@ -8,12 +8,12 @@
 #include <cstring>
 #include <tuple>
 
-#include "harness/core/environment.h"
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/evidence/secret_names.h"
 #include "harness/evidence/secret_patterns.h"
 #include "harness/evidence/uncoloured_text.h"
+#include "harness/os/environment.h"
 
 namespace ikbench::evidence {
 namespace {

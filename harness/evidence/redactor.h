@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 #include "harness/evidence/secret_patterns.h"
 
 namespace ikbench::evidence {

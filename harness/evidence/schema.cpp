@@ -9,8 +9,8 @@
 #include <regex>
 #include <set>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 
 // This knows only the keywords that our schema uses. A general validator does not say which keyword
 // failed, and that decides whether another tool's record is wrong or merely newer.

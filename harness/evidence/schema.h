@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::evidence {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/evidence/secret_names.h"
 
 namespace ikbench::evidence {

@@ -12,7 +12,7 @@
 #include <random>
 #include <system_error>
 
-#include "harness/core/digest.h"
+#include "harness/base/digest.h"
 
 // A writer holds a shared lock on the staging area for as long as its folder exists, so whoever
 // gets the exclusive lock knows that every folder there is abandoned. A lock on a network file

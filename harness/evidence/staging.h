@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/core/descriptor.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 

@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/json.h"
-#include "harness/core/quantity.h"
+#include "harness/base/json.h"
+#include "harness/base/quantity.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"

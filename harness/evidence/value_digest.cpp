@@ -11,11 +11,11 @@
 #include <array>
 #include <system_error>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/digest.h"
-#include "harness/core/environment.h"
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
+#include "harness/base/digest.h"
+#include "harness/base/json.h"
+#include "harness/base/mistake.h"
+#include "harness/os/descriptor.h"
+#include "harness/os/environment.h"
 
 namespace ikbench::evidence {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::evidence {
 

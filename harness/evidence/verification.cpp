@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/evidence/artifacts.h"
 #include "harness/evidence/baseline_names.h"
 #include "harness/evidence/citations.h"

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::extension {
 

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::formats {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::size_t kLargestRow = 16 << 20;
 constexpr std::size_t kMostColumns = 1000;
 constexpr std::size_t kMostTitleRows = 20;
 constexpr std::string_view kByteOrderMark = "\uFEFF";
-constexpr int kEnd = std::char_traits<char>::eof();
+constexpr int kEndOfFile = std::char_traits<char>::eof();
 
 /// libcsv's parser, asked for one row at a time.
 class CsvReader {
@@ -38,7 +38,7 @@ class CsvReader {
 
   /// The next row that is not empty, without the empty cells at its end. `line` becomes its first.
   std::optional<Cells> next(std::size_t& line) {
-    for (std::size_t bytes = 0; file_.sgetc() != kEnd;) {
+    for (std::size_t bytes = 0; file_.sgetc() != kEndOfFile;) {
       if (bytes == 0) line = lines_ + 1;
       const std::string text = read_line(kLargestRow - bytes);
       bytes += text.size();
@@ -57,7 +57,7 @@ class CsvReader {
  private:
   std::string read_line(std::size_t room) {
     std::string text;
-    for (int c = file_.sbumpc(); c != kEnd && c != '\n'; c = file_.sbumpc()) {
+    for (int c = file_.sbumpc(); c != kEndOfFile && c != '\n'; c = file_.sbumpc()) {
       if (c == '\r' && file_.sgetc() != '\n') break;
       if (text.size() + 1 >= room) throw std::runtime_error("this row is past the limit of 16 MiB");
       if (c != '\r') text += static_cast<char>(c);

@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "harness/core/quantity.h"
-#include "harness/core/text.h"
+#include "harness/base/quantity.h"
+#include "harness/base/text.h"
 #include "harness/formats/loose_json.h"
 
 namespace ikbench::formats {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <streambuf>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::formats {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/formats/saved_json.h"
 
 namespace ikbench::formats {

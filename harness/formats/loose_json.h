@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::formats {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/chat_message.h"
 #include "harness/formats/row.h"
+#include "harness/types/chat_message.h"
 
 namespace ikbench::formats {
 

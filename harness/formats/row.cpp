@@ -10,11 +10,11 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/csv_records.h"
 #include "harness/formats/json_records.h"
 #include "harness/formats/saved_json.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::formats {
 namespace {

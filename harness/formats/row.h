@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::formats {
 

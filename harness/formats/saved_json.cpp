@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 
 namespace ikbench::formats {
 namespace {

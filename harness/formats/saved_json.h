@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::formats {
 

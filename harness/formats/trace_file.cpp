@@ -7,8 +7,8 @@
 #include <ctime>
 #include <stdexcept>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/formats/row.h"
 
 namespace ikbench::formats {

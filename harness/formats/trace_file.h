@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 
 namespace ikbench::formats {
 

@@ -1,3 +1,3 @@
 ikbench_layer(gates
   SOURCES equality.cpp judge.cpp outlier.cpp parser.cpp regression.cpp
-  USES core stats)
+  USES base stats types)

@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/stats/quantile.h"
 
 namespace ikbench::gates {

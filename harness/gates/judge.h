@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/check.h"
-#include "harness/core/judged_run.h"
-#include "harness/core/verdict.h"
+#include "harness/types/check.h"
+#include "harness/types/judged_run.h"
+#include "harness/types/verdict.h"
 
 namespace ikbench::gates {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/plan.h"
 #include "harness/gates/judge.h"
+#include "harness/types/plan.h"
 
 namespace ikbench::gates {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::gates {
 namespace {

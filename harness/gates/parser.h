@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "harness/core/check.h"
-#include "harness/core/declaration.h"
-#include "harness/core/mistake.h"
+#include "harness/base/mistake.h"
+#include "harness/types/check.h"
+#include "harness/types/declaration.h"
 
 namespace ikbench::gates {
 

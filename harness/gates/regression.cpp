@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/stats/change.h"
 #include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"

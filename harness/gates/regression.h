@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "harness/core/comparison.h"
-#include "harness/core/plan.h"
 #include "harness/gates/judge.h"
 #include "harness/gates/parser.h"
+#include "harness/types/comparison.h"
+#include "harness/types/plan.h"
 
 namespace ikbench::gates {
 

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "harness/core/text.h"
-#include "harness/platform/system_files.h"
+#include "harness/base/text.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::platform {
 namespace {

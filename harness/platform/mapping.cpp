@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "harness/core/workload.h"
-#include "harness/platform/system_files.h"
+#include "harness/os/system_files.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 namespace {

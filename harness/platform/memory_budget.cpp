@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "harness/core/text.h"
-#include "harness/core/workload.h"
-#include "harness/platform/system_files.h"
+#include "harness/base/text.h"
+#include "harness/os/system_files.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <tuple>
 
-#include "harness/core/mistake.h"
-#include "harness/core/quantity.h"
-#include "harness/platform/system_files.h"
+#include "harness/base/mistake.h"
+#include "harness/base/quantity.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::platform {
 namespace {

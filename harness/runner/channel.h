@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/value.h"
+#include "harness/base/value.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::runner {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/plan.h"
-#include "harness/core/workload.h"
+#include "harness/types/plan.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

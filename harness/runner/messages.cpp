@@ -1,6 +1,6 @@
 #include "harness/runner/messages.h"
 
-#include "harness/core/plan.h"
+#include "harness/types/plan.h"
 
 namespace ikbench::runner {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 using List = Value::List;
 using Map = Value::Map;
 
-Value pack(const Reading& reading) {
+Value pack_reading(const Reading& reading) {
   if (const auto* missing = std::get_if<Missing>(&reading))
     return Map{{"missing", missing->reason}, {"applies", missing->applies}};
   if (const auto* exact = std::get_if<Exact>(&reading)) {
@@ -66,7 +66,8 @@ CaseContext context_from(const Value& request) {
 
 Value pack(const Result& result) {
   Map metrics;
-  for (const auto& [name, reading] : result.metrics) metrics.emplace_back(name, pack(reading));
+  for (const auto& [name, reading] : result.metrics)
+    metrics.emplace_back(name, pack_reading(reading));
   List ceilings;
   for (const Ceiling& each : result.ceilings)
     ceilings.emplace_back(List{each.metric, each.value, each.description});

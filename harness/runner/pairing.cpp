@@ -7,13 +7,13 @@
 #include <numeric>
 #include <random>
 
-#include "harness/core/comparison_notes.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/runner/blocks.h"
 #include "harness/runner/tail.h"
 #include "harness/runner/tally.h"
 #include "harness/stats/change.h"
 #include "harness/stats/quantile.h"
+#include "harness/types/comparison_notes.h"
 
 namespace ikbench::runner {
 namespace {
@@ -23,7 +23,7 @@ constexpr Seconds kUngatedBudget{2};
 /// Without a gate, sampling stops when the change is known to within this.
 constexpr double kNarrow = 0.01;
 /// Bounds the size of a record.
-constexpr std::size_t kMostSamples = 32768;
+constexpr std::size_t kMostPairedSamples = 32768;
 
 struct Candidate {
   std::size_t place = 0;
@@ -179,7 +179,7 @@ class Pairing {
     const auto settled = [&](const Tally* tally) { return is_settled(*tally); };
     if (looks && has_own_samples() && std::ranges::all_of(watched(), settled))
       return gated_ ? "decided" : "interval";
-    if (std::ranges::max(counts_) >= kMostSamples) return "limit";
+    if (std::ranges::max(counts_) >= kMostPairedSamples) return "limit";
     if (sampling_.budget) return spent + pace_ > *sampling_.budget ? "budget" : "";
     // The default budget stretches, to leave a gate room for a few blocks that disagree.
     const bool had_a_chance =

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/comparison.h"
 #include "harness/runner/running_case.h"
+#include "harness/types/comparison.h"
 
 namespace ikbench::runner {
 

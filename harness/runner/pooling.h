@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "harness/core/declaration.h"
-#include "harness/core/result.h"
+#include "harness/types/declaration.h"
+#include "harness/types/result.h"
 
 namespace ikbench::runner {
 

@@ -2,19 +2,20 @@
 
 #include <memory>
 
-#include "harness/core/comparison_notes.h"
-#include "harness/core/interrupt.h"
-#include "harness/core/service.h"
+#include "harness/os/interrupt.h"
+#include "harness/runner/identical_variants.h"
 #include "harness/runner/pairing.h"
 #include "harness/runner/running_case.h"
-#include "harness/runner/sameness.h"
+#include "harness/types/comparison_notes.h"
+#include "harness/types/service.h"
 
 namespace ikbench::runner {
 namespace {
 
 class Runner {
  public:
-  Runner(const Plan& plan, const Registry& registry, Journal& journal, const Observer& observer)
+  Runner(const Plan& plan, const Registry& registry, records::Journal& journal,
+         const Observer& observer)
       : plan_(plan),
         registry_(registry),
         journal_(journal),
@@ -117,9 +118,9 @@ class Runner {
   std::optional<std::string> record(RunningCase& running) {
     running.record_service();
     running.measurement.ended = std::chrono::system_clock::now();
-    const CaseHeading heading{plan_, running.index, running.workload.declaration(),
-                              running.metrics};
-    Written written;
+    const records::CaseHeading heading{plan_, running.index, running.workload.declaration(),
+                                       running.metrics};
+    records::Written written;
     try {
       written = write(heading, running.measurement, "case");
     } catch (const std::invalid_argument& error) {
@@ -131,24 +132,25 @@ class Runner {
     return written.id;
   }
 
-  Written write(const CaseHeading& heading, Measurement& measurement, const std::string& role) {
+  records::Written write(const records::CaseHeading& heading, records::Measurement& measurement,
+                         const std::string& role) {
     Value::List children;
     for (Result& child : measurement.result.children) {
-      Measurement part{.status = child.error ? Status::Error : Status::Ok,
-                       .reason = child.error.value_or(""),
-                       .result = std::move(child),
-                       .seed = measurement.seed,
-                       .started = measurement.started,
-                       .ended = measurement.ended};
-      const Written written = write(heading, part, "child");
+      records::Measurement part{.status = child.error ? Status::Error : Status::Ok,
+                                .reason = child.error.value_or(""),
+                                .result = std::move(child),
+                                .seed = measurement.seed,
+                                .started = measurement.started,
+                                .ended = measurement.ended};
+      const records::Written written = write(heading, part, "child");
       children.emplace_back(Value::Map{{"name", part.result.name}, {"evidence_id", written.id}});
     }
-    return journal_.add(role, draft_case(heading, measurement, std::move(children)));
+    return journal_.add(role, records::draft_case(heading, measurement, std::move(children)));
   }
 
   const Plan& plan_;
   const Registry& registry_;
-  Journal& journal_;
+  records::Journal& journal_;
   const Observer& observer_;
   const Goals goals_;
   Fixtures fixtures_;
@@ -158,7 +160,7 @@ class Runner {
 
 }  // namespace
 
-void run_cases(const Plan& plan, const Registry& registry, Journal& journal,
+void run_cases(const Plan& plan, const Registry& registry, records::Journal& journal,
                const Observer& observer) {
   try {
     Runner(plan, registry, journal, observer).run();

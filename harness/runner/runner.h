@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <functional>
 
-#include "harness/core/comparison.h"
-#include "harness/core/plan.h"
-#include "harness/core/workload.h"
-#include "harness/runner/journal.h"
+#include "harness/records/journal.h"
+#include "harness/types/comparison.h"
+#include "harness/types/plan.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 
@@ -17,7 +17,7 @@ struct Observer {
   std::function<void(std::size_t index)> started;
   /// Called often while a case runs.
   std::function<void()> waiting;
-  std::function<void(const Written& record)> finished;
+  std::function<void(const records::Written& record)> finished;
   /// After the records of a case's variants.
   std::function<void(Comparison comparison)> compared;
   std::function<void(const std::string& message)> warned;
@@ -25,7 +25,7 @@ struct Observer {
 
 /// Runs the cases one at a time, or a case's variants together, and writes each one's record as it
 /// ends. A signal makes it return early. No process is left when it does.
-void run_cases(const Plan& plan, const Registry& registry, Journal& journal,
+void run_cases(const Plan& plan, const Registry& registry, records::Journal& journal,
                const Observer& observer);
 
 }  // namespace ikbench::runner

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "harness/core/service.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/runner/messages.h"
-#include "harness/runner/vetting.h"
+#include "harness/runner/validation.h"
+#include "harness/types/service.h"
 
 namespace ikbench::runner {
 namespace {
@@ -107,7 +107,7 @@ Result RunningCase::finish(std::map<std::string, Samples> samples) {
 
 void RunningCase::conclude(Result result) {
   measurement.result = std::move(result);
-  vet(measurement.result, metrics);
+  validate_result(measurement.result, metrics);
   if (!measurement.result.error) return;
   measurement.status = Status::Error;
   measurement.reason = *measurement.result.error;

@@ -4,12 +4,12 @@
 #include <exception>
 #include <vector>
 
-#include "harness/core/plan.h"
-#include "harness/core/workload.h"
-#include "harness/runner/case_record.h"
+#include "harness/records/case_record.h"
 #include "harness/runner/fixtures.h"
 #include "harness/runner/sampler.h"
 #include "harness/runner/worker.h"
+#include "harness/types/plan.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 
@@ -65,7 +65,7 @@ class RunningCase {
   /// Null if it has none.
   const Value service;
   const std::vector<MetricSpec> metrics;
-  Measurement measurement;
+  records::Measurement measurement;
 
  private:
   Value call(Value request, const std::vector<int>& descriptors = {});

@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
-#include "harness/core/plan.h"
-#include "harness/core/workload.h"
+#include "harness/types/plan.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

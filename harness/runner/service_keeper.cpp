@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/runner/fixtures.h"
 #include "harness/runner/messages.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
-#include "harness/core/digest.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/text.h"
 
 namespace ikbench::runner {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/value.h"
+#include "harness/base/value.h"
 
 namespace ikbench::runner {
 

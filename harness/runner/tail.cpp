@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 #include "harness/stats/spread.h"
 
 namespace ikbench::runner {

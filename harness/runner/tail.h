@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/comparison.h"
-#include "harness/core/result.h"
+#include "harness/types/comparison.h"
+#include "harness/types/result.h"
 
 namespace ikbench::runner {
 

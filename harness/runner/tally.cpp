@@ -33,7 +33,7 @@ void Tally::add(const Readings& baseline, const Readings& candidate) {
 
 double Tally::take_value(std::vector<Reading>& readings) const {
   const Reading all = pool(std::exchange(readings, {}), series.better);
-  return figures_of(all, true).at(series.statistic).value;
+  return records::figures_of(all, true).at(series.statistic).value;
 }
 
 double Tally::blocks_for(std::size_t values, std::size_t blocks_so_far) const {

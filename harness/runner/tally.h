@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "harness/core/comparison.h"
 #include "harness/runner/blocks.h"
 #include "harness/stats/change.h"
+#include "harness/types/comparison.h"
 
 namespace ikbench::runner {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "harness/core/quantity.h"
-#include "harness/core/workload.h"
+#include "harness/base/quantity.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

@@ -10,8 +10,8 @@
 #include <cmath>
 #include <csignal>
 
-#include "harness/core/interrupt.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/os/interrupt.h"
 #include "harness/runner/worker_main.h"
 
 namespace ikbench::runner {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/guardian.h"
-#include "harness/core/quantity.h"
-#include "harness/core/verdict.h"
+#include "harness/base/quantity.h"
+#include "harness/os/guardian.h"
 #include "harness/runner/channel.h"
+#include "harness/types/verdict.h"
 
 namespace ikbench::runner {
 

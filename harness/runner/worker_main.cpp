@@ -7,7 +7,7 @@
 #include <memory>
 #include <new>
 
-#include "harness/core/environment.h"
+#include "harness/os/environment.h"
 #include "harness/runner/channel.h"
 #include "harness/runner/messages.h"
 #include "harness/runner/timed_loop.h"

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/workload.h"
+#include "harness/os/descriptor.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

@@ -1,6 +1,6 @@
 ikbench_layer(serving
-  SOURCES arrivals.cpp calibration.cpp chunk.cpp chunked_body.cpp dialect.cpp event_stream.cpp
-          http_client.cpp load.cpp prompt_length.cpp reply.cpp server.cpp server_parameters.cpp
-          slo.cpp synthetic_text.cpp transcript.cpp
-  USES core
+  SOURCES http/chunked_body.cpp http/client.cpp http/event_stream.cpp llm/calibration.cpp
+          llm/chunk.cpp llm/dialect.cpp llm/prompt_length.cpp llm/reply.cpp llm/server.cpp
+          llm/synthetic_text.cpp llm/transcript.cpp load/arrivals.cpp load/load.cpp load/slo.cpp
+  USES base os types
   LINKS CURL::libcurl simdjson::simdjson)

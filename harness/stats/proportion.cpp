@@ -45,8 +45,9 @@ Estimate resampled_mean(std::span<const double> values, std::uint64_t seed) {
     each /= n;
   }
   std::ranges::sort(means);
-  constexpr std::size_t kTail = kResamples / 40;
-  return {mean, std::min(mean, means[kTail - 1]), std::max(mean, means[kResamples - kTail])};
+  constexpr std::size_t kBeyondEachEnd = kResamples / 40;
+  return {mean, std::min(mean, means[kBeyondEachEnd - 1]),
+          std::max(mean, means[kResamples - kBeyondEachEnd])};
 }
 
 }  // namespace ikbench::stats

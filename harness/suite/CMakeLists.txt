@@ -1,8 +1,9 @@
 # yaml-cpp's target gained its namespace in 0.8.
 ikbench_layer(suite
-  SOURCES axis.cpp benchmark.cpp binding.cpp complaints.cpp decimal_commas.cpp documents.cpp
-          exclusions.cpp expansion.cpp gate.cpp keys.cpp node.cpp outlier.cpp parameter.cpp
-          regression.cpp scalar.cpp schema.cpp service.cpp source.cpp suite.cpp variables.cpp
-          variants.cpp words.cpp yaml_hints.cpp yaml_reader.cpp
-  USES core gates
+  SOURCES schema.cpp suite.cpp expand/binding.cpp expand/exclusions.cpp expand/expansion.cpp
+          expand/gate.cpp expand/outlier.cpp expand/regression.cpp read/axis.cpp read/benchmark.cpp
+          read/documents.cpp read/keys.cpp read/parameter.cpp read/scalar.cpp read/service.cpp
+          read/variables.cpp read/variants.cpp read/words.cpp yaml/decimal_commas.cpp
+          yaml/diagnostics.cpp yaml/hints.cpp yaml/node.cpp yaml/reader.cpp yaml/source.cpp
+  USES base gates os types
   LINKS $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

@@ -2,11 +2,11 @@
 
 #include <span>
 
-#include "harness/core/json.h"
-#include "harness/core/plan.h"
-#include "harness/core/service.h"
-#include "harness/suite/keys.h"
-#include "harness/suite/parameter.h"
+#include "harness/base/json.h"
+#include "harness/suite/read/keys.h"
+#include "harness/suite/read/parameter.h"
+#include "harness/types/plan.h"
+#include "harness/types/service.h"
 
 namespace ikbench::suite {
 namespace {

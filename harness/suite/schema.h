@@ -1,7 +1,7 @@
 #pragma once
 
-#include "harness/core/value.h"
-#include "harness/core/workload.h"
+#include "harness/base/value.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::suite {
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/gates/judge.h"
-#include "harness/suite/binding.h"
-#include "harness/suite/documents.h"
-#include "harness/suite/gate.h"
-#include "harness/suite/limits.h"
-#include "harness/suite/regression.h"
+#include "harness/suite/expand/binding.h"
+#include "harness/suite/expand/gate.h"
+#include "harness/suite/expand/regression.h"
+#include "harness/suite/read/documents.h"
+#include "harness/suite/yaml/limits.h"
 
 namespace ikbench::suite {
 namespace {
@@ -24,11 +24,11 @@ std::size_t bytes_of_bindings(const Gate& gate) {
 
 class Planner {
  public:
-  Planner(const Request& request, const Registry& registry, Complaints& complaints)
-      : request_(request), registry_(registry), complaints_(complaints) {}
+  Planner(const Request& request, const Registry& registry, Diagnostics& diagnostics)
+      : request_(request), registry_(registry), diagnostics_(diagnostics) {}
 
   std::optional<Plan> plan(const Discover& discover) {
-    documents_ = read_documents(request_, usage_, complaints_);
+    documents_ = read_documents(request_, usage_, diagnostics_);
     // Without a file, or a variable's value, the rest would be echoes of that mistake.
     if (!documents_.complete) return std::nullopt;
     usage_.environment.clear();
@@ -37,10 +37,10 @@ class Planner {
     plan_.variables = usage_.values;
     for (const Document& suite : documents_.suites) read_gates(suite);
     read_gates(documents_.configs);
-    if (!complaints_.any_errors()) check_request();
-    if (complaints_.any_errors()) return std::nullopt;
+    if (!diagnostics_.any_errors()) check_request();
+    if (diagnostics_.any_errors()) return std::nullopt;
 
-    if (!complaints_.attempt([&] { discover_all(discover); })) return std::nullopt;
+    if (!diagnostics_.attempt([&] { discover_all(discover); })) return std::nullopt;
     for (Gate& gate : gates_) note_samples_needed(gate);
     select();
     for (const Document& suite : documents_.suites) plan_.suites.push_back(suite.name);
@@ -54,8 +54,8 @@ class Planner {
     for (const Document& suite : documents_.suites) {
       Scope scope(suite.variables, usage_);
       for (const WrittenBenchmark& written : suite.benchmarks) {
-        const bool sound = complaints_.attempt([&] {
-          auto benchmark = read_benchmark(written, scope, registry_, shared, complaints_);
+        const bool sound = diagnostics_.attempt([&] {
+          auto benchmark = read_benchmark(written, scope, registry_, shared, diagnostics_);
           if (!benchmark) return;
           if (const auto [first, fresh] = names.emplace(benchmark->planned.name, benchmark->name);
               !fresh) {
@@ -72,7 +72,7 @@ class Planner {
           add(std::move(*benchmark));
         });
         if (sound) continue;
-        complaints_.attempt([&] {
+        diagnostics_.attempt([&] {
           if (const NodePtr name = scope.resolve(written.node->find("name")))
             catalogue_.broken.insert(name->shown());
         });
@@ -85,7 +85,7 @@ class Planner {
         for (const ParameterSpec& spec : each.benchmark.workload->declaration().parameters)
           parameters.push_back(spec.name);
       }
-      complaints_.error(
+      diagnostics_.error(
           {*key,
            fmt::format("no benchmark's workload has a parameter '{}'", shorten(key->text, 40)),
            suggest(key->text, parameters)});
@@ -94,8 +94,8 @@ class Planner {
 
   void add(Benchmark benchmark) {
     std::optional<Expanded> expanded;
-    if (!complaints_.attempt(
-            [&] { expanded = expand(std::move(benchmark), kMostCases - cases_, complaints_); }))
+    if (!diagnostics_.attempt(
+            [&] { expanded = expand(std::move(benchmark), kMostCases - cases_, diagnostics_); }))
       return;
     catalogue_.add(std::move(*expanded));
     cases_ += catalogue_.benchmarks.back().cases.size();
@@ -104,16 +104,16 @@ class Planner {
   void read_gates(const Document& document) {
     Scope scope(document.variables, usage_);
     for (const NodePtr& node : document.gates) {
-      std::optional<Gate> gate = read_gate(*node, scope, catalogue_, complaints_);
+      std::optional<Gate> gate = read_gate(*node, scope, catalogue_, diagnostics_);
       if (gate && bind_within_limit(*gate)) gates_.push_back(std::move(*gate));
     }
   }
 
   /// Says whether it went without a mistake.
   bool bind_within_limit(Gate& gate) {
-    return complaints_.attempt([&] {
+    return diagnostics_.attempt([&] {
       const std::size_t before = bytes_of_bindings(gate);
-      bind(gate, catalogue_, complaints_);
+      bind(gate, catalogue_, diagnostics_);
       usage_.charge(std::max(bytes_of_bindings(gate), before) - before, *gate.check);
     });
   }
@@ -126,9 +126,9 @@ class Planner {
     }
     for (const auto& [name, value] : documents_.undeclared) {
       if (usage_.variables.contains(name)) continue;
-      complaints_.error({Location(),
-                         fmt::format("--set {0}: the suite has no variable '{0}'", name),
-                         variables.empty() ? "declare it under `vars`" : suggest(name, variables)});
+      diagnostics_.error(
+          {Location(), fmt::format("--set {0}: the suite has no variable '{0}'", name),
+           variables.empty() ? "declare it under `vars`" : suggest(name, variables)});
     }
     warn_of_idle_variables();
     std::set<std::string> tags;
@@ -137,8 +137,8 @@ class Planner {
     }
     for (const std::string& tag : request_.tags) {
       if (tags.contains(tag)) continue;
-      complaints_.error({Location(), fmt::format("--tag {}: no benchmark has this tag", tag),
-                         suggest(tag, {tags.begin(), tags.end()})});
+      diagnostics_.error({Location(), fmt::format("--tag {}: no benchmark has this tag", tag),
+                          suggest(tag, {tags.begin(), tags.end()})});
     }
   }
 
@@ -157,7 +157,7 @@ class Planner {
       const std::optional<std::string> near =
           comparisons <= kMostComparisons ? nearest(name, used) : std::nullopt;
       if (!hidden && !near) continue;
-      complaints_.warn(
+      diagnostics_.warn(
           {*value, fmt::format("nothing uses the variable '{}'", name),
            hidden ? "an axis of that name hides it" : fmt::format("did you mean '{}'?", *near)});
     }
@@ -222,10 +222,10 @@ class Planner {
         }))
       return;
     const std::string name = gate.planned.check.name_of(operand);
-    complaints_.warn({*gate.check,
-                      fmt::format("this gate can never pass: the interval of {} needs {} requests",
-                                  name, needed),
-                      "raise `requests`, or give the gate `confidence: none`", name});
+    diagnostics_.warn({*gate.check,
+                       fmt::format("this gate can never pass: the interval of {} needs {} requests",
+                                   name, needed),
+                       "raise `requests`, or give the gate `confidence: none`", name});
   }
 
   void note_samples_needed(const Gate& gate) {
@@ -256,7 +256,7 @@ class Planner {
       // An outlier gate judges the value alone.
       if (!too_few || gate.planned.outlier) continue;
       const std::string name = gate.planned.check.name_of(operand);
-      complaints_.warn(
+      diagnostics_.warn(
           {*gate.check,
            fmt::format("this gate can never pass: the interval of {} needs {} samples, "
                        "and benchmark '{}' takes {}",
@@ -285,7 +285,7 @@ class Planner {
     for (const Gate& gate : gates_)
       comparisons += gate.planned.regression ? gate.planned.groups.size() : 0;
     for (const Gate& gate : gates_) {
-      if (gate.planned.regression) warn_if_undecidable(gate, catalogue_, comparisons, complaints_);
+      if (gate.planned.regression) warn_if_undecidable(gate, catalogue_, comparisons, diagnostics_);
     }
 
     std::vector<std::vector<std::size_t>> places;
@@ -338,7 +338,7 @@ class Planner {
 
   const Request& request_;
   const Registry& registry_;
-  Complaints& complaints_;
+  Diagnostics& diagnostics_;
   Usage usage_;
   Documents documents_;
   Catalogue catalogue_;
@@ -350,12 +350,12 @@ class Planner {
 }  // namespace
 
 Planned make_plan(const Request& request, const Registry& registry, const Discover& discover) {
-  Complaints complaints;
+  Diagnostics diagnostics;
   try {
-    std::optional<Plan> plan = Planner(request, registry, complaints).plan(discover);
-    return {std::move(plan), complaints.diagnostics()};
+    std::optional<Plan> plan = Planner(request, registry, diagnostics).plan(discover);
+    return {std::move(plan), diagnostics.diagnostics()};
   } catch (const EnoughMistakes&) {
-    return {std::nullopt, complaints.diagnostics()};
+    return {std::nullopt, diagnostics.diagnostics()};
   }
 }
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/diagnostic.h"
-#include "harness/core/plan.h"
-#include "harness/core/workload.h"
+#include "harness/base/diagnostic.h"
+#include "harness/types/plan.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::suite {
 

@@ -1,9 +1,10 @@
 ikbench_layer(workloads
   SOURCES builtin.cpp
-  USES core formats platform serving stats
+  USES base formats os platform services serving stats types
   LINKS benchmark::benchmark CURL::libcurl PkgConfig::xxhash Threads::Threads)
 
 # Each workload's folder adds its sources to this layer.
+add_subdirectory(support)
 add_subdirectory(memory)
 add_subdirectory(device_copy)
 add_subdirectory(pinned_limit)
@@ -13,7 +14,6 @@ add_subdirectory(gbench)
 add_subdirectory(storage)
 add_subdirectory(weights_load)
 add_subdirectory(serve)
-add_subdirectory(service)
 add_subdirectory(integrity)
 add_subdirectory(quality)
 add_subdirectory(model)

@@ -1,5 +1,6 @@
 #include "harness/workloads/builtin.h"
 
+#include "harness/services/service.h"
 #include "harness/workloads/command/command.h"
 #include "harness/workloads/device_copy/device_copy.h"
 #include "harness/workloads/environment/environment.h"
@@ -10,7 +11,6 @@
 #include "harness/workloads/pinned_limit/pinned_limit.h"
 #include "harness/workloads/quality/quality.h"
 #include "harness/workloads/serve/serve.h"
-#include "harness/workloads/service/service.h"
 #include "harness/workloads/storage/storage.h"
 #include "harness/workloads/tensor_trace/tensor_trace.h"
 #include "harness/workloads/weights_load/weights_load.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench {
 

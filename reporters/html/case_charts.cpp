@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
 #include "reporters/html/chart.h"
 #include "reporters/html/sections.h"
 

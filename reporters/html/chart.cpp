@@ -6,7 +6,7 @@
 #include <limits>
 #include <span>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::reporters {
 namespace {

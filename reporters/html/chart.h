@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/figure.h"
+#include "harness/types/figure.h"
 #include "reporters/html/markup.h"
 #include "reporters/html/scale.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "reporters/html/page.h"
 #include "reporters/html/sections.h"
 #include "reporters/nodes.h"
@@ -115,8 +115,8 @@ Html show_fleet(const JudgedRun& fleet) {
     const NodeReport& node = *account.node;
     const Html verdict = badge(tone_of(node.outcome), name_of(node.outcome));
     if (node.outcome != Outcome::Pass && troubled.takes_row())
-      troubled.add(
-          {link(row_of(node), node.name), verdict, list_troubles(account), lines(node.onsets)});
+      troubled.add({link(row_of(node), node.name), verdict, list_troubles(account),
+                    lines(node.first_failures)});
     if (runs.takes_row())
       runs.add({node.name, verdict, node.machine,
                 node.run ? spell_time(node.ended, kTimeForPeople) : "", evidence(node.run)},

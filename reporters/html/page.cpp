@@ -1,6 +1,6 @@
 #include "reporters/html/page.h"
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::reporters {
 namespace {

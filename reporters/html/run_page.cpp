@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "reporters/causes.h"
-#include "reporters/console_cases.h"
+#include "reporters/console/cases.h"
 #include "reporters/html/page.h"
 #include "reporters/html/sections.h"
 #include "reporters/nodes.h"

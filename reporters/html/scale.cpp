@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/core/quantity.h"
-#include "harness/core/text.h"
+#include "harness/base/quantity.h"
+#include "harness/base/text.h"
 
 namespace ikbench::reporters {
 namespace {

@@ -2,7 +2,7 @@
 
 // The larger parts of a run's page. Each is empty if the run has nothing for it.
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 #include "reporters/html/markup.h"
 
 namespace ikbench::reporters {

@@ -3,13 +3,15 @@
 #include "harness/analysis/blame.h"
 
 #include <gtest/gtest.h>
+#include "harness/records/machine_fault.h"
 
 namespace ikbench::analysis {
 namespace {
 
 bool blames(const char* workload, const char* reason, std::optional<Seconds> timeout = {}) {
-  return is_machine_fault({.workload = workload, .status = Status::Error, .reason = reason},
-                          {.sampling = {.timeout = timeout}});
+  return records::is_machine_fault(
+      {.workload = workload, .status = Status::Error, .reason = reason},
+      {.sampling = {.timeout = timeout}});
 }
 
 TEST(Blame, ALongSilenceOfADriverIsAHang) {

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <exception>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/json.h"
+#include "harness/base/json.h"
+#include "harness/os/descriptor.h"
 
 int main() {
   using namespace ikbench;

@@ -1,4 +1,4 @@
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 #include "harness/evidence/secret_names.h"
 #include "tests/evidence/sandbox.h"
 

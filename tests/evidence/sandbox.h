@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/descriptor.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "harness/core/digest.h"
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/evidence/store.h"
 #include "tests/evidence/sandbox.h"
 

@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <exception>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 #include "harness/evidence/store.h"
+#include "harness/os/descriptor.h"
 
 int main(int argc, char** argv) {
   using namespace ikbench;

@@ -7,7 +7,7 @@
 #include <future>
 #include <set>
 
-#include "harness/core/digest.h"
+#include "harness/base/digest.h"
 #include "tests/evidence/sandbox.h"
 
 namespace ikbench::evidence {

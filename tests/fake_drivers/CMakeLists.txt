@@ -9,6 +9,7 @@ add_library(fake_gpus SHARED machine.cpp memory.cpp stream.cpp)
 target_include_directories(fake_gpus PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fake_gpus PRIVATE Threads::Threads)
 ikbench_warnings(fake_gpus)
+ikbench_unity_build(fake_gpus)
 
 add_custom_target(fake_drivers)
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "harness/core/descriptor.h"
+#include "harness/os/descriptor.h"
 #include "tests/fuzz/targets.h"
 
 namespace ikbench::fuzz {

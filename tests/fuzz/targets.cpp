@@ -5,12 +5,9 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "harness/analysis/case_reader.h"
-#include "harness/analysis/comparison_record.h"
-#include "harness/analysis/gates_record.h"
 #include "harness/analysis/verdicts.h"
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/evidence/redactor.h"
 #include "harness/evidence/schema.h"
 #include "harness/formats/csv_records.h"
@@ -20,12 +17,15 @@
 #include "harness/formats/trace_file.h"
 #include "harness/gates/judge.h"
 #include "harness/gates/parser.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/device/pcie_link.h"
 #include "harness/platform/storage/mount.h"
-#include "harness/platform/system_files.h"
-#include "harness/serving/chunked_body.h"
-#include "harness/serving/reply.h"
-#include "harness/serving/slo.h"
+#include "harness/records/case_record.h"
+#include "harness/records/comparison_record.h"
+#include "harness/records/gates_record.h"
+#include "harness/serving/http/chunked_body.h"
+#include "harness/serving/llm/reply.h"
+#include "harness/serving/load/slo.h"
 #include "harness/suite/suite.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/command/output_json.h"
@@ -91,7 +91,7 @@ void read_phrases(std::string_view bytes) {
   platform::PcieLink::parse(bytes);
   platform::PcieLink::from_sysfs(bytes, 16);
   platform::parse_mounts(bytes);
-  platform::integer_field_of(bytes, "Mem");
+  integer_field_of(bytes, "Mem");
   for (const char* expected : {"12", "B"})
     quality::is_same_answer(quality::final_answer(bytes, expected), expected);
   require(!find_invalid_utf8(printable(shorten(repair_utf8(bytes), 9))),
@@ -136,9 +136,9 @@ void read_run(std::string_view bytes) {
     plan = Plan::from_value(records.list().at(0)["data"]);
     for (const Value& record : records.list()) {
       const std::string& role = record["data"]["role"].text();
-      if (role == "case") run.cases.push_back(analysis::read_case(record, plan));
-      if (role == "comparison") run.comparisons.push_back(analysis::read_comparison(record));
-      if (role == "gates") run.gates = analysis::read_gates(record);
+      if (role == "case") run.cases.push_back(records::read_case(record, plan));
+      if (role == "comparison") run.comparisons.push_back(records::read_comparison(record));
+      if (role == "gates") run.gates = records::read_gates(record);
     }
   };
   if (!attempt<std::exception>(read)) return;

@@ -1,5 +1,5 @@
 ikbench_unit_tests(platform
-  SOURCES memory_budget_test.cpp own_metrics_test.cpp pci_tree_test.cpp pcie_link_test.cpp
+  SOURCES memory_budget_test.cpp pci_tree_test.cpp pcie_link_test.cpp
           shared_library_test.cpp system_files_test.cpp topology_test.cpp volume_test.cpp
           host_test.cpp zfs_test.cpp
   USES platform)

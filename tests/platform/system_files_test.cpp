@@ -1,4 +1,4 @@
-#include "harness/platform/system_files.h"
+#include "harness/os/system_files.h"
 
 #include "tests/platform/sysroot.h"
 

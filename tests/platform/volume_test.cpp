@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <sys/sysmacros.h>
 
+#include "harness/os/descriptor.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/direct_io.h"
 #include "harness/platform/storage/traffic_audit.h"

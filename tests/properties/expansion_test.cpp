@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/json.h"
+#include "harness/base/json.h"
+#include "harness/os/descriptor.h"
 #include "harness/suite/suite.h"
 #include "harness/workloads/builtin.h"
 #include "tests/properties/chance.h"

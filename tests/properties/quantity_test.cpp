@@ -1,4 +1,4 @@
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 
 #include <gtest/gtest.h>
 

@@ -3,8 +3,8 @@
 #include <sstream>
 #include <vector>
 
-#include "harness/serving/chunked_body.h"
-#include "harness/serving/event_stream.h"
+#include "harness/serving/http/chunked_body.h"
+#include "harness/serving/http/event_stream.h"
 #include "tests/properties/chance.h"
 
 namespace ikbench::serving {

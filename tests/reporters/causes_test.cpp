@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "reporters/annotations.h"
+#include "reporters/formats/annotations.h"
 #include "reporters/reporters.h"
 #include "tests/reporters/sample_runs.h"
 

@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
-#include "reporters/annotations.h"
-#include "reporters/markdown.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+#include "reporters/formats/annotations.h"
+#include "reporters/formats/markdown.h"
 #include "reporters/reporters.h"
 #include "tests/reporters/sample_runs.h"
 

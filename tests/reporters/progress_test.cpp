@@ -1,4 +1,4 @@
-#include "reporters/progress.h"
+#include "reporters/console/progress.h"
 
 #include <gtest/gtest.h>
 

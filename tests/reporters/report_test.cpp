@@ -7,8 +7,8 @@
 #include <fstream>
 #include <utility>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/os/descriptor.h"
 #include "reporters/reporters.h"
 #include "tests/reporters/sample_runs.h"
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "harness/core/judged_run.h"
+#include "harness/types/judged_run.h"
 
 namespace ikbench::reporters {
 

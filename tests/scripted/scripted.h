@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::scripted {
 

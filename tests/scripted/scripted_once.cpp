@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "harness/os/descriptor.h"
 #include "tests/scripted/scripted.h"
 
 namespace ikbench::scripted {
@@ -71,7 +72,7 @@ Result read_result(const Value& script) {
   return result;
 }
 
-Declaration declare(Mode mode) {
+Declaration declare_once(Mode mode) {
   Declaration declaration{
       .name = mode == Mode::SelfTimed ? "stream" : "facts",
       .summary = "Reports the result that it is given.",
@@ -95,7 +96,7 @@ Declaration declare(Mode mode) {
 
 class OnceWorkload final : public Workload {
  public:
-  explicit OnceWorkload(Mode mode) : Workload(declare(mode)) {}
+  explicit OnceWorkload(Mode mode) : Workload(declare_once(mode)) {}
 
   Seconds expected_duration(const Parameters& parameters) const override {
     return Seconds(parameters["duration"].number_or_none().value_or(0));

@@ -1,4 +1,4 @@
-#include "harness/serving/arrivals.h"
+#include "harness/serving/load/arrivals.h"
 
 #include <gtest/gtest.h>
 

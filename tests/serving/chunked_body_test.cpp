@@ -1,4 +1,4 @@
-#include "harness/serving/chunked_body.h"
+#include "harness/serving/http/chunked_body.h"
 
 #include <gtest/gtest.h>
 

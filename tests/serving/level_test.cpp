@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "harness/serving/arrivals.h"
+#include "harness/serving/load/arrivals.h"
 #include "harness/workloads/serve/capacity_search.h"
 #include "harness/workloads/serve/metrics.h"
 

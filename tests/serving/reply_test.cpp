@@ -1,4 +1,4 @@
-#include "harness/serving/reply.h"
+#include "harness/serving/llm/reply.h"
 
 #include <gmock/gmock.h>
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/json.h"
+#include "harness/base/json.h"
+#include "harness/os/descriptor.h"
 #include "harness/stats/mean.h"
 #include "harness/stats/quantile.h"
 

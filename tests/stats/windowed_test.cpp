@@ -48,7 +48,7 @@ struct Operations {
   std::vector<double> sorted;
 };
 
-Operations simulate(const Load& load, Draws& draws) {
+Operations simulate_windows(const Load& load, Draws& draws) {
   Operations operations;
   const auto mix = [&](double part, double weight) {
     return weight * part + std::sqrt(1 - weight * weight) * draws.normal();
@@ -73,7 +73,7 @@ void expect_contains(const Estimate& outer, const Estimate& inner) {
 TEST(Windowed, AgreesWithTheRawValuesAndIsNeverNarrower) {
   Draws draws;
   for (int trial = 0; trial < 300; ++trial) {
-    const auto [windows, sorted] = simulate({"", 1 + trial % 64, 1 + trial % 23}, draws);
+    const auto [windows, sorted] = simulate_windows({"", 1 + trial % 64, 1 + trial % 23}, draws);
     for (const double p : {0.05, 0.5, 0.95, 0.99}) {
       EXPECT_NEAR(windowed_quantile(windows, p).value, quantile(sorted, p).value, kBucketWidth);
       expect_contains(windowed_quantile(windows, p), quantile(sorted, p));
@@ -88,7 +88,7 @@ TEST(Windowed, IsLittleWiderWhenOperationsAreIndependent) {
   double windowed = 0;
   double raw = 0;
   for (int trial = 0; trial < 200; ++trial) {
-    const auto [windows, sorted] = simulate({"", 48, 10}, draws);
+    const auto [windows, sorted] = simulate_windows({"", 48, 10}, draws);
     const auto width = [](const Estimate& e) { return e.high.value() - e.low.value(); };
     windowed += width(windowed_quantile(windows, 0.5));
     raw += width(quantile(sorted, 0.5));
@@ -153,7 +153,7 @@ TEST_P(WindowedCoverage, HoldsTheTruth) {
   Coverage average(std::exp(kSpread * kSpread / 2));
   Coverage naive(1);
   for (int trial = 0; trial < 1000; ++trial) {
-    const auto [windows, sorted] = simulate(load, draws);
+    const auto [windows, sorted] = simulate_windows(load, draws);
     median.add(windowed_quantile(windows, 0.5));
     p95.add(windowed_quantile(windows, 0.95));
     p99.add(windowed_quantile(windows, 0.99));

@@ -7,7 +7,7 @@
 #include <exception>
 #include <vector>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench {
 

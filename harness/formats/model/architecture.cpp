@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/settings.h"
 
 namespace ikbench::formats {

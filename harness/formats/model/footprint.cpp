@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/tensor_names.h"
 
 namespace ikbench::formats {

@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstring>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/tensor_file.h"
 
 namespace ikbench::formats {
@@ -15,7 +15,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::uint64_t kLargestHeader = 1 << 30;
+constexpr std::uint64_t kLargestGgufHeader = 1 << 30;
 constexpr std::uint64_t kMostKeys = 4096;
 constexpr std::uint64_t kLongestText = 4096;
 constexpr std::uint64_t kLongestName = 256;
@@ -56,7 +56,7 @@ class Cursor {
     if (count > file_.size() - position_)
       throw std::runtime_error("it is truncated, or its header claims more than the file holds");
     position_ += count;
-    if (position_ > kLargestHeader)
+    if (position_ > kLargestGgufHeader)
       throw std::runtime_error("its header is past the limit of 1 GiB");
   }
 

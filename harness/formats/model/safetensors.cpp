@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/tensor_file.h"
 
 namespace ikbench::formats {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/loose_json.h"
 
 namespace ikbench::formats {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::formats {
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/value.h"
+#include "harness/base/value.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::formats {
 

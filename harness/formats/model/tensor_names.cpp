@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::formats {
 namespace {

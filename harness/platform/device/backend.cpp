@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/device/pci_tree.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/platform/system_files.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::platform {
 namespace {

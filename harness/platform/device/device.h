@@ -13,8 +13,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/quantity.h"
-#include "harness/core/workload.h"
+#include "harness/base/quantity.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 

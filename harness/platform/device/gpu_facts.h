@@ -5,7 +5,7 @@
 #include <string_view>
 #include <variant>
 
-#include "harness/core/result.h"
+#include "harness/types/result.h"
 
 namespace ikbench::platform {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "harness/os/system_files.h"
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/hip_api.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
 namespace {

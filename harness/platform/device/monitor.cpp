@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/device/cloud_wiring.h"
 #include "harness/platform/device/pci_gpus.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
 namespace {

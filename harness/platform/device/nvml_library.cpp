@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "harness/core/text.h"
-#include "harness/core/workload.h"
+#include "harness/base/text.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::platform::nvml {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/opencl_api.h"
 #include "harness/platform/device/pci_gpus.h"

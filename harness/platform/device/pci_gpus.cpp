@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
 namespace {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <span>
 
-#include "harness/platform/system_files.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::platform {
 namespace {

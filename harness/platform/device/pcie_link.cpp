@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::platform {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/declaration.h"
-#include "harness/core/result.h"
 #include "harness/platform/device/backend.h"
+#include "harness/types/declaration.h"
+#include "harness/types/result.h"
 
 namespace ikbench::platform {
 

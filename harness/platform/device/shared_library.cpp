@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 namespace {

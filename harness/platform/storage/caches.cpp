@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 #include "harness/platform/host.h"
 #include "harness/platform/mapping.h"
 #include "harness/platform/storage/direct_io.h"

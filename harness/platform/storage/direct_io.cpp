@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 #include "harness/platform/storage/caches.h"
 
 namespace ikbench::platform {

@@ -7,8 +7,8 @@
 #include <set>
 #include <sstream>
 
+#include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
 namespace {

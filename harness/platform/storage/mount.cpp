@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <sstream>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
-#include "harness/platform/system_files.h"
+#include "harness/base/text.h"
+#include "harness/os/descriptor.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::platform {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/os/system_files.h"
 #include "harness/platform/storage/caches.h"
-#include "harness/platform/system_files.h"
 
 namespace ikbench::platform {
 namespace {

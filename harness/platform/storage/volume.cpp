@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::platform {
 namespace {

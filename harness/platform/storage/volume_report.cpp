@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/conditions.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
+#include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/platform/system_files.h"
+#include "harness/types/conditions.h"
 
 namespace ikbench::platform {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/workload.h"
 #include "harness/platform/storage/volume.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 

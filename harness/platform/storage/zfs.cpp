@@ -7,7 +7,7 @@
 #include <sstream>
 #include <utility>
 
-#include "harness/platform/system_files.h"
+#include "harness/os/system_files.h"
 
 namespace ikbench::platform {
 namespace {

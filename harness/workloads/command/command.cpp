@@ -6,15 +6,15 @@
 #include <algorithm>
 #include <iterator>
 
-#include "harness/core/json.h"
-#include "harness/core/loaded_code.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/formats/saved_json.h"
-#include "harness/platform/process/execution.h"
-#include "harness/platform/process/load_trace.h"
-#include "harness/platform/process/own_metrics.h"
-#include "harness/platform/process/program_problems.h"
+#include "harness/os/process/execution.h"
+#include "harness/types/loaded_code.h"
 #include "harness/workloads/command/output_json.h"
+#include "harness/workloads/support/load_trace.h"
+#include "harness/workloads/support/own_metrics.h"
+#include "harness/workloads/support/program_problems.h"
 
 namespace ikbench {
 namespace command {

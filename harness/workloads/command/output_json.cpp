@@ -1,6 +1,6 @@
 #include "harness/workloads/command/output_json.h"
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::command {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/device/census.h"
 
 namespace ikbench::device_copy {

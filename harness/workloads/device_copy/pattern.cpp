@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kWord = sizeof(std::uint64_t);
 /// 2^64 over the golden ratio. It is odd, so its multiples visit every word before any repeats.
-constexpr std::uint64_t kStep = 0x9E3779B97F4A7C15;
+constexpr std::uint64_t kPatternStep = 0x9E3779B97F4A7C15;
 
 }  // namespace
 
@@ -24,9 +24,9 @@ Pattern Pattern::inverted() const {
 
 void Pattern::write(std::span<std::byte> bytes, std::size_t offset) const {
   const std::uint64_t mask = mask_;
-  std::uint64_t counter = offset / kWord * kStep;
+  std::uint64_t counter = offset / kWord * kPatternStep;
   std::size_t at = 0;
-  for (; at + kWord <= bytes.size(); at += kWord, counter += kStep) {
+  for (; at + kWord <= bytes.size(); at += kWord, counter += kPatternStep) {
     const std::uint64_t word = counter ^ mask;
     std::memcpy(bytes.data() + at, &word, kWord);
   }

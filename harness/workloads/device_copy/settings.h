@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 #include "harness/platform/device/pcie_link.h"
 
 namespace ikbench::device_copy {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/device/census.h"
 #include "harness/platform/device/monitor.h"
 #include "harness/platform/device/pci_gpus.h"

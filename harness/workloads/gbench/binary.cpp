@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "harness/core/text.h"
-#include "harness/platform/process/load_trace.h"
+#include "harness/base/text.h"
 #include "harness/workloads/gbench/names.h"
+#include "harness/workloads/support/load_trace.h"
 
 namespace ikbench::gbench {
 namespace {

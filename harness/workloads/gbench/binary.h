@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/descriptor.h"
-#include "harness/core/workload.h"
 #include "harness/formats/gbench_json.h"
-#include "harness/platform/process/execution.h"
+#include "harness/os/descriptor.h"
+#include "harness/os/process/execution.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::gbench {
 

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <iterator>
 
-#include "harness/core/loaded_code.h"
-#include "harness/core/text.h"
-#include "harness/platform/process/own_metrics.h"
-#include "harness/platform/process/program_problems.h"
+#include "harness/base/text.h"
 #include "harness/stats/spread.h"
+#include "harness/types/loaded_code.h"
 #include "harness/workloads/gbench/binary.h"
+#include "harness/workloads/support/own_metrics.h"
+#include "harness/workloads/support/program_problems.h"
 
 namespace ikbench {
 namespace gbench {

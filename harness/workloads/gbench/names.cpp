@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/gbench_json.h"
 
 namespace ikbench::gbench {

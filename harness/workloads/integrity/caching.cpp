@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/core/quantity.h"
-#include "harness/serving/synthetic_text.h"
+#include "harness/base/quantity.h"
+#include "harness/serving/llm/synthetic_text.h"
 #include "harness/stats/change.h"
 #include "harness/workloads/integrity/probe.h"
 

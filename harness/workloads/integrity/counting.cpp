@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/workloads/integrity/probe.h"
 
 namespace ikbench::integrity {

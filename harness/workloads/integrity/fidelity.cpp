@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/stats/proportion.h"
 #include "harness/workloads/integrity/probe.h"
 

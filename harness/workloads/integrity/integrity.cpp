@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "harness/core/service.h"
-#include "harness/core/text.h"
-#include "harness/serving/server_parameters.h"
+#include "harness/base/text.h"
+#include "harness/types/service.h"
 #include "harness/workloads/integrity/probe.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench {
 namespace integrity {

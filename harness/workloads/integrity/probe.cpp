@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 
 namespace ikbench::integrity {
 namespace {

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "harness/core/result.h"
-#include "harness/serving/transcript.h"
+#include "harness/serving/llm/transcript.h"
+#include "harness/types/result.h"
 
 namespace ikbench::integrity {
 

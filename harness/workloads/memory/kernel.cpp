@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::memory {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/workloads/memory/arrays.h"
 #include "harness/workloads/memory/memory_loop.h"
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 #include "harness/workloads/memory/kernel.h"
 #include "harness/workloads/memory/placement.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/core/text.h"
-#include "harness/core/workload.h"
+#include "harness/base/text.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::memory {
 namespace {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 #include "harness/platform/topology.h"
 
 namespace ikbench::memory {

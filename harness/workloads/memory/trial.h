@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 
 namespace ikbench::memory {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/footprint.h"
 #include "harness/platform/topology.h"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "harness/core/digest.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/text.h"
 
 namespace ikbench::quality {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/value.h"
-#include "harness/serving/transcript.h"
+#include "harness/base/value.h"
+#include "harness/serving/llm/transcript.h"
 
 namespace ikbench::quality {
 

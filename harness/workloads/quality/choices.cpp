@@ -7,21 +7,21 @@
 #include <set>
 #include <stdexcept>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 
 namespace ikbench::quality {
 namespace {
 
-constexpr std::string_view kDressing = " \t\r\n.:*$()[]\"'`";
+constexpr std::string_view kAroundALetter = " \t\r\n.:*$()[]\"'`";
 
 char letter_at(std::size_t index) {
   return static_cast<char>('A' + index);
 }
 
 std::string_view undressed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kDressing), text.size()));
-  return text.substr(0, text.find_last_not_of(kDressing) + 1);
+  text.remove_prefix(std::min(text.find_first_not_of(kAroundALetter), text.size()));
+  return text.substr(0, text.find_last_not_of(kAroundALetter) + 1);
 }
 
 /// Whether a choice's letter stands by itself at `at`. In "A prime is" and "I think" it is a word.

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::quality {
 namespace {

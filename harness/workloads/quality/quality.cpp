@@ -4,18 +4,18 @@
 
 #include <algorithm>
 
-#include "harness/core/comparison_notes.h"
-#include "harness/core/conditions.h"
-#include "harness/core/digest.h"
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/digest.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/formats/prompt_file.h"
-#include "harness/serving/prompt_length.h"
-#include "harness/serving/server_parameters.h"
+#include "harness/serving/llm/prompt_length.h"
 #include "harness/stats/proportion.h"
+#include "harness/types/comparison_notes.h"
+#include "harness/types/conditions.h"
 #include "harness/workloads/quality/agreement.h"
 #include "harness/workloads/quality/same_server.h"
 #include "harness/workloads/quality/tasks.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench {
 namespace quality {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 
 namespace ikbench::quality {
 namespace {

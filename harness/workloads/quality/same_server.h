@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/serving/server.h"
+#include "harness/serving/llm/server.h"
 
 namespace ikbench::quality {
 

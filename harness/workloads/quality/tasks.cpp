@@ -6,8 +6,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/workloads/quality/choices.h"
 #include "harness/workloads/quality/notation.h"
 

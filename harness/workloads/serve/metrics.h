@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "harness/core/declaration.h"
-#include "harness/core/result.h"
+#include "harness/types/declaration.h"
+#include "harness/types/result.h"
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {

@@ -1,9 +1,9 @@
 #include "harness/workloads/serve/parameters.h"
 
-#include "harness/core/mistake.h"
+#include "harness/base/mistake.h"
 #include "harness/formats/row.h"
-#include "harness/serving/load.h"
-#include "harness/serving/server_parameters.h"
+#include "harness/serving/load/load.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench::serve {
 namespace {

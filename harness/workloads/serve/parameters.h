@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "harness/core/workload.h"
-#include "harness/serving/server.h"
-#include "harness/serving/slo.h"
+#include "harness/serving/llm/server.h"
+#include "harness/serving/load/slo.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::serve {
 

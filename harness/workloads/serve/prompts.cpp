@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "harness/core/digest.h"
-#include "harness/serving/load.h"
-#include "harness/serving/prompt_length.h"
+#include "harness/base/digest.h"
+#include "harness/serving/llm/prompt_length.h"
+#include "harness/serving/load/load.h"
 #include "harness/workloads/serve/parameters.h"
 
 namespace ikbench::serve {

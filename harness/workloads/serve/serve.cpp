@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "harness/formats/row.h"
-#include "harness/serving/server_parameters.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
 #include "harness/workloads/serve/session.h"
 #include "harness/workloads/serve/shortfalls.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench {
 namespace serve {

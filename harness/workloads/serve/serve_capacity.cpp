@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/core/json.h"
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
-#include "harness/serving/server_parameters.h"
+#include "harness/base/json.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
 #include "harness/workloads/serve/capacity_search.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
@@ -14,6 +13,7 @@
 #include "harness/workloads/serve/serve.h"
 #include "harness/workloads/serve/session.h"
 #include "harness/workloads/serve/shortfalls.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench {
 namespace serve {
@@ -21,7 +21,7 @@ namespace {
 
 /// A queue needs time to build, and a percentile needs requests.
 constexpr Extent kUsualLevel{20, Seconds(20)};
-constexpr std::size_t kUsualRounds = 3;
+constexpr std::size_t kRoundsInALevel = 3;
 /// How many times as long as a request an open loop lasts, with room for requests to slow down.
 constexpr double kUsualLifetimes = 12;
 /// With fewer, a p95 is little more than the slowest request.
@@ -129,7 +129,7 @@ class Search {
     const auto streams = static_cast<std::size_t>(load);
     return session_.plan(
         {.concurrency = streams},
-        {std::max(kUsualLevel.requests, kUsualRounds * streams), kUsualLevel.duration}, longest);
+        {std::max(kUsualLevel.requests, kRoundsInALevel * streams), kUsualLevel.duration}, longest);
   }
 
   /// Why the level says nothing of the server's capacity, if it does not.

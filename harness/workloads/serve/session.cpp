@@ -6,14 +6,14 @@
 #include <cmath>
 #include <utility>
 
-#include "harness/core/conditions.h"
-#include "harness/core/text.h"
-#include "harness/serving/arrivals.h"
-#include "harness/serving/server_parameters.h"
+#include "harness/base/text.h"
+#include "harness/serving/load/arrivals.h"
+#include "harness/types/conditions.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
 #include "harness/workloads/serve/shortfalls.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench::serve {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/core/text.h"
-#include "harness/serving/prompt_length.h"
+#include "harness/base/text.h"
+#include "harness/serving/llm/prompt_length.h"
 #include "harness/workloads/serve/metrics.h"
 
 namespace ikbench::serve {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "harness/core/workload.h"
-#include "harness/serving/calibration.h"
+#include "harness/serving/llm/calibration.h"
+#include "harness/types/workload.h"
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {

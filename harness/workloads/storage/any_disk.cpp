@@ -9,7 +9,7 @@
 #include <set>
 #include <system_error>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/storage/caches.h"
 
 namespace ikbench::storage {

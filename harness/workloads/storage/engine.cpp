@@ -4,8 +4,8 @@
 
 #include <system_error>
 
-#include "harness/core/text.h"
-#include "harness/core/workload.h"
+#include "harness/base/text.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::storage {
 namespace {

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "harness/core/descriptor.h"
+#include "harness/os/descriptor.h"
 #include "harness/workloads/storage/engine.h"
 
 namespace ikbench::storage {

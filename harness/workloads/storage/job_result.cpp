@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "harness/core/conditions.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/storage/volume_report.h"
 #include "harness/stats/quantile.h"
+#include "harness/types/conditions.h"
 
 namespace ikbench::storage {
 namespace {

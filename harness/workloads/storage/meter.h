@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "harness/core/distribution.h"
+#include "harness/types/distribution.h"
 
 namespace ikbench::storage {
 

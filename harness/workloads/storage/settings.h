@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 
 namespace ikbench::storage {
 

@@ -1,12 +1,12 @@
 #include "harness/workloads/storage/storage.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/workloads/storage/engine.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "harness/core/json.h"
+#include "harness/base/json.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/volume_report.h"
 #include "harness/workloads/storage/any_disk.h"

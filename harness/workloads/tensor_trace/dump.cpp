@@ -6,7 +6,7 @@
 #include <array>
 #include <tuple>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/model_files.h"
 #include "harness/workloads/tensor_trace/scan.h"
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "harness/core/mistake.h"
-#include "harness/core/text.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
 
 namespace ikbench::tensor_trace {
 namespace {

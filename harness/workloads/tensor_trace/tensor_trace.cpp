@@ -7,8 +7,8 @@
 #include <deque>
 #include <map>
 
-#include "harness/core/json.h"
-#include "harness/core/text.h"
+#include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/workloads/tensor_trace/rules.h"
 #include "harness/workloads/tensor_trace/scan.h"
 

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <stdexcept>
 
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/model_files.h"
 
 namespace ikbench::weights_load {

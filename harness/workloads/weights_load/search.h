@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/quantity.h"
+#include "harness/base/quantity.h"
 
 namespace ikbench::weights_load {
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "harness/core/quantity.h"
-#include "harness/core/text.h"
+#include "harness/base/quantity.h"
+#include "harness/base/text.h"
 #include "harness/workloads/weights_load/copies.h"
 
 namespace ikbench::weights_load {

@@ -10,8 +10,8 @@
 #include <set>
 #include <stdexcept>
 
-#include "harness/core/quantity.h"
-#include "harness/core/text.h"
+#include "harness/base/quantity.h"
+#include "harness/base/text.h"
 #include "harness/formats/model/model_files.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/direct_io.h"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/core/descriptor.h"
+#include "harness/os/descriptor.h"
 #include "harness/platform/storage/volume.h"
 
 namespace ikbench::weights_load {

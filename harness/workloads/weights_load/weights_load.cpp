@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "harness/core/conditions.h"
-#include "harness/core/text.h"
+#include "harness/base/text.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/storage/traffic_audit.h"
 #include "harness/platform/storage/volume_report.h"
+#include "harness/types/conditions.h"
 #include "harness/workloads/weights_load/reader.h"
 
 namespace ikbench {

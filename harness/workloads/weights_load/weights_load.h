@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench {
 

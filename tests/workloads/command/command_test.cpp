@@ -10,8 +10,9 @@
 #include <fstream>
 #include <thread>
 
-#include "harness/core/digest.h"
-#include "harness/core/json.h"
+#include "harness/base/digest.h"
+#include "harness/base/json.h"
+#include "harness/os/descriptor.h"
 #include "tests/workloads/drive_loop.h"
 
 namespace ikbench {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/core/workload.h"
+#include "harness/types/workload.h"
 
 namespace ikbench::memory {
 namespace {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include "harness/os/descriptor.h"
 #include "harness/workloads/storage/storage.h"
 #include "harness/workloads/storage/stream.h"
 

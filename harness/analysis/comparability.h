@@ -1,0 +1,51 @@
+#pragma once
+
+// Whether two results are of the same thing, and how they differ.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/records/stored_run.h"
+#include "harness/types/declaration.h"
+
+namespace ikbench::analysis {
+
+struct KnownParameter {
+  ParameterType type = ParameterType::Text;
+  Role role = Role::Defining;
+  /// Stands in where a record, perhaps an older one, does not have the parameter.
+  Value default_value;
+};
+
+/// Today's declarations, by workload and parameter. What they do not name is defining.
+using KnownParameters = std::map<std::string, std::map<std::string, KnownParameter>>;
+
+/// A hash of the benchmark's name, the workload, the defining parameters and the other axes.
+std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
+                          const KnownParameters& known);
+
+/// One finished case of a run.
+struct StoredCase {
+  const records::StoredRun* run = nullptr;
+  const CaseReport* report = nullptr;
+
+  const PlannedCase& planned() const { return run->plan.cases[report->index]; }
+};
+
+/// The defining values that differ although the records, and so the fingerprints, do not show it:
+/// those that came from the environment or were redacted.
+std::vector<std::string> hidden_differences(const PlannedCase& then, const PlannedCase& now);
+
+// Each difference names both values: "recorded on H100, this is A100".
+
+std::vector<std::string> machine_differences(const Value& then, const Value& now);
+/// What keeps `then` from being a baseline for `now`.
+std::vector<std::string> defining_differences(const StoredCase& then, const StoredCase& now,
+                                              const KnownParameters& known);
+/// What may differ, being under test.
+std::vector<std::string> tested_differences(const StoredCase& then, const StoredCase& now,
+                                            const KnownParameters& known);
+
+}  // namespace ikbench::analysis

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include "harness/base/value.h"
+#include "harness/types/workload.h"
+
+namespace ikbench::app {
+
+struct DoctorOptions {
+  std::optional<int> pid;
+  std::string timeout = "20s";
+};
+
+/// The redacted report, as `--json` prints it. Throws Mistake.
+Value examine_machine(const DoctorOptions& options, const Registry& registry);
+
+}  // namespace ikbench::app

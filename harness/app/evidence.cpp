@@ -1,0 +1,102 @@
+#include "harness/app/evidence.h"
+
+#include <fmt/format.h>
+#include "harness/app/option_values.h"
+#include "harness/app/parse_age.h"
+#include "harness/app/references.h"
+#include "harness/base/mistake.h"
+#include "harness/evidence/store.h"
+
+namespace ikbench::app {
+namespace {
+
+evidence::Query query_for(const ListEvidenceOptions& options) {
+  evidence::Query query{.roles = options.roles,
+                        .kinds = options.kinds,
+                        .statuses = options.statuses,
+                        .case_id = options.case_id,
+                        .gpu = options.gpu,
+                        .model = options.model,
+                        .suite = options.suite,
+                        .labels = options.labels,
+                        .limit = options.limit};
+  read_labels(options.labels);
+  if (options.since) query.since = parse_age("--since", *options.since);
+  if (options.before) query.before = parse_age("--before", *options.before);
+  return query;
+}
+
+std::vector<Place> places_for(const EvidenceOptions& options, Observer& observer) {
+  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
+  std::vector<Place> places;
+  places.reserve(options.references.size());
+  for (const std::string& each : options.references)
+    places.push_back(References(store, observer).locate(each));
+  if (places.empty()) places.push_back({evidence::Archive(store)});
+  for (const Place& place : places) {
+    if (place.file || !place.archive.is_empty()) continue;
+    throw Mistake(fmt::format("{} holds no records to verify", place.archive.folder().string()),
+                  "name a store, an exported folder or a record's file");
+  }
+  return places;
+}
+
+}  // namespace
+
+RecordList list_evidence(const ListEvidenceOptions& options, Observer& observer) {
+  evidence::Query query = query_for(options);
+  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
+  const References references(store, observer);
+  evidence::Archive archive(store);
+  if (options.reference) {
+    const Place place = references.locate(*options.reference);
+    archive = place.archive;
+    if (place.file)
+      query.plan = references.find_run(*options.reference).manifest["data"]["plan"].text();
+  }
+  if ((options.runs_dir || std::filesystem::exists(store)) &&
+      !std::filesystem::is_directory(archive.folder()))
+    throw Mistake(fmt::format("{} is no folder", store.string()), "name a store with --runs-dir");
+  return {archive, evidence::list_records(archive, query)};
+}
+
+std::vector<std::filesystem::path> find_records(const EvidenceOptions& options,
+                                                Observer& observer) {
+  const References references(evidence::runs_folder(options.runs_dir), observer);
+  std::vector<std::filesystem::path> files;
+  for (const std::string& reference : options.references) {
+    const Place place = references.locate(reference);
+    files.push_back(
+        place.file
+            ? *place.file
+            : place.archive.file_of(references.find_run(reference).manifest["evidence_id"].text()));
+  }
+  return files;
+}
+
+evidence::Verified verify_evidence(const EvidenceOptions& options,
+                                   const std::function<void(const evidence::Remark&)>& remark,
+                                   Observer& observer) {
+  evidence::Verifier verifier(remark, !options.no_artifacts);
+  for (const Place& place : places_for(options, observer)) {
+    if (place.file) {
+      verifier.verify(*place.file, place.archive);
+    } else {
+      verifier.verify(place.archive);
+    }
+  }
+  return verifier.totals();
+}
+
+Pruned prune_evidence(const PruneOptions& options) {
+  const std::string before = parse_age("--older-than", options.older_than);
+  const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
+  const evidence::Archive archive(store);
+  if (archive.is_export() || archive.folder() != store || !std::filesystem::is_directory(store))
+    throw Mistake(fmt::format("{} is not a store", store.string()), "name one with --runs-dir");
+  evidence::Pruning pruning(store, before);
+  if (options.remove) pruning.remove();
+  return {before, std::move(pruning)};
+}
+
+}  // namespace ikbench::app

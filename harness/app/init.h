@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include "harness/app/observer.h"
+#include "harness/app/options.h"
+#include "harness/types/workload.h"
+
+namespace ikbench::app {
+
+struct InitOptions : StoreOptions {
+  std::optional<std::string> from_run;
+  std::string tolerance = "10%";
+  std::string file = "ikbench.yaml";
+  std::optional<std::string> model;
+  std::optional<std::string> url;
+  std::optional<std::string> served_model;
+  std::optional<int> devices;
+};
+
+/// Writes a suite or a config to `file`, unless that is "-", and gives its text. It never
+/// overwrites a file. Throws Mistake.
+std::string init(const InitOptions& options, const Registry& registry, Observer& observer);
+
+}  // namespace ikbench::app

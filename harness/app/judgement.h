@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include "harness/types/judged_run.h"
+
+namespace ikbench::app {
+
+/// What the commands that give a verdict return.
+struct Judgement {
+  JudgedRun run;
+  /// Where its records are.
+  std::filesystem::path store;
+  /// False if --export was given, and failed.
+  bool is_exported = true;
+};
+
+}  // namespace ikbench::app

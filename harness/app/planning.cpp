@@ -1,0 +1,25 @@
+#include "harness/app/planning.h"
+
+#include "harness/app/option_values.h"
+#include "harness/app/secrets.h"
+#include "harness/runner/discovery.h"
+#include "harness/suite/suite.h"
+
+namespace ikbench::app {
+
+Plan plan_for(const Selection& selection, const Registry& registry, Observer& observer) {
+  suite::Request request{
+      selection.suites, selection.configs, selection.assignments, {}, selection.tags};
+  if (selection.filter) request.filter = filter_for(*selection.filter);
+  suite::Planned planned = suite::make_plan(request, registry, runner::discover);
+  for (const Diagnostic& diagnostic : planned.diagnostics) observer.diagnose(diagnostic);
+  if (!planned.plan) throw InvalidSuite();
+  if (planned.plan->cases.empty()) {
+    observer.warn("no case is selected",
+                  "`ikbench list` without --filter and --tag shows every case");
+  }
+  redact_ids(*planned.plan, redactor_for(*planned.plan, registry));
+  return std::move(*planned.plan);
+}
+
+}  // namespace ikbench::app

@@ -1,0 +1,84 @@
+#include "harness/app/run.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <algorithm>
+#include "harness/app/hidden_values.h"
+#include "harness/app/option_values.h"
+#include "harness/app/planning.h"
+#include "harness/app/record_parameters.h"
+#include "harness/app/recorded_run.h"
+#include "harness/app/references.h"
+#include "harness/app/secrets.h"
+#include "harness/base/mistake.h"
+#include "harness/os/interrupt.h"
+
+namespace ikbench::app {
+namespace {
+
+/// Throws Mistake.
+void export_records(const evidence::Store& store, const std::string& folder,
+                    const std::vector<std::string>& ids) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(store.folder(), std::filesystem::path(folder) / "evidence",
+                                  absent))
+    throw Mistake("the export would go into the store itself", "give --export another folder");
+  try {
+    evidence::Archive(store.folder()).export_to(folder, ids);
+    if (::access((std::filesystem::path(folder) / "evidence").c_str(), W_OK) != 0)
+      throw_errno(folder);
+  } catch (const std::system_error& error) {
+    throw Mistake(fmt::format("cannot export to {}: {}", folder, error.code().message()), "");
+  }
+}
+
+void warn_if_idle(const Plan& plan, Observer& observer) {
+  const auto needs_a_baseline = [](const PlannedGate& gate) {
+    return gate.regression && !gate.groups.empty() && gate.groups.front().front().size() == 1;
+  };
+  if (std::ranges::any_of(plan.gates, needs_a_baseline)) return;
+  observer.warn("no gate uses --baseline, so it cannot fail this run",
+                "give a benchmark without variants a `regression` gate");
+}
+
+}  // namespace
+
+Judgement run(const RunOptions& options, const Registry& registry, Observer& observer) {
+  const std::map<std::string, std::string> labels = read_labels(options.labels);
+  Plan plan = plan_for(options.selection, registry, observer);
+  const References references(evidence::runs_folder(options.runs_dir).lexically_normal(), observer);
+  fetch_named_records(plan, registry, references);
+  // The store first, since a report may go inside its folder.
+  evidence::Store store = open_store(options, redactor_for(plan, registry));
+  digest_hidden_values(plan, registry, store);
+  RecordedRun recorded(store, plan, registry, labels, observer);
+  if (options.resume && !recorded.resume())
+    observer.warn("there is no stopped run of this to resume, so it starts anew");
+  const analysis::KnownParameters known = known_parameters(registry);
+  std::optional<analysis::Baseline> baseline;
+  if (!options.baselines.empty()) {
+    baseline = references.load_baseline(options.baselines, recorded.stored(), known);
+    warn_if_idle(plan, observer);
+  }
+  if (options.export_to) export_records(store, *options.export_to, {});
+  observer.accepted();
+
+  catch_interrupts();
+  recorded.measure();
+  if (baseline) {
+    for (const Comparison& each : analysis::compare_with(*baseline, recorded.stored(), known))
+      recorded.add(each);
+  }
+  const std::optional<Value> manifest = recorded.judge("run", options.allow_unproven);
+  Judgement judgement{recorded.stored().run, references.store(), !options.export_to || manifest};
+  try {
+    if (options.export_to && manifest)
+      export_records(store, *options.export_to, records::records_of(*manifest));
+  } catch (const Mistake& mistake) {
+    observer.diagnose({.message = mistake.what()});
+    judgement.is_exported = false;
+  }
+  return judgement;
+}
+
+}  // namespace ikbench::app

@@ -1,0 +1,146 @@
+#include "harness/app/secrets.h"
+
+#include <curl/curl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <unordered_set>
+
+#include "harness/base/mistake.h"
+#include "harness/evidence/secret_names.h"
+#include "harness/types/service.h"
+
+namespace ikbench::app {
+namespace {
+
+void add_secrets_in(const Value& environment, std::set<std::string>& secrets) {
+  if (!environment.is_map()) return;
+  for (const auto& [name, value] : environment.map()) {
+    if (evidence::is_secret_variable(name)) secrets.insert(value.text());
+  }
+}
+
+/// A server may repeat a credential with or without its scheme, as in "Bearer KEY".
+void add_secret_headers(const Value& headers, std::set<std::string>& secrets) {
+  if (!headers.is_map()) return;
+  for (const auto& [name, value] : headers.map()) {
+    const std::string& text = value.text();
+    if (evidence::is_secret_variable(name) || evidence::looks_generated(text))
+      secrets.insert({text, text.substr(text.rfind(' ') + 1)});
+  }
+}
+
+/// As in `--api-key VALUE`. The program may print the value in any form.
+void add_secret_options(const Value& command, std::set<std::string>& secrets) {
+  if (!command.is_map()) return;
+  const std::vector<std::string> words = command["arguments"].texts();
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::size_t equals = words[i].find('=');
+    if (!words[i].starts_with('-') || !evidence::is_secret_key(words[i].substr(0, equals)))
+      continue;
+    if (equals != std::string::npos) {
+      secrets.insert(words[i].substr(equals + 1));
+    } else if (i + 1 < words.size() && !words[i + 1].starts_with('-')) {
+      secrets.insert(words[i + 1]);
+    }
+  }
+}
+
+std::string percent_decoded(const std::string& text) {
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, text.c_str(), 0, nullptr), curl_free);
+  return decoded ? decoded.get() : text;
+}
+
+/// A client sends a URL's `user:password` decoded and in base64, and a server may repeat that.
+void add_url_credentials(const Value& value, std::set<std::string>& secrets) {
+  for (const Value& item : items_of(value)) add_url_credentials(item, secrets);
+  if (value.is_map()) {
+    for (const auto& [key, member] : value.map()) add_url_credentials(member, secrets);
+  }
+  if (!value.is_text()) return;
+  const std::string& text = value.text();
+  for (const auto& [begin, end] : evidence::find_url_secrets(text)) {
+    const std::string password = text.substr(begin, end - begin);
+    const std::size_t user = text.rfind('/', begin) + 1;
+    secrets.insert({password, percent_decoded(password)});
+    const std::string pair = percent_decoded(text.substr(user, end - user));
+    secrets.insert(evidence::base64_of(user < begin ? pair : pair + ":"));
+  }
+}
+
+void add_secret_axes(const std::vector<Coordinate>& axes, std::set<std::string>& secrets) {
+  for (const auto& [name, value] : axes) {
+    if (evidence::is_credential(name, value)) secrets.insert(value);
+  }
+}
+
+/// Value by value first, since percent-encoding would hide a password in a URL.
+std::string redact_id(const std::string& id, const evidence::Redactor& redactor) {
+  std::vector<Coordinate> axes = axes_in(id);
+  for (auto& [name, value] : axes) value = redactor.text(value);
+  return redactor.text(case_id(id.substr(0, id.find('/')), axes));
+}
+
+}  // namespace
+
+evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
+  std::set<std::string> secrets;
+  for (const auto& [name, value] : plan.variables) {
+    if (evidence::is_secret_key(name)) secrets.insert(value);
+  }
+  for (const std::string& id : plan.left_out) add_secret_axes(axes_in(id), secrets);
+  std::set<std::string> names;
+  std::map<std::string, std::string> read = plan.environment;
+  for (const PlannedCase& planned : plan.cases) {
+    const PlannedBenchmark& benchmark = plan.benchmarks[planned.benchmark];
+    const Workload& workload = *registry.find(benchmark.workload);
+    const Parameters parameters = plan.parameters_of(planned);
+    names.insert({benchmark.name, benchmark.workload});
+    for (const auto& [axis, value] : planned.axes) {
+      names.insert(axis);
+      // The suite spells this out itself, and an id must not depend on the environment.
+      std::erase_if(read, [&](const auto& each) { return value.find(each.second) != value.npos; });
+    }
+    for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
+    add_secret_axes(planned.axes, secrets);
+    add_url_credentials(plan.parameters_of(planned), secrets);
+    add_secrets_in(parameters[kService]["env"], secrets);
+    add_secret_options(parameters[kService]["run"], secrets);
+    for (const ParameterSpec& spec : workload.declaration().parameters) {
+      const Value& value = parameters[spec.name];
+      if (spec.type == ParameterType::Environment) add_secrets_in(value, secrets);
+      if (spec.type == ParameterType::Headers) add_secret_headers(value, secrets);
+      if (spec.type == ParameterType::Command) add_secret_options(value, secrets);
+      if (!spec.names_secret || !value.is_text()) continue;
+      if (const char* secret = std::getenv(value.text().c_str())) read[value.text()] = secret;
+    }
+  }
+  return evidence::Redactor(read, secrets, names);
+}
+
+void redact_ids(Plan& plan, const evidence::Redactor& redactor) {
+  bool changed = false;
+  for (PlannedCase& planned : plan.cases) {
+    std::string id = redact_id(planned.id, redactor);
+    changed = changed || id != planned.id;
+    planned.id = std::move(id);
+  }
+  for (std::string& id : plan.left_out) id = redact_id(id, redactor);
+  for (PlannedGate& gate : plan.gates) {
+    for (std::string& id : gate.lost) id = redact_id(id, redactor);
+  }
+  if (!changed) return;
+  std::unordered_set<std::string_view> ids;
+  for (const PlannedCase& planned : plan.cases) {
+    if (ids.insert(planned.id).second) continue;
+    throw Mistake(
+        fmt::format("two cases have the id {} once what looks secret is taken out", planned.id),
+        "put only the value on the axis, as in --cache-key=${policy}, and read a real secret with "
+        "${env.NAME}");
+  }
+}
+
+}  // namespace ikbench::app

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace ikbench::app {
+
+const char* version();
+
+}  // namespace ikbench::app

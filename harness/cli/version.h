@@ -1,7 +1,0 @@
-#pragma once
-
-namespace ikbench::cli {
-
-const char* version();
-
-}  // namespace ikbench::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+// The records that `--slurm` leaves, from which its report can be given again.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/analysis/fleet.h"
+#include "harness/evidence/store.h"
+
+namespace ikbench::fleet {
+
+/// Writes every verdict, and then the manifest, whose id it gives. Throws std::runtime_error.
+std::string record_fleet(evidence::Store& store, const std::vector<analysis::FleetMember>& members,
+                         const JudgedRun& fleet, const analysis::FleetRules& rules);
+
+/// The fleet with the verdicts that it was given then. Throws Mistake.
+JudgedRun replay_fleet(const Value& record, const evidence::Archive& archive,
+                       const analysis::KnownParameters& known);
+
+std::vector<analysis::FleetMember> members_in(const Value& record,
+                                              const evidence::Archive& archive);
+
+/// The archive's latest such manifest, unless a run that is no part of it has ended since.
+std::optional<Value> latest_fleet(const evidence::Archive& archive);
+
+}  // namespace ikbench::fleet

@@ -1,0 +1,6 @@
+ikbench_layer(os
+  SOURCES descriptor.cpp environment.cpp guardian.cpp interrupt.cpp system_files.cpp
+          process/execution.cpp process/launch_protocol.cpp process/launcher.cpp
+          process/launcher_process.cpp process/lean_child.cpp process/program.cpp
+  USES base
+  LINKS Threads::Threads)

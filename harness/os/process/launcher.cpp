@@ -1,0 +1,98 @@
+#include "harness/os/process/launcher.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <stdexcept>
+#include <system_error>
+
+namespace ikbench::process {
+namespace {
+
+std::string strings_of(const Program& program) {
+  std::string strings;
+  const auto add = [&](const std::string& string) { strings.append(string) += '\0'; };
+  add(program.path);
+  add(program.folder);
+  for (const std::string& argument : program.arguments) add(argument);
+  for (const std::string& variable : program.environment) add(variable);
+  return strings;
+}
+
+}  // namespace
+
+void Launcher::start(const Program& program, const LaunchMessage::Streams& streams) {
+  if (busy_) stop();  // Its next report would be about an abandoned run.
+  if (!socket_) spawn();
+  const std::string strings = strings_of(program);
+  LaunchMessage message;
+  message.request = {.bytes = strings.size(), .argument_count = program.arguments.size()};
+  message.attach(streams);
+  if (::sendmsg(socket_.get(), &message.header, MSG_NOSIGNAL) != sizeof message.request ||
+      !send_exactly(socket_.get(), strings.data(), strings.size())) {
+    give_up();
+  }
+  busy_ = true;
+}
+
+LaunchReport Launcher::wait() {
+  LaunchReport report;
+  if (!receive_exactly(socket_.get(), &report, sizeof report)) give_up();
+  busy_ = false;
+  return report;
+}
+
+void Launcher::spawn() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw_errno("cannot make a socket for the launcher");
+  }
+  Descriptor ours(ends[0]);
+  const Descriptor theirs(ends[1]);
+
+  posix_spawn_file_actions_t files;
+  ::posix_spawn_file_actions_init(&files);
+  ::posix_spawn_file_actions_adddup2(&files, theirs.get(), STDIN_FILENO);
+  ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  ::posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+
+  // Signals that we block or ignore would otherwise stay so in every program.
+  posix_spawnattr_t attributes;
+  sigset_t signals;
+  ::posix_spawnattr_init(&attributes);
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  const std::array<char*, 2> arguments{const_cast<char*>(kLauncherName), nullptr};
+  const int error =
+      ::posix_spawn(&process_, "/proc/self/exe", &files, &attributes, arguments.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&files);
+  if (error != 0) {
+    throw std::system_error(error, std::generic_category(), "cannot start the launcher");
+  }
+  socket_ = std::move(ours);
+}
+
+void Launcher::stop() {
+  if (!socket_) return;
+  socket_.close();
+  ::kill(process_, SIGKILL);
+  while (::waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  busy_ = false;
+}
+
+void Launcher::give_up() {
+  stop();
+  throw std::runtime_error("the process that starts and times the program has died");
+}
+
+}  // namespace ikbench::process

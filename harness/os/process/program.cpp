@@ -1,0 +1,88 @@
+#include "harness/os/process/program.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "harness/base/digest.h"
+#include "harness/base/text.h"
+#include "harness/os/environment.h"
+
+namespace ikbench::process {
+namespace {
+
+namespace fs = std::filesystem;
+using Variables = std::map<std::string, std::string>;
+
+Variables variables_for(const Value& env, const std::string& folder) {
+  Variables variables;
+  for (const std::string& text : own_environment()) {
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos) {
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    }
+  }
+  variables["PWD"] = folder;
+  if (env.is_map()) {
+    for (const auto& [name, value] : env.map()) variables[name] = value.text();
+  }
+  return variables;
+}
+
+bool is_runnable(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+}
+
+std::string locate(const std::string& word, const fs::path& folder, const Variables& variables) {
+  const auto refuse = [&](std::string_view cause) {
+    return std::runtime_error(fmt::format("cannot run '{}': {}", printable(word), cause));
+  };
+  std::error_code ignored;
+  if (word.find('/') != std::string::npos) {
+    const fs::path path = folder / word;
+    if (is_runnable(path)) return path;
+    if (fs::is_directory(path, ignored)) throw refuse("it is a folder");
+    if (fs::exists(path, ignored)) throw refuse("it is not executable; try chmod +x");
+    throw refuse(word.starts_with('/') ? "there is no such file"
+                                       : "there is no such file, starting from the suite's folder");
+  }
+  const auto search = variables.find("PATH");
+  for (const std::string& entry :
+       split(search == variables.end() ? "/usr/local/bin:/usr/bin:/bin" : search->second, ':')) {
+    if (const fs::path path = folder / entry / word; is_runnable(path)) return path;
+  }
+  if (fs::is_regular_file(folder / word, ignored)) {
+    throw refuse(fmt::format("it is not on the PATH; did you mean './{}'?", printable(word)));
+  }
+  throw refuse("it is not on the PATH");
+}
+
+}  // namespace
+
+Program find_program(const Value& run, const Value& env) {
+  Program program{.folder = run["folder"].text(), .arguments = run["arguments"].texts()};
+  const Variables variables = variables_for(env, program.folder);
+  program.path = locate(program.arguments.at(0), program.folder, variables);
+  program.name = repair_utf8(fs::path(program.path).filename().string());
+  for (const auto& [name, value] : variables) program.environment.push_back(name + "=" + value);
+  return program;
+}
+
+std::optional<std::string> ProgramDigests::sha256(const std::string& path) {
+  struct stat file{};
+  if (::stat(path.c_str(), &file) != 0) return std::nullopt;
+  const Version version{file.st_dev, file.st_ino, file.st_size, file.st_ctim.tv_sec,
+                        file.st_ctim.tv_nsec};
+  if (const auto found = known_.find(version); found != known_.end()) return found->second;
+  try {
+    return known_.emplace(version, sha256_of_file(path)).first->second;
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace ikbench::process

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "harness/base/value.h"
+
+namespace ikbench::process {
+
+/// All that it takes to start a program.
+struct Program {
+  /// The first argument's last component, which is all of the command that may be shown.
+  std::string name;
+  std::string path;
+  std::string folder;
+  std::vector<std::string> arguments;
+  /// NAME=value.
+  std::vector<std::string> environment;
+};
+
+/// Takes the parameters `run` and `env`, and looks the program up as a shell would, in the PATH
+/// that it will get. Throws std::runtime_error if it is not there.
+Program find_program(const Value& run, const Value& env);
+
+/// Hashes each file once, and again only if it changes.
+class ProgramDigests {
+ public:
+  /// Nothing for a file that may be run but not read.
+  std::optional<std::string> sha256(const std::string& path);
+
+ private:
+  /// Device, inode, size, and the seconds and nanoseconds of the last change.
+  using Version =
+      std::tuple<std::uint64_t, std::uint64_t, std::int64_t, std::int64_t, std::int64_t>;
+  std::map<Version, std::string> known_;
+};
+
+}  // namespace ikbench::process

@@ -1,0 +1,153 @@
+#include "harness/services/service.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <system_error>
+
+#include "harness/os/guardian.h"
+#include "harness/os/process/program.h"
+#include "harness/services/log.h"
+#include "harness/services/ports.h"
+#include "harness/serving/http/client.h"
+#include "harness/types/service.h"
+
+namespace ikbench {
+namespace services {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// After SIGTERM. The guardian then kills whatever is left, in any process group.
+constexpr Seconds kGracePeriod{15};
+constexpr Seconds kLongestProbe{5};
+
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// In a process group of its own.
+pid_t spawn(const process::Program& program, int output) {
+  // This worker does nothing else, and posix_spawn's own way needs glibc 2.29.
+  if (::chdir(program.folder.c_str()) != 0)
+    throw_errno("cannot enter the folder of " + program.name);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t every;
+  ::sigfillset(&every);
+  ::posix_spawnattr_setsigdefault(&attributes, &every);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  pid_t pid = 0;
+  const int error =
+      ::posix_spawn(&pid, program.path.c_str(), &actions, &attributes,
+                    pointers_to(program.arguments).data(), pointers_to(program.environment).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw std::system_error(error, std::generic_category(), "cannot run " + program.name);
+  return pid;
+}
+
+class RunningService final : public Fixture {
+ public:
+  explicit RunningService(const Value& written)
+      : port_(written["port"].is_null() ? find_free_port()
+                                        : static_cast<int>(written["port"].integer())),
+        service_(with_port(written, port_)) {
+    // Otherwise we would measure whatever is there, and take it for this one.
+    if (accepts_connections(port_))
+      throw std::runtime_error(fmt::format("port {} is busy: another server listens there", port_));
+    if (!service_["ready"].is_null() && probe().status != 0)
+      throw std::runtime_error("its port is busy: `ready` answers before the service has started");
+    const process::Program program = process::find_program(service_["run"], service_["env"]);
+    program_ = Value::Map{{"program", program.name},
+                          {"sha256", process::ProgramDigests().sha256(program.path)}};
+    pid_ = spawn(program, log_.input());
+    await_readiness();
+  }
+
+  ~RunningService() override {
+    ::kill(-pid_, SIGTERM);
+    const auto deadline = after(Clock::now(), fault_ ? Seconds(1) : kGracePeriod);
+    while ((!has_ended() || ::kill(-pid_, 0) == 0) && Clock::now() < deadline)
+      std::this_thread::sleep_for(2ms);
+  }
+
+  FixtureView view() const override {
+    if (!fault_ && has_ended()) fault_ = describe_wait_status(*status_);
+    return {.facts = Value::Map{{"port", port_},
+                                {"program", program_},
+                                {"fault", fault_},
+                                {"log", log_.take(fault_.has_value())}}};
+  }
+
+ private:
+  bool has_ended() const {
+    if (int status = 0; !status_ && ::waitpid(pid_, &status, WNOHANG) == pid_) status_ = status;
+    return status_.has_value();
+  }
+
+  serving::HttpResponse probe() {
+    return http_.fetch(service_["ready"].text(), {},
+                       std::min(kLongestProbe, Seconds(service_["timeout"].number())));
+  }
+
+  /// Why it is not ready, if it is not.
+  std::optional<std::string> find_delay() {
+    if (service_["ready"].is_null()) {
+      if (accepts_connections(port_)) return std::nullopt;
+      return "nothing listens on ${service.port}";
+    }
+    const serving::HttpResponse response = probe();
+    if (response.ok()) return std::nullopt;
+    return "`ready` gives " +
+           (response.status == 0 ? "no answer" : fmt::format("HTTP {}", response.status));
+  }
+
+  void await_readiness() {
+    const Seconds timeout(service_["timeout"].number());
+    const auto start = Clock::now();
+    while (const std::optional<std::string> delay = find_delay()) {
+      const Seconds waited = Clock::now() - start;
+      if (has_ended()) {
+        fault_ = describe_wait_status(*status_) + " before it was ready";
+      } else if (waited > timeout) {
+        fault_ = fmt::format("was not ready within its `timeout` of {}: {}",
+                             spell_quantity(timeout.count(), kTime), *delay);
+      }
+      if (fault_) return;
+      std::this_thread::sleep_for(std::clamp<Seconds>(waited / 10, 5ms, 500ms));
+    }
+  }
+
+  int port_;
+  Value service_;
+  Value program_;
+  serving::HttpClient http_{{}};
+  pid_t pid_ = 0;
+  // Looking at a service is how we learn what became of it.
+  mutable ServiceLog log_;
+  mutable std::optional<int> status_;
+  mutable std::optional<std::string> fault_;
+};
+
+}  // namespace
+}  // namespace services
+
+std::unique_ptr<Fixture> start_service(const Value& service) {
+  return std::make_unique<services::RunningService>(service);
+}
+
+}  // namespace ikbench

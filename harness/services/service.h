@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/types/workload.h"
+
+namespace ikbench {
+
+/// A ServiceStarter: see harness/types/service.h.
+std::unique_ptr<Fixture> start_service(const Value& service);
+
+}  // namespace ikbench

@@ -1,0 +1,422 @@
+#include "harness/serving/http/client.h"
+
+#include <curl/curl.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <exception>
+#include <filesystem>
+#include <stdexcept>
+#include <vector>
+
+#include "harness/base/text.h"
+#include "harness/os/descriptor.h"
+#include "harness/serving/http/chunked_body.h"
+
+namespace ikbench::serving {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kSweepPeriod = 50ms;
+/// Servers close idle connections after five seconds, so we give them up well before.
+constexpr long kLongestIdleSeconds = 2;
+constexpr long kConnectSeconds = 30;
+constexpr long kMostConnections = 1 << 20;
+constexpr std::size_t kLargestBody = 16 << 20;
+
+constexpr const char* kUsualBundles[] = {
+    "/etc/ssl/certs/ca-certificates.crt",                 // Debian
+    "/etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
+    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // RHEL, without that link to it
+    "/etc/ssl/ca-bundle.pem",                             // SUSE
+    "/etc/ssl/cert.pem",                                  // Alpine
+};
+
+/// The certificates to trust when none are given. libcurl reads no variable itself, and a copy
+/// that is shipped with us knows only where they were on the machine that built it.
+std::optional<std::string> find_ca_bundle() {
+  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') return path;
+  }
+  for (const char* path : kUsualBundles) {
+    if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) return path;
+  }
+  return std::nullopt;
+}
+
+HttpEnd::Kind kind_of(CURLcode code) {
+  switch (code) {
+    case CURLE_OK: return HttpEnd::Kind::Complete;
+    case CURLE_URL_MALFORMAT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_OPERATION_TIMEDOUT:
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_PEER_FAILED_VERIFICATION: return HttpEnd::Kind::Unreachable;
+    default: return HttpEnd::Kind::Broken;
+  }
+}
+
+struct Transfer {
+  std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_easy_init(), curl_easy_cleanup};
+  /// Null while it is idle.
+  Receiver* receiver = nullptr;
+  std::string body;
+  int status = 0;
+  int sendings = 0;
+  bool is_plain_http = false;
+  /// Follows a chunked response, whose framing libcurl checks but leaves in.
+  std::optional<ChunkedBody> chunks;
+  bool in_body = false;
+  std::exception_ptr thrown;
+  std::array<char, CURL_ERROR_SIZE> error{};
+
+  int read_status() {
+    long code = status;
+    if (code == 0) curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &code);
+    return status = static_cast<int>(code);
+  }
+
+  /// Gives false to end the transfer.
+  bool deliver(std::string_view bytes) {
+    const auto now = Clock::now();
+    in_body = true;
+    try {
+      if (!chunks) return receiver->receive(read_status(), bytes, now);
+      while (!bytes.empty()) {
+        const std::string_view piece = chunks->next(bytes);
+        if (!piece.empty() && !receiver->receive(read_status(), piece, now)) return false;
+      }
+      return true;
+    } catch (...) {
+      thrown = std::current_exception();  // It must not pass through libcurl.
+      return false;
+    }
+  }
+};
+
+std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* data) {
+  return static_cast<Transfer*>(data)->deliver({bytes, size}) ? size : 0;
+}
+
+std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* data) {
+  auto& transfer = *static_cast<Transfer*>(data);
+  if (transfer.in_body) return size;  // A trailer.
+  const std::string line = to_lower({bytes, size});
+  if (line.starts_with("http/")) transfer.chunks.reset();
+  if (line.starts_with("transfer-encoding:") && line.find("chunked") != line.npos)
+    transfer.chunks.emplace();
+  return size;
+}
+
+Transfer* transfer_of(CURL* handle) {
+  char* own = nullptr;
+  curl_easy_getinfo(handle, CURLINFO_PRIVATE, &own);
+  return reinterpret_cast<Transfer*>(own);
+}
+
+int on_sending(void* data, char* /*peer*/, char* /*own*/, int /*peer_port*/, int /*own_port*/) {
+  ++static_cast<Transfer*>(data)->sendings;
+  return CURL_PREREQFUNC_OK;
+}
+
+class Collector final : public Receiver {
+ public:
+  bool receive(int /*status*/, std::string_view bytes, Clock::time_point /*at*/) override {
+    return response.body.append(bytes).size() <= kLargestBody;
+  }
+  void finish(int status, const HttpEnd& end, Clock::time_point /*at*/) override {
+    response.status = status;
+    response.end = end;
+    done = true;
+  }
+
+  HttpResponse response;
+  bool done = false;
+};
+
+std::vector<std::string> header_lines(const HttpOptions& options) {
+  // Without the empty Expect, libcurl waits for the server's leave before it sends a long prompt.
+  std::vector<std::string> lines{"Content-Type: application/json", "Expect:"};
+  if (!options.api_key.empty()) lines.push_back("Authorization: Bearer " + options.api_key);
+  for (const auto& [name, value] : options.headers) {
+    const std::string start = to_lower(name) + ':';
+    std::erase_if(lines,
+                  [&](const std::string& line) { return to_lower(line).starts_with(start); });
+    lines.push_back(name + (value.empty() ? ";" : ": " + value));
+  }
+  return lines;
+}
+
+}  // namespace
+
+class HttpClient::Multi {
+ public:
+  explicit Multi(const HttpOptions& options) : ca_file_(options.ca_file) {
+    if (!epoll_ || !alarm_) throw_errno("cannot make an HTTP client");
+    std::signal(SIGPIPE, SIG_IGN);  // OpenSSL writes to sockets without MSG_NOSIGNAL.
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+      throw std::runtime_error("libcurl cannot start");
+    if (!ca_file_) ca_file_ = find_ca_bundle();
+    for (const std::string& line : header_lines(options))
+      headers_ = curl_slist_append(headers_, line.c_str());
+    multi_ = curl_multi_init();
+    curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, kMostConnections);
+    curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(multi_, CURLMOPT_SOCKETDATA, this);
+    curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, on_timer);
+    curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
+    watch(alarm_.get(), EPOLLIN);
+  }
+  Multi(const Multi&) = delete;
+  Multi& operator=(const Multi&) = delete;
+
+  ~Multi() {
+    for (const auto& transfer : transfers_) {
+      if (transfer->receiver != nullptr) curl_multi_remove_handle(multi_, transfer->handle.get());
+    }
+    transfers_.clear();
+    curl_multi_cleanup(multi_);
+    curl_slist_free_all(headers_);
+  }
+
+  void start(const std::string& url, std::string json, Receiver& receiver) {
+    if (idle_.empty()) add_transfer();
+    Transfer& transfer = *idle_.back();
+    idle_.pop_back();
+    transfer.receiver = &receiver;
+    transfer.body = std::move(json);
+    transfer.status = transfer.sendings = 0;
+    transfer.is_plain_http = url.starts_with("http://");
+    transfer.chunks.reset();
+    transfer.in_body = false;
+    transfer.error[0] = '\0';
+    CURL* handle = transfer.handle.get();
+    curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,
+                     static_cast<curl_off_t>(transfer.body.size()));
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, transfer.body.data());
+    if (!keeps_connections()) {
+      curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
+      curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
+    }
+    if (transfer.body.empty()) curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
+    if (const CURLMcode code = curl_multi_add_handle(multi_, handle); code != CURLM_OK)
+      throw std::runtime_error(std::string("libcurl: ") + curl_multi_strerror(code));
+    act_on_timer();
+  }
+
+  bool keeps_connections() const { return resendings_ < kMostResendings; }
+
+  void poll(Clock::time_point until) {
+    if (collect()) return;
+    const Clock::time_point wake = std::min({until, next_sweep_, curl_wake_});
+    const bool waits = wake > Clock::now();
+    if (waits && wake != alarm_time_) set_alarm(wake);
+    std::array<epoll_event, 256> events;
+    const int count = ::epoll_wait(epoll_.get(), events.data(), events.size(), waits ? -1 : 0);
+    for (int i = 0; i < count; ++i) {
+      const epoll_event event = events[static_cast<std::size_t>(i)];
+      if (event.data.fd == alarm_.get()) {
+        set_alarm({});
+        continue;
+      }
+      if (event.events == EPOLLIN && take_plain_chunks(event.data.fd)) continue;
+      int running = 0;
+      curl_multi_socket_action(
+          multi_, event.data.fd,
+          ((event.events & (EPOLLIN | EPOLLHUP | EPOLLERR)) != 0 ? CURL_CSELECT_IN : 0) |
+              ((event.events & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0),
+          &running);
+    }
+    const auto now = Clock::now();
+    if (now >= curl_wake_) act_on_timer();
+    collect();
+    if (now >= next_sweep_) sweep(now);
+  }
+
+ private:
+  static int on_socket(CURL* handle, curl_socket_t socket, int what, void* data, void* /*own*/) {
+    auto& self = *static_cast<Multi*>(data);
+    const auto place = static_cast<std::size_t>(socket);
+    if (place >= self.readers_.size()) self.readers_.resize(place + 1);
+    self.readers_[place] = what == CURL_POLL_IN ? transfer_of(handle) : nullptr;
+    if (what == CURL_POLL_REMOVE) {
+      ::epoll_ctl(self.epoll_.get(), EPOLL_CTL_DEL, socket, nullptr);
+    } else {
+      self.watch(socket, ((what & CURL_POLL_IN) != 0 ? EPOLLIN : 0U) |
+                             ((what & CURL_POLL_OUT) != 0 ? EPOLLOUT : 0U));
+    }
+    return 0;
+  }
+
+  static int on_timer(CURLM* /*multi*/, long milliseconds, void* data) {
+    static_cast<Multi*>(data)->curl_wake_ =
+        milliseconds < 0 ? Clock::time_point::max()
+                         : Clock::now() + std::chrono::milliseconds(milliseconds);
+    return 0;
+  }
+
+  /// Reads the chunks in the middle of a stream without libcurl, whose passage through its state
+  /// machine is a third of the cost of a token. It never misses them, since it stands between two
+  /// chunks before and after. Looking first leaves it all else: ends, parts of chunks and faults.
+  /// False if there are none.
+  bool take_plain_chunks(int socket) {
+    Transfer* transfer = readers_[static_cast<std::size_t>(socket)];
+    if (transfer == nullptr || transfer->receiver == nullptr || !transfer->is_plain_http ||
+        !transfer->in_body || !transfer->chunks || !transfer->chunks->between_chunks()) {
+      return false;
+    }
+    std::array<char, CURL_MAX_WRITE_SIZE> bytes;
+    const ssize_t seen = ::recv(socket, bytes.data(), bytes.size(), MSG_PEEK);
+    if (seen <= 0) return false;
+    const std::size_t length =
+        length_of_plain_chunks({bytes.data(), static_cast<std::size_t>(seen)});
+    if (length == 0) return false;
+    if (!transfer->deliver({bytes.data(), length}) ||
+        ::recv(socket, bytes.data(), length, MSG_TRUNC) != static_cast<ssize_t>(length)) {
+      finish(*transfer, {HttpEnd::Kind::Broken, "the response was not read to its end"});
+    }
+    return true;
+  }
+
+  void watch(int socket, std::uint32_t events) {
+    epoll_event event{.events = events, .data = {.fd = socket}};
+    if (::epoll_ctl(epoll_.get(), EPOLL_CTL_ADD, socket, &event) != 0)
+      ::epoll_ctl(epoll_.get(), EPOLL_CTL_MOD, socket, &event);
+  }
+
+  /// epoll's own time-out counts whole milliseconds, which would make a schedule late. The clock's
+  /// epoch disarms it.
+  void set_alarm(Clock::time_point time) {
+    const auto nanoseconds = std::chrono::nanoseconds(time.time_since_epoch()).count();
+    const itimerspec setting{
+        .it_value = {nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000}};
+    ::timerfd_settime(alarm_.get(), TFD_TIMER_ABSTIME, &setting, nullptr);
+    alarm_time_ = time;
+  }
+
+  void act_on_timer() {
+    int running = 0;
+    curl_multi_socket_action(multi_, CURL_SOCKET_TIMEOUT, 0, &running);
+    // libcurl does not announce a time-out again if that call came a moment early for it.
+    long milliseconds = -1;
+    curl_multi_timeout(multi_, &milliseconds);
+    on_timer(multi_, milliseconds, this);
+  }
+
+  void add_transfer() {
+    Transfer* transfer = transfers_.emplace_back(std::make_unique<Transfer>()).get();
+    CURL* handle = transfer->handle.get();
+    if (handle == nullptr) throw std::bad_alloc();
+    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->error.data());
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_HTTP_TRANSFER_DECODING, 0L);
+    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_sending);
+    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers_);
+    curl_easy_setopt(handle, CURLOPT_USERAGENT, "ikbench");
+    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+    curl_easy_setopt(handle, CURLOPT_PROXY, "");
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_DNS_CACHE_TIMEOUT, -1L);
+    curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, kLongestIdleSeconds);
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+    if (ca_file_) {
+      curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file_->c_str());
+      // With its built-in folder, libcurl would trust that too, and parse the whole file again for
+      // each connection.
+      curl_easy_setopt(handle, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
+    idle_.push_back(transfer);
+  }
+
+  /// Says whether any transfer ended.
+  bool collect() {
+    bool any = false;
+    int left = 0;
+    while (const CURLMsg* message = curl_multi_info_read(multi_, &left)) {
+      Transfer& transfer = *transfer_of(message->easy_handle);
+      const CURLcode code = message->data.result;
+      finish(transfer, {kind_of(code), transfer.error[0] != '\0' ? transfer.error.data()
+                                                                 : curl_easy_strerror(code)});
+      any = true;
+    }
+    return any;
+  }
+
+  void sweep(Clock::time_point now) {
+    next_sweep_ = now + kSweepPeriod;
+    for (const auto& transfer : transfers_) {
+      if (transfer->receiver != nullptr && transfer->receiver->deadline <= now)
+        finish(*transfer, {HttpEnd::Kind::TimedOut, "timed out"});
+    }
+  }
+
+  void finish(Transfer& transfer, HttpEnd end) {
+    end.resent = transfer.sendings > 1;
+    if (end.resent) resendings_ += transfer.sendings - 1;
+    const int status = transfer.read_status();
+    if (curl_off_t wait = 0;
+        status != 200 &&
+        curl_easy_getinfo(transfer.handle.get(), CURLINFO_RETRY_AFTER, &wait) == CURLE_OK)
+      end.retry_after = Seconds(static_cast<double>(wait));
+    curl_multi_remove_handle(multi_, transfer.handle.get());
+    transfer.body = {};
+    idle_.push_back(&transfer);
+    Receiver* receiver = std::exchange(transfer.receiver, nullptr);
+    if (transfer.thrown) std::rethrow_exception(std::exchange(transfer.thrown, nullptr));
+    receiver->finish(status, end, Clock::now());
+  }
+
+  std::optional<std::string> ca_file_;
+  Descriptor epoll_{::epoll_create1(EPOLL_CLOEXEC)};
+  Descriptor alarm_{::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)};
+  CURLM* multi_ = nullptr;
+  curl_slist* headers_ = nullptr;
+  std::vector<std::unique_ptr<Transfer>> transfers_;
+  std::vector<Transfer*> idle_;
+  /// By socket: the transfer that waits only to read from it.
+  std::vector<Transfer*> readers_;
+  int resendings_ = 0;
+  Clock::time_point alarm_time_;
+  Clock::time_point next_sweep_;
+  Clock::time_point curl_wake_ = Clock::time_point::max();
+};
+
+HttpClient::HttpClient(const HttpOptions& options) : multi_(std::make_unique<Multi>(options)) {}
+
+HttpClient::~HttpClient() = default;
+
+void HttpClient::start(const std::string& url, std::string json, Receiver& receiver) {
+  multi_->start(url, std::move(json), receiver);
+}
+
+void HttpClient::poll(Clock::time_point until) {
+  multi_->poll(until);
+}
+
+bool HttpClient::keeps_connections() const {
+  return multi_->keeps_connections();
+}
+
+HttpResponse HttpClient::fetch(const std::string& url, std::string json, Seconds timeout) {
+  Collector collector;
+  collector.deadline = after(Clock::now(), timeout);
+  start(url, std::move(json), collector);
+  while (!collector.done) poll(Clock::time_point::max());
+  return std::move(collector.response);
+}
+
+}  // namespace ikbench::serving

@@ -1,0 +1,80 @@
+#pragma once
+
+// One request, and what became of it.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/quantity.h"
+#include "harness/types/chat_message.h"
+
+namespace ikbench::serving {
+
+using Message = ChatMessage;
+
+struct Ask {
+  std::vector<Message> messages;
+  std::int64_t output_tokens = 0;
+  /// What the server should count, if that is known.
+  std::optional<std::int64_t> prompt_tokens;
+  /// Where it is not: what the server must count at least.
+  std::int64_t least_prompt_tokens = 0;
+  /// Null, or a map of further fields for this request alone.
+  Value fields;
+};
+
+/// Times are from the start of the load.
+struct Exchange {
+  enum class Fault { None, Unreachable, TimedOut, Rejected, BadStream };
+  enum class Counted { Ids, Usage, Events };
+
+  std::int64_t asked_output_tokens = 0;
+  std::optional<std::int64_t> asked_prompt_tokens;
+  std::int64_t least_prompt_tokens = 0;
+
+  Seconds scheduled{0};
+  Seconds sent{0};
+  /// The part of the wait between those two that a limit on concurrency does not explain.
+  Seconds client_lag{0};
+  std::optional<Seconds> first_token;
+  /// The first token that is not reasoning.
+  std::optional<Seconds> first_answer;
+  std::optional<Seconds> last_token;
+  Seconds end{0};
+
+  /// Those that held tokens.
+  std::int64_t events = 0;
+  std::int64_t answer_bytes = 0;
+  std::int64_t output_tokens = 0;
+  /// Of those, the ones that were reasoning and were never streamed. They are part of `ttft`.
+  std::int64_t hidden_tokens = 0;
+  /// Reasoning that the server counts, but not among `output_tokens`.
+  std::int64_t further_tokens = 0;
+  Counted counted = Counted::Events;
+  /// The server says that it stopped at the length asked for.
+  bool hit_limit = false;
+  /// How many tokens the first event held, and whether that is only the mean of all events.
+  double first_tokens = 1;
+  bool first_tokens_guessed = false;
+  std::optional<std::int64_t> prompt_tokens;
+  std::optional<std::int64_t> cached_tokens;
+
+  bool resent = false;
+  Fault fault = Fault::None;
+  std::string cause;
+
+  bool ok() const { return fault == Fault::None; }
+  // These are for a request that is ok.
+  Seconds ttft() const { return *first_token - scheduled; }
+  Seconds e2e() const { return end - scheduled; }
+  /// Nothing if all its tokens came at once.
+  std::optional<Seconds> tpot() const {
+    const double later = static_cast<double>(output_tokens - hidden_tokens) - first_tokens;
+    if (later <= 0 || *last_token <= *first_token) return std::nullopt;
+    return (*last_token - *first_token) / later;
+  }
+};
+
+}  // namespace ikbench::serving

@@ -1,0 +1,250 @@
+#include "harness/serving/llm/server.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+#include "harness/serving/llm/reply.h"
+
+namespace ikbench::serving {
+namespace {
+
+constexpr Seconds kLongestPage{30};
+constexpr std::size_t kMostModelsNamed = 10;
+
+bool strip(std::string& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.resize(text.size() - suffix.size());
+  return true;
+}
+
+/// What follows the host.
+std::string path_of(const std::string& url) {
+  return url.substr(std::min(url.find('/', url.find("//") + 2), url.size()));
+}
+
+bool is_not_found(std::string_view failure) {
+  return failure.starts_with("HTTP 404") || failure.starts_with("HTTP 405");
+}
+
+Value json_in(const HttpResponse& response) {
+  try {
+    return response.ok() ? parse_json(response.body) : Value();
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+}
+
+/// Whether these fields of a request hold its reply to a schema, a pattern or a tool's arguments.
+bool has_grammar(const Value& fields) {
+  const Value& format = fields["response_format"]["type"];
+  const Value& tool = fields["tool_choice"];
+  const auto is_given = [&](const char* key) { return !fields[key].is_null(); };
+  return (format.is_text() && format.text() != "text") || tool.is_map() ||
+         tool == Value("required") ||
+         std::ranges::any_of(
+             std::array{"guided_json", "guided_regex", "guided_choice", "guided_grammar",
+                        "structured_outputs", "json_schema", "grammar", "regex", "ebnf"},
+             is_given);
+}
+
+Value as_chat(const Ask& ask) {
+  Value::List messages;
+  for (const Message& each : ask.messages) {
+    Value& message =
+        messages.emplace_back(Value::Map{{"role", each.role}, {"content", each.content}});
+    if (each.further.is_null()) continue;
+    for (const auto& [key, value] : each.further.map()) message.set(key, value);
+  }
+  return messages;
+}
+
+Value as_prompt(const Ask& ask) {
+  const auto is_text = [](const Value& part) { return part["text"].is_text(); };
+  std::string prompt;
+  for (const Message& each : ask.messages) {
+    if (!ask.fields["tools"].is_null() || !each.further["tool_calls"].is_null() ||
+        !std::ranges::all_of(items_of(each.further["content"]), is_text))
+      throw std::runtime_error("a prompt has tools or pictures, which only `api: chat` can send");
+    prompt.append(prompt.empty() ? "" : "\n\n").append(each.content);
+  }
+  return prompt;
+}
+
+}  // namespace
+
+Server::Server(ServerOptions options) : options_(std::move(options)), http_(options_.http) {
+  const std::size_t question = std::min(options_.url.find('?'), options_.url.size());
+  query_ = options_.url.substr(question);
+  api_ = options_.url.substr(0, question);
+  while (strip(api_, "/")) continue;
+  const bool was_endpoint = strip(api_, "/chat/completions") || strip(api_, "/completions");
+  root_ = api_;
+  if (!strip(root_, "/v1") && !was_endpoint) {
+    may_lack_v1_ = !path_of(api_).empty();
+    api_ += "/v1";
+  }
+
+  Value models = list_models();
+  if (!models.list().empty()) {
+    may_lack_v1_ = false;
+  } else if (may_lack_v1_) {
+    // Hosted services have bases such as /v1beta/openai. With no list, a request will tell.
+    api_ = root_;
+    models = list_models();
+    may_lack_v1_ = models.list().empty();
+    if (may_lack_v1_) api_ += "/v1";
+  }
+  choose_model(models);
+  choose_dialect(models);
+}
+
+Value Server::read_page(std::string_view page, std::string json) {
+  if (page.empty()) return {};
+  return json_in(http_.fetch(root_ + std::string(page) + query_, std::move(json),
+                             std::min(options_.timeout, kLongestPage)));
+}
+
+Value Server::list_models() {
+  const Seconds timeout = std::min(options_.timeout, kLongestPage);
+  const HttpResponse response = http_.fetch(api_ + "/models" + query_, {}, timeout);
+  if (response.end.kind == HttpEnd::Kind::Unreachable) {
+    throw std::runtime_error("cannot reach the server: " +
+                             quote_server(response.end.cause, options_.http.api_key));
+  }
+  if (response.end.kind == HttpEnd::Kind::TimedOut) {
+    throw std::runtime_error(
+        fmt::format("the server is stalled: listing its models timed out after {}",
+                    spell_quantity(timeout.count(), kTime)));
+  }
+  // Not every server has the list, and a request will say best why it is refused.
+  const Value page = json_in(response);
+  return page["data"].is_list() ? page["data"] : Value::List();
+}
+
+void Server::choose_model(const Value& models) {
+  if (options_.model) return;
+  std::vector<std::string> names;
+  for (const Value& model : models.list()) {
+    if (model["id"].is_text()) names.push_back(model["id"].text());
+  }
+  if (names.size() == 1) options_.model = names.front();
+  if (names.size() <= 1) return;
+  names.resize(std::min(names.size(), kMostModelsNamed));
+  throw std::runtime_error("the server has several models, so name one with `model`: " +
+                           quote_server(join(names, ", "), options_.http.api_key));
+}
+
+void Server::choose_dialect(const Value& models) {
+  // A gateway may list the models of several engines.
+  Value owner;
+  for (const Value& model : models.list()) {
+    if (owner.is_null() || model["id"] == Value(options_.model)) owner = model["owned_by"];
+  }
+  const auto is_it = [&](const Dialect& dialect) {
+    if (options_.engine) return dialect.name == *options_.engine;
+    if (!dialect.owner.empty()) return owner == Value(dialect.owner);
+    return !dialect.telltale.empty() &&
+           !read_page(dialect.version_page)[dialect.telltale].is_null();
+  };
+  if (const auto found = std::ranges::find_if(dialects(), is_it); found != dialects().end())
+    dialect_ = &*found;
+  Value page = read_page(dialect_->version_page);
+  if (page.is_null()) page = read_page(dialect_->older_version_page);
+  if (page[dialect_->version_key].is_text())
+    version_ = quote_server(page[dialect_->version_key].text(), options_.http.api_key);
+  for (const Value& model : models.list()) {
+    if (model["id"] == Value(options_.model)) learn_from(model);
+  }
+  learn_from(page);
+}
+
+/// vLLM and SGLang tell in their lists of models, and llama.cpp and TGI on their own pages.
+void Server::learn_from(const Value& description) {
+  for (const Value* length : {&description["max_model_len"], &description["max_total_tokens"],
+                              &description["default_generation_settings"]["n_ctx"]}) {
+    // The least, since SGLang's `max_total_tokens` is for all its requests together.
+    if (length->is_number() && length->number() >= 1)
+      longest_context_ = std::min(length->number(), longest_context_.value_or(length->number()));
+  }
+  for (const char* key : {"root", "model_path"}) {
+    if (description[key].is_text()) model_path_ = description[key].text();
+  }
+}
+
+std::string Server::endpoint() const {
+  return api_ + (options_.chat ? "/chat/completions" : "/completions") + query_;
+}
+
+std::string Server::body_for(const Ask& ask, const Value& fields) const {
+  Value body = Value::Map{{"model", options_.model}, {"stream", true}};
+  body.set(options_.chat ? "messages" : "prompt", options_.chat ? as_chat(ask) : as_prompt(ask));
+  body.set(wants_max_completion_tokens_ ? "max_completion_tokens" : "max_tokens",
+           ask.output_tokens);
+  Value usage = Value::Map{{"include_usage", true}};
+  if (dialect_->has_running_usage) usage.set("continuous_usage_stats", true);
+  body.set("stream_options", std::move(usage));
+  // A grammar that has ended allows no further token, so the server would fail or pad the reply.
+  if (!has_grammar(ask.fields) && !has_grammar(options_.extra_body)) {
+    if (dialect_->has_ignore_eos) body.set("ignore_eos", true);
+    if (dialect_->has_min_tokens && !refuses_min_tokens_) body.set("min_tokens", ask.output_tokens);
+  }
+  if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
+  if (ask.fields.is_map()) {
+    for (const auto& [key, value] : ask.fields.map()) body.set(key, value);
+  }
+  for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
+  for (const auto& [key, value] : fields.map()) {
+    const Value* extra = options_.extra_body.find(key);
+    if (extra == nullptr || !extra->is_null()) body.set(key, value);
+  }
+  std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
+  return compact_json(body);
+}
+
+bool Server::adapt_to(std::string_view failure) {
+  const auto names = [&](std::string_view field) {
+    return failure.starts_with("HTTP 4") && failure.find(field) != failure.npos;
+  };
+  // Some versions of vLLM refuse `min_tokens` when they decode speculatively.
+  if (dialect_->has_min_tokens && !refuses_min_tokens_ &&
+      failure.find("min_tokens") != failure.npos) {
+    refuses_min_tokens_ = true;
+  } else if (!wants_max_completion_tokens_ && names("max_completion_tokens") &&
+             !names("too large") && !names("context length")) {
+    // vLLM names both when a length does not fit.
+    wants_max_completion_tokens_ = true;
+  } else if (may_lack_v1_ && is_not_found(failure)) {
+    api_ = root_;
+    may_lack_v1_ = false;
+    has_dropped_v1_ = true;
+  } else {
+    return false;
+  }
+  ++adaptations_;
+  return true;
+}
+
+std::string Server::explain(const std::string& failure) const {
+  if (!is_not_found(failure)) return failure;
+  const std::string page = options_.chat ? "/chat/completions" : "/completions";
+  return fmt::format("{} (at {}{}{})", failure, path_of(api_), page,
+                     has_dropped_v1_ ? ", and before that with /v1 after the URL's path" : "");
+}
+
+std::optional<std::int64_t> Server::count_tokens(const std::string& text) {
+  Value request = Value::Map{{std::string(dialect_->tokenise_key), text}};
+  if (dialect_->tokenise_key == "prompt" && options_.model) request.set("model", options_.model);
+  const Value page = read_page(dialect_->tokenise_page, canonical_json(request));
+  for (const Value* tokens : {&page, &page["tokens"], &page["token_ids"]}) {
+    if (tokens->is_list()) return static_cast<std::int64_t>(tokens->list().size());
+  }
+  return std::nullopt;
+}
+
+}  // namespace ikbench::serving

@@ -1,3 +1,0 @@
-ikbench_layer(slurm
-  SOURCES campaign.cpp commands.cpp node.cpp request.cpp
-  USES core platform)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/base/quantity.h"
+#include "harness/base/value.h"
+#include "harness/suite/read/variables.h"
+#include "harness/suite/yaml/node.h"
+#include "harness/types/declaration.h"
+
+namespace ikbench::suite {
+
+/// One parameter's value, in the two forms of Settings.
+struct Setting {
+  Value actual;
+  Value shown;
+};
+
+/// Substitutes variables, after splitting a command into its words.
+NodePtr resolve_parameter(const ParameterSpec& spec, const NodePtr& written, Scope& scope);
+
+/// Converts a resolved node as the parameter's type says. Throws SuiteMistake.
+Setting convert(const ParameterSpec& spec, const Node& node);
+
+/// The declared default, as if it had been written at `location`.
+Setting default_of(const ParameterSpec& spec, const Location& location);
+
+/// The one spelling of a Setting's `shown` value.
+std::string spell_setting(const ParameterSpec& spec, const Value& shown);
+
+}  // namespace ikbench::suite

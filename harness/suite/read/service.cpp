@@ -1,0 +1,98 @@
+#include "harness/suite/read/service.h"
+
+#include <algorithm>
+
+#include "harness/base/json.h"
+#include "harness/suite/read/keys.h"
+#include "harness/suite/read/scalar.h"
+#include "harness/types/service.h"
+
+namespace ikbench::suite {
+namespace {
+
+std::vector<ParameterSpec> service_specs() {
+  return {{.name = "run", .type = ParameterType::Command},
+          {.name = "env", .type = ParameterType::Environment},
+          {.name = "ready"},
+          {.name = "timeout",
+           .type = ParameterType::Duration,
+           .default_value = "10min",
+           .minimum = 1e-3,
+           .maximum = 24 * 3600},
+          {.name = "port", .type = ParameterType::Integer, .minimum = 1, .maximum = 65535}};
+}
+
+NodePtr mark(const std::string& name, std::string text, const Location& location) {
+  return finish({.kind = Node::Kind::Scalar,
+                 .text = std::move(text),
+                 .unresolved = "${" + name + "}",
+                 .location = location,
+                 .resolved = true});
+}
+
+}  // namespace
+
+void gather_service(const NodePtr& written, Scope& scope, NamedNodes& keys,
+                    Diagnostics& diagnostics) {
+  const NodePtr node = scope.unwrap(written);
+  if (!node) return;
+  for (const auto& [key, value] : as_entries(node, "`service`", "{run: ./server, ready: /health}"))
+    keys.emplace(key->text, value);
+  check_keys(*node, service_keys(), "a service", diagnostics);
+}
+
+NamedNodes service_variables(const Location& location) {
+  return {{"service.port", mark("service.port", std::string(kPortMark), location)},
+          {"service.url", mark("service.url", service_url(), location)}};
+}
+
+Setting read_service(const NamedNodes& keys, const Node& owner, Scope& scope) {
+  if (!keys.contains("run"))
+    throw SuiteMistake(owner, "this benchmark's service has no `run`", "add the server's command");
+  Setting service{Value::Map{{"url", service_url()}}, Value::Map()};
+  for (const ParameterSpec& spec : service_specs()) {
+    const auto written = keys.find(spec.name);
+    if (written == keys.end() && !spec.default_value) continue;
+    const Setting setting = written == keys.end()
+                                ? default_of(spec, owner.location)
+                                : convert(spec, *resolve_parameter(spec, written->second, scope));
+    service.actual.set(spec.name, setting.actual);
+    service.shown.set(spec.name, setting.shown);
+  }
+  const std::optional<std::string> ready = service.actual["ready"].text_or_none();
+  if (ready && ready->starts_with('/')) {
+    service.actual.set("ready", service_url() + *ready);
+  } else if (ready && !is_http_url(*ready)) {
+    throw SuiteMistake(*keys.at("ready"), "`ready` must be a URL, or a path on the service's own",
+                       "write it as in /health");
+  }
+  // If it cannot learn our port, we would wait in vain for it to listen there.
+  const auto is_told = [&](const char* key) {
+    return with_port(service.actual[key], 0) != service.actual[key];
+  };
+  if (!keys.contains("port") && (!ready || is_told("ready")) && !is_told("run") &&
+      !is_told("env")) {
+    throw SuiteMistake(*keys.at("run"), "this command is never told which port to listen on",
+                       "pass it ${service.port}, or name its own with `port`");
+  }
+  return service;
+}
+
+void group_by_service(std::vector<PlannedCase>& cases, bool has_variants) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::vector<PlannedCase>> groups;
+  std::size_t place = 0;
+  for (PlannedCase& planned : cases) {
+    if (groups.empty() || !has_variants || !are_variants(groups[place].back(), planned)) {
+      place = places.emplace(canonical_json(planned.settings.actual[kService]), groups.size())
+                  .first->second;
+      if (place == groups.size()) groups.emplace_back();
+    }
+    groups[place].push_back(std::move(planned));
+  }
+  cases.clear();
+  for (std::vector<PlannedCase>& group : groups)
+    std::ranges::move(group, std::back_inserter(cases));
+}
+
+}  // namespace ikbench::suite

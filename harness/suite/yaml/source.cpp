@@ -1,0 +1,137 @@
+#include "harness/suite/yaml/source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "harness/base/text.h"
+#include "harness/os/descriptor.h"
+#include "harness/suite/yaml/diagnostics.h"
+#include "harness/suite/yaml/limits.h"
+
+namespace ikbench::suite {
+namespace {
+
+constexpr std::size_t kStride = 256;
+
+void append_utf8(std::string& text, char32_t point) {
+  const int extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+  const unsigned lead = extra == 0 ? 0 : 0xFF80U >> extra;
+  text += static_cast<char>(lead | (point >> (6 * extra)));
+  for (int i = extra - 1; i >= 0; --i)
+    text += static_cast<char>(0x80U | ((point >> (6 * i)) & 0x3FU));
+}
+
+/// A lone surrogate or an odd last byte comes out as invalid UTF-8, to be reported as such.
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  const auto unit_at = [&](std::size_t at) -> char32_t {
+    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(bytes[at + i]); };
+    return big_endian ? byte(0) * 256U + byte(1) : byte(1) * 256U + byte(0);
+  };
+  std::string text;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    char32_t point = unit_at(at);
+    if (point >> 10 == 0x36 && at + 3 < bytes.size() && unit_at(at + 2) >> 10 == 0x37) {
+      at += 2;
+      point = 0x10000 + ((point & 0x3FFU) << 10) + (unit_at(at) & 0x3FFU);
+    }
+    append_utf8(text, point);
+  }
+  if (bytes.size() % 2 != 0) text += '\xFF';
+  return text;
+}
+
+/// YAML 1.2, section 5.2: a byte order mark, or the zero half of a first ASCII character.
+std::string decode(std::string bytes) {
+  if (bytes.size() >= 2) {
+    const bool big_endian = bytes.starts_with("\xFE\xFF") || bytes[0] == '\0';
+    const bool little_endian = bytes.starts_with("\xFF\xFE") || bytes[1] == '\0';
+    if (big_endian != little_endian) bytes = from_utf16(bytes, big_endian);
+  }
+  std::string text;
+  text.reserve(bytes.size());
+  for (std::size_t at = bytes.starts_with("\uFEFF") ? 3 : 0; at < bytes.size(); ++at) {
+    if (bytes[at] == '\r' && bytes[at + 1] == '\n') continue;
+    text += bytes[at] == '\r' ? '\n' : bytes[at];
+  }
+  return text;
+}
+
+void require_text(const SourcePtr& source) {
+  const std::string_view text = source->text();
+  if (const auto bad = find_invalid_utf8(text)) {
+    throw SuiteMistake({source, *bad},
+                       fmt::format("byte 0x{:02X} is not UTF-8; the file may be in Latin-1",
+                                   static_cast<unsigned char>(text[*bad])),
+                       "save the file as UTF-8");
+  }
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if (byte >= 0x20 || byte == '\n' || byte == '\t') continue;
+    throw SuiteMistake({source, at}, fmt::format("control character 0x{:02X} is not text", byte),
+                       "remove it, and save the file as UTF-8");
+  }
+}
+
+}  // namespace
+
+Source::Source(std::string name, std::filesystem::path folder, std::string text)
+    : name_(std::move(name)), folder_(std::move(folder)), text_(std::move(text)) {
+  for (std::size_t at = 0; at < text_.size(); ++at) {
+    if (text_[at] == '\n' && at + 1 < text_.size()) line_starts_.push_back(at + 1);
+  }
+  for (std::size_t at = 0; at < text_.size(); at += kStride)
+    characters_.push_back(characters_.back() + count_characters(this->text().substr(at, kStride)));
+}
+
+std::size_t Source::characters_before(std::size_t offset) const {
+  return characters_[offset / kStride] +
+         count_characters(text().substr(offset - offset % kStride, offset % kStride));
+}
+
+std::size_t Source::line_start(std::size_t offset) const {
+  return *(std::ranges::upper_bound(line_starts_, offset) - 1);
+}
+
+std::string_view Source::line_at(std::size_t offset) const {
+  const auto next = std::ranges::upper_bound(line_starts_, offset);
+  const std::size_t start = *(next - 1);
+  const std::size_t end =
+      next != line_starts_.end() ? *next - 1 : text_.size() - (text_.ends_with('\n') ? 1 : 0);
+  return text().substr(start, end - start);
+}
+
+SourcePosition Source::position_of(std::size_t offset) const {
+  const auto line = std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin();
+  const std::size_t start = line_start(offset);
+  const std::size_t end = std::min(offset, start + line_at(offset).size());
+  return {name_, static_cast<std::size_t>(line),
+          characters_before(end) - characters_before(start) + 1};
+}
+
+SourcePosition Location::position() const {
+  return source ? source->position_of(offset) : SourcePosition();
+}
+
+SourcePtr read_source(const std::filesystem::path& path) {
+  std::string bytes = read_file(path, kLargestFile);
+  const bool too_large = bytes.size() > kLargestFile;
+  if (too_large) bytes.resize(256);
+  // A suite read from a pipe has no folder of its own.
+  const auto folder = std::filesystem::is_regular_file(path) &&
+                              !path.string().starts_with("/dev/fd") && path != "/dev/stdin"
+                          ? std::filesystem::absolute(path).parent_path()
+                          : std::filesystem::current_path();
+  auto source = std::make_shared<const Source>(path.string(), std::filesystem::canonical(folder),
+                                               decode(std::move(bytes)));
+  if (too_large) {
+    throw SuiteMistake({source},
+                       fmt::format("this file is past the limit of {} MiB", kLargestFile >> 20),
+                       "write long lists as ranges, or split it with `include`");
+  }
+  require_text(source);
+  return source;
+}
+
+}  // namespace ikbench::suite

@@ -1,0 +1,33 @@
+#include "harness/types/judged_run.h"
+
+#include <algorithm>
+#include <array>
+
+namespace ikbench {
+
+const Figure* MetricReport::figure(Statistic statistic) const {
+  const auto found = figures.find(statistic);
+  return found == figures.end() ? nullptr : &found->second;
+}
+
+const MetricReport* CaseReport::metric(std::string_view name) const {
+  const auto found = std::ranges::find(metrics, name, &MetricReport::name);
+  return found == metrics.end() ? nullptr : &*found;
+}
+
+const MetricReport* CaseReport::main_metric() const {
+  const MetricReport* main = nullptr;
+  for (const MetricReport& each : metrics) {
+    if (each.better == Better::Neither || each.figure() == nullptr) continue;
+    if (main == nullptr || (each.headline && !main->headline)) main = &each;
+  }
+  return main;
+}
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::array<std::string_view, 6> kNames{"PASS",     "FAIL",    "ERROR",
+                                                   "UNPROVEN", "NOT RUN", "INTERRUPTED"};
+  return kNames.at(static_cast<std::size_t>(outcome));
+}
+
+}  // namespace ikbench

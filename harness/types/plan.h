@@ -1,0 +1,183 @@
+#pragma once
+
+// What a run will measure and judge, with nothing left to resolve.
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "harness/base/diagnostic.h"
+#include "harness/base/quantity.h"
+#include "harness/base/value.h"
+#include "harness/types/check.h"
+#include "harness/types/declaration.h"
+#include "harness/types/verdict.h"
+
+namespace ikbench {
+
+/// The version of the `data` in ikbench's records.
+inline constexpr int kRecordFormat = 1;
+
+/// What the suite asked for. The runner has a default for each.
+struct Sampling {
+  std::optional<std::int64_t> warmup_count;
+  std::optional<Seconds> warmup_time;
+  std::optional<std::int64_t> samples;
+  std::optional<std::int64_t> iterations;
+  std::optional<Seconds> budget;
+  std::optional<Seconds> timeout;
+  /// The fewest samples with which the case's gates can be decided.
+  std::int64_t samples_needed = 0;
+  /// Variants go on even when their gates are decided.
+  bool whole_budget = false;
+
+  Value to_value() const;
+  static Sampling from_value(const Value& value);
+};
+
+/// Parameters by name, twice over.
+struct Settings {
+  /// For the workload. Never stored.
+  Value actual = Value::Map();
+  /// For records: commands as digests, paths and `${env.NAME}` as written.
+  Value shown = Value::Map();
+};
+
+struct PlannedBenchmark {
+  std::string name;
+  std::string workload;
+  std::vector<std::string> tags;
+  /// What all its cases share.
+  Settings settings;
+  /// The first is the baseline. A case's variants are neighbours, in this order.
+  std::vector<std::string> variants;
+};
+
+/// The last axis of a benchmark with variants.
+inline constexpr const char* kVariantAxis = "variant";
+
+/// An axis's name, and a value of it in its one spelling.
+using Coordinate = std::pair<std::string, std::string>;
+
+/// "pinned/size:256MiB". In a value, '%', '/', ':' and control characters are percent-encoded.
+std::string case_id(const std::string& benchmark, const std::vector<Coordinate>& axes);
+
+/// What discovery found for a parameter that is `all`.
+struct Discovery {
+  std::vector<std::string> values;
+  /// Why there are no values.
+  Status status = Status::Ok;
+  std::string reason;
+  bool applies = true;
+};
+
+/// Those that case_id was given.
+std::vector<Coordinate> axes_in(const std::string& id);
+
+/// As "name:value", since redaction takes the text under a key such as `token` for a secret.
+Value store_axes(const std::vector<Coordinate>& axes);
+std::vector<Coordinate> restore_axes(const Value& stored);
+
+struct PlannedCase {
+  std::string id;
+  std::size_t benchmark = 0;
+  std::vector<Coordinate> axes;
+  /// On top of the benchmark's.
+  Settings settings;
+  Sampling sampling;
+  /// Anything but Ok is settled already, since discovery found nothing to measure.
+  Status status = Status::Ok;
+  std::string reason;
+  bool applies = true;
+};
+
+/// For cases of a benchmark with variants.
+const std::string& variant_of(const PlannedCase& planned);
+bool are_variants(const PlannedCase& a, const PlannedCase& b);
+
+struct Regression {
+  std::string metric;
+  Statistic statistic = Statistic::Median;
+  Better better = Better::Lower;
+  /// Shares of the baseline.
+  double tolerance = 0;
+  std::optional<double> noise;
+};
+
+/// The label that names a run's machine, and the axis along which a fleet's runs lie.
+inline constexpr const char* kNodeAxis = "node";
+
+struct Outlier {
+  std::string metric;
+  Statistic statistic = Statistic::Median;
+  Better better = Better::Neither;
+  std::string across;
+  /// A share of the siblings' median.
+  double tolerance = 0;
+};
+
+/// The gated case, then one for each of the check's references, or for its first variant. Those
+/// may have none.
+using Binding = std::vector<std::optional<std::size_t>>;
+
+struct PlannedGate {
+  std::string name;
+  std::string benchmark;
+  /// The check as its author wrote it, with variables filled in.
+  std::string text;
+  SourcePosition position;
+  /// `check` is empty if there is one of the other two.
+  Check check;
+  std::optional<Regression> regression;
+  std::optional<Outlier> outlier;
+  bool uses_intervals = true;
+  bool optional = false;
+  /// It is waived where its case or a metric does not apply to the machine.
+  bool if_applicable = false;
+  /// The axis along which one pass is enough.
+  std::optional<std::string> any;
+  /// One verdict each. Without `any`, a group is a single case.
+  std::vector<std::vector<Binding>> groups;
+  /// What `where` asks for and this machine lacks, such as "device:7". Each is NOT RUN.
+  std::vector<std::string> absent;
+  /// The ids that a later variant lacks, though the first has such a case. Each is NOT RUN.
+  std::vector<std::string> lost;
+  /// For a regression: the values that `where` allows, to pick among a stored baseline's cases.
+  std::vector<Coordinate> where;
+  /// Groups that --filter or --tag left out.
+  std::size_t deselected = 0;
+};
+
+struct Plan {
+  std::vector<std::string> suites;
+  std::vector<PlannedBenchmark> benchmarks;
+  std::vector<PlannedCase> cases;
+  std::vector<PlannedGate> gates;
+  /// The ids that --filter left out. A stored baseline's cases with these are not lost.
+  std::vector<std::string> left_out;
+  /// What benchmarks read from the environment, and the suites' variables by name and value, to
+  /// keep secrets out of records. Never stored.
+  std::map<std::string, std::string> environment;
+  std::set<std::pair<std::string, std::string>> variables;
+
+  /// The benchmark's, with the case's own on top.
+  Value parameters_of(const PlannedCase& planned) const;
+  Value shown_parameters_of(const PlannedCase& planned) const;
+
+  /// How many verdicts the regression gates give.
+  std::size_t gated_comparisons() const;
+
+  Value to_value() const;
+  /// Gives a plan that can be judged but not run. Throws std::runtime_error.
+  static Plan from_value(const Value& value);
+};
+
+/// The members of `base`, with those of `changes` on top.
+Value overlay(Value base, const Value& changes);
+
+}  // namespace ikbench

@@ -1,0 +1,102 @@
+#pragma once
+
+// What a workload gives back: plain data, from which the runner writes the records.
+
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "harness/base/value.h"
+#include "harness/types/distribution.h"
+#include "harness/types/verdict.h"
+
+namespace ikbench {
+
+/// Why a metric has no value.
+struct Missing {
+  std::string reason;
+  /// False if a healthy machine of this kind has no such figure, as a GPU that shares the host's
+  /// memory has no link. A gate with `if_applicable` is then waived.
+  bool applies = true;
+};
+
+struct Exact {
+  double value = 0;
+  /// What the value stands for, such as "Gen4 x16".
+  std::string label;
+};
+
+/// One value a sample, or a time window.
+using Samples = std::vector<double>;
+
+/// An absent end is open.
+struct Estimate {
+  double value = 0;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+
+/// The alternative must be Missing or suit the metric's declared kind.
+using Reading = std::variant<Missing, Exact, Samples, Distribution, Estimate>;
+
+/// The most that is physically possible. A median above it makes the case an error.
+struct Ceiling {
+  std::string metric;
+  double value = 0;
+  /// Completes "… is more than ", as in "Gen4 x16 can carry".
+  std::string description;
+};
+
+/// Why a metric cannot settle a gate. A gate that uses it is UNPROVEN where it would have had the
+/// verdict `voids`: PASS if the figure may flatter, FAIL if it may wrong a healthy machine, and
+/// NOT RUN if it is missing until a setting is given.
+struct Doubt {
+  std::string metric;
+  Verdict voids = Verdict::Pass;
+  /// Names the setting that would settle it.
+  std::string reason;
+
+  bool operator==(const Doubt&) const = default;
+};
+
+/// A verdict of the workload's own, reported and counted like a gate.
+struct CheckResult {
+  std::string name;
+  Verdict verdict = Verdict::NotRun;
+  std::string reason;
+};
+
+/// A file to keep beside the record. Text is redacted first.
+struct Artifact {
+  std::string name;  ///< A file name, with no folder.
+  std::string content;
+  std::string role;
+};
+
+struct Result {
+  /// By name. A declared metric that is left out is reported as missing.
+  std::map<std::string, Reading> metrics;
+  std::vector<Ceiling> ceilings;
+  std::vector<Doubt> doubts;
+  /// The settings that were really used, as a map: the engine that `auto` chose, say.
+  Value effective;
+  /// The known parts of the record's identity, such as {gpu: {name: …}}.
+  Value identity;
+  /// What was measured, for people: "NVIDIA H100 (CUDA)".
+  std::string subject;
+  /// What the figures do not show.
+  std::vector<std::string> limitations;
+  /// What looks wrong with the thing measured. Quoted as the cause when a gate does not pass.
+  std::vector<std::string> findings;
+  std::vector<CheckResult> checks;
+  std::vector<Artifact> artifacts;
+  /// Steps with a record of their own, such as the levels of a search. Each needs a `name`.
+  std::vector<Result> children;
+  std::string name;
+  /// Makes the case an error and still keeps its figures. To discard them, throw.
+  std::optional<std::string> error;
+};
+
+}  // namespace ikbench

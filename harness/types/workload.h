@@ -1,0 +1,159 @@
+#pragma once
+
+// The interface that every workload implements, built-in or not.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/base/quantity.h"
+#include "harness/base/value.h"
+#include "harness/types/declaration.h"
+#include "harness/types/result.h"
+
+namespace benchmark {
+class State;
+}
+
+namespace ikbench {
+
+/// A case's parameters by name, converted as ParameterType says and with defaults filled in.
+/// A keyword arrives as text; an absent parameter is null.
+using Parameters = Value;
+
+/// Throw this when the machine lacks what a case needs. Any other exception is an error.
+class Skip : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A skip that says nothing against the machine: a lone GPU has no peer. A gate with
+/// `if_applicable` is then waived.
+class Inapplicable : public Skip {
+ public:
+  using Skip::Skip;
+};
+
+/// A mistake in the parameters that their types alone do not show.
+struct Problem {
+  /// The parameter, then the keys that lead into it.
+  std::vector<std::string> path;
+  std::string message;
+  std::string fix;
+};
+
+/// Whether a workload can run on this machine, for `ikbench doctor`.
+struct Readiness {
+  bool can_run = true;
+  /// What it would use or needs to be given; or else what is lacking.
+  std::string note;
+  /// How to get that.
+  std::string fix;
+};
+
+/// What a case sees of its fixture.
+struct FixtureView {
+  std::vector<int> descriptors;
+  Value facts;
+};
+
+/// Something that outlives workers: an unlinked scratch file, or a running service. It lives in a
+/// worker of its own, and whatever it started is ended with it.
+class Fixture {
+ public:
+  virtual ~Fixture() = default;
+  virtual FixtureView view() const = 0;
+};
+
+struct CaseContext {
+  Parameters parameters;
+  /// Differs from case to case and from run to run, and is recorded.
+  std::uint64_t seed = 0;
+  /// The suite's `warmup`, for a self-timed workload to apply. At most one is set.
+  std::optional<std::int64_t> warmup_count;
+  std::optional<Seconds> warmup_time;
+  /// The suite's `budget`, if it gave one.
+  std::optional<Seconds> budget;
+  FixtureView fixture;
+};
+
+/// The sampled metrics of one sample, by name.
+using Sample = std::map<std::string, double>;
+
+/// One looped case. It holds the buffers, since the loop is entered anew for each sample.
+class Loop {
+ public:
+  virtual ~Loop() = default;
+  /// An ordinary Google Benchmark body. Work before and after the loop is not timed.
+  virtual void run(benchmark::State& state) = 0;
+  /// Gives the metrics, other than `time`, of the sample just run. `time` is for one iteration.
+  virtual Sample describe_sample(Seconds time);
+  /// Called once, between the warm-up and the first sample that counts.
+  virtual void start_measuring() {}
+  /// Called after the last sample, to verify the work and add whatever is not sampled.
+  virtual void finish(Result& result);
+};
+
+/// One object serves all cases in a worker, so it may keep what is slow to make.
+class Workload {
+ public:
+  explicit Workload(Declaration declaration) : declaration_(std::move(declaration)) {}
+  virtual ~Workload() = default;
+
+  const Declaration& declaration() const { return declaration_; }
+
+  // These run in the parent, and must not touch the machine.
+
+  /// A discoverable parameter may still be `all` here.
+  virtual std::vector<Problem> validate(const Parameters& parameters) const;
+  /// The declared metrics, and any that the (valid) parameters add.
+  virtual std::vector<MetricSpec> metrics(const Parameters& parameters) const;
+  /// How long a self-timed case means to run. It lengthens the default time-out.
+  virtual Seconds expected_duration(const Parameters& parameters) const;
+  /// What its default time-out must allow for beyond that, on a slow machine.
+  virtual Seconds further_time(const Parameters& parameters) const;
+  /// Neighbouring cases of a benchmark share a fixture while their keys are equal.
+  virtual std::optional<std::string> fixture_key(const Parameters& parameters) const;
+
+  // These run in a worker.
+
+  /// Must be quick, and change nothing.
+  virtual Readiness readiness();
+  /// The values of `parameter` on this machine, as a user would write them. If there are none,
+  /// throw Skip to say why.
+  virtual std::vector<std::string> discover(std::string_view parameter,
+                                            const Parameters& parameters);
+  virtual std::unique_ptr<Fixture> make_fixture(const CaseContext& context);
+  /// For a looped workload.
+  virtual std::unique_ptr<Loop> prepare(const CaseContext& context);
+  /// For a self-timed or one-shot workload.
+  virtual Result measure(const CaseContext& context);
+
+ private:
+  Declaration declaration_;
+};
+
+/// See harness/types/service.h. It runs in a worker.
+using ServiceStarter = std::unique_ptr<Fixture> (*)(const Value& service);
+
+/// The workloads that a binary knows.
+class Registry {
+ public:
+  /// Throws std::logic_error if the declaration contradicts itself or its name is taken.
+  void add(std::unique_ptr<Workload> workload);
+  Workload* find(std::string_view name) const;
+  std::vector<std::string> names() const;
+  const std::vector<std::unique_ptr<Workload>>& all() const { return workloads_; }
+
+  ServiceStarter start_service = nullptr;
+
+ private:
+  std::vector<std::unique_ptr<Workload>> workloads_;
+};
+
+}  // namespace ikbench

@@ -1,0 +1,2 @@
+target_sources(ikbench_workloads PRIVATE load_trace.cpp own_metrics.cpp program_problems.cpp
+  server_parameters.cpp)

@@ -1,0 +1,218 @@
+#include "harness/workloads/support/own_metrics.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "harness/base/json.h"
+#include "harness/base/mistake.h"
+#include "harness/base/text.h"
+
+namespace ikbench::process {
+namespace {
+
+constexpr const char* kExample = "{unit: ms, better: lower}";
+constexpr const char* kUnits =
+    "write a time (ms), a size (MiB), a bandwidth (GB/s), a rate (/s), %, ratio or count";
+
+struct Unit {
+  std::string base;
+  double scale = 1;
+};
+
+Unit parse_unit(const Value& written) {
+  constexpr std::array<std::string_view, 6> kRates{unit::kRate, "tokens/s",  "requests/s",
+                                                   "items/s",   "samples/s", "ops/s"};
+  const std::string text = written.is_text() ? written.text() : "";
+  if (text == unit::kCount || text == unit::kRatio) return {text};
+  if (text == "%") return {unit::kRatio, 0.01};
+  if (std::ranges::find(kRates, text) != kRates.end()) return {unit::kRate};
+  const std::string complaint = fmt::format("'{}' is not a unit", shorten(printable(text), 40));
+  try {
+    const Quantity one = parse_quantity("1 " + text);
+    if (one.has_unit) return {base_unit_of(one.dimension), one.value};
+  } catch (const Mistake& mistake) {
+    const bool about_bits = std::string_view(mistake.what()).find("ambiguous") != std::string::npos;
+    if (about_bits) throw Mistake(complaint + ": it could mean bits", "write bytes, as in GB/s");
+  }
+  throw Mistake(complaint, kUnits);
+}
+
+Better parse_better(const Value& written) {
+  for (const Better better : {Better::Higher, Better::Lower, Better::Neither}) {
+    if (written == Value(name_of(better))) return better;
+  }
+  throw Mistake("'better' is not a direction", "write higher, lower or neither");
+}
+
+std::vector<std::string> parse_path(const Value& written) {
+  if (written.is_list() && !written.list().empty() &&
+      std::ranges::all_of(written.list(), &Value::is_text)) {
+    return written.texts();
+  }
+  std::string dotted = written.is_text() ? written.text() : "";
+  std::ranges::replace(dotted, '[', '.');
+  std::erase(dotted, ']');
+  std::vector<std::string> steps = split(dotted.substr(dotted.starts_with('.') ? 1 : 0), '.');
+  if (steps.empty() || std::ranges::any_of(steps, &std::string::empty)) {
+    throw Mistake("this is not a path into JSON",
+                  "write keys and positions, as in results[0].rate, or a list of them");
+  }
+  return steps;
+}
+
+void apply(const std::string& key, const Value& value, OwnMetric& metric) {
+  if (key == "unit") {
+    const Unit parsed = parse_unit(value);
+    metric.spec.unit = parsed.base;
+    metric.scale = parsed.scale;
+  } else if (key == "better") {
+    metric.spec.better = parse_better(value);
+  } else if (key == "path") {
+    metric.path = parse_path(value);
+  } else if (key == "help") {
+    if (!value.is_text()) throw Mistake("'help' is not text", "write one sentence");
+    metric.spec.help = value.text();
+  } else {
+    throw Mistake(fmt::format("a metric has no key '{}'", printable(key)),
+                  key == "direction" ? "did you mean 'better'?"
+                                     : suggest(key, {"unit", "better", "path", "help"}));
+  }
+}
+
+OwnMetric read_metric(const std::string& name, const Value& written,
+                      std::vector<Problem>& problems) {
+  OwnMetric metric{
+      .spec = {.name = name, .kind = MetricKind::Sampled, .help = "Printed by the program."},
+      .path = {name}};
+  const std::size_t before = problems.size();
+  if (written.is_map()) {
+    for (const auto& [key, value] : written.map()) {
+      try {
+        apply(key, value, metric);
+      } catch (const Mistake& mistake) {
+        problems.push_back({{"metrics", name, key}, mistake.what(), mistake.fix()});
+      }
+    }
+  }
+  // A misspelt key is one mistake, not two.
+  if (problems.size() == before && (written["unit"].is_null() || written["better"].is_null())) {
+    problems.push_back({{"metrics", name},
+                        fmt::format("the metric '{}' needs 'unit' and 'better'", printable(name)),
+                        fmt::format("write {}: {}", printable(name), kExample)});
+  }
+  return metric;
+}
+
+const Value* step_into(const Value& value, const std::string& step) {
+  if (!value.is_list()) return value.find(step);
+  std::size_t index = 0;
+  const char* end = step.data() + step.size();
+  const auto parsed = std::from_chars(step.data(), end, index);
+  const bool inside = parsed.ec == std::errc() && parsed.ptr == end && index < value.list().size();
+  return inside ? &value.list()[index] : nullptr;
+}
+
+std::string describe_value(const Value& value) {
+  if (value.is_list()) return "a list of " + count_of(value.list().size(), "item");
+  if (value.is_map()) return "an object";
+  if (value.is_text()) return "text";
+  return std::string(trim(indented_json(value)));
+}
+
+std::string hint_for(const std::string& step, const Value& value) {
+  constexpr std::size_t kMostKeys = 100;
+  if (!value.is_map() || value.map().empty()) return "it has " + describe_value(value) + " there";
+  std::vector<std::string> keys;
+  for (const auto& member : value.map()) {
+    if (keys.size() < kMostKeys) keys.push_back(shorten(printable(member.first), 60));
+  }
+  return suggest(step, keys);
+}
+
+}  // namespace
+
+double OwnMetric::read(const Value& json) const {
+  const Value* value = &json;
+  std::vector<std::string> walked;
+  for (const std::string& step : path) {
+    walked.push_back(step);
+    const Value* next = step_into(*value, step);
+    if (next == nullptr) {
+      throw std::runtime_error(fmt::format("the program's JSON has no '{}' for the metric {}: {}",
+                                           join(walked, "."), spec.name, hint_for(step, *value)));
+    }
+    value = next;
+  }
+  if (value->is_number()) {
+    // Dividing by an exact power of ten makes 200 ms the same double as 0.2 s.
+    const double number = value->number();
+    const double result = scale < 1 ? number / std::round(1 / scale) : number * scale;
+    if (std::isfinite(result)) return result;
+  }
+  throw std::runtime_error(
+      fmt::format("the metric {} needs a number, but '{}' in the program's JSON is {}", spec.name,
+                  join(path, "."), value->is_number() ? "too large" : describe_value(*value)));
+}
+
+std::vector<MetricSpec> OwnMetrics::after(std::vector<MetricSpec> built_in) const {
+  const std::size_t first = built_in.size();
+  for (const OwnMetric& metric : metrics) built_in.push_back(metric.spec);
+  if (!metrics.empty()) std::swap(built_in[first - 1].headline, built_in[first].headline);
+  return built_in;
+}
+
+OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec>& built_in) {
+  OwnMetrics own;
+  if (parameter.is_null()) return own;
+  if (!parameter.is_map()) {
+    own.problems.push_back({{"metrics"},
+                            "'metrics' must map each name to its unit and direction",
+                            fmt::format("write metrics: {{latency: {}}}", kExample)});
+    return own;
+  }
+  for (const auto& [name, written] : parameter.map()) {
+    if (!is_identifier(name)) {
+      own.problems.push_back({{"metrics", name},
+                              fmt::format("a gate could not name the metric '{}'", printable(name)),
+                              "use letters, digits and _, and give the JSON's key as 'path'"});
+    } else if (std::ranges::find(built_in, name, &MetricSpec::name) != built_in.end()) {
+      own.problems.push_back(
+          {{"metrics", name},
+           fmt::format("'{}' is a metric that ikbench measures itself", name),
+           fmt::format("choose another name, such as own_{0}, with 'path: {0}'", name)});
+    }
+    own.metrics.push_back(read_metric(name, written, own.problems));
+  }
+  return own;
+}
+
+Value own_metrics_schema() {
+  return parse_json(R"({
+    "type": "object",
+    "propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$"},
+    "additionalProperties": {
+      "type": "object",
+      "required": ["unit", "better"],
+      "additionalProperties": false,
+      "properties": {
+        "unit": {
+          "description": "The unit that the program prints in: ms, MiB, GB/s, /s, %, ratio, count.",
+          "type": "string"
+        },
+        "better": {"enum": ["higher", "lower", "neither"]},
+        "path": {
+          "description": "Where the number is, as in results[0].rate. By default, the name.",
+          "type": ["string", "integer", "array"],
+          "items": {"type": ["string", "integer"]}
+        },
+        "help": {"type": "string"}
+      }
+    }
+  })");
+}
+
+}  // namespace ikbench::process

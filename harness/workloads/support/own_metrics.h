@@ -1,0 +1,38 @@
+#pragma once
+
+// The `metrics` parameter: the figures that a program prints itself.
+
+#include <string>
+#include <vector>
+
+#include "harness/types/workload.h"
+
+namespace ikbench::process {
+
+struct OwnMetric {
+  MetricSpec spec;
+  /// The keys and list positions that lead to the number.
+  std::vector<std::string> path;
+  /// The program's unit, in base units.
+  double scale = 1;
+
+  /// The value in base units. Throws std::runtime_error, saying what the JSON has instead.
+  double read(const Value& json) const;
+};
+
+struct OwnMetrics {
+  std::vector<OwnMetric> metrics;
+  std::vector<Problem> problems;
+
+  /// `built_in` and then these. The first of these says more than the last of those, and so takes
+  /// its place in the console's table.
+  std::vector<MetricSpec> after(std::vector<MetricSpec> built_in) const;
+};
+
+/// `built_in` are the metrics whose names are taken.
+OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec>& built_in);
+
+/// The JSON Schema of the parameter.
+Value own_metrics_schema();
+
+}  // namespace ikbench::process

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/os/process/program.h"
+#include "harness/types/workload.h"
+
+namespace ikbench::process {
+
+/// The mistakes in the parameters `run` and `env` that show without looking at the machine.
+std::vector<Problem> program_problems(const Parameters& parameters);
+
+/// Records which program was measured.
+void describe_program(const Program& program, const std::optional<std::string>& sha256,
+                      Result& result);
+
+}  // namespace ikbench::process

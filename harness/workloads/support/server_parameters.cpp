@@ -1,0 +1,281 @@
+#include "harness/workloads/support/server_parameters.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "harness/base/json.h"
+#include "harness/base/text.h"
+#include "harness/os/environment.h"
+#include "harness/types/service.h"
+
+namespace ikbench::serving {
+namespace {
+
+using Type = ParameterType;
+
+constexpr const char* kAuto = "auto";
+constexpr const char* kUsualKeyVariable = "OPENAI_API_KEY";
+constexpr double kLongest = 7 * 24 * 3600;
+
+std::vector<std::string> engine_names() {
+  std::vector<std::string> names{kAuto};
+  for (const Dialect& dialect : dialects()) names.emplace_back(dialect.name);
+  return names;
+}
+
+std::vector<ParameterSpec> server_parameters() {
+  return {
+      {.name = "url",
+       .help = "The server, as in `http://localhost:8000`, or the base of its API. By default the "
+               "benchmark's `service`.",
+       .role = Role::Incidental},
+      {.name = "model",
+       .help =
+           "The model to ask for. If it is absent or empty, the only one that the server lists.",
+       .empty_is_absent = true},
+      {.name = "api",
+       .type = Type::Choice,
+       .help = "Which endpoint to stream from.",
+       .default_value = "chat",
+       .keywords = {"chat", "completions"}},
+      {.name = "engine",
+       .type = Type::Choice,
+       .help = "Whose dialect to speak. `auto` asks the server, and `openai` sends only what every "
+               "server accepts.",
+       .default_value = kAuto,
+       .keywords = engine_names(),
+       .role = Role::UnderTest},
+  };
+}
+
+std::vector<ParameterSpec> connection_parameters() {
+  return {
+      {.name = "request_timeout",
+       .type = Type::Duration,
+       .help = "A request that takes longer from its sending has failed.",
+       .default_value = "2min",
+       .minimum = 0.01,
+       .maximum = kLongest,
+       .role = Role::Incidental},
+      {.name = "api_key_env",
+       .help = "The environment variable that holds the API key. The default need not be set.",
+       .default_value = kUsualKeyVariable,
+       .role = Role::Incidental,
+       .names_secret = true},
+      {.name = "ca_file",
+       .type = Type::Path,
+       .help = "For HTTPS: the certificates to trust, in place of the system's.",
+       .role = Role::Incidental},
+      {.name = "headers",
+       .type = Type::Headers,
+       .help =
+           "Further HTTP headers, as in `{api-key: \"${env.MY_KEY}\"}`. Records hold only their "
+           "names.",
+       .role = Role::Incidental},
+      {.name = "extra_body",
+       .type = Type::Json,
+       .help = "Further fields for every request, as in `{temperature: 0}`. A null takes one of "
+               "ours away."},
+  };
+}
+
+/// "localhost:8000".
+std::string authority_of(const std::string& url) {
+  const std::size_t start = url.find("//") + 2;
+  return url.substr(start, url.find_first_of("/?", start) - start);
+}
+
+/// Otherwise we would start one server and measure another.
+std::optional<Problem> find_stray_url(const Parameters& parameters) {
+  const Value& service = parameters[kService];
+  const std::string server = authority_of(parameters["url"].text());
+  if (service.is_null() || server.ends_with(kPortMark) ||
+      server.ends_with(":" + canonical_json(service["port"])) ||
+      (service["ready"].is_text() && authority_of(service["ready"].text()) == server)) {
+    return std::nullopt;
+  }
+  return Problem{
+      {"url"},
+      "`url` is not where this benchmark's service listens",
+      "write ${service.url}; for a proxy in front of it, give `ready` the proxy's address too"};
+}
+
+std::optional<Problem> find_url_problem(const Parameters& parameters) {
+  if (parameters["url"].is_null()) {
+    if (!parameters[kService].is_null()) return std::nullopt;
+    return Problem{{}, "there is no server to ask", "add `with: {url: …}`, or a `service`"};
+  }
+  if (is_http_url(parameters["url"].text())) return find_stray_url(parameters);
+  return Problem{
+      {"url"}, "`url` must start with http:// or https://", "write it as in http://localhost:8000"};
+}
+
+Value extra_body_in(const Parameters& parameters) {
+  return parse_json(parameters["extra_body"].text_or_none().value_or("{}"));
+}
+
+/// These would make the record describe other work than was done.
+std::optional<Problem> find_field_problem(const Value& body, const Parameters& parameters) {
+  if (body["n"].is_number() && body["n"].number() > 1) {
+    return Problem{{"extra_body"},
+                   "`n` asks for several replies in one stream, whose tokens cannot be timed",
+                   "remove it, and raise `concurrency`"};
+  }
+  if (body["model"].is_null() || parameters["model"].is_null() ||
+      body["model"] == parameters["model"])
+    return std::nullopt;
+  return Problem{{"extra_body"}, "`extra_body` names another model than `model`", "remove one"};
+}
+
+std::optional<Problem> find_body_problem(const Parameters& parameters) {
+  std::string fault = "it is another kind of value";
+  try {
+    if (const Value body = extra_body_in(parameters); body.is_map())
+      return find_field_problem(body, parameters);
+  } catch (const std::runtime_error& error) {
+    fault = error.what();
+  }
+  return Problem{{"extra_body"},
+                 "`extra_body` is no JSON object: " + fault,
+                 "write a map, as in {temperature: 0}"};
+}
+
+std::vector<std::pair<std::string, std::string>> headers_in(const Parameters& parameters) {
+  std::vector<std::pair<std::string, std::string>> headers;
+  if (parameters["headers"].is_null()) return headers;
+  for (const auto& [name, value] : parameters["headers"].map())
+    headers.emplace_back(name, value.text());
+  return headers;
+}
+
+std::optional<Problem> find_header_problem(const Parameters& parameters) {
+  const auto is_token_char = [](char c) {
+    return is_word_char(c) || std::string_view("!#$%&'*+-.^`|~").find(c) != std::string_view::npos;
+  };
+  for (const auto& [name, value] : headers_in(parameters)) {
+    const std::string lower = to_lower(name);
+    if (!std::ranges::all_of(name, is_token_char)) {
+      return Problem{{"headers", name},
+                     "a header's name cannot hold a space, a colon or the like",
+                     "write it as in X-Tenant: blue"};
+    }
+    if (printable(value) != value) {
+      return Problem{{"headers", name},
+                     fmt::format("the header {} holds a line break or a control character", name),
+                     "put its value on one line"};
+    }
+    if (lower == "content-length" || lower == "transfer-encoding" || lower == "accept-encoding") {
+      return Problem{{"headers", name},
+                     fmt::format("the header {} is the client's to set", name),
+                     "remove it"};
+    }
+  }
+  return std::nullopt;
+}
+
+std::string key_in(const Parameters& parameters, const char* parameter) {
+  if (parameters[parameter].is_null()) return "";
+  const std::string& variable = parameters[parameter].text();
+  std::string key(trim(environment_variable(variable)));
+  if (key.empty() && variable != kUsualKeyVariable)
+    throw std::runtime_error(fmt::format("the variable that `{}` names is not set", parameter));
+  if (printable(key) != key)
+    throw std::runtime_error(fmt::format("the key in {} holds a control character", variable));
+  return key;
+}
+
+}  // namespace
+
+std::vector<ParameterSpec> with_server_parameters(const std::vector<ParameterSpec>& own) {
+  std::vector<ParameterSpec> all = server_parameters();
+  for (const auto& group : {own, connection_parameters()})
+    all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+std::vector<Problem> validate_server(const Parameters& parameters) {
+  std::vector<Problem> problems;
+  for (const auto& problem : {find_url_problem(parameters), find_body_problem(parameters),
+                              find_header_problem(parameters)}) {
+    if (problem) problems.push_back(*problem);
+  }
+  for (const char* name : {"api_key_env", "reference_api_key_env"}) {
+    const std::string variable = parameters[name].text_or_none().value_or(kUsualKeyVariable);
+    if (is_identifier(variable) &&
+        std::ranges::none_of(variable, [](char c) { return c >= 'a' && c <= 'z'; }))
+      continue;
+    problems.push_back(
+        {{name},
+         fmt::format("`{}` is a variable's name, in capitals, and not the key", name),
+         "write it as in MY_API_KEY"});
+  }
+  return problems;
+}
+
+ServerOptions server_options_of(const Parameters& parameters) {
+  const std::string& engine = parameters["engine"].text();
+  const Value body = extra_body_in(parameters);
+  return {.url = parameters["url"].is_null() ? parameters[kService]["url"].text()
+                                             : parameters["url"].text(),
+          .chat = parameters["api"].text() == "chat",
+          .engine = engine == kAuto ? std::nullopt : std::optional(engine),
+          .model = (body["model"].is_text() ? body : parameters)["model"].text_or_none(),
+          .extra_body = body,
+          .timeout = Seconds(parameters["request_timeout"].number()),
+          .http = {key_in(parameters, "api_key_env"), parameters["ca_file"].text_or_none(),
+                   headers_in(parameters)}};
+}
+
+std::vector<ParameterSpec> reference_parameters() {
+  return {{.name = "reference_model",
+           .help = "The model to ask the reference for. By default the only one that it lists.",
+           .role = Role::Incidental},
+          {.name = "reference_api_key_env",
+           .help = "The environment variable that holds the reference's API key. By default it is "
+                   "sent none.",
+           .role = Role::Incidental,
+           .names_secret = true}};
+}
+
+std::unique_ptr<Server> open_reference(const Parameters& parameters) {
+  ServerOptions options = server_options_of(parameters);
+  options.url = parameters["reference"].text();
+  options.engine.reset();
+  options.model = parameters["reference_model"].text_or_none();
+  options.http.api_key = key_in(parameters, "reference_api_key_env");
+  options.http.headers.clear();
+  try {
+    return std::make_unique<Server>(std::move(options));
+  } catch (const std::runtime_error& error) {
+    std::string message = error.what();
+    if (const std::size_t at = message.find("with `model`"); at != message.npos)
+      message.insert(message.find('`', at) + 1, "reference_");
+    throw std::runtime_error("the reference: " + message);
+  }
+}
+
+Readiness readiness_to_ask() {
+  return {true, "needs a server's `url`, or a `service`"};
+}
+
+std::string name_of(const Server& server) {
+  const bool known = &server.dialect() != &dialects().front();
+  return fmt::format(
+      "{} on {}", shorten(server.model().value_or("a model"), 80),
+      trim(fmt::format("{} {}", known ? server.dialect().name : "an OpenAI-compatible server",
+                       server.version().value_or(""))));
+}
+
+void describe_server(const Server& server, Result& result) {
+  const bool known = &server.dialect() != &dialects().front();
+  result.effective.set("engine", server.dialect().name);
+  result.effective.set("model", server.model());
+  result.identity.set("engine", Value::Map{{"name", known ? Value(server.dialect().name) : Value()},
+                                           {"version", server.version()}});
+  result.identity.set("model", Value::Map{{"id", server.model()}});
+  result.subject = name_of(server);
+}
+
+}  // namespace ikbench::serving

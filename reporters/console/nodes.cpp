@@ -1,0 +1,100 @@
+#include "reporters/console/nodes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/base/text.h"
+#include "reporters/nodes.h"
+#include "reporters/summary.h"
+
+namespace ikbench::reporters {
+namespace {
+
+/// The JSON report has the rest.
+constexpr std::size_t kMostNodes = 30;
+constexpr std::size_t kMostLines = 6;
+constexpr std::size_t kIndent = 12;
+
+std::string listed(const std::vector<std::string>& entries) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(entries.size(), kMostLines); ++i) text += entries[i];
+  if (entries.size() > kMostLines)
+    text += wrap("", kIndent, fmt::format("and {} more", entries.size() - kMostLines));
+  return text;
+}
+
+std::string describe_node(const NodeAccount& account, const Style& style) {
+  const NodeReport& node = *account.node;
+  const std::string_view word = name_of(node.outcome);
+  std::vector<std::string> errors;
+  for (const CaseReport* report : account.cases) {
+    if (report->status == Status::Error)
+      errors.push_back(wrap("", kIndent, report->id + " ended in error") +
+                       wrap("", kIndent + 2, report->reason));
+  }
+  std::vector<std::string> gates;
+  for (const GateReport* gate : account.troubles()) {
+    gates.push_back(wrap("", kIndent,
+                         fmt::format("{} {}{}", name_of(gate->verdict), gate->name,
+                                     gate->case_id ? ": " + *gate->case_id : "")) +
+                    wrap("", kIndent + 2, explain(*gate)));
+  }
+  std::vector<std::string> first_failures;
+  first_failures.reserve(node.first_failures.size());
+  for (const std::string& first_failure : node.first_failures)
+    first_failures.push_back(wrap(pad("", kIndent) + "since: ", kIndent + 7, first_failure));
+  return wrap("  " + style.paint(tone_of(node.outcome), word) + pad("", kIndent - 2 - word.size()),
+              kIndent, node.name + (node.reason.empty() ? "" : ": " + node.reason)) +
+         listed(errors) + listed(gates) + listed(first_failures);
+}
+
+/// A row for each gate, with how many of its verdicts were of each kind.
+std::string count_verdicts(const JudgedRun& fleet) {
+  std::vector<std::string_view> order;
+  std::set<std::string_view> excused;
+  std::map<std::string_view, std::map<Verdict, std::size_t>> counts;
+  for (const GateReport& gate : fleet.gates) {
+    if (!counts.contains(gate.name)) order.emplace_back(gate.name);
+    ++counts[gate.name][gate.verdict];
+    if (is_excused(gate)) excused.insert(gate.name);
+  }
+  std::vector<std::vector<std::string>> rows{{"FAIL", "NOT RUN", "UNPROVEN", "PASS", ""}};
+  for (const std::string_view name : order) {
+    std::vector<std::string>& row = rows.emplace_back();
+    for (const Verdict verdict : {Verdict::Fail, Verdict::NotRun, Verdict::Unproven, Verdict::Pass})
+      row.push_back(counts[name].contains(verdict) ? std::to_string(counts[name][verdict]) : "-");
+    row.push_back(fmt::format("{}{}", name, excused.contains(name) ? " (optional)" : ""));
+  }
+  return order.empty() ? "" : "\nGates\n" + tabulate(rows, 2);
+}
+
+}  // namespace
+
+std::string describe_nodes(const JudgedRun& fleet, const Style& style) {
+  std::vector<NodeAccount> accounts = list_nodes(fleet);
+  std::erase_if(accounts,
+                [](const NodeAccount& each) { return each.node->outcome == Outcome::Pass; });
+  std::string text = accounts.empty() ? "" : "\nNodes that did not pass\n";
+  for (std::size_t i = 0; i < std::min(accounts.size(), kMostNodes); ++i)
+    text += describe_node(accounts[i], style);
+  if (accounts.size() > kMostNodes)
+    text += wrap("", 2,
+                 fmt::format("and {} more; --report html or json has them all",
+                             accounts.size() - kMostNodes));
+  text += count_verdicts(fleet);
+  if (const std::vector<std::string> bad = bad_nodes(fleet); !bad.empty())
+    text += "\nBad nodes, as scontrol takes them\n  NodeName=" + printable(join(bad, ",")) + "\n";
+  std::vector<std::chrono::system_clock::time_point> ends;
+  for (const NodeReport& node : fleet.nodes) {
+    if (node.run) ends.push_back(node.ended);
+  }
+  if (ends.empty()) return text;
+  const auto [first, last] = std::ranges::minmax(ends);
+  return text + fmt::format("\nThe runs ended from {} to {}.\n", spell_time(first, kTimeForPeople),
+                            spell_time(last, kTimeForPeople));
+}
+
+}  // namespace ikbench::reporters

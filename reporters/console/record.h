@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+#include "harness/base/value.h"
+
+namespace ikbench::reporters {
+
+/// A record for people to read. It may be another tool's, which has no `role` and cites no `parts`.
+std::string describe_record(const Value& record, bool is_ours, const std::string& role,
+                            const std::vector<std::string>& parts);
+
+}  // namespace ikbench::reporters

@@ -1,0 +1,15 @@
+#pragma once
+
+// What `ikbench workloads` prints.
+
+#include <string>
+#include "harness/types/workload.h"
+
+namespace ikbench::reporters {
+
+std::string describe_workload(const Declaration& declaration);
+std::string workloads_overview(const Registry& registry);
+/// docs/workloads.md.
+std::string workloads_page(const Registry& registry);
+
+}  // namespace ikbench::reporters
