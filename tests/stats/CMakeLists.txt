@@ -4,5 +4,5 @@ ikbench_unit_tests(stats
 
 # The program through which tests/e2e compares us with SciPy.
 add_executable(summarise summarise.cpp)
-target_link_libraries(summarise PRIVATE ikbench_types ikbench_stats)
+target_link_libraries(summarise PRIVATE ikbench_types ikbench_stats ikbench_os)
 ikbench_warnings(summarise)
