@@ -15,7 +15,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+
 include(cmake/Dependencies.cmake)
 include(GNUInstallDirs)
 include(cmake/Layer.cmake)

@@ -152,7 +152,7 @@ std::vector<Remark> list_notes(const JudgedRun& run) {
 CaseNotes::CaseNotes(const JudgedRun& run) : remarks_(list_notes(run)) {
   Remarks own;
   for (const CaseReport& report : run.cases) {
-    if (const auto text = report.effective[kCaseNote]["text"].text_or_none())
+    if (const auto text = optional_text(report.effective, kCaseNote, "text"))
       own.add(*text, report.id);
   }
   for (Remark& remark : own.take()) remarks_.push_back(std::move(remark));

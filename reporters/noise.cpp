@@ -43,22 +43,22 @@ std::string noise_console(const std::vector<Noise>& rows, const JudgedRun& run,
 }
 
 std::string noise_json(const std::vector<Noise>& rows, const JudgedRun& run, std::size_t rounds) {
-  Value::List cases;
+  Json::array_t cases;
   for (const Noise& row : rows) {
-    cases.emplace_back(Value::Map{{"id", row.case_id},
-                                  {"metric", row.metric.empty() ? Value() : row.metric},
-                                  {"reason", row.reason.empty() ? Value() : row.reason},
-                                  {"blocks", row.blocks},
-                                  {"noise", row.between_runs},
-                                  {"tolerance", Value::Map{{"paired", row.paired_tolerance},
-                                                           {"history", row.history_tolerance},
-                                                           {"one_run", row.one_run_tolerance}}}});
+    cases.emplace_back(Json{{"id", row.case_id},
+                            {"metric", row.metric.empty() ? Json() : row.metric},
+                            {"reason", row.reason.empty() ? Json() : row.reason},
+                            {"blocks", row.blocks},
+                            {"noise", row.between_runs},
+                            {"tolerance", Json{{"paired", row.paired_tolerance},
+                                               {"history", row.history_tolerance},
+                                               {"one_run", row.one_run_tolerance}}}});
   }
-  return indented_json(Value::Map{{"schema", "ikbench.noise.v1"},
-                                  {"run", run.id},
-                                  {"machine", run.machine},
-                                  {"rounds", rounds},
-                                  {"cases", std::move(cases)}});
+  return indented_json(Json{{"schema", "ikbench.noise.v1"},
+                            {"run", run.id},
+                            {"machine", run.machine},
+                            {"rounds", rounds},
+                            {"cases", std::move(cases)}});
 }
 
 }  // namespace ikbench::reporters

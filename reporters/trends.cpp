@@ -46,36 +46,36 @@ std::string describe_changes(const Trend::Step& step) {
                               : "what changed then: " + join(step.changes, "; ");
 }
 
-Value describe(const Trend& trend, const History& history) {
-  Value::List points;
+Json describe(const Trend& trend, const History& history) {
+  Json::array_t points;
   points.reserve(trend.points.size());
   for (const Trend::Point& point : trend.points) {
     const Figure& figure = point.figure;
-    points.emplace_back(Value::Map{
-        {"run", history.runs[point.run].id},
-        {"value", figure.value},
-        {"ci95", figure.has_interval ? Value(Value::List{figure.low, figure.high}) : Value()},
-        {"spike", point.is_spike},
-        {"evidence_id", point.evidence_id}});
+    points.emplace_back(
+        Json{{"run", history.runs[point.run].id},
+             {"value", figure.value},
+             {"ci95", figure.has_interval ? Json::array({figure.low, figure.high}) : Json()},
+             {"spike", point.is_spike},
+             {"evidence_id", point.evidence_id}});
   }
-  const auto describe = [&](const Trend::Step& step) -> Value {
+  const auto describe = [&](const Trend::Step& step) -> Json {
     const HistoryRun& run = run_of(trend, step.point, history);
-    return Value::Map{
+    return Json{
         {"point", step.point},    {"run", run.id},       {"ended", spell_time(run.ended)},
         {"before", step.before},  {"after", step.after}, {"direction", direction_of(trend, step)},
         {"changes", step.changes}};
   };
-  Value::List steps;
+  Json::array_t steps;
   steps.reserve(trend.steps.size());
   for (const Trend::Step& step : trend.steps) steps.push_back(describe(step));
-  Value entry = Value::Map{{"node", trend.node.empty() ? Value() : Value(trend.node)},
-                           {"case", trend.case_id},
-                           {"metric", trend.metric},
-                           {"unit", trend.unit},
-                           {"better", name_of(trend.better)},
-                           {"steps", std::move(steps)},
-                           {"departure", trend.departure ? describe(*trend.departure) : Value()}};
-  entry.set("points", std::move(points));
+  Json entry{{"node", trend.node.empty() ? Json() : Json(trend.node)},
+             {"case", trend.case_id},
+             {"metric", trend.metric},
+             {"unit", trend.unit},
+             {"better", name_of(trend.better)},
+             {"steps", std::move(steps)},
+             {"departure", trend.departure ? describe(*trend.departure) : Json()}};
+  entry["points"] = std::move(points);
   return entry;
 }
 
@@ -152,14 +152,14 @@ std::string history_console(const History& history) {
 }
 
 std::string history_json(const History& history) {
-  Value::List runs;
+  Json::array_t runs;
   runs.reserve(history.runs.size());
   for (const HistoryRun& run : history.runs)
-    runs.emplace_back(Value::Map{{"run", run.id}, {"ended", spell_time(run.ended)}});
+    runs.emplace_back(Json{{"run", run.id}, {"ended", spell_time(run.ended)}});
   JsonText report(
       {{"schema", "ikbench.history.v1"},
        {"suite", history.suite},
-       {"limitations", Value::List(history.limitations.begin(), history.limitations.end())},
+       {"limitations", Json::array_t(history.limitations.begin(), history.limitations.end())},
        {"faults", history.faults},
        {"runs", std::move(runs)}});
   report.add_list("trends", history.trends,

@@ -92,7 +92,7 @@ class Matcher {
                           .case_id = now.report->id,
                           .benchmark = now.report->benchmark,
                           .baseline = baseline_.name,
-                          .method = Value::Map{{"fingerprint", fmt::format("{:016x}", print)}}};
+                          .method = Json{{"fingerprint", fmt::format("{:016x}", print)}}};
     std::vector<StoredCase> history;
     for (const StoredCase& then : by_fingerprint_[print]) {
       std::string objection = objection_to(then, now);
@@ -141,8 +141,8 @@ class Matcher {
                       metric.better,
                       {},
                       {figure.value},
-                      figure.has_interval ? figure.low : figure.value,
-                      figure.has_interval ? figure.high : figure.value};
+                      {figure.has_interval ? figure.low : figure.value,
+                       figure.has_interval ? figure.high : figure.value}};
         for (const StoredCase& each : history) {
           const MetricReport* earlier = each.report->metric(metric.name);
           if (earlier != nullptr && earlier->unit == metric.unit &&
@@ -179,7 +179,7 @@ class Matcher {
                                .benchmark = benchmark.name,
                                .baseline = baseline_.name,
                                .reason = "the baseline has this case, and this run does not",
-                               .method = Value::Map{{"axes", store_axes(report.axes)}}});
+                               .method = Json{{"axes", store_axes(report.axes)}}});
       }
     }
   }
@@ -216,7 +216,7 @@ std::vector<records::StoredRun> recent_runs(const evidence::Archive& archive,
   std::vector<records::StoredRun> runs;
   for (const std::string& id : ids) {
     if (wanted.empty()) break;
-    const Value manifest = archive.read(id);
+    const Json manifest = archive.read(id);
     records::StoredRun run = records::open_run(archive, manifest);
     const bool alike = machine_differences(run.machine, own.machine).empty();
     // The newest run of a benchmark tells what was lost, and why nothing applies.
@@ -235,7 +235,7 @@ std::vector<records::StoredRun> recent_runs(const evidence::Archive& archive,
       const auto found = wanted.find(prints[report.index]);
       // Which GPU a case will run on is not known yet, so results on one never use up the count.
       const bool counts = alike && report.status == Status::Ok && !failed.contains(report.id) &&
-                          report.identity["gpu"]["name"].is_null();
+                          lookup(report.identity, "gpu", "name").is_null();
       if (!counts || found == wanted.end() ||
           !hidden_differences(run.plan.cases[report.index], *own_cases.at(found->first)).empty())
         continue;

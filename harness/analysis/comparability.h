@@ -16,7 +16,7 @@ struct KnownParameter {
   ParameterType type = ParameterType::Text;
   Role role = Role::Defining;
   /// Stands in where a record, perhaps an older one, does not have the parameter.
-  Value default_value;
+  Json default_value;
 };
 
 /// Today's declarations, by workload and parameter. What they do not name is defining.
@@ -40,7 +40,7 @@ std::vector<std::string> hidden_differences(const PlannedCase& then, const Plann
 
 // Each difference names both values: "recorded on H100, this is A100".
 
-std::vector<std::string> machine_differences(const Value& then, const Value& now);
+std::vector<std::string> machine_differences(const Json& then, const Json& now);
 /// What keeps `then` from being a baseline for `now`.
 std::vector<std::string> defining_differences(const StoredCase& then, const StoredCase& now,
                                               const KnownParameters& known);

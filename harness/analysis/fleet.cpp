@@ -128,9 +128,9 @@ class Assembly {
 
  private:
   void add_siblings(const records::StoredRun& stored, const std::string& node) {
-    const std::string machine =
-        canonical_json(Value::List{stored.machine["cpu"], stored.machine["architecture"],
-                                   stored.machine["cpu_count"], stored.machine["simulated"]});
+    const std::string machine = canonical_json(
+        Json::array({lookup(stored.machine, "cpu"), lookup(stored.machine, "architecture"),
+                     lookup(stored.machine, "cpu_count"), lookup(stored.machine, "simulated")}));
     std::vector<const CaseReport*> finished(stored.plan.cases.size());
     for (const CaseReport& report : stored.run.cases) finished.at(report.index) = &report;
     for (const PlannedGate& gate : stored.plan.gates) {

@@ -7,12 +7,12 @@
 namespace ikbench::analysis {
 
 std::size_t HiddenGroups::place(std::uint64_t fingerprint, const PlannedCase& planned) {
-  const Value& recorded = planned.settings.shown[evidence::kValueDigests];
-  if (!recorded.is_map()) return 0;
+  const Json& recorded = lookup(planned.settings.shown, evidence::kValueDigests);
+  if (!recorded.is_object()) return 0;
   Digests own;
-  for (const auto& [name, entry] : recorded.map()) {
-    own[{name, entry["key_id"].text_or_none().value_or("")}] =
-        entry["digest"].text_or_none().value_or("");
+  for (const auto& [name, entry] : as_map(recorded)) {
+    own[{name, optional_text(entry, "key_id").value_or("")}] =
+        optional_text(entry, "digest").value_or("");
   }
   const auto agrees = [&](const Digests& group) {
     return std::ranges::all_of(own, [&](const auto& each) {

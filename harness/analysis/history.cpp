@@ -27,11 +27,11 @@ constexpr std::size_t kDoubt = 2;
 
 Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
   Setting setting;
-  const auto add = [&](const std::string& what, const Value& value, std::size_t longest = 60) {
+  const auto add = [&](const std::string& what, const Json& value, std::size_t longest = 60) {
     if (!value.is_null())
-      setting[what] = shorten(value.is_text() ? value.text() : canonical_json(value), longest);
+      setting[what] = shorten(value.is_string() ? as_text(value) : canonical_json(value), longest);
   };
-  const Value& machine = stored.machine;
+  const Json& machine = stored.machine;
   for (const auto& [key, what] : {std::pair("kernel", "the kernel"),
                                   {"os", "the OS"},
                                   {"cpu", "the CPU"},
@@ -42,20 +42,20 @@ Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
                                   {"memory_limit", "the memory limit"},
                                   {"variables", "the set of variables"},
                                   {"version", "ikbench"}}) {
-    add(what, machine[key]);
+    add(what, lookup(machine, key));
   }
   for (const auto& [key, what] : {std::pair("name", "the GPU"),
                                   {"count", "the number of GPUs"},
                                   {"driver", "the driver"},
                                   {"cuda", "CUDA"},
                                   {"clocks", "the clocks"}})
-    add(what, report.identity["gpu"][key]);
-  add("the engine", report.identity["engine"]["version"]);
-  add("the model", report.identity["model"]["id"]);
-  add("the program's SHA-256", report.effective["sha256"], 9);
-  add("the service's SHA-256", report.effective[kService]["sha256"], 9);
-  if (const Value& conditions = report.effective[kConditions]; conditions.is_map()) {
-    for (const auto& [what, value] : conditions.map()) add(what, value);
+    add(what, lookup(report.identity, "gpu", key));
+  add("the engine", lookup(report.identity, "engine", "version"));
+  add("the model", lookup(report.identity, "model", "id"));
+  add("the program's SHA-256", lookup(report.effective, "sha256"), 9);
+  add("the service's SHA-256", lookup(report.effective, kService, "sha256"), 9);
+  if (const Json& conditions = lookup(report.effective, kConditions); conditions.is_object()) {
+    for (const auto& [what, value] : as_map(conditions)) add(what, value);
   }
   const auto fact = [&](const char* name) {
     return report.metric(name) != nullptr ? report.metric(name)->figure() : nullptr;

@@ -16,10 +16,11 @@ using Kind = Comparison::Kind;
 
 /// Whether `where` allows a baseline's case, as far as its axes tell.
 bool selects(const PlannedGate& gate, const Comparison& lost) {
-  return std::ranges::all_of(restore_axes(lost.method["axes"]), [&](const Coordinate& coordinate) {
-    return std::ranges::count(gate.where, coordinate.first, &Coordinate::first) == 0 ||
-           std::ranges::count(gate.where, coordinate) > 0;
-  });
+  return std::ranges::all_of(
+      restore_axes(lookup(lost.method, "axes")), [&](const Coordinate& coordinate) {
+        return std::ranges::count(gate.where, coordinate.first, &Coordinate::first) == 0 ||
+               std::ranges::count(gate.where, coordinate) > 0;
+      });
 }
 
 }  // namespace

@@ -11,12 +11,12 @@
 namespace ikbench::analysis {
 namespace {
 
-std::vector<std::string> disks_of(const Value& volume) {
+std::vector<std::string> disks_of(const Json& volume) {
   std::vector<std::string> names;
-  for (const Value& disk : volume["disks"].list()) names.push_back(disk["name"].text());
+  for (const Json& disk : as_list(volume, "disks")) names.push_back(as_text(disk, "name"));
   if (names.empty()) {
-    names.push_back(fmt::format("{} number {}", volume["file_system"].text(),
-                                canonical_json(volume["device_number"])));
+    names.push_back(fmt::format("{} number {}", as_text(volume, "file_system"),
+                                canonical_json(lookup(volume, "device_number"))));
   }
   return names;
 }
@@ -27,10 +27,10 @@ void note_shared_disks(JudgedRun& run) {
   // By workload and disk.
   std::map<std::pair<std::string, std::string>, std::set<std::string>> paths;
   for (const CaseReport& report : run.cases) {
-    const Value& volume = report.effective["volume"];
-    if (!volume["disks"].is_list()) continue;
+    const Json& volume = lookup(report.effective, "volume");
+    if (!lookup(volume, "disks").is_array()) continue;
     for (const std::string& disk : disks_of(volume))
-      paths[{report.workload, disk}].insert(volume["path"].text());
+      paths[{report.workload, disk}].insert(as_text(volume, "path"));
   }
   std::map<std::set<std::string>, std::set<std::string>> shared;
   for (const auto& [key, sharers] : paths) {

@@ -22,10 +22,11 @@ void Siblings::add(const PlannedGate& gate, const CaseReport* report, const std:
     verdict.reason = std::move(*gap);
   } else {
     const MetricReport& metric = *report->metric(outlier.metric);
-    const std::string clan = fmt::format("{}\n{}\n{}\n{}\n{}", gate.name, gate.text, metric.unit,
-                                         kin, canonical_json(report->effective[kConditions]));
+    const std::string clan =
+        fmt::format("{}\n{}\n{}\n{}\n{}", gate.name, gate.text, metric.unit, kin,
+                    canonical_json(lookup(report->effective, kConditions)));
     Family& family = clans_[clan]
-                         .try_emplace(report->identity["gpu"]["name"].text_or_none().value_or(""),
+                         .try_emplace(optional_text(report->identity, "gpu", "name").value_or(""),
                                       Family{outlier, metric.unit})
                          .first->second;
     family.values.push_back(metric.figure(outlier.statistic)->value);

@@ -58,10 +58,10 @@ gates::Judgement judge_figures(const PlannedGate& gate, const Binding& binding, 
 
 void add_case_note(const CaseReport* report, const std::string& metric, std::string& reason) {
   if (report == nullptr) return;
-  const Value& note = report->effective[kCaseNote];
-  if (std::ranges::count(items_of(note["metrics"]), Value(metric)) > 0 &&
-      reason.find(note["text"].text()) == std::string::npos)
-    reason += "; " + note["text"].text();
+  const Json& note = lookup(report->effective, kCaseNote);
+  if (std::ranges::count(items_of(lookup(note, "metrics")), Json(metric)) > 0 &&
+      reason.find(as_text(note, "text")) == std::string::npos)
+    reason += "; " + as_text(note, "text");
 }
 
 gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, const Plan& plan,

@@ -22,12 +22,12 @@ std::vector<RunReference> runs_to_freeze(const std::string& reference,
   if (!most) return references.find_runs(reference);
   const evidence::Archive archive(references.store());
   std::vector<RunReference> runs;
-  Value suites;
+  Json suites;
   for (const evidence::Entry& entry : evidence::list_runs(archive)) {
     if (runs.size() == *most) break;
-    Value manifest = archive.read(entry.id);
-    if (suites.is_null()) suites = manifest["data"]["suites"];
-    if (manifest["data"]["suites"] == suites && entry.status != "FAIL")
+    Json manifest = archive.read(entry.id);
+    if (suites.is_null()) suites = lookup(manifest, "data", "suites");
+    if (lookup(manifest, "data", "suites") == suites && entry.status != "FAIL")
       runs.push_back({archive, std::move(manifest)});
   }
   return runs;
@@ -36,7 +36,7 @@ std::vector<RunReference> runs_to_freeze(const std::string& reference,
 void copy_in(evidence::Store& store, const RunReference& run) {
   for (const std::string& id : records::records_of(run.manifest)) {
     if (fs::exists(store.folder() / id)) continue;
-    Value record = run.archive.read(id);
+    Json record = run.archive.read(id);
     std::string json = indented_json(record);
     std::vector<Artifact> artifacts = run.archive.artifacts_of(record);
     store.write({std::move(record), std::move(artifacts), std::move(json)});
@@ -59,12 +59,13 @@ std::string set_baseline(const BaselineOptions& options, Observer& observer) {
   }
   if (runs.empty()) throw Mistake("there is no such run to name", "run the suite first");
   std::ranges::sort(runs, std::greater(), [](const RunReference& run) {
-    return std::tie(run.manifest["provenance"]["ended"].text(), run.manifest["evidence_id"].text());
+    return std::tie(as_text(run.manifest, "provenance", "ended"),
+                    as_text(run.manifest, "evidence_id"));
   });
   std::vector<std::string> ids;
   for (const RunReference& run : runs) {
     records::read_run(run.archive, run.manifest);  // Refuses one that has been edited.
-    ids.push_back(run.manifest["evidence_id"].text());
+    ids.push_back(as_text(run.manifest, "evidence_id"));
   }
   ids.erase(std::ranges::unique(ids).begin(), ids.end());
 
@@ -78,10 +79,10 @@ std::string set_baseline(const BaselineOptions& options, Observer& observer) {
                                                      .summary = summary,
                                                      .started = now,
                                                      .ended = now,
-                                                     .data = Value::Map{{"format", kRecordFormat},
-                                                                        {"role", "baseline"},
-                                                                        {"name", options.name},
-                                                                        {"runs", ids}}});
+                                                     .data = Json{{"format", kRecordFormat},
+                                                                  {"role", "baseline"},
+                                                                  {"name", options.name},
+                                                                  {"runs", ids}}});
   store.write(sealed);
   evidence::write_name(*file, sealed.id());
   return summary;
@@ -98,9 +99,10 @@ std::vector<NamedBaseline> list_baselines(const StoreOptions& options, Observer&
       continue;
     }
     const std::vector<RunReference> runs = runs_at({archive, archive.file_of(*id)});
-    const Value& newest = runs.at(0).manifest;
-    baselines.push_back({name, runs.size(), evidence::short_id(newest["evidence_id"].text()),
-                         newest["provenance"]["ended"].text(), newest["data"]["suites"].texts()});
+    const Json& newest = runs.at(0).manifest;
+    baselines.push_back({name, runs.size(), evidence::short_id(as_text(newest, "evidence_id")),
+                         as_text(newest, "provenance", "ended"),
+                         as_texts(newest, "data", "suites")});
   }
   if (baselines.empty()) observer.inform(printable(folder.string()) + " has no named baselines.");
   return baselines;

@@ -2,7 +2,7 @@
 
 #include <optional>
 #include <string>
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/types/workload.h"
 
 namespace ikbench::app {
@@ -13,6 +13,6 @@ struct DoctorOptions {
 };
 
 /// The redacted report, as `--json` prints it. Throws Mistake.
-Value examine_machine(const DoctorOptions& options, const Registry& registry);
+Json examine_machine(const DoctorOptions& options, const Registry& registry);
 
 }  // namespace ikbench::app

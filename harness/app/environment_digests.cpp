@@ -41,12 +41,13 @@ std::string digest_of_variables() {
 
 class Programs {
  public:
-  void add(const Value& run, const Value& env) {
-    if (run.is_map()) add_scripts(run);
-    if (!run.is_map() || !seen_
-                              .insert(canonical_json(Value::List{run["arguments"].list().at(0),
-                                                                 run["folder"], env["PATH"]}))
-                              .second) {
+  void add(const Json& run, const Json& env) {
+    if (run.is_object()) add_scripts(run);
+    if (!run.is_object() ||
+        !seen_
+             .insert(canonical_json(Json::array(
+                 {as_list(run, "arguments").at(0), lookup(run, "folder"), lookup(env, "PATH")})))
+             .second) {
       return;
     }
     try {
@@ -57,15 +58,16 @@ class Programs {
     }
   }
 
-  Value hashes() const { return Value::Map(hashes_.begin(), hashes_.end()); }
+  Json hashes() const { return Json::object_t(hashes_.begin(), hashes_.end()); }
 
  private:
   /// By their endings, since any other file among the arguments may be one that it writes.
-  void add_scripts(const Value& run) {
+  void add_scripts(const Json& run) {
     static const std::set<std::string> endings{".py", ".sh", ".bash", ".js",
                                                ".rb", ".pl", ".lua",  ".jl"};
-    for (const Value& word : run["arguments"].list()) {
-      const std::filesystem::path path = std::filesystem::path(run["folder"].text()) / word.text();
+    for (const Json& word : as_list(run, "arguments")) {
+      const std::filesystem::path path =
+          std::filesystem::path(as_text(run, "folder")) / as_text(word);
       std::error_code absent;
       if (endings.contains(path.extension()) && seen_.insert(path).second &&
           std::filesystem::is_regular_file(path, absent))
@@ -78,74 +80,74 @@ class Programs {
   std::map<std::string, std::string> hashes_;
 };
 
-bool differ(const Value& then, const Value& now) {
+bool differ(const Json& then, const Json& now) {
   return canonical_json(then) != canonical_json(now);
 }
 
-void note(Changes& changes, std::string_view what, const Value& then, const Value& now) {
-  const auto show = [](const Value& value) {
-    return shorten(value.is_text() ? value.text() : canonical_json(value), 60);
+void note(Changes& changes, std::string_view what, const Json& then, const Json& now) {
+  const auto show = [](const Json& value) {
+    return shorten(value.is_string() ? as_text(value) : canonical_json(value), 60);
   };
   if (differ(then, now))
     changes.push_back(fmt::format("{} was {}, is {}", what, show(then), show(now)));
 }
 
 /// A comment added above a gate, or another spelling of the suite's path, changes nothing.
-Value without_positions(Value gates) {
-  for (Value& gate : gates.list()) {
-    for (const char* key : {"file", "line", "column"}) gate.set(key, nullptr);
+Json without_positions(Json gates) {
+  for (Json& gate : as_list(gates)) {
+    for (const char* key : {"file", "line", "column"}) gate[key] = nullptr;
   }
   return gates;
 }
 
 /// The circumstances tell of a changed variable, in words that name the cause.
-Value without_digests(Value cases) {
-  for (Value& planned : cases.list()) {
-    Value parameters = planned["parameters"];
-    std::erase_if(parameters.map(),
-                  [](const auto& each) { return each.first == evidence::kValueDigests; });
-    planned.set("parameters", std::move(parameters));
+Json without_digests(Json cases) {
+  for (Json& planned : as_list(cases)) {
+    as_map(planned["parameters"]).erase(evidence::kValueDigests);
   }
   return cases;
 }
 
 void note_suite(Changes& changes, const Opening& then, const Opening& now) {
-  const Value& before = then.plan["data"];
-  const Value& after = now.plan["data"];
-  note(changes, "the labels", before["labels"], after["labels"]);
-  if (before["cases"].list().size() != after["cases"].list().size()) {
-    note(changes, "the number of cases", before["cases"].list().size(),
-         after["cases"].list().size());
-  } else if (differ(without_digests(before["cases"]), without_digests(after["cases"])) ||
-             differ(before["benchmarks"], after["benchmarks"])) {
+  const Json& before = lookup(then.plan, "data");
+  const Json& after = lookup(now.plan, "data");
+  note(changes, "the labels", lookup(before, "labels"), lookup(after, "labels"));
+  if (as_list(before, "cases").size() != as_list(after, "cases").size()) {
+    note(changes, "the number of cases", as_list(before, "cases").size(),
+         as_list(after, "cases").size());
+  } else if (differ(without_digests(lookup(before, "cases")),
+                    without_digests(lookup(after, "cases"))) ||
+             differ(lookup(before, "benchmarks"), lookup(after, "benchmarks"))) {
     changes.emplace_back("the suite's benchmarks have changed");
-  } else if (differ(without_positions(before["gates"]), without_positions(after["gates"]))) {
+  } else if (differ(without_positions(lookup(before, "gates")),
+                    without_positions(lookup(after, "gates")))) {
     changes.emplace_back("the suite's gates have changed");
-  } else if (differ(then.digests["settings"], now.digests["settings"])) {
+  } else if (differ(lookup(then.digests, "settings"), lookup(now.digests, "settings"))) {
     changes.emplace_back("a path or an environment variable that the suite uses has changed");
-  } else if (differ(then.digests["programs"], now.digests["programs"])) {
+  } else if (differ(lookup(then.digests, "programs"), lookup(now.digests, "programs"))) {
     changes.emplace_back("a program that the suite runs has changed");
   }
 }
 
 void note_machine(Changes& changes, const Opening& then, const Opening& now) {
-  if (differ(then.digests["host"], now.digests["host"]))
+  if (differ(lookup(then.digests, "host"), lookup(now.digests, "host")))
     changes.emplace_back("it ran on another machine");
-  if (differ(then.digests["variables"], now.digests["variables"]))
+  if (differ(lookup(then.digests, "variables"), lookup(now.digests, "variables")))
     changes.emplace_back("a variable such as CUDA_VISIBLE_DEVICES or OMP_NUM_THREADS has changed");
-  note(changes, "ikbench's version", then.environment["provenance"]["tool_version"],
-       now.environment["provenance"]["tool_version"]);
-  for (const auto& [key, value] : now.environment["data"].map())
-    note(changes, fmt::format("the machine's `{}`", key), then.environment["data"][key], value);
-  for (const Value& after : now.environment["metrics"].list()) {
-    for (const Value& before : then.environment["metrics"].list()) {
-      const double was = before["value"].number_or_none().value_or(0);
+  note(changes, "ikbench's version", lookup(then.environment, "provenance", "tool_version"),
+       lookup(now.environment, "provenance", "tool_version"));
+  for (const auto& [key, value] : as_map(now.environment, "data"))
+    note(changes, fmt::format("the machine's `{}`", key), lookup(then.environment, "data", key),
+         value);
+  for (const Json& after : as_list(now.environment, "metrics")) {
+    for (const Json& before : as_list(then.environment, "metrics")) {
+      const double was = optional_number(before, "value").value_or(0);
       // The kernel keeps a slightly different share of the memory at each boot.
-      const double slack = after["name"] == Value("memory") ? 0.01 * was : 0;
-      if (before["name"] == after["name"] &&
-          std::abs(after["value"].number_or_none().value_or(0) - was) > slack) {
-        note(changes, fmt::format("the machine's `{}`", after["name"].text()), before["value"],
-             after["value"]);
+      const double slack = lookup(after, "name") == "memory" ? 0.01 * was : 0;
+      if (lookup(before, "name") == lookup(after, "name") &&
+          std::abs(optional_number(after, "value").value_or(0) - was) > slack) {
+        note(changes, fmt::format("the machine's `{}`", as_text(after, "name")),
+             lookup(before, "value"), lookup(after, "value"));
       }
     }
   }
@@ -153,7 +155,7 @@ void note_machine(Changes& changes, const Opening& then, const Opening& now) {
 
 }  // namespace
 
-Value environment_digests(const Plan& plan, const Registry& registry) {
+Json environment_digests(const Plan& plan, const Registry& registry) {
   const evidence::Redactor redactor;
   std::string settings;
   for (const PlannedBenchmark& benchmark : plan.benchmarks)
@@ -166,18 +168,18 @@ Value environment_digests(const Plan& plan, const Registry& registry) {
   for (const PlannedCase& planned : plan.cases) {
     settings += canonical_json(redactor.tree(planned.settings.actual));
     const Parameters parameters = plan.parameters_of(planned);
-    programs.add(parameters[kService]["run"], parameters[kService]["env"]);
+    programs.add(lookup(parameters, kService, "run"), lookup(parameters, kService, "env"));
     const Workload& workload = *registry.find(plan.benchmarks[planned.benchmark].workload);
     for (const ParameterSpec& spec : workload.declaration().parameters) {
       if (spec.type == ParameterType::Command)
-        programs.add(parameters[spec.name], parameters["env"]);
+        programs.add(lookup(parameters, spec.name), lookup(parameters, "env"));
     }
   }
-  return Value::Map{{"suites", sha256_of(canonical_json(plan.suites))},
-                    {"host", digest_of_host()},
-                    {"settings", sha256_of(settings)},
-                    {"variables", digest_of_variables()},
-                    {"programs", sha256_of(canonical_json(programs.hashes()))}};
+  return Json{{"suites", sha256_of(canonical_json(plan.suites))},
+              {"host", digest_of_host()},
+              {"settings", sha256_of(settings)},
+              {"variables", digest_of_variables()},
+              {"programs", sha256_of(canonical_json(programs.hashes()))}};
 }
 
 Changes changes_between(const Opening& then, const Opening& now) {

@@ -12,13 +12,13 @@ namespace ikbench::app {
 
 /// Digests of what records leave out: which host this is, the settings with their variables and
 /// paths filled in, and the programs that they name. Secrets are no part of them.
-Value environment_digests(const Plan& plan, const Registry& registry);
+Json environment_digests(const Plan& plan, const Registry& registry);
 
 /// The first two records of a run, and its circumstances.
 struct Opening {
-  Value environment;
-  Value plan;
-  Value digests;
+  Json environment;
+  Json plan;
+  Json digests;
 };
 
 /// Empty if `now` can carry on from `then`.

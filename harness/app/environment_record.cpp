@@ -24,11 +24,11 @@ std::vector<std::string> names_of_relevant_variables() {
   return {names.begin(), names.end()};
 }
 
-Value gpus_on_the_bus() {
-  Value::List gpus;
+Json gpus_on_the_bus() {
+  Json::array_t gpus;
   for (const platform::PciGpu& gpu : platform::pci_gpus()) {
-    gpus.emplace_back(Value::Map{
-        {"pci_address", gpu.address}, {"pci_id", gpu.id}, {"kernel_driver", gpu.driver}});
+    gpus.emplace_back(
+        Json{{"pci_address", gpu.address}, {"pci_id", gpu.id}, {"kernel_driver", gpu.driver}});
   }
   return gpus;
 }
@@ -41,34 +41,33 @@ evidence::Draft draft_environment() {
                         .started = std::chrono::system_clock::now()};
   const platform::Host host = platform::describe_host();
   const platform::Topology& topology = platform::topology();
-  const auto add_metric = [&](const char* name, const char* unit, const Value& value) {
-    draft.metrics.push_back({name, value.number_or_none(), unit, "value"});
+  const auto add_metric = [&](const char* name, const char* unit, const Json& value) {
+    draft.metrics.push_back({name, optional_number(value), unit, "value"});
     if (value.is_null()) draft.missing.emplace_back(name);
   };
   add_metric("cpu_count", unit::kCount, topology.cpus.size());
   add_metric("memory", unit::kBytes, host.memory);
   add_metric("last_level_cache", unit::kBytes, topology.last_level_cache);
 
-  Value::List nodes;
+  Json::array_t nodes;
   for (const platform::NumaNode& node : topology.nodes) {
-    nodes.emplace_back(
-        Value::Map{{"id", node.id}, {"cpus", node.cpus}, {"has_memory", node.has_memory}});
+    nodes.emplace_back(Json{{"id", node.id}, {"cpus", node.cpus}, {"has_memory", node.has_memory}});
   }
-  draft.data = Value::Map{{"os", host.os},
-                          {"kernel", host.kernel},
-                          {"architecture", host.architecture},
-                          {"cpu", host.cpu},
-                          {"governor", host.governor},
-                          {"huge_pages", host.huge_pages},
-                          {"numa_nodes", std::move(nodes)},
-                          {"memory_limit", platform::cgroup_memory_limit()},
-                          {"container", host.container},
-                          {"gpus", gpus_on_the_bus()},
-                          {"gpu_module", platform::gpu_module_version()},
-                          {"variables", names_of_relevant_variables()},
-                          {"compiler", __VERSION__},
-                          {"optimised", platform::is_optimised_build()},
-                          {"simulated", system_is_simulated()}};
+  draft.data = Json{{"os", host.os},
+                    {"kernel", host.kernel},
+                    {"architecture", host.architecture},
+                    {"cpu", host.cpu},
+                    {"governor", host.governor},
+                    {"huge_pages", host.huge_pages},
+                    {"numa_nodes", std::move(nodes)},
+                    {"memory_limit", platform::cgroup_memory_limit()},
+                    {"container", host.container},
+                    {"gpus", gpus_on_the_bus()},
+                    {"gpu_module", platform::gpu_module_version()},
+                    {"variables", names_of_relevant_variables()},
+                    {"compiler", __VERSION__},
+                    {"optimised", platform::is_optimised_build()},
+                    {"simulated", system_is_simulated()}};
   draft.summary = fmt::format(
       "{}, {}, {}Linux {}", host.cpu.value_or(host.architecture),
       count_of(topology.cpus.size(), "CPU"),

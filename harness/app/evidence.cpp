@@ -52,7 +52,7 @@ RecordList list_evidence(const ListEvidenceOptions& options, Observer& observer)
     const Place place = references.locate(*options.reference);
     archive = place.archive;
     if (place.file)
-      query.plan = references.find_run(*options.reference).manifest["data"]["plan"].text();
+      query.plan = as_text(references.find_run(*options.reference).manifest, "data", "plan");
   }
   if ((options.runs_dir || std::filesystem::exists(store)) &&
       !std::filesystem::is_directory(archive.folder()))
@@ -66,10 +66,9 @@ std::vector<std::filesystem::path> find_records(const EvidenceOptions& options,
   std::vector<std::filesystem::path> files;
   for (const std::string& reference : options.references) {
     const Place place = references.locate(reference);
-    files.push_back(
-        place.file
-            ? *place.file
-            : place.archive.file_of(references.find_run(reference).manifest["evidence_id"].text()));
+    files.push_back(place.file ? *place.file
+                               : place.archive.file_of(as_text(
+                                     references.find_run(reference).manifest, "evidence_id")));
   }
   return files;
 }

@@ -36,26 +36,26 @@ class Gathering {
 
   void add(const Place& place) {
     if (!place.file) return add_latest_in(place.archive);
-    if (const Value record = evidence::read_record(*place.file);
+    if (const Json record = evidence::read_record(*place.file);
         evidence::role_of(record) == "fleet") {
       const std::string ended =
-          evidence::read_manifest(record["evidence_id"].text(), *place.file).measured;
+          evidence::read_manifest(as_text(record, "evidence_id"), *place.file).measured;
       for (FleetMember& member : fleet::members_in(record, place.archive))
         add(std::move(member), {ended, "its last run was at"});
       return;
     }
     for (const auto& [archive, manifest] : runs_at(place)) {
-      const std::string& id = manifest["evidence_id"].text();
-      const Value& node = manifest["data"]["labels"][kNodeAxis];
-      if (!node.is_text())
+      const std::string& id = as_text(manifest, "evidence_id");
+      const Json& node = lookup(manifest, "data", "labels", kNodeAxis);
+      if (!node.is_string())
         throw Mistake(fmt::format("the run {} does not say which node it is of", id),
                       "run it with --label node=NAME");
-      const std::vector<std::string> suites = manifest["data"]["suites"].texts();
+      const std::vector<std::string> suites = as_texts(manifest, "data", "suites");
       if (options_.suite && std::ranges::count(suites, *options_.suite) == 0)
         throw Mistake(fmt::format("the run {} is not of the suite '{}'", id, *options_.suite),
                       "leave it out");
       suites_.insert(join(suites, " + "));
-      add_latest(node.text(), archive, {evidence::read_manifest(id, archive.file_of(id))});
+      add_latest(as_text(node), archive, {evidence::read_manifest(id, archive.file_of(id))});
     }
   }
 
@@ -125,14 +125,14 @@ class Gathering {
   /// has.
   void add_unreached(const Manifest& campaign, const evidence::Archive& archive,
                      const std::map<std::string, std::vector<Manifest>>& runs) {
-    const Value record = archive.read(campaign.id);
+    const Json record = archive.read(campaign.id);
     const std::vector<FleetMember> asked = fleet::members_in(record, archive);
     const bool is_current = std::ranges::any_of(asked, [&](const FleetMember& each) {
       const auto found = found_.find(each.node);
       return each.archive && found != found_.end() && found->second.first.run == each.run;
     });
-    const Value& suites = record["data"]["suites"];
-    const bool is_last = suites.is_list() && suites_.contains(join(suites.texts(), " + ")) &&
+    const Json& suites = lookup(record, "data", "suites");
+    const bool is_last = suites.is_array() && suites_.contains(join(as_texts(suites), " + ")) &&
                          !campaign.is_in_future && std::ranges::all_of(runs, [&](const auto& each) {
                            return each.second.front().measured <= campaign.measured;
                          });

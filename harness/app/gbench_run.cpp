@@ -60,14 +60,14 @@ std::optional<records::StoredRun> read_gbench_run(const std::string& path) {
     throw Mistake(fmt::format("cannot read {}: {}", path, error.what()),
                   "give a run, or a file that --benchmark_out wrote as JSON");
   }
-  records::StoredRun stored{.plan = {.benchmarks = {{kName, kName}}},
-                            .machine = Value::Map{{"cpu", describe_cpu(file.context)},
-                                                  {"cpu_count", file.context.cpu_count}},
-                            .run = {.suites = {std::filesystem::path(path).filename()},
-                                    .machine = describe_cpu(file.context),
-                                    .ended = std::chrono::system_clock::now(),
-                                    .limitations = {fmt::format("read from {}, SHA-256 {}", path,
-                                                                sha256_of(text).substr(0, 16))}}};
+  records::StoredRun stored{
+      .plan = {.benchmarks = {{kName, kName}}},
+      .machine = Json{{"cpu", describe_cpu(file.context)}, {"cpu_count", file.context.cpu_count}},
+      .run = {.suites = {std::filesystem::path(path).filename()},
+              .machine = describe_cpu(file.context),
+              .ended = std::chrono::system_clock::now(),
+              .limitations = {
+                  fmt::format("read from {}, SHA-256 {}", path, sha256_of(text).substr(0, 16))}}};
   for (const formats::GbenchBenchmark& benchmark : file.benchmarks) {
     const std::vector<Coordinate> axes{{"name", benchmark.name}};
     stored.run.cases.push_back(
@@ -84,7 +84,7 @@ std::optional<records::StoredRun> read_gbench_run(const std::string& path) {
                      metric_of(benchmark, "cpu_time", &formats::GbenchRepetition::cpu_time)}});
     stored.plan.cases.push_back({.id = stored.run.cases.back().id,
                                  .axes = axes,
-                                 .settings = {.shown = Value::Map{{"name", benchmark.name}}}});
+                                 .settings = {.shown = Json{{"name", benchmark.name}}}});
   }
   return stored;
 }

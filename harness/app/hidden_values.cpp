@@ -29,16 +29,16 @@ class HiddenValues {
       : plan_(plan), redactor_(store.redactor()), digester_(store.folder()) {}
 
   /// Null if the record shows them all.
-  Value digests_of(const PlannedCase& planned, const Declaration& declaration) {
-    digests_ = Value();
-    const Value shown = plan_.shown_parameters_of(planned);
-    const Value actual = plan_.parameters_of(planned);
+  Json digests_of(const PlannedCase& planned, const Declaration& declaration) {
+    digests_ = Json();
+    const Json shown = plan_.shown_parameters_of(planned);
+    const Json actual = plan_.parameters_of(planned);
     for (const ParameterSpec& spec : declaration.parameters) {
-      if (spec.role != Role::Defining || shown[spec.name].is_null()) continue;
+      if (spec.role != Role::Defining || lookup(shown, spec.name).is_null()) continue;
       if (spec.type == ParameterType::Environment) {
-        add_entries(spec.name, actual[spec.name]);
+        add_entries(spec.name, lookup(actual, spec.name));
       } else {
-        add_written(spec.name, shown[spec.name], actual[spec.name],
+        add_written(spec.name, lookup(shown, spec.name), lookup(actual, spec.name),
                     evidence::is_secret_key(spec.name));
       }
     }
@@ -63,13 +63,13 @@ class HiddenValues {
   };
 
   /// Only the environment is filled in, so that a checkout or a home folder may move.
-  void fill_in(Value& value, Origin& origin) const {
-    if (value.is_list()) {
-      for (Value& item : value.list()) fill_in(item, origin);
-    } else if (value.is_map()) {
-      for (auto& [key, member] : value.map()) fill_in(member, origin);
-    } else if (value.is_text()) {
-      std::string text = value.text();
+  void fill_in(Json& value, Origin& origin) const {
+    if (value.is_array()) {
+      for (Json& item : as_list(value)) fill_in(item, origin);
+    } else if (value.is_object()) {
+      for (auto& [key, member] : as_map(value)) fill_in(member, origin);
+    } else if (value.is_string()) {
+      std::string text = as_text(value);
       for (const auto& [variable, content] : plan_.environment) {
         if (replace_all(text, "${env." + variable + "}", content)) origin.add(variable);
       }
@@ -77,7 +77,7 @@ class HiddenValues {
     }
   }
 
-  void add_written(const std::string& name, Value written, const Value& actual,
+  void add_written(const std::string& name, Json written, const Json& actual,
                    bool has_secret_name) {
     Origin origin{.is_secret = has_secret_name && !actual.is_number()};
     fill_in(written, origin);
@@ -87,28 +87,28 @@ class HiddenValues {
 
   /// A record has a digest of the entries as they were written, so only those matter that may have
   /// come from the environment. A credential among them may be replaced at any time.
-  void add_entries(const std::string& parameter, const Value& entries) {
-    if (!entries.is_map()) return;
-    for (const auto& [name, value] : entries.map()) {
-      if (evidence::is_credential(name, value.text())) continue;
+  void add_entries(const std::string& parameter, const Json& entries) {
+    if (!entries.is_object()) return;
+    for (const auto& [name, value] : as_map(entries)) {
+      if (evidence::is_credential(name, as_text(value))) continue;
       Origin origin{.is_secret = evidence::is_secret_variable(name)};
       for (const auto& [variable, content] : plan_.environment) {
-        if (holds(value.text(), content)) origin.add(variable);
+        if (holds(as_text(value), content)) origin.add(variable);
       }
       if (!origin.is_environment) continue;
-      std::string text = value.text();
+      std::string text = as_text(value);
       if (const std::string cwd = std::filesystem::current_path(); cwd != "/")
         replace_all(text, cwd, "${cwd}");
       add(parameter + "." + name, redactor_.without_home(std::move(text)), origin);
     }
   }
 
-  void add(const std::string& name, const Value& value, Origin origin) {
-    const Value recorded = redactor_.tree(value);
+  void add(const std::string& name, const Json& value, Origin origin) {
+    const Json recorded = redactor_.tree(value);
     if (!origin.is_environment && !origin.is_secret && recorded == value) return;
     const bool is_secret = origin.is_secret || secrets_only_.tree(value) != value ||
                            holds(canonical_json(recorded), evidence::kRedacted);
-    digests_.set(name, digester_.digest(value, is_secret));
+    digests_[name] = digester_.digest(value, is_secret);
   }
 
   const Plan& plan_;
@@ -116,7 +116,7 @@ class HiddenValues {
   /// Unlike the store's, it does not hide a value merely because a benchmark read it.
   const evidence::Redactor secrets_only_;
   evidence::ValueDigester digester_;
-  Value digests_;
+  Json digests_;
 };
 
 }  // namespace
@@ -125,8 +125,8 @@ void digest_hidden_values(Plan& plan, const Registry& registry, const evidence::
   HiddenValues hidden(plan, store);
   for (PlannedCase& planned : plan.cases) {
     const Workload& workload = *registry.find(plan.benchmarks[planned.benchmark].workload);
-    Value digests = hidden.digests_of(planned, workload.declaration());
-    if (!digests.is_null()) planned.settings.shown.set(evidence::kValueDigests, std::move(digests));
+    Json digests = hidden.digests_of(planned, workload.declaration());
+    if (!digests.is_null()) planned.settings.shown[evidence::kValueDigests] = std::move(digests);
   }
 }
 

@@ -96,8 +96,7 @@ int count_devices(const InitOptions& options, const Registry& registry, Observer
   if (options.devices) return *options.devices;
   const Workload* environment = registry.find("environment");
   if (environment == nullptr) return 0;
-  const Discovery found =
-      runner::discover(*environment, "device", Value::Map{{"backend", "auto"}}, {});
+  const Discovery found = runner::discover(*environment, "device", Json{{"backend", "auto"}}, {});
   if (found.status == Status::Error)
     observer.warn(found.reason, "the suite is for the CPU; see `ikbench doctor`");
   return found.values.empty() ? 0 : 1;
@@ -115,10 +114,10 @@ void read_model(const std::string& path, const std::string& file, ModelSuite& su
   const formats::ModelFiles model = formats::read_model_files(path);
   const formats::Architecture architecture = formats::architecture_of(model);
   const formats::Footprint footprint = formats::footprint_of(model, architecture, 0, 0);
-  suite.name = formats::identity_of(model)["id"].text();
+  suite.name = as_text(formats::identity_of(model), "id");
   suite.path = path_from(file, model.entry);
   suite.is_gguf = model.is_gguf;
-  suite.is_f32 = formats::identity_of(model)["dtype"] == Value("f32");
+  suite.is_f32 = lookup(formats::identity_of(model), "dtype") == "f32";
   suite.chats = formats::has_chat_template(model);
   if (!suite.longest_context) suite.longest_context = architecture.longest_context;
   suite.no_roofline =
@@ -140,7 +139,7 @@ void read_model(const std::string& path, const std::string& file, ModelSuite& su
 void look_for_engine(const ModelSuite& suite, Observer& observer) {
   const char* engine = suite.is_gguf ? "llama-server" : "vllm";
   try {
-    process::find_program(Value::Map{{"folder", "."}, {"arguments", Value::List{engine}}}, {});
+    process::find_program(Json{{"folder", "."}, {"arguments", Json::array({engine})}}, {});
   } catch (const std::runtime_error&) {
     observer.warn(fmt::format("the suite starts {}, which is not on the PATH", engine),
                   "install it, edit `service`, or give a running server with --url");

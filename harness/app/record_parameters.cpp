@@ -12,27 +12,27 @@ namespace ikbench::app {
 namespace {
 
 /// The case's own record, or those of a run's cases.
-std::vector<Value> cases_at(const std::string& reference, const References& references) {
+std::vector<Json> cases_at(const std::string& reference, const References& references) {
   const Place place = references.locate(reference);
   if (place.file) {
-    if (Value record = evidence::read_record(*place.file); evidence::role_of(record) == "case")
+    if (Json record = evidence::read_record(*place.file); evidence::role_of(record) == "case")
       return {record};
   }
   const auto [archive, manifest] = runs_at(place).front();
-  std::vector<Value> records;
-  for (const std::string& id : manifest["data"]["cases"].texts())
+  std::vector<Json> records;
+  for (const std::string& id : as_texts(manifest, "data", "cases"))
     records.push_back(archive.read(id));
   return records;
 }
 
 /// Of several, the one with the same id.
-const Value& choose(const std::vector<Value>& records, const std::string& reference,
-                    const std::string& workload, const std::string& id) {
-  std::vector<const Value*> fitting;
-  for (const Value& record : records) {
-    const Value& data = record["data"];
-    if (data["workload"] != Value(workload) || data["status"] != Value("ok")) continue;
-    if (data["case"] == Value(id)) return record;
+const Json& choose(const std::vector<Json>& records, const std::string& reference,
+                   const std::string& workload, const std::string& id) {
+  std::vector<const Json*> fitting;
+  for (const Json& record : records) {
+    const Json& data = lookup(record, "data");
+    if (lookup(data, "workload") != Json(workload) || lookup(data, "status") != "ok") continue;
+    if (lookup(data, "case") == Json(id)) return record;
     fitting.push_back(&record);
   }
   if (fitting.size() == 1) return *fitting.front();
@@ -45,19 +45,18 @@ const Value& choose(const std::vector<Value>& records, const std::string& refere
 }  // namespace
 
 void fetch_named_records(Plan& plan, const Registry& registry, const References& references) {
-  std::map<std::string, std::vector<Value>> found;
+  std::map<std::string, std::vector<Json>> found;
   for (PlannedCase& planned : plan.cases) {
     const std::string& workload = plan.benchmarks[planned.benchmark].workload;
     for (const ParameterSpec& spec : registry.find(workload)->declaration().parameters) {
       if (!spec.names_record) continue;
       const std::optional<std::string> reference =
-          plan.parameters_of(planned)[spec.name].text_or_none();
+          optional_text(plan.parameters_of(planned), spec.name);
       if (!reference || is_http_url(*reference)) continue;
       if (!found.contains(*reference)) found[*reference] = cases_at(*reference, references);
-      const Value& record = choose(found[*reference], *reference, workload, planned.id);
-      planned.settings.actual.set(spec.name,
-                                  Value::Map{{"evidence_id", record["evidence_id"]},
-                                             {"effective", record["data"]["effective"]}});
+      const Json& record = choose(found[*reference], *reference, workload, planned.id);
+      planned.settings.actual[spec.name] = Json{{"evidence_id", lookup(record, "evidence_id")},
+                                                {"effective", lookup(record, "data", "effective")}};
     }
   }
 }

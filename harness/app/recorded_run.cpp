@@ -63,16 +63,17 @@ bool RecordedRun::resume() {
   opening_ = resumption_->opening();
   claim_ = resumption_->take_claim();
   // A run is as old as its first figure.
-  journal_.resume(opening_.plan, resumption_->has_finished_cases()
-                                     ? records::time_in(opening_.plan["provenance"]["started"])
-                                     : std::chrono::system_clock::now());
+  journal_.resume(opening_.plan,
+                  resumption_->has_finished_cases()
+                      ? records::time_in(lookup(opening_.plan, "provenance", "started"))
+                      : std::chrono::system_clock::now());
   stored_ = records::open_run(opening_.environment, opening_.plan);
   return true;
 }
 
 void RecordedRun::begin() {
   try {
-    claim_ = evidence::Claim::make(store_.folder(), opening_.plan["evidence_id"].text(),
+    claim_ = evidence::Claim::make(store_.folder(), as_text(opening_.plan, "evidence_id"),
                                    opening_.digests);
   } catch (const std::system_error& error) {
     observer_.warn("this run cannot be resumed if it is stopped: " +
@@ -86,13 +87,13 @@ bool RecordedRun::adopt(std::size_t first, std::size_t count) {
   if (!finished) return false;
   JudgedRun& run = stored_.run;
   for (const std::string& id : finished->children) journal_.adopt("child", id);
-  for (const Value& record : finished->cases) {
-    journal_.adopt("case", record["evidence_id"].text());
+  for (const Json& record : finished->cases) {
+    journal_.adopt("case", as_text(record, "evidence_id"));
     run.duration +=
         run.cases.emplace_back(records::read_case(record, stored_.plan)).duration / count;
   }
-  for (const Value& record : finished->comparisons) {
-    journal_.adopt("comparison", record["evidence_id"].text());
+  for (const Json& record : finished->comparisons) {
+    journal_.adopt("comparison", as_text(record, "evidence_id"));
     run.comparisons.push_back(records::read_comparison(record));
   }
   adopted_ += count;
@@ -124,7 +125,7 @@ void RecordedRun::measure() {
   run.unfinished = plan_.cases.size() - run.cases.size();
   analysis::note_shared_disks(run);
   if (resumption_) {
-    const std::string began = evidence::brief_time(opening_.plan["provenance"]["started"].text());
+    const std::string began = evidence::brief_time(as_text(opening_.plan, "provenance", "started"));
     run.limitations.push_back(
         fmt::format("{}: it had finished {} of its {}{}", evidence::kResumedNote, adopted_,
                     count_of(plan_.cases.size(), "case"),
@@ -133,7 +134,7 @@ void RecordedRun::measure() {
   for (const Comparison& comparison : analysis::new_variants(stored_.plan, run)) add(comparison);
 }
 
-std::optional<Value> RecordedRun::judge(const char* command, bool allow_unproven) {
+std::optional<Json> RecordedRun::judge(const char* command, bool allow_unproven) {
   record_verdicts(journal_, stored_);
   JudgedRun& run = stored_.run;
   const auto conclude = [&, signal = interrupting_signal()] {
@@ -142,9 +143,9 @@ std::optional<Value> RecordedRun::judge(const char* command, bool allow_unproven
   };
   conclude();
   records::Written manifest =
-      journal_.close(run, Value::Map{{"command", command}, {"allow_unproven", allow_unproven}});
+      journal_.close(run, Json{{"command", command}, {"allow_unproven", allow_unproven}});
   run.id = manifest.id;
-  run.ended = records::time_in(manifest.record["provenance"]["ended"]);
+  run.ended = records::time_in(lookup(manifest.record, "provenance", "ended"));
   run.paused = evidence::pause_of(manifest.record);
   conclude();  // Writing the manifest may have failed too.
   const bool is_whole = run.outcome != Outcome::Interrupted && run.faults.empty();

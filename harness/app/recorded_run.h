@@ -37,7 +37,7 @@ class RecordedRun {
   void measure();
   void add(const Comparison& comparison) { record_comparison(journal_, comparison, stored_.run); }
   /// `command` is kept in the manifest. Gives that, if it was written.
-  std::optional<Value> judge(const char* command, bool allow_unproven);
+  std::optional<Json> judge(const char* command, bool allow_unproven);
 
  private:
   void begin();

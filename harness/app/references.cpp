@@ -122,7 +122,7 @@ std::vector<RunReference> runs_at(const Place& place) {
     throw Mistake(fmt::format("the folder {} holds no run", archive.folder().string()),
                   "give one that `ikbench run --export` wrote");
   }
-  Value record = evidence::read_record(*place.file);
+  Json record = evidence::read_record(*place.file);
   const std::string role = evidence::role_of(record);
   if (role == "run") return {{archive, std::move(record)}};
   if (role == "baseline") {
@@ -130,7 +130,7 @@ std::vector<RunReference> runs_at(const Place& place) {
       runs.push_back({archive, archive.read(id)});
   }
   if (!runs.empty()) return runs;
-  throw Mistake(fmt::format("{} is a record, but not a run's", record["evidence_id"].text()),
+  throw Mistake(fmt::format("{} is a record, but not a run's", as_text(record, "evidence_id")),
                 "give the id on the Evidence line of the run's report");
 }
 
@@ -162,7 +162,7 @@ analysis::Baseline References::load_baseline(const std::vector<std::string>& ref
       return {reference, analysis::recent_runs(archive, ids, own, *most, known), most};
     }
     for (const auto& [archive, manifest] : find_runs(reference)) {
-      const std::string plan = manifest["data"]["plan"].text_or_none().value_or("");
+      const std::string plan = optional_text(manifest, "data", "plan").value_or("");
       if (!own.run.id && plan == own.plan_id) {
         throw Mistake(reference + " is the run that is being resumed",
                       "give last:1, or an earlier run's id");
@@ -185,7 +185,7 @@ analysis::KnownParameters known_parameters(const Registry& registry) {
     for (const ParameterSpec& spec : workload->declaration().parameters) {
       known[workload->declaration().name][spec.name] = {
           spec.type, spec.role,
-          spec.default_value ? suite::default_of(spec, nowhere).shown : Value()};
+          spec.default_value ? suite::default_of(spec, nowhere).shown : Json()};
     }
   }
   return known;

@@ -22,7 +22,7 @@ struct Place {
 
 struct RunReference {
   evidence::Archive archive;
-  Value manifest;
+  Json manifest;
 };
 
 /// A run's own, a baseline's, or every one in a whole store or export. Newest first.

@@ -15,11 +15,11 @@ Judgement report(const ReportOptions& options, const Registry& registry, Observe
   };
   if (options.run == "latest") {
     const evidence::Archive archive(references.store());
-    if (const std::optional<Value> record = fleet::latest_fleet(archive))
+    if (const std::optional<Json> record = fleet::latest_fleet(archive))
       return accept(fleet::replay_fleet(*record, archive, known_parameters(registry)), archive);
   }
   const Place place = references.locate(options.run);
-  if (const Value record = place.file ? evidence::read_record(*place.file) : Value();
+  if (const Json record = place.file ? evidence::read_record(*place.file) : Json();
       evidence::role_of(record) == "fleet")
     return accept(fleet::replay_fleet(record, place.archive, known_parameters(registry)),
                   place.archive);

@@ -17,21 +17,22 @@ namespace fs = std::filesystem;
 std::optional<Opening> opening_of(const evidence::UnfinishedRun& run,
                                   const evidence::Archive& archive) {
   if (!fs::exists(archive.file_of(run.plan))) return std::nullopt;
-  Value plan = archive.read(run.plan);
-  const std::string environment = plan["data"]["environment"].text();
+  Json plan = archive.read(run.plan);
+  const std::string environment = as_text(plan, "data", "environment");
   if (!fs::exists(archive.file_of(environment))) return std::nullopt;
   return Opening{archive.read(environment), std::move(plan), run.notes};
 }
 
 bool have_same_labels(const Opening& one, const Opening& other) {
-  return one.plan["data"]["labels"] == other.plan["data"]["labels"];
+  return lookup(one.plan, "data", "labels") == lookup(other.plan, "data", "labels");
 }
 
 /// Whether --filter and --tag left nothing out.
-bool is_whole(const Value& plan) {
+bool is_whole(const Json& plan) {
   std::set<std::int64_t> benchmarks;
-  for (const Value& each : plan["cases"].list()) benchmarks.insert(each["benchmark"].integer());
-  return plan["left_out"].list().empty() && benchmarks.size() == plan["benchmarks"].list().size();
+  for (const Json& each : as_list(plan, "cases")) benchmarks.insert(as_integer(each, "benchmark"));
+  return as_list(plan, "left_out").empty() &&
+         benchmarks.size() == as_list(plan, "benchmarks").size();
 }
 
 }  // namespace
@@ -41,12 +42,13 @@ std::optional<Resumption> Resumption::find(const fs::path& store, const Opening&
   const evidence::Archive archive(store);
   std::map<bool, std::string> refusals;
   for (const evidence::UnfinishedRun& run : evidence::unfinished_runs(store)) {
-    if (run.notes["suites"] != now.digests["suites"]) continue;
+    if (lookup(run.notes, "suites") != lookup(now.digests, "suites")) continue;
     std::optional<Opening> then = opening_of(run, archive);
     // Where a fleet shares the store, another machine's run under other labels is none of ours.
-    if (!then || (run.notes["host"] != now.digests["host"] && !have_same_labels(*then, now)))
+    if (!then ||
+        (lookup(run.notes, "host") != lookup(now.digests, "host") && !have_same_labels(*then, now)))
       continue;
-    const std::string started = evidence::brief_time(then->plan["provenance"]["started"].text());
+    const std::string started = evidence::brief_time(as_text(then->plan, "provenance", "started"));
     std::vector<std::string> changes = changes_between(*then, now);
     if (changes.empty()) {
       if (std::optional<evidence::Claim> claim = evidence::Claim::take(store, run.plan)) {
@@ -57,7 +59,7 @@ std::optional<Resumption> Resumption::find(const fs::path& store, const Opening&
     }
     // This machine's own run is the one to explain.
     refusals.emplace(
-        run.notes["host"] != now.digests["host"],
+        lookup(run.notes, "host") != lookup(now.digests, "host"),
         fmt::format("cannot resume the run of {} UTC: {}", started, join(changes, "; ")));
   }
   if (refusals.empty()) return std::nullopt;
@@ -71,7 +73,7 @@ Resumption::Resumption(evidence::Archive archive, Opening opening, evidence::Cla
       opening_(std::move(opening)),
       claim_(std::move(claim)),
       observer_(&observer) {
-  const std::string& plan = opening_.plan["evidence_id"].text();
+  const std::string& plan = as_text(opening_.plan, "evidence_id");
   const evidence::Listing listing = evidence::list_records(archive_, {.plan = plan});
   for (const evidence::Entry& entry : listing.entries) {
     if (entry.role == "case") cases_.emplace(entry.case_id, entry.id);
@@ -96,20 +98,20 @@ bool Resumption::verifies(const std::string& id) const {
 std::optional<FinishedCases> Resumption::finished(std::size_t first, std::size_t count) const {
   FinishedCases found;
   for (std::size_t index = first; index < first + count; ++index) {
-    const std::string& case_id = opening_.plan["data"]["cases"].list().at(index)["id"].text();
+    const std::string& case_id = as_text(as_list(opening_.plan, "data", "cases").at(index), "id");
     const auto record = cases_.find(case_id);
     if (record == cases_.end() || !verifies(record->second)) return std::nullopt;
-    for (const Value& child :
-         found.cases.emplace_back(archive_.read(record->second))["data"]["children"].list()) {
-      const std::optional<std::string> id = child["evidence_id"].text_or_none();
+    for (const Json& child :
+         as_list(found.cases.emplace_back(archive_.read(record->second)), "data", "children")) {
+      const std::optional<std::string> id = optional_text(child, "evidence_id");
       if (!id || !verifies(*id)) return std::nullopt;
       found.children.push_back(*id);
     }
     if (index == first) continue;
-    const Value sources = Value::List{found.cases.front()["evidence_id"], record->second};
+    const Json sources = Json::array({lookup(found.cases.front(), "evidence_id"), record->second});
     for (auto [each, end] = comparisons_.equal_range(case_id); each != end; ++each) {
-      Value comparison = archive_.read(each->second);
-      if (comparison["data"]["sources"] == sources)
+      Json comparison = archive_.read(each->second);
+      if (lookup(comparison, "data", "sources") == sources)
         found.comparisons.push_back(std::move(comparison));
     }
     if (found.comparisons.size() != index - first) return std::nullopt;
@@ -119,11 +121,12 @@ std::optional<FinishedCases> Resumption::finished(std::size_t first, std::size_t
 
 void give_up_earlier_tries(const fs::path& store, const Opening& finished) {
   for (const evidence::UnfinishedRun& run : evidence::unfinished_runs(store)) {
-    if (run.notes["suites"] != finished.digests["suites"]) continue;
+    if (lookup(run.notes, "suites") != lookup(finished.digests, "suites")) continue;
     try {
       const std::optional<Opening> then = opening_of(run, evidence::Archive(store));
       if (!then || !have_same_labels(*then, finished)) continue;
-      if (!is_whole(finished.plan["data"]) && !changes_between(*then, finished).empty()) continue;
+      if (!is_whole(lookup(finished.plan, "data")) && !changes_between(*then, finished).empty())
+        continue;
     } catch (const std::runtime_error&) {
       continue;  // Damage is for `verify` to report.
     }

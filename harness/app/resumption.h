@@ -17,9 +17,9 @@ namespace ikbench::app {
 
 /// The records of a case, or of all its variants.
 struct FinishedCases {
-  std::vector<Value> cases;
+  std::vector<Json> cases;
   std::vector<std::string> children;
-  std::vector<Value> comparisons;
+  std::vector<Json> comparisons;
 };
 
 class Resumption {

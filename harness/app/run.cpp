@@ -69,7 +69,7 @@ Judgement run(const RunOptions& options, const Registry& registry, Observer& obs
     for (const Comparison& each : analysis::compare_with(*baseline, recorded.stored(), known))
       recorded.add(each);
   }
-  const std::optional<Value> manifest = recorded.judge("run", options.allow_unproven);
+  const std::optional<Json> manifest = recorded.judge("run", options.allow_unproven);
   Judgement judgement{recorded.stored().run, references.store(), !options.export_to || manifest};
   try {
     if (options.export_to && manifest)

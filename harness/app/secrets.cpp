@@ -15,27 +15,27 @@
 namespace ikbench::app {
 namespace {
 
-void add_secrets_in(const Value& environment, std::set<std::string>& secrets) {
-  if (!environment.is_map()) return;
-  for (const auto& [name, value] : environment.map()) {
-    if (evidence::is_secret_variable(name)) secrets.insert(value.text());
+void add_secrets_in(const Json& environment, std::set<std::string>& secrets) {
+  if (!environment.is_object()) return;
+  for (const auto& [name, value] : as_map(environment)) {
+    if (evidence::is_secret_variable(name)) secrets.insert(as_text(value));
   }
 }
 
 /// A server may repeat a credential with or without its scheme, as in "Bearer KEY".
-void add_secret_headers(const Value& headers, std::set<std::string>& secrets) {
-  if (!headers.is_map()) return;
-  for (const auto& [name, value] : headers.map()) {
-    const std::string& text = value.text();
+void add_secret_headers(const Json& headers, std::set<std::string>& secrets) {
+  if (!headers.is_object()) return;
+  for (const auto& [name, value] : as_map(headers)) {
+    const std::string& text = as_text(value);
     if (evidence::is_secret_variable(name) || evidence::looks_generated(text))
       secrets.insert({text, text.substr(text.rfind(' ') + 1)});
   }
 }
 
 /// As in `--api-key VALUE`. The program may print the value in any form.
-void add_secret_options(const Value& command, std::set<std::string>& secrets) {
-  if (!command.is_map()) return;
-  const std::vector<std::string> words = command["arguments"].texts();
+void add_secret_options(const Json& command, std::set<std::string>& secrets) {
+  if (!command.is_object()) return;
+  const std::vector<std::string> words = as_texts(command, "arguments");
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t equals = words[i].find('=');
     if (!words[i].starts_with('-') || !evidence::is_secret_key(words[i].substr(0, equals)))
@@ -55,13 +55,13 @@ std::string percent_decoded(const std::string& text) {
 }
 
 /// A client sends a URL's `user:password` decoded and in base64, and a server may repeat that.
-void add_url_credentials(const Value& value, std::set<std::string>& secrets) {
-  for (const Value& item : items_of(value)) add_url_credentials(item, secrets);
-  if (value.is_map()) {
-    for (const auto& [key, member] : value.map()) add_url_credentials(member, secrets);
+void add_url_credentials(const Json& value, std::set<std::string>& secrets) {
+  for (const Json& item : items_of(value)) add_url_credentials(item, secrets);
+  if (value.is_object()) {
+    for (const auto& [key, member] : as_map(value)) add_url_credentials(member, secrets);
   }
-  if (!value.is_text()) return;
-  const std::string& text = value.text();
+  if (!value.is_string()) return;
+  const std::string& text = as_text(value);
   for (const auto& [begin, end] : evidence::find_url_secrets(text)) {
     const std::string password = text.substr(begin, end - begin);
     const std::size_t user = text.rfind('/', begin) + 1;
@@ -107,15 +107,15 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
     for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
     add_secret_axes(planned.axes, secrets);
     add_url_credentials(plan.parameters_of(planned), secrets);
-    add_secrets_in(parameters[kService]["env"], secrets);
-    add_secret_options(parameters[kService]["run"], secrets);
+    add_secrets_in(lookup(parameters, kService, "env"), secrets);
+    add_secret_options(lookup(parameters, kService, "run"), secrets);
     for (const ParameterSpec& spec : workload.declaration().parameters) {
-      const Value& value = parameters[spec.name];
+      const Json& value = lookup(parameters, spec.name);
       if (spec.type == ParameterType::Environment) add_secrets_in(value, secrets);
       if (spec.type == ParameterType::Headers) add_secret_headers(value, secrets);
       if (spec.type == ParameterType::Command) add_secret_options(value, secrets);
-      if (!spec.names_secret || !value.is_text()) continue;
-      if (const char* secret = std::getenv(value.text().c_str())) read[value.text()] = secret;
+      if (!spec.names_secret || !value.is_string()) continue;
+      if (const char* secret = std::getenv(as_text(value).c_str())) read[as_text(value)] = secret;
     }
   }
   return evidence::Redactor(read, secrets, names);

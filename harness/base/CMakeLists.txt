@@ -1,4 +1,8 @@
 ikbench_layer(base
-  SOURCES diagnostic.cpp digest.cpp json_reader.cpp json_writer.cpp quantity.cpp text.cpp value.cpp
-  LINKS $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> OpenSSL::Crypto simdjson::simdjson
-        Threads::Threads)
+  SOURCES diagnostic.cpp digest.cpp json.cpp json_reader.cpp json_writer.cpp quantity.cpp text.cpp
+  LINKS OpenSSL::Crypto Threads::Threads)
+target_include_directories(ikbench_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(ikbench_base PUBLIC nlohmann_json::nlohmann_json)
+# Otherwise a Json would turn into any type, unasked. Users' own code is left its own choice.
+target_compile_definitions(ikbench_base PUBLIC $<BUILD_INTERFACE:$<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:JSON_USE_IMPLICIT_CONVERSIONS=0>>)

@@ -1,7 +1,4 @@
-#include <simdjson.h>
-
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "harness/base/json.h"
@@ -16,7 +13,7 @@ constexpr std::size_t kLongestQuote = 200;
   throw std::runtime_error("invalid JSON: " + cause);
 }
 
-void refuse_repeated_key(const Value::Map& members) {
+void refuse_repeated_key(const JsonMembers& members) {
   thread_local std::vector<std::string_view> keys;
   keys.clear();
   for (const auto& member : members) keys.emplace_back(member.first);
@@ -30,7 +27,7 @@ void refuse_repeated_key(const Value::Map& members) {
 /// Receives nlohmann's SAX events. Its own tree would lose repeated keys and long integers.
 class TreeBuilder {
  public:
-  Value take() { return std::move(root_); }
+  Json take() { return std::move(root_); }
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -39,22 +36,22 @@ class TreeBuilder {
   /// An integer that does not fit 64 bits arrives here too.
   bool number_float(double value, const std::string& literal) {
     const bool integral = literal.find_first_not_of("-0123456789") == std::string::npos;
-    return integral ? add(Value::BigInteger{literal}) : add(value);
+    return integral ? add(Json::binary({literal.begin(), literal.end()})) : add(value);
   }
   bool string(const std::string& value) { return add(value); }
-  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
+  static bool binary(const Json::binary_t& /*bytes*/) { return false; }
 
-  bool start_object(std::size_t /*size*/) { return open(Value::Map()); }
+  bool start_object(std::size_t /*size*/) { return open(); }
   bool key(const std::string& name) {
-    open_.back().map().emplace_back(name, Value());
+    open_.back().members.emplace_back(name, Json());
     return true;
   }
   bool end_object() {
-    refuse_repeated_key(open_.back().map());
-    return close();
+    refuse_repeated_key(open_.back().members);
+    return close(map_of(std::move(open_.back().members)));
   }
-  bool start_array(std::size_t /*size*/) { return open(Value::List()); }
-  bool end_array() { return close(); }
+  bool start_array(std::size_t /*size*/) { return open(); }
+  bool end_array() { return close(std::move(open_.back().items)); }
 
   static bool parse_error(std::size_t /*offset*/, const std::string& token,
                           const std::exception& error) {
@@ -72,83 +69,48 @@ class TreeBuilder {
   }
 
  private:
-  bool add(Value value) {
+  /// A list or a map that has not ended yet. Within a map, a key comes before each value.
+  struct Container {
+    Json::array_t items;
+    JsonMembers members;
+  };
+
+  bool add(Json value) {
     if (open_.empty()) {
       root_ = std::move(value);
-    } else if (open_.back().is_list()) {
-      open_.back().list().push_back(std::move(value));
+    } else if (open_.back().members.empty()) {
+      open_.back().items.push_back(std::move(value));
     } else {
-      open_.back().map().back().second = std::move(value);
+      open_.back().members.back().second = std::move(value);
     }
     return true;
   }
 
-  bool open(Value container) {
-    if (open_.size() == kDeepestJson) {
+  bool open() {
+    if (open_.size() == kDeepestJson)
       refuse("more than " + std::to_string(kDeepestJson) + " levels of nesting");
-    }
-    open_.push_back(std::move(container));
+    open_.emplace_back();
     return true;
   }
 
-  bool close() {
-    Value finished = std::move(open_.back());
+  bool close(Json finished) {
     open_.pop_back();
     return add(std::move(finished));
   }
 
-  std::vector<Value> open_;
-  Value root_;
+  std::vector<Container> open_;
+  Json root_;
 };
-
-Value convert(simdjson::dom::element element, std::size_t depth) {
-  using Type = simdjson::dom::element_type;
-  if ((element.is_array() || element.is_object()) && depth == kDeepestJson)
-    refuse("more than " + std::to_string(kDeepestJson) + " levels of nesting");
-  switch (element.type()) {
-    case Type::ARRAY: {
-      const simdjson::dom::array array = element.get_array().value_unsafe();
-      Value::List items;
-      items.reserve(array.size());
-      for (const simdjson::dom::element item : array) items.push_back(convert(item, depth + 1));
-      return items;
-    }
-    case Type::OBJECT: {
-      const simdjson::dom::object object = element.get_object().value_unsafe();
-      Value::Map members;
-      members.reserve(object.size());
-      for (const auto member : object)
-        members.emplace_back(member.key, convert(member.value, depth + 1));
-      refuse_repeated_key(members);
-      return members;
-    }
-    case Type::INT64: return element.get_int64().value_unsafe();
-    case Type::UINT64: return element.get_uint64().value_unsafe();
-    case Type::DOUBLE: return element.get_double().value_unsafe();
-    case Type::STRING: return element.get_string().value_unsafe();
-    case Type::BOOL: return element.get_bool().value_unsafe();
-    default: return {};
-  }
-}
 
 }  // namespace
 
-Value parse_json(std::string_view text) {
-  // simdjson is several times as quick, but keeps buffers as large as its largest input, says
-  // little of a fault, and refuses long integers.
-  constexpr std::size_t kLargestQuickText = 1 << 20;
-  thread_local simdjson::dom::parser parser;
-  if (simdjson::dom::element root;
-      !text.empty() && text.size() <= kLargestQuickText &&
-      parser.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS) {
-    return convert(root, 0);
-  }
+Json parse_json(std::string_view text) {
   // nlohmann takes a NUL for the end of the input.
   if (const std::size_t at = text.find('\0'); at != std::string_view::npos) {
     refuse("a NUL byte at offset " + std::to_string(at));
   }
   TreeBuilder builder;
-  nlohmann::json::sax_parse(text.begin(), text.end(), &builder);
+  Json::sax_parse(text.begin(), text.end(), &builder);
   return builder.take();
 }
 

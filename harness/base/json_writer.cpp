@@ -41,18 +41,6 @@ void write_real(std::string& out, double real) {
   }
 }
 
-void write_escape(std::string& out, unsigned char c) {
-  constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
-  constexpr std::string_view kNames = "\"\\bfnrt";
-  constexpr std::string_view kHex = "0123456789abcdef";
-  out += '\\';
-  if (const std::size_t at = kNamed.find(static_cast<char>(c)); at != std::string_view::npos) {
-    out += kNames[at];
-  } else {
-    out.append("u00").append(1, kHex[c / 16]).append(1, kHex[c % 16]);
-  }
-}
-
 bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
@@ -67,35 +55,23 @@ bool is_plain(std::string_view text) {
 }
 
 void write_text(std::string& out, std::string_view text) {
-  out += '"';
   if (is_plain(text)) {
-    out.append(text) += '"';
-    return;
+    out.append("\"").append(text) += '"';
+  } else {
+    out += Json(repair_utf8(text)).dump();
   }
-  std::string repaired;
-  if (!is_ascii(text)) text = repaired = repair_utf8(text);
-  std::size_t written = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto c = static_cast<unsigned char>(text[at]);
-    if (c >= 0x20 && c != '"' && c != '\\') continue;
-    out.append(text.substr(written, at - written));
-    write_escape(out, c);
-    written = at + 1;
-  }
-  out.append(text.substr(written)) += '"';
 }
 
-bool is_scalar(const Value& value) {
-  return !value.is_list() && !value.is_map();
-}
-
-void write_scalar(std::string& out, const Value& value) {
+void write_scalar(std::string& out, const Json& value) {
   switch (value.type()) {
-    case Value::Type::Boolean: out += value.boolean() ? "true" : "false"; break;
-    case Value::Type::Integer: out += std::to_string(value.integer()); break;
-    case Value::Type::BigInteger: out += value.digits(); break;
-    case Value::Type::Real: write_real(out, value.number()); break;
-    case Value::Type::Text: write_text(out, value.text()); break;
+    case Json::value_t::boolean: out += as_bool(value) ? "true" : "false"; break;
+    case Json::value_t::number_integer: out += std::to_string(value.get<std::int64_t>()); break;
+    case Json::value_t::number_unsigned: out += std::to_string(value.get<std::uint64_t>()); break;
+    case Json::value_t::binary:
+      out.append(value.get_binary().begin(), value.get_binary().end());
+      break;
+    case Json::value_t::number_float: write_real(out, value.get<double>()); break;
+    case Json::value_t::string: write_text(out, as_text(value)); break;
     default: out += "null"; break;
   }
 }
@@ -109,15 +85,18 @@ bool precedes_in_utf16(std::string_view a, std::string_view b) {
 
 enum class KeyOrder { Canonical, AsGiven };
 
-void write_compact(std::string& out, const Value& value, KeyOrder order);
+void write_compact(std::string& out, const Json& value, KeyOrder order);
 
-void write_compact_map(std::string& out, const Value::Map& map, KeyOrder order) {
-  using Entry = std::pair<std::string_view, const Value*>;
+void write_compact_map(std::string& out, const Json::object_t& map, KeyOrder order,
+                       std::optional<std::string_view> left_out = {}) {
+  using Entry = std::pair<std::string_view, const Json*>;
   std::vector<Entry> entries;
   entries.reserve(map.size());
   std::forward_list<std::string> repaired;
-  for (const auto& [key, member] : map)
-    entries.emplace_back(is_ascii(key) ? key : repaired.emplace_front(repair_utf8(key)), &member);
+  for (const auto& [key, member] : map) {
+    if (key != left_out)
+      entries.emplace_back(is_ascii(key) ? key : repaired.emplace_front(repair_utf8(key)), &member);
+  }
   if (order == KeyOrder::Canonical) std::ranges::sort(entries, precedes_in_utf16, &Entry::first);
   out += '{';
   for (const Entry& entry : entries) {
@@ -129,13 +108,13 @@ void write_compact_map(std::string& out, const Value::Map& map, KeyOrder order) 
   out += '}';
 }
 
-void write_compact(std::string& out, const Value& value, KeyOrder order) {
-  if (value.is_map()) {
-    write_compact_map(out, value.map(), order);
-  } else if (value.is_list()) {
+void write_compact(std::string& out, const Json& value, KeyOrder order) {
+  if (value.is_object()) {
+    write_compact_map(out, as_map(value), order);
+  } else if (value.is_array()) {
     out += '[';
-    for (const Value& item : value.list()) {
-      if (&item != value.list().data()) out += ',';
+    for (const Json& item : as_list(value)) {
+      if (&item != as_list(value).data()) out += ',';
       write_compact(out, item, order);
     }
     out += ']';
@@ -149,28 +128,28 @@ void start_line(std::string& out, std::size_t depth) {
 }
 
 /// Samples and histograms would otherwise take a line a number.
-bool fits_one_line(const Value::List& list) {
-  return std::ranges::all_of(list,
-                             [](const Value& item) { return is_scalar(item) && !item.is_text(); });
+bool fits_one_line(const Json::array_t& list) {
+  return std::ranges::all_of(
+      list, [](const Json& item) { return item.is_primitive() && !item.is_string(); });
 }
 
-void write_indented(std::string& out, const Value& value, std::size_t depth) {
-  if (value.is_map()) {
+void write_indented(std::string& out, const Json& value, std::size_t depth) {
+  if (value.is_object()) {
     out += '{';
-    for (const Value::Member& member : value.map()) {
-      if (&member != value.map().data()) out += ',';
+    for (const JsonMember& member : as_map(value)) {
+      if (&member != as_map(value).data()) out += ',';
       start_line(out, depth + 1);
       write_text(out, member.first);
       out += ": ";
       write_indented(out, member.second, depth + 1);
     }
-    if (!value.map().empty()) start_line(out, depth);
+    if (!as_map(value).empty()) start_line(out, depth);
     out += '}';
-  } else if (value.is_list()) {
-    const bool one_line = fits_one_line(value.list());
+  } else if (value.is_array()) {
+    const bool one_line = fits_one_line(as_list(value));
     out += '[';
-    for (const Value& item : value.list()) {
-      if (&item != value.list().data()) out += one_line ? ", " : ",";
+    for (const Json& item : as_list(value)) {
+      if (&item != as_list(value).data()) out += one_line ? ", " : ",";
       if (!one_line) start_line(out, depth + 1);
       write_indented(out, item, depth + 1);
     }
@@ -183,26 +162,32 @@ void write_indented(std::string& out, const Value& value, std::size_t depth) {
 
 }  // namespace
 
-std::string indented_json(const Value& value) {
+std::string indented_json(const Json& value) {
   std::string out;
   write_indented(out, value, 0);
   out += '\n';
   return out;
 }
 
-void append_indented_json(std::string& out, const Value& value, std::size_t depth) {
+void append_indented_json(std::string& out, const Json& value, std::size_t depth) {
   write_indented(out, value, depth);
 }
 
-std::string compact_json(const Value& value) {
+std::string compact_json(const Json& value) {
   std::string out;
   write_compact(out, value, KeyOrder::AsGiven);
   return out;
 }
 
-std::string canonical_json(const Value& value) {
+std::string canonical_json(const Json& value) {
   std::string out;
   write_compact(out, value, KeyOrder::Canonical);
+  return out;
+}
+
+std::string canonical_json(const Json& map, std::string_view left_out) {
+  std::string out;
+  write_compact_map(out, as_map(map), KeyOrder::Canonical, left_out);
   return out;
 }
 

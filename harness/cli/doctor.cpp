@@ -28,9 +28,9 @@ Command add_doctor(CLI::App& parser, const Invocation& invocation) {
       ->option_text("TIME");
   const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
   return {&command, [=, &invocation] {
-            const Value report = app::examine_machine(*options, invocation.registry);
+            const Json report = app::examine_machine(*options, invocation.registry);
             print_output(!json->empty() ? indented_json(report) : doctor::as_text(report));
-            return report["healthy"].boolean() ? 0 : kFoundFault;
+            return as_bool(report, "healthy") ? 0 : kFoundFault;
           }};
 }
 

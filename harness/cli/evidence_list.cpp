@@ -26,24 +26,24 @@ void print_json(const evidence::Listing& listing, const evidence::Archive& archi
       R"({{"schema": "ikbench.evidence.list.v1", "matching": {}, "records": [)", listing.matching);
   for (const Entry& entry : listing.entries) {
     out += &entry == listing.entries.data() ? "\n" : ",\n";
-    out += canonical_json(Value::Map{{"evidence_id", entry.id},
-                                     {"ended", entry.ended},
-                                     {"kind", entry.kind},
-                                     {"tool", entry.tool},
-                                     {"role", text_or_null(entry.role)},
-                                     {"status", text_or_null(entry.status)},
-                                     {"case", text_or_null(entry.case_id)},
-                                     {"gpu", text_or_null(entry.gpu)},
-                                     {"model", text_or_null(entry.model)},
-                                     {"plan", text_or_null(entry.plan)},
-                                     {"summary", entry.summary}});
+    out += canonical_json(Json{{"evidence_id", entry.id},
+                               {"ended", entry.ended},
+                               {"kind", entry.kind},
+                               {"tool", entry.tool},
+                               {"role", text_or_null(entry.role)},
+                               {"status", text_or_null(entry.status)},
+                               {"case", text_or_null(entry.case_id)},
+                               {"gpu", text_or_null(entry.gpu)},
+                               {"model", text_or_null(entry.model)},
+                               {"plan", text_or_null(entry.plan)},
+                               {"summary", entry.summary}});
     if (out.size() > (1 << 16)) print_output(std::exchange(out, {}));
   }
-  Value::List damaged;
+  Json::array_t damaged;
   for (const Entry& entry : listing.damaged) {
-    damaged.emplace_back(Value::Map{{"evidence_id", entry.id},
-                                    {"file", archive.file_of(entry.id).string()},
-                                    {"fault", "it " + entry.fault}});
+    damaged.emplace_back(Json{{"evidence_id", entry.id},
+                              {"file", archive.file_of(entry.id).string()},
+                              {"fault", "it " + entry.fault}});
   }
   print_output(fmt::format("{}\n], \"damaged\": {}}}\n", out, canonical_json(damaged)));
 }

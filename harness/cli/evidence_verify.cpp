@@ -17,12 +17,12 @@ constexpr const char* kVerifyExamples = R"(Examples:
 It exits 1 if anything is missing, edited or malformed.)";
 
 int report_verification(const app::EvidenceOptions& options, bool json) {
-  Value::List faults;
-  Value::List notices;
+  Json::array_t faults;
+  Json::array_t notices;
   const auto report = [&](const evidence::Remark& remark) {
     if (json) {
       (remark.is_fault ? faults : notices)
-          .emplace_back(Value::Map{{"file", remark.file.string()}, {"message", remark.message}});
+          .emplace_back(Json{{"file", remark.file.string()}, {"message", remark.message}});
     } else {
       print_output(fmt::format("{}  {}: {}\n", remark.is_fault ? "FAIL" : "note",
                                printable(remark.file.string()), printable(remark.message)));
@@ -32,13 +32,12 @@ int report_verification(const app::EvidenceOptions& options, bool json) {
   const evidence::Verified totals = app::verify_evidence(options, report, observer);
   const char* verdict = totals.faults == 0 ? "PASS" : "FAIL";
   if (json) {
-    print_output(
-        indented_json(Value::Map{{"schema", "ikbench.evidence.verify.v1"},
-                                 {"verdict", verdict},
-                                 {"records", totals.records},
-                                 {"artifacts", options.no_artifacts ? Value() : totals.artifacts},
-                                 {"faults", std::move(faults)},
-                                 {"notices", std::move(notices)}}));
+    print_output(indented_json(Json{{"schema", "ikbench.evidence.verify.v1"},
+                                    {"verdict", verdict},
+                                    {"records", totals.records},
+                                    {"artifacts", options.no_artifacts ? Json() : totals.artifacts},
+                                    {"faults", std::move(faults)},
+                                    {"notices", std::move(notices)}}));
   } else {
     print_output(fmt::format("{}  {} in {}{}\n", verdict,
                              totals.faults == 0 ? "no fault" : count_of(totals.faults, "fault"),

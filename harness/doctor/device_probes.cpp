@@ -20,22 +20,22 @@ using platform::GpuFacts;
 using platform::Hop;
 using platform::PcieLink;
 
-Value label_of(const std::optional<PcieLink>& link) {
-  return link ? Value(link->label()) : Value();
+Json label_of(const std::optional<PcieLink>& link) {
+  return link ? Json(link->label()) : Json();
 }
 
 void add_links(const std::vector<Hop>& hops, GpuFacts& facts) {
   const Hop* weakest = narrowest(hops, &Hop::supported);
   const Hop* slowest = narrowest(hops, &Hop::current);
-  facts.set("link", weakest != nullptr ? label_of(weakest->supported) : Value());
-  facts.set("link_now", slowest != nullptr ? label_of(slowest->current) : Value());
+  facts.set("link", weakest != nullptr ? label_of(weakest->supported) : Json());
+  facts.set("link_now", slowest != nullptr ? label_of(slowest->current) : Json());
   const auto own = std::ranges::find_if(
       hops, [](const Hop& hop) { return hop.kind != platform::HopKind::Internal; });
-  facts.set("link_of_card", own != hops.end() ? label_of(own->lower_end_supports) : Value());
+  facts.set("link_of_card", own != hops.end() ? label_of(own->lower_end_supports) : Json());
   if (std::ranges::count(hops, platform::HopKind::Tunnel, &Hop::kind) > 0) {
-    facts.set("link_kind", Value(name_of(platform::HopKind::Tunnel)));
+    facts.set("link_kind", Json(name_of(platform::HopKind::Tunnel)));
   } else if (weakest != nullptr) {
-    facts.set("link_kind", Value(weakest->wiring ? "known wiring" : name_of(weakest->kind)));
+    facts.set("link_kind", Json(weakest->wiring ? "known wiring" : name_of(weakest->kind)));
   }
 }
 
@@ -47,92 +47,91 @@ bool loads(const char* library) {
   }
 }
 
-Value device_nodes() {
-  Value::List nodes;
+Json device_nodes() {
+  Json::array_t nodes;
   for (const char* name : {"/dev/nvidia0", "/dev/kfd", "/dev/dri", "/dev/dxg"}) {
     const std::filesystem::path path = system_path(name);
     std::error_code absent;
     if (!std::filesystem::exists(path, absent)) continue;
     const int wanted = std::filesystem::is_directory(path, absent) ? R_OK : R_OK | W_OK;
-    nodes.emplace_back(
-        Value::Map{{"path", name}, {"allowed", ::access(path.c_str(), wanted) == 0}});
+    nodes.emplace_back(Json{{"path", name}, {"allowed", ::access(path.c_str(), wanted) == 0}});
   }
   return nodes;
 }
 
 }  // namespace
 
-Value probe_bus() {
-  Value::List gpus;
+Json probe_bus() {
+  Json::array_t gpus;
   for (const platform::PciGpu& gpu : platform::pci_gpus()) {
     GpuFacts facts = platform::sysfs_facts_of(gpu.address);
-    facts.set("vendor", Value(gpu.vendor));
-    facts.set("pci_id", Value(gpu.id));
-    facts.set("kernel_driver", Value(gpu.driver));
-    facts.set("integrated", Value(gpu.is_integrated));
-    facts.set("off_the_bus", Value(gpu.is_off_the_bus));
+    facts.set("vendor", Json(gpu.vendor));
+    facts.set("pci_id", Json(gpu.id));
+    facts.set("kernel_driver", Json(gpu.driver));
+    facts.set("integrated", Json(gpu.is_integrated));
+    facts.set("off_the_bus", Json(gpu.is_off_the_bus));
     std::vector<Hop> hops = platform::hops_above(gpu.address);
     platform::apply_known_wiring(hops.front());
     add_links(hops, facts);
-    if (gpu.vendor == "Intel") facts.set("level_zero", Value(loads("libze_loader.so.1")));
-    gpus.push_back(facts.to_value());
+    if (gpu.vendor == "Intel") facts.set("level_zero", Json(loads("libze_loader.so.1")));
+    gpus.push_back(facts.to_json());
   }
-  return Value::Map{
+  return Json{
       {"gpus", gpus}, {"nodes", device_nodes()}, {"module", platform::gpu_module_version()}};
 }
 
-Value probe_nvml() {
+Json probe_nvml() {
   const auto listed = platform::nvidia_addresses();
   if (const auto* missing = std::get_if<Missing>(&listed)) {
     if (missing->reason.ends_with("is not installed")) throw Skip(missing->reason);
     throw std::runtime_error(missing->reason);
   }
-  Value::List gpus;
-  Value::List routes;
+  Json::array_t gpus;
+  Json::array_t routes;
   std::vector<std::string> addresses;
   for (const platform::Known<std::string>& each : std::get<1>(listed)) {
     if (std::holds_alternative<Missing>(each)) continue;
     const auto& address = std::get<std::string>(each);
     const platform::NvmlDevice device(address);
     GpuFacts facts = device.facts();
-    facts.set("pci_address", Value(address));
+    facts.set("pci_address", Json(address));
     add_links(platform::Monitor(address).hops(), facts);
-    gpus.push_back(facts.to_value());
+    gpus.push_back(facts.to_json());
     for (const std::string& other : addresses) {
-      routes.emplace_back(Value::Map{{"between", Value::List{other, address}},
-                                     {"route", device.route_to(platform::NvmlDevice(other))}});
+      routes.emplace_back(Json{{"between", Json::array({other, address})},
+                               {"route", device.route_to(platform::NvmlDevice(other))}});
     }
     addresses.push_back(address);
   }
-  return Value::Map{{"driver", platform::nvidia_driver_version()},
-                    {"cuda", platform::nvidia_cuda_version()},
-                    {"gpus", gpus},
-                    {"lost", platform::if_known(platform::nvidia_losses())},
-                    {"routes", routes}};
+  return Json{{"driver", platform::nvidia_driver_version()},
+              {"cuda", platform::nvidia_cuda_version()},
+              {"gpus", gpus},
+              {"lost", platform::if_known(platform::nvidia_losses())},
+              {"routes", routes}};
 }
 
-Value probe_backend(const std::string& key) {
+Json probe_backend(const std::string& key) {
   const platform::Backend backend = platform::load_backend(key);
-  Value::List devices;
+  Json::array_t devices;
   for (const auto& device : backend.devices) {
     const platform::DeviceFacts& facts = device->facts();
     devices.emplace_back(
-        Value::Map{{"index", facts.index},
-                   {"name", facts.name},
-                   {"pci_address", facts.pci_address},
-                   {"memory", facts.memory_bytes},
-                   {"shares_memory", facts.attachment == platform::Attachment::Integrated},
-                   {"is_cpu", facts.attachment == platform::Attachment::Cpu}});
+        Json{{"index", facts.index},
+             {"name", facts.name},
+             {"pci_address", facts.pci_address},
+             {"memory", facts.memory_bytes},
+             {"shares_memory", facts.attachment == platform::Attachment::Integrated},
+             {"is_cpu", facts.attachment == platform::Attachment::Cpu}});
   }
-  Value withheld = Value::Map();
+  Json withheld = Json::object();
   for (const platform::PciGpu& gpu : platform::pci_gpus()) {
     if (key == "opencl" || gpu.vendor != (key == "cuda" ? "NVIDIA" : "AMD")) continue;
-    withheld.set(gpu.address, platform::why_withheld(gpu, backend.cards().size()));
+    withheld[gpu.address] = platform::why_withheld(gpu, backend.cards().size());
   }
-  return Value::Map{{"library", backend.library},
-                    {"version", backend.version},
-                    {"devices", std::move(devices)},
-                    {"withheld", std::move(withheld)}};
+  return Json{{"library", backend.library},
+              {"version", backend.version},
+              {"devices", std::move(devices)},
+              {"withheld", std::move(withheld)}};
 }
 
 }  // namespace ikbench::doctor

@@ -12,14 +12,14 @@
 namespace ikbench::doctor {
 namespace {
 
-Answer ask(const std::string& name, const Value& argument, Seconds timeout) {
+Answer ask(const std::string& name, const Json& argument, Seconds timeout) {
   const runner::Deadline deadline(timeout);
-  Value request = runner::request_for(runner::Step::Probe);
-  request.set("name", name);
-  request.set("argument", argument);
+  Json request = runner::request_for(runner::Step::Probe);
+  request["name"] = name;
+  request["argument"] = argument;
   Answer answer;
   try {
-    answer.facts = runner::Worker().call(request, deadline).body["answer"];
+    answer.facts = lookup(runner::Worker().call(request, deadline).body, "answer");
   } catch (const std::exception& error) {
     const auto* ended = dynamic_cast<const runner::CaseEnded*>(&error);
     answer.failed = ended == nullptr || ended->status() != Status::Skipped;
@@ -32,64 +32,64 @@ Answer ask(const std::string& name, const Value& argument, Seconds timeout) {
 }
 
 bool has_amd_gpu(const Answer& bus) {
-  return bus.facts.is_map() && std::ranges::any_of(bus.facts["gpus"].list(), [](const Value& gpu) {
-           return gpu["vendor"] == Value("AMD");
-         });
+  return bus.facts.is_object() &&
+         std::ranges::any_of(as_list(bus.facts, "gpus"),
+                             [](const Json& gpu) { return lookup(gpu, "vendor") == "AMD"; });
 }
 
-Value describe_backends(const Answers& answers) {
-  Value::List backends;
+Json describe_backends(const Answers& answers) {
+  Json::array_t backends;
   for (const auto& [name, answer] : answers) {
     if (!name.starts_with("backend ")) continue;
-    backends.emplace_back(
-        Value::Map{{"name", name.substr(name.find(' ') + 1)},
-                   {"state", answer.failed            ? "broken"
-                             : answer.facts.is_null() ? "absent"
-                                                      : "ok"},
-                   {"reason", text_or_null(answer.reason)},
-                   {"library", answer.facts["library"]},
-                   {"version", answer.facts["version"]},
-                   {"devices", answer.facts.is_null() ? Value::List() : answer.facts["devices"]}});
+    backends.emplace_back(Json{
+        {"name", name.substr(name.find(' ') + 1)},
+        {"state", answer.failed            ? "broken"
+                  : answer.facts.is_null() ? "absent"
+                                           : "ok"},
+        {"reason", text_or_null(answer.reason)},
+        {"library", lookup(answer.facts, "library")},
+        {"version", lookup(answer.facts, "version")},
+        {"devices", answer.facts.is_null() ? Json::array() : lookup(answer.facts, "devices")}});
   }
   return backends;
 }
 
-Value describe_workloads(const Answers& answers, const Registry& registry) {
-  Value::List workloads;
+Json describe_workloads(const Answers& answers, const Registry& registry) {
+  Json::array_t workloads;
   for (const std::string& name : registry.names()) {
     const Answer& answer = answers.at("workload " + name);
     const auto text = [&](const char* key) {
-      return answer.facts[key].text_or_none().value_or("");
+      return optional_text(answer.facts, key).value_or("");
     };
-    workloads.emplace_back(Value::Map{{"name", name},
-                                      {"can_run", answer.facts["can_run"] == Value(true)},
-                                      {"note", text_or_null(answer.reason + text("note"))},
-                                      {"fix", text_or_null(text("fix"))}});
+    workloads.emplace_back(Json{{"name", name},
+                                {"can_run", lookup(answer.facts, "can_run") == true},
+                                {"note", text_or_null(answer.reason + text("note"))},
+                                {"fix", text_or_null(text("fix"))}});
   }
   return workloads;
 }
 
-Value describe_probes(const Answers& answers) {
-  Value::List probes;
+Json describe_probes(const Answers& answers) {
+  Json::array_t probes;
   for (const auto& [name, answer] : answers) {
-    probes.emplace_back(Value::Map{{"name", name},
-                                   {"seconds", answer.time.count()},
-                                   {"failed", answer.failed},
-                                   {"reason", text_or_null(answer.reason)}});
+    probes.emplace_back(Json{{"name", name},
+                             {"seconds", answer.time.count()},
+                             {"failed", answer.failed},
+                             {"reason", text_or_null(answer.reason)}});
   }
   return probes;
 }
 
-Value list_or_empty(const Value& value) {
-  return value.is_null() ? Value::List() : value;
+Json list_or_empty(const Json& value) {
+  return value.is_null() ? Json::array() : value;
 }
 
 }  // namespace
 
 Answers examine(const Registry& registry, std::optional<int> pid, Seconds timeout) {
   std::map<std::string, std::shared_future<Answer>> asked;
-  const auto start = [&](const std::string& name, const Value& argument = {}) {
-    const std::string key = argument.is_text() ? name + " " + argument.text() : name;
+  const auto start = [&](const std::string& name, const Json& argument = {}) {
+    const std::string key = argument.is_string() ? name + " " + as_text(argument) : name;
     asked[key] = std::async(std::launch::async, ask, name, argument, timeout);
   };
   for (const char* name : {"nvml", "bus", "platform", "tools"}) start(name);
@@ -105,40 +105,40 @@ Answers examine(const Registry& registry, std::optional<int> pid, Seconds timeou
   return answers;
 }
 
-Value diagnose(const Answers& answers, const Registry& registry) {
-  const Value& nvidia = nvidia_facts(answers);
-  const Value& bus = answers.at("bus").facts;
-  const Value& software = answers.at("software").facts;
-  Value report = Value::Map{
-      {"platform", answers.at("platform").facts},
-      {"drivers",
-       Value::Map{{"nvidia", nvidia["driver"]},
-                  {"cuda", nvidia["cuda"].is_null() ? answers.at("backend cuda").facts["version"]
-                                                    : nvidia["cuda"]},
-                  {"kernel_module", bus["module"]}}},
-      {"devices", describe_devices(answers)},
-      {"routes", list_or_empty(nvidia["routes"])},
-      {"device_nodes", list_or_empty(bus["nodes"])},
-      {"backends", describe_backends(answers)},
-      {"workloads", describe_workloads(answers, registry)},
-      {"process", software["process"]},
-      {"libraries", list_or_empty(software["libraries"])},
-      {"packages", list_or_empty(software["packages"])},
-      {"tools", list_or_empty(answers.at("tools").facts)},
-      {"variables", software["variables"].is_null() ? Value::Map() : software["variables"]},
-      {"probes", describe_probes(answers)}};
-  const bool unsure = !report["device_nodes"].list().empty() || answers.at("bus").failed ||
+Json diagnose(const Answers& answers, const Registry& registry) {
+  const Json& nvidia = nvidia_facts(answers);
+  const Json& bus = answers.at("bus").facts;
+  const Json& software = answers.at("software").facts;
+  Json report =
+      Json{{"platform", answers.at("platform").facts},
+           {"drivers", Json{{"nvidia", lookup(nvidia, "driver")},
+                            {"cuda", lookup(nvidia, "cuda").is_null()
+                                         ? lookup(answers.at("backend cuda").facts, "version")
+                                         : lookup(nvidia, "cuda")},
+                            {"kernel_module", lookup(bus, "module")}}},
+           {"devices", describe_devices(answers)},
+           {"routes", list_or_empty(lookup(nvidia, "routes"))},
+           {"device_nodes", list_or_empty(lookup(bus, "nodes"))},
+           {"backends", describe_backends(answers)},
+           {"workloads", describe_workloads(answers, registry)},
+           {"process", lookup(software, "process")},
+           {"libraries", list_or_empty(lookup(software, "libraries"))},
+           {"packages", list_or_empty(lookup(software, "packages"))},
+           {"tools", list_or_empty(answers.at("tools").facts)},
+           {"variables", lookup(software, "variables").is_null() ? Json::object()
+                                                                 : lookup(software, "variables")},
+           {"probes", describe_probes(answers)}};
+  const bool unsure = !as_list(report, "device_nodes").empty() || answers.at("bus").failed ||
                       answers.at("backend cuda").failed || answers.at("backend hip").failed;
-  const Value findings = findings_in(report, answers);
+  const Json findings = findings_in(report, answers);
   const bool healthy = std::ranges::none_of(
-      findings.list(), [](const Value& finding) { return finding["level"] == Value("problem"); });
-  const Value::Map head{{"healthy", healthy},
-                        {"gpus", !report["devices"].list().empty() ? "found"
-                                 : unsure                          ? "unknown"
-                                                                   : "none"},
-                        {"findings", findings}};
-  report.map().insert(report.map().begin(), head.begin(), head.end());
-  return report;
+      as_list(findings), [](const Json& finding) { return lookup(finding, "level") == "problem"; });
+  const Json head{{"healthy", healthy},
+                  {"gpus", !as_list(report, "devices").empty() ? "found"
+                           : unsure                            ? "unknown"
+                                                               : "none"},
+                  {"findings", findings}};
+  return overlay(head, report);
 }
 
 }  // namespace ikbench::doctor

@@ -10,7 +10,7 @@ namespace ikbench::doctor {
 
 struct Answer {
   /// Null unless it answered.
-  Value facts;
+  Json facts;
   /// Why not: what it looks for is absent, or else it `failed`.
   std::string reason;
   bool failed = false;
@@ -24,6 +24,6 @@ using Answers = std::map<std::string, Answer>;
 Answers examine(const Registry& registry, std::optional<int> pid, Seconds timeout);
 
 /// The report, in the form of `ikbench doctor --json`.
-Value diagnose(const Answers& answers, const Registry& registry);
+Json diagnose(const Answers& answers, const Registry& registry);
 
 }  // namespace ikbench::doctor

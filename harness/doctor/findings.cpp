@@ -24,17 +24,17 @@ class Findings {
     if (!subject.empty()) same->second.push_back(subject);
   }
 
-  Value take() {
+  Json take() {
     constexpr const char* kNames[] = {"problem", "warning", "noise"};
     std::ranges::stable_sort(entries_, {},
                              [](const Entry& each) { return std::get<Level>(each.first); });
-    Value::List findings;
+    Json::array_t findings;
     for (const auto& [key, subjects] : entries_) {
       const auto& [level, message, fix] = key;
-      findings.emplace_back(Value::Map{
-          {"level", kNames[static_cast<int>(level)]},
-          {"message", subjects.empty() ? message : join(subjects, ", ") + ": " + message},
-          {"fix", fix.empty() ? Value() : fix}});
+      findings.emplace_back(
+          Json{{"level", kNames[static_cast<int>(level)]},
+               {"message", subjects.empty() ? message : join(subjects, ", ") + ": " + message},
+               {"fix", fix.empty() ? Json() : fix}});
     }
     return findings;
   }
@@ -44,20 +44,20 @@ class Findings {
   std::vector<Entry> entries_;
 };
 
-bool is_set(const Value& flag) {
-  return flag == Value(true);
+bool is_set(const Json& flag) {
+  return flag == true;
 }
 
-void judge_link(const Value& device, const std::string& subject, Findings& findings) {
+void judge_link(const Json& device, const std::string& subject, Findings& findings) {
   const auto link = [&](const char* key) {
-    return platform::PcieLink::parse(device[key].text_or_none().value_or(""));
+    return platform::PcieLink::parse(optional_text(device, key).value_or(""));
   };
   const auto supported = link("link");
   const auto card = link("link_of_card");
   const auto now = link("link_now");
-  if (device["shares_memory"] == Value(true) || device["virtualisation"] == Value("vGPU")) return;
+  if (lookup(device, "shares_memory") == true || lookup(device, "virtualisation") == "vGPU") return;
   if (supported && card && supported->rate() < card->rate() &&
-      device["link_kind"] != Value("known wiring")) {
+      lookup(device, "link_kind") != "known wiring") {
     findings.add(Level::Warning,
                  fmt::format("the card supports {}, but its way to the CPU only {}", card->label(),
                              supported->label()),
@@ -72,37 +72,38 @@ void judge_link(const Value& device, const std::string& subject, Findings& findi
   }
 }
 
-void judge_device(const Value& device, bool trusts_links, Findings& findings) {
-  const std::string subject = device["pci_address"].text_or_none().value_or(device["name"].text());
-  if (device["state"] == Value("unusable")) {
-    findings.add(Level::Problem, "cannot be used (" + device["reason"].text() + ")",
-                 device["fix"].text_or_none().value_or(""), subject);
+void judge_device(const Json& device, bool trusts_links, Findings& findings) {
+  const std::string subject =
+      optional_text(device, "pci_address").value_or(as_text(device, "name"));
+  if (lookup(device, "state") == "unusable") {
+    findings.add(Level::Problem, "cannot be used (" + as_text(device, "reason") + ")",
+                 optional_text(device, "fix").value_or(""), subject);
   }
-  for (const std::string& ailment : platform::warnings_in(platform::GpuFacts::from_value(device)))
+  for (const std::string& ailment : platform::warnings_in(platform::GpuFacts::from_json(device)))
     findings.add(Level::Warning, ailment, "", subject);
-  if (device["state"] != Value("usable")) return;
-  if (is_set(device["confidential"])) {
+  if (lookup(device, "state") != "usable") return;
+  if (is_set(lookup(device, "confidential"))) {
     findings.add(
         Level::Warning,
         "confidential computing is on, so copies to and from the host are encrypted and slow", "",
         subject);
   }
   if (trusts_links) judge_link(device, subject, findings);
-  if (device["processes"].number_or_none() > 0 || device["utilisation"].number_or_none() > 0.1)
+  if (optional_number(device, "processes") > 0 || optional_number(device, "utilisation") > 0.1)
     findings.add(Level::Noise, "other work is using the GPU", "stop it while you measure", subject);
-  if (device["persistence"] == Value(false)) {
+  if (lookup(device, "persistence") == false) {
     findings.add(Level::Noise,
                  "persistence mode is off, so the driver starts anew for each program",
                  "run `nvidia-smi -pm 1`", subject);
   }
 }
 
-void judge_probes(const Value& report, const Answers& answers, Findings& findings) {
+void judge_probes(const Json& report, const Answers& answers, Findings& findings) {
   for (const auto& [name, answer] : answers) {
     if (!answer.failed || name.starts_with("workload ")) continue;
-    const bool is_told = std::ranges::any_of(report["devices"].list(), [&](const Value& device) {
+    const bool is_told = std::ranges::any_of(as_list(report, "devices"), [&](const Json& device) {
       return name.starts_with("backend ") &&
-             device["reason"].text_or_none().value_or("").find(answer.reason) != std::string::npos;
+             optional_text(device, "reason").value_or("").find(answer.reason) != std::string::npos;
     });
     // A compute driver that is there and fails has a device, even if nothing else shows it.
     if (name == "backend cuda" || name == "backend hip") {
@@ -115,33 +116,33 @@ void judge_probes(const Value& report, const Answers& answers, Findings& finding
                        : "reboot, or install one whole driver");
     }
   }
-  if (const Value& lost = answers.at("nvml").facts["lost"]; lost.is_list()) {
-    for (const std::string& reason : lost.texts()) {
+  if (const Json& lost = lookup(answers.at("nvml").facts, "lost"); lost.is_array()) {
+    for (const std::string& reason : as_texts(lost)) {
       findings.add(Level::Problem, reason, "look for Xid messages in `dmesg`");
     }
   }
-  if (report["devices"].list().empty() && !report["device_nodes"].list().empty()) {
+  if (as_list(report, "devices").empty() && !as_list(report, "device_nodes").empty()) {
     findings.add(Level::Warning,
-                 report["device_nodes"].list().front()["path"].text() +
+                 as_text(as_list(report, "device_nodes").front(), "path") +
                      " is there, but no GPU was identified, so this machine may have one",
                  "install its vendor's driver or runtime");
   }
 }
 
-void judge_libraries(const Value& report, Findings& findings) {
+void judge_libraries(const Json& report, Findings& findings) {
   std::map<std::string, std::vector<std::string>> loaded;
   std::map<std::string, std::vector<std::string>> idle;
-  for (const Value& each : report["libraries"].list()) {
-    const std::string& family = each["family"].text();
-    const std::string& folder = each["folder"].text();
-    (is_set(each["loaded"]) ? loaded : idle)[family].push_back(folder);
-    if (each["versions"].list().size() > 1) {
+  for (const Json& each : as_list(report, "libraries")) {
+    const std::string& family = as_text(each, "family");
+    const std::string& folder = as_text(each, "folder");
+    (is_set(lookup(each, "loaded")) ? loaded : idle)[family].push_back(folder);
+    if (as_list(each, "versions").size() > 1) {
       findings.add(Level::Warning,
                    fmt::format("{} has mixed versions in {}: {}", family, folder,
-                               join(each["versions"].texts(), ", ")),
+                               join(as_texts(each, "versions"), ", ")),
                    "keep one, or install it again");
     }
-    if (is_set(each["deleted"])) {
+    if (is_set(lookup(each, "deleted"))) {
       findings.add(Level::Warning,
                    fmt::format("the {} that is loaded has since been replaced or removed", family),
                    "start the process again");
@@ -165,7 +166,7 @@ void judge_libraries(const Value& report, Findings& findings) {
                              count_of(folders.size(), "folder"), join(folders, ", ")),
                  "`ikbench doctor --pid PID` shows which one a server has loaded");
   }
-  if (is_set(report["process"]["own_mounts"])) {
+  if (is_set(lookup(report, "process", "own_mounts"))) {
     findings.add(
         Level::Warning,
         "the process has mounts of its own, so it may see other installed copies than these",
@@ -173,67 +174,67 @@ void judge_libraries(const Value& report, Findings& findings) {
   }
 }
 
-void judge_packages(const Value& report, Findings& findings) {
-  for (const Value& package : report["packages"].list()) {
-    const Value& pin = package["cudnn"];
-    if (pin.is_null() || pin["pinned"] == pin["installed"]) continue;
-    findings.add(Level::Warning,
-                 fmt::format("{} {} asks for {} {}, but {} is installed", package["name"].text(),
-                             package["version"].text(), pin["name"].text(), pin["pinned"].text(),
-                             pin["installed"].text_or_none().value_or("none")));
+void judge_packages(const Json& report, Findings& findings) {
+  for (const Json& package : as_list(report, "packages")) {
+    const Json& pin = lookup(package, "cudnn");
+    if (pin.is_null() || lookup(pin, "pinned") == lookup(pin, "installed")) continue;
+    findings.add(Level::Warning, fmt::format("{} {} asks for {} {}, but {} is installed",
+                                             as_text(package, "name"), as_text(package, "version"),
+                                             as_text(pin, "name"), as_text(pin, "pinned"),
+                                             optional_text(pin, "installed").value_or("none")));
   }
 }
 
-void judge_platform(const Value& platform, Findings& findings) {
+void judge_platform(const Json& platform, Findings& findings) {
   if (platform.is_null()) return;
-  if (is_set(platform["simulated"]))
+  if (is_set(lookup(platform, "simulated")))
     findings.add(Level::Warning,
                  "IKBENCH_SYSROOT is set: these facts are simulated, not this machine's");
-  if (is_set(platform["wsl2"])) {
+  if (is_set(lookup(platform, "wsl2"))) {
     findings.add(Level::Warning,
                  "this is WSL2: link figures are unreliable, pinned memory may be capped, and "
                  "unified memory cannot be oversubscribed");
   }
-  if (is_set(platform["gvisor"])) {
+  if (is_set(lookup(platform, "gvisor"))) {
     findings.add(Level::Warning,
                  "this is gVisor: it hides the PCI bus and the NUMA nodes, so host memory may be "
                  "far from a GPU");
   }
-  if (!is_set(platform["optimised"])) {
+  if (!is_set(lookup(platform, "optimised"))) {
     findings.add(Level::Noise, "this is a debug build, so ikbench's own loops run slowly",
                  "build with CMAKE_BUILD_TYPE=Release");
   }
-  if (const auto governor = platform["governor"].text_or_none();
+  if (const auto governor = optional_text(platform, "governor");
       governor && *governor != "performance") {
     findings.add(Level::Noise,
                  fmt::format("the CPU's governor is {}, so its clock follows the load", *governor),
                  "run `cpupower frequency-set -g performance`");
   }
-  const double cpus = platform["cpu_count"].number();
-  if (const auto load = platform["load"].number_or_none(); load > cpus / 2)
+  const double cpus = as_number(platform, "cpu_count");
+  if (const auto load = optional_number(platform, "load"); load > cpus / 2)
     findings.add(Level::Noise, fmt::format("the load average is {:.1f}, on {} CPUs", *load, cpus),
                  "stop other work while you measure");
-  if (const auto quota = platform["cpu_quota"].number_or_none(); quota && *quota < cpus) {
+  if (const auto quota = optional_number(platform, "cpu_quota"); quota && *quota < cpus) {
     findings.add(Level::Noise,
                  fmt::format("the cgroup allows {:.3g} of {} CPUs, and stalls work beyond that",
                              *quota, cpus),
                  "give it whole CPUs, as with --cpuset-cpus");
   }
-  if (is_set(platform["virtual"]))
+  if (is_set(lookup(platform, "virtual")))
     findings.add(Level::Noise, "this is a virtual machine, which may share its hardware",
                  "gate on `variants`, which are measured in pairs");
 }
 
 }  // namespace
 
-Value findings_in(const Value& report, const Answers& answers) {
+Json findings_in(const Json& report, const Answers& answers) {
   Findings findings;
-  for (const Value& device : report["devices"].list())
-    judge_device(device, !is_set(report["platform"]["wsl2"]), findings);
+  for (const Json& device : as_list(report, "devices"))
+    judge_device(device, !is_set(lookup(report, "platform", "wsl2")), findings);
   judge_probes(report, answers, findings);
   judge_libraries(report, findings);
   judge_packages(report, findings);
-  judge_platform(report["platform"], findings);
+  judge_platform(lookup(report, "platform"), findings);
   return findings.take();
 }
 

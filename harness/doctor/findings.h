@@ -7,6 +7,6 @@ namespace ikbench::doctor {
 /// What a report's facts mean, gravest first. Each has a `message`, perhaps a `fix`, and a `level`:
 /// a "problem" is a device that cannot be used, a "warning" may make results wrong or hard to
 /// repeat, and "noise" widens their intervals.
-Value findings_in(const Value& report, const Answers& answers);
+Json findings_in(const Json& report, const Answers& answers);
 
 }  // namespace ikbench::doctor

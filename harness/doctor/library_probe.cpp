@@ -68,22 +68,22 @@ class Inventory {
       add_file(entry.path(), source);
   }
 
-  Value describe() const {
-    Value::List described;
+  Json describe() const {
+    Json::array_t described;
     for (const auto& [key, install] : installs_) {
       const auto& [folder, family] = key;
       const std::optional<Owner> owner = owner_of(folder / *install.files.begin());
-      described.emplace_back(Value::Map{
-          {"family", family},
-          {"folder", folder.string()},
-          {"files", Value::List(install.files.begin(), install.files.end())},
-          {"versions", versions_of(install)},
-          {"package",
-           owner ? fmt::format("{} {} ({})", owner->package, owner->version, owner->manager)
-                 : Value()},
-          {"found_through", install.sources},
-          {"loaded", install.loaded},
-          {"deleted", install.deleted}});
+      described.emplace_back(
+          Json{{"family", family},
+               {"folder", folder.string()},
+               {"files", Json::array_t(install.files.begin(), install.files.end())},
+               {"versions", versions_of(install)},
+               {"package",
+                owner ? fmt::format("{} {} ({})", owner->package, owner->version, owner->manager)
+                      : Json()},
+               {"found_through", install.sources},
+               {"loaded", install.loaded},
+               {"deleted", install.deleted}});
     }
     return described;
   }
@@ -166,28 +166,28 @@ bool sees_other_files(int pid) {
 
 }  // namespace
 
-Value probe_software(std::optional<int> pid) {
+Json probe_software(std::optional<int> pid) {
   const Variables variables = variables_of(pid);
   const std::vector<std::string> mapped = pid ? files_mapped_by(*pid) : std::vector<std::string>();
   const std::vector<fs::path> sites = site_folders(variables, mapped);
   Inventory inventory;
   for (const std::string& file : mapped) inventory.add_mapped(file);
   add_installed(inventory, variables, sites);
-  Value relevant = Value::Map();
+  Json relevant = Json::object();
   for (const auto& [name, value] : variables) {
-    if (platform::bears_on_speed(name)) relevant.set(name, value);
+    if (platform::bears_on_speed(name)) relevant[name] = value;
   }
-  Value process;
+  Json process;
   if (pid) {
-    process = Value::Map{{"pid", *pid},
-                         {"name", read_line(fmt::format("/proc/{}/comm", *pid))},
-                         {"own_mounts", sees_other_files(*pid)}};
+    process = Json{{"pid", *pid},
+                   {"name", read_line(fmt::format("/proc/{}/comm", *pid))},
+                   {"own_mounts", sees_other_files(*pid)}};
   }
-  return Value::Map{{"process", process},
-                    {"libraries", inventory.describe()},
-                    {"packages", describe_packages(sites)},
-                    {"variables", relevant},
-                    {"environment", Value::Map(variables.begin(), variables.end())}};
+  return Json{{"process", process},
+              {"libraries", inventory.describe()},
+              {"packages", describe_packages(sites)},
+              {"variables", relevant},
+              {"environment", Json::object_t(variables.begin(), variables.end())}};
 }
 
 }  // namespace ikbench::doctor

@@ -27,8 +27,8 @@ std::vector<std::string> words_in(const char* path) {
   return split(read_line(system_path(path)).value_or(""), ' ');
 }
 
-Value caches_of(int cpu) {
-  Value caches = Value::Map();
+Json caches_of(int cpu) {
+  Json caches = Json::object();
   for (int index = 0;; ++index) {
     const auto folder = system_path(fmt::format("/sys/devices/system/cpu/cpu{}/cache", cpu)) /
                         fmt::format("index{}", index);
@@ -36,7 +36,7 @@ Value caches_of(int cpu) {
     if (!level) return caches;
     const auto kibibytes = read_integer(folder / "size");
     if (kibibytes && read_line(folder / "type") != "Instruction")
-      caches.set(fmt::format("L{}", *level), *kibibytes * 1024);
+      caches[fmt::format("L{}", *level)] = *kibibytes * 1024;
   }
 }
 
@@ -48,48 +48,48 @@ std::optional<double> cpu_quota() {
   return quota && period && *period > 0 ? std::optional(*quota / *period) : std::nullopt;
 }
 
-Value limit_of(decltype(RLIMIT_NOFILE) resource) {
+Json limit_of(decltype(RLIMIT_NOFILE) resource) {
   rlimit limit{};
   if (::getrlimit(resource, &limit) != 0) return {};
-  return limit.rlim_cur == RLIM_INFINITY ? Value("unlimited") : Value(limit.rlim_cur);
+  return limit.rlim_cur == RLIM_INFINITY ? Json("unlimited") : Json(limit.rlim_cur);
 }
 
 }  // namespace
 
-Value probe_platform() {
+Json probe_platform() {
   const platform::Host host = platform::describe_host();
   const platform::Topology& topology = platform::topology();
-  Value::List nodes;
+  Json::array_t nodes;
   for (const platform::NumaNode& node : topology.nodes) {
-    nodes.emplace_back(Value::Map{
-        {"id", node.id}, {"cpu_count", node.cpus.size()}, {"has_memory", node.has_memory}});
+    nodes.emplace_back(
+        Json{{"id", node.id}, {"cpu_count", node.cpus.size()}, {"has_memory", node.has_memory}});
   }
   const std::string flags =
       field_of(read_line(system_path("/proc/cpuinfo")).value_or(""), "flags").value_or("");
-  return Value::Map{{"os", host.os},
-                    {"kernel", host.kernel},
-                    {"architecture", host.architecture},
-                    {"libc", fmt::format("glibc {}", ::gnu_get_libc_version())},
-                    {"cpu", host.cpu},
-                    {"cpu_count", topology.cpus.size()},
-                    {"cpu_quota", cpu_quota()},
-                    {"governor", host.governor},
-                    {"load", number_at(words_in("/proc/loadavg"), 0)},
-                    {"caches", caches_of(topology.cpus.at(0))},
-                    {"last_level_cache", topology.last_level_cache},
-                    {"numa_nodes", std::move(nodes)},
-                    {"memory", host.memory},
-                    {"memory_free", platform::available_memory().bytes},
-                    {"memory_limit", platform::cgroup_memory_limit()},
-                    {"huge_pages", host.huge_pages},
-                    {"memlock", limit_of(RLIMIT_MEMLOCK)},
-                    {"open_files", limit_of(RLIMIT_NOFILE)},
-                    {"container", host.container},
-                    {"virtual", flags.find("hypervisor") != flags.npos},
-                    {"wsl2", to_lower(host.kernel).find("microsoft") != std::string::npos},
-                    {"gvisor", platform::is_gvisor()},
-                    {"optimised", platform::is_optimised_build()},
-                    {"simulated", system_is_simulated()}};
+  return Json{{"os", host.os},
+              {"kernel", host.kernel},
+              {"architecture", host.architecture},
+              {"libc", fmt::format("glibc {}", ::gnu_get_libc_version())},
+              {"cpu", host.cpu},
+              {"cpu_count", topology.cpus.size()},
+              {"cpu_quota", cpu_quota()},
+              {"governor", host.governor},
+              {"load", number_at(words_in("/proc/loadavg"), 0)},
+              {"caches", caches_of(topology.cpus.at(0))},
+              {"last_level_cache", topology.last_level_cache},
+              {"numa_nodes", std::move(nodes)},
+              {"memory", host.memory},
+              {"memory_free", platform::available_memory().bytes},
+              {"memory_limit", platform::cgroup_memory_limit()},
+              {"huge_pages", host.huge_pages},
+              {"memlock", limit_of(RLIMIT_MEMLOCK)},
+              {"open_files", limit_of(RLIMIT_NOFILE)},
+              {"container", host.container},
+              {"virtual", flags.find("hypervisor") != flags.npos},
+              {"wsl2", to_lower(host.kernel).find("microsoft") != std::string::npos},
+              {"gvisor", platform::is_gvisor()},
+              {"optimised", platform::is_optimised_build()},
+              {"simulated", system_is_simulated()}};
 }
 
 }  // namespace ikbench::doctor

@@ -7,29 +7,28 @@
 namespace ikbench::doctor {
 namespace {
 
-Value probe_workload(Workload& workload) {
+Json probe_workload(Workload& workload) {
   Readiness readiness = workload.readiness();
   std::vector<std::string> required;
   for (const ParameterSpec& spec : workload.declaration().parameters) {
     if (spec.required) required.push_back("`" + spec.name + "`");
   }
   if (readiness.note.empty() && !required.empty()) readiness.note = "needs " + join(required, ", ");
-  return Value::Map{
-      {"can_run", readiness.can_run}, {"note", readiness.note}, {"fix", readiness.fix}};
+  return Json{{"can_run", readiness.can_run}, {"note", readiness.note}, {"fix", readiness.fix}};
 }
 
 }  // namespace
 
-Value answer_probe(const Value& request, const Registry& registry) {
-  const std::string& name = request["name"].text();
-  const Value& argument = request["argument"];
-  if (name == "workload") return probe_workload(*registry.find(argument.text()));
-  if (name == "backend") return probe_backend(argument.text());
+Json answer_probe(const Json& request, const Registry& registry) {
+  const std::string& name = as_text(request, "name");
+  const Json& argument = lookup(request, "argument");
+  if (name == "workload") return probe_workload(*registry.find(as_text(argument)));
+  if (name == "backend") return probe_backend(as_text(argument));
   if (name == "software") {
-    return probe_software(argument.is_null() ? std::nullopt
-                                             : std::optional(static_cast<int>(argument.integer())));
+    return probe_software(
+        argument.is_null() ? std::nullopt : std::optional(static_cast<int>(as_integer(argument))));
   }
-  const std::map<std::string, Value (*)()> plain{
+  const std::map<std::string, Json (*)()> plain{
       {"platform", probe_platform},     {"bus", probe_bus},           {"nvml", probe_nvml},
       {"nvidia-smi", probe_nvidia_smi}, {"rocminfo", probe_rocminfo}, {"tools", probe_tools}};
   return plain.at(name)();

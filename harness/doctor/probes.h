@@ -13,7 +13,7 @@
 namespace ikbench::doctor {
 
 /// `request` has the probe's `name`, and perhaps an `argument`.
-Value answer_probe(const Value& request, const Registry& registry);
+Json answer_probe(const Json& request, const Registry& registry);
 
 using Variables = std::map<std::string, std::string>;
 /// Those that a process started with, or ours.
@@ -21,19 +21,19 @@ Variables variables_of(std::optional<int> pid);
 /// The entries of a variable such as PATH.
 std::vector<std::string> folders_in(const Variables& variables, const std::string& name);
 
-Value probe_platform();
+Json probe_platform();
 /// The `gpus` on the bus, the device `nodes`, and the kernel `module`'s version.
-Value probe_bus();
+Json probe_bus();
 /// These give NVIDIA's `driver` and `gpus`; the first also `cuda`, and the `routes` between them.
-Value probe_nvml();
-Value probe_nvidia_smi();
+Json probe_nvml();
+Json probe_nvidia_smi();
 /// The names of its GPU agents.
-Value probe_rocminfo();
-Value probe_backend(const std::string& key);
+Json probe_rocminfo();
+Json probe_backend(const std::string& key);
 /// The compiler and the profilers.
-Value probe_tools();
+Json probe_tools();
 /// The GPU `libraries`, the Python `packages` and the `variables` of a process, or of this one.
 /// Its whole `environment` is only for redacting those.
-Value probe_software(std::optional<int> pid);
+Json probe_software(std::optional<int> pid);
 
 }  // namespace ikbench::doctor

@@ -96,23 +96,21 @@ std::vector<Package> gpu_packages_in(const fs::path& site) {
   return packages;
 }
 
-Value describe_packages(const std::vector<fs::path>& sites) {
+Json describe_packages(const std::vector<fs::path>& sites) {
   std::vector<Package> packages;
   for (const fs::path& site : sites)
     std::ranges::move(gpu_packages_in(site), std::back_inserter(packages));
-  Value::List described;
+  Json::array_t described;
   for (const Package& package : packages) {
-    Value& entry =
-        described.emplace_back(Value::Map{{"name", package.name},
-                                          {"version", package.version},
-                                          {"folder", package.record.parent_path().string()}});
+    Json& entry = described.emplace_back(Json{{"name", package.name},
+                                              {"version", package.version},
+                                              {"folder", package.record.parent_path().string()}});
     const std::optional<Package> pin = cudnn_pin_of(package);
     if (!pin) continue;
     const auto installed = std::ranges::find(packages, pin->name, &Package::name);
-    entry.set("cudnn", Value::Map{{"name", pin->name},
-                                  {"pinned", pin->version},
-                                  {"installed",
-                                   installed == packages.end() ? Value() : installed->version}});
+    entry["cudnn"] = Json{{"name", pin->name},
+                          {"pinned", pin->version},
+                          {"installed", installed == packages.end() ? Json() : installed->version}};
   }
   return described;
 }

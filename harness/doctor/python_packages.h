@@ -28,6 +28,6 @@ struct Package {
 std::vector<Package> gpu_packages_in(const std::filesystem::path& site);
 
 /// With a framework's pin on cuDNN beside what is installed.
-Value describe_packages(const std::vector<std::filesystem::path>& sites);
+Json describe_packages(const std::vector<std::filesystem::path>& sites);
 
 }  // namespace ikbench::doctor

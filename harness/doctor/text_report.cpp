@@ -23,20 +23,21 @@ std::string words_of(std::string key) {
 }
 
 /// `key` decides the unit.
-std::string show(std::string_view key, const Value& value) {
+std::string show(std::string_view key, const Json& value) {
   if (value.is_null()) return "";
-  if (value.is_text()) return value.text();
-  if (value.type() == Value::Type::Boolean) return value.boolean() ? "yes" : "no";
+  if (value.is_string()) return as_text(value);
+  if (value.is_boolean()) return as_bool(value) ? "yes" : "no";
   std::vector<std::string> parts;
-  if (value.is_list()) {
-    for (const Value& item : value.list()) parts.push_back(show(key, item));
+  if (value.is_array()) {
+    for (const Json& item : as_list(value)) parts.push_back(show(key, item));
     return parts.empty() ? "no" : join(parts, ", ");
   }
-  if (value.is_map()) {
-    for (const auto& [name, member] : value.map()) parts.push_back(name + " " + show(key, member));
+  if (value.is_object()) {
+    for (const auto& [name, member] : as_map(value))
+      parts.push_back(name + " " + show(key, member));
     return join(parts, ", ");
   }
-  const double number = value.number();
+  const double number = as_number(value);
   if (key.ends_with("clock")) return fmt::format("{:.0f} MHz", number / 1e6);
   if (key.starts_with("mem") || key.find("cache") != key.npos) return format_bytes(number);
   if (key == "power_limit") return fmt::format("{:.0f} W", number);
@@ -46,10 +47,10 @@ std::string show(std::string_view key, const Value& value) {
 }
 
 /// Those that are known, each after its name.
-std::string named(const Value& facts, const Keys& keys) {
+std::string named(const Json& facts, const Keys& keys) {
   std::vector<std::string> parts;
   for (const char* key : keys) {
-    if (const std::string text = show(key, facts[key]); !text.empty())
+    if (const std::string text = show(key, lookup(facts, key)); !text.empty())
       parts.push_back(words_of(key) + " " + text);
   }
   return join(parts, ", ");
@@ -66,63 +67,68 @@ std::string section(const std::string& title, Rows rows) {
                       : fmt::format("\n{}\n{}", printable(title), reporters::tabulate(rows, 2));
 }
 
-std::string headline(const Value& report) {
-  const Value::List& devices = report["devices"].list();
+std::string headline(const Json& report) {
+  const Json::array_t& devices = as_list(report, "devices");
   const auto usable = static_cast<std::size_t>(std::ranges::count_if(
-      devices, [](const Value& device) { return device["state"] == Value("usable"); }));
+      devices, [](const Json& device) { return lookup(device, "state") == "usable"; }));
   const std::string gpus =
-      report["gpus"] == Value("none") ? "no GPU"
-      : report["gpus"] == Value("unknown")
+      lookup(report, "gpus") == "none" ? "no GPU"
+      : lookup(report, "gpus") == "unknown"
           ? "no GPU identified"
           : fmt::format("{} of {} usable", usable, count_of(devices.size(), "GPU"));
-  return fmt::format("{}  {} (ikbench {})\n", report["healthy"].boolean() ? "OK" : "PROBLEM", gpus,
-                     report["version"].text());
+  return fmt::format("{}  {} (ikbench {})\n", as_bool(report, "healthy") ? "OK" : "PROBLEM", gpus,
+                     as_text(report, "version"));
 }
 
-Rows finding_rows(const Value& report) {
+Rows finding_rows(const Json& report) {
   Rows rows;
-  for (const Value& finding : report["findings"].list()) {
-    const std::string fix = finding["fix"].is_null() ? "" : "\nfix: " + finding["fix"].text();
-    rows.push_back({finding["level"].text(), finding["message"].text() + fix});
+  for (const Json& finding : as_list(report, "findings")) {
+    const std::string fix =
+        lookup(finding, "fix").is_null() ? "" : "\nfix: " + as_text(finding, "fix");
+    rows.push_back({as_text(finding, "level"), as_text(finding, "message") + fix});
   }
   return rows;
 }
 
-Rows platform_rows(const Value& facts) {
+Rows platform_rows(const Json& facts) {
   if (facts.is_null()) return {};
   std::vector<std::string> nodes;
-  for (const Value& node : facts["numa_nodes"].list()) {
+  for (const Json& node : as_list(facts, "numa_nodes")) {
     nodes.push_back(
-        fmt::format("node {} has {}{}", node["id"].integer(),
-                    count_of(static_cast<std::size_t>(node["cpu_count"].integer()), "CPU"),
-                    node["has_memory"].boolean() ? "" : " and no memory"));
+        fmt::format("node {} has {}{}", as_integer(node, "id"),
+                    count_of(static_cast<std::size_t>(as_integer(node, "cpu_count")), "CPU"),
+                    as_bool(node, "has_memory") ? "" : " and no memory"));
   }
-  return {{"system", joined({show("", facts["os"]), named(facts, {"kernel"}),
-                             show("", facts["architecture"]), show("", facts["libc"])})},
+  return {{"system",
+           joined({show("", lookup(facts, "os")), named(facts, {"kernel"}),
+                   show("", lookup(facts, "architecture")), show("", lookup(facts, "libc"))})},
           {"inside", named(facts, {"container", "virtual", "wsl2", "gvisor"})},
-          {"CPU", joined({show("", facts["cpu"]),
+          {"CPU", joined({show("", lookup(facts, "cpu")),
                           named(facts, {"cpu_count", "cpu_quota", "governor", "load"})})},
-          {"caches", joined({show("caches", facts["caches"]), named(facts, {"last_level_cache"})})},
+          {"caches",
+           joined({show("caches", lookup(facts, "caches")), named(facts, {"last_level_cache"})})},
           {"NUMA", join(nodes, ", ")},
-          {"memory", joined({show("memory", facts["memory"]),
+          {"memory", joined({show("memory", lookup(facts, "memory")),
                              named(facts, {"memory_free", "memory_limit", "huge_pages"})})},
           {"limits", named(facts, {"memlock", "open_files"})}};
 }
 
-std::string device_section(const Value& device) {
+std::string device_section(const Json& device) {
   std::vector<std::string> unknown;
-  for (const auto& [name, reason] : device["unknown"].map()) unknown.push_back(words_of(name));
+  for (const auto& [name, reason] : as_map(device, "unknown")) unknown.push_back(words_of(name));
   return section(
-      joined({"GPU", show("", device["pci_address"]), show("", device["name"])}, " "),
-      {{device["state"].text(),
-        joined({device["numbers"].map().empty() ? "" : "as " + show("", device["numbers"]),
-                show("", device["reason"])},
-               "; ")},
+      joined({"GPU", show("", lookup(device, "pci_address")), show("", lookup(device, "name"))},
+             " "),
+      {{as_text(device, "state"),
+        joined(
+            {as_map(device, "numbers").empty() ? "" : "as " + show("", lookup(device, "numbers")),
+             show("", lookup(device, "reason"))},
+            "; ")},
        {"card", named(device, {"vendor", "pci_id", "kernel_driver", "compute_capability",
                                "numa_node", "level_zero"})},
-       {"memory", joined({show("memory", device["memory"]),
+       {"memory", joined({show("memory", lookup(device, "memory")),
                           named(device, {"memory_free", "memory_reserved", "shares_memory"})})},
-       {"link", joined({show("", device["link"]),
+       {"link", joined({show("", lookup(device, "link")),
                         named(device, {"link_kind", "link_now", "link_of_card", "replays"})})},
        {"state", named(device, {"p_state", "persistence", "compute_mode", "mig", "partition",
                                 "virtualisation", "confidential", "processes", "utilisation"})},
@@ -134,61 +140,63 @@ std::string device_section(const Value& device) {
        {"unknown", join(unknown, ", ")}});
 }
 
-Rows route_rows(const Value& report) {
-  const Value::List& routes = report["routes"].list();
+Rows route_rows(const Json& report) {
+  const Json::array_t& routes = as_list(report, "routes");
   std::map<std::string, std::vector<std::string>> pairs;
-  for (const Value& each : routes)
-    pairs[each["route"].text_or_none().value_or("unknown")].push_back(
-        join(each["between"].texts(), "–"));
+  for (const Json& each : routes)
+    pairs[optional_text(each, "route").value_or("unknown")].push_back(
+        join(as_texts(each, "between"), "–"));
   Rows rows;
   for (const auto& [route, names] : pairs)
     rows.push_back({route, names.size() == routes.size() ? "every pair" : join(names, ", ")});
   return rows;
 }
 
-Rows driver_rows(const Value& report) {
-  Rows rows{{"versions", named(report["drivers"], {"nvidia", "cuda", "kernel_module"})}};
-  for (const Value& backend : report["backends"].list()) {
-    const Value::List& devices = backend["devices"].list();
-    std::string text = joined({backend["state"].text(), show("", backend["reason"])}, ": ");
+Rows driver_rows(const Json& report) {
+  Rows rows{{"versions", named(lookup(report, "drivers"), {"nvidia", "cuda", "kernel_module"})}};
+  for (const Json& backend : as_list(report, "backends")) {
+    const Json::array_t& devices = as_list(backend, "devices");
+    std::string text =
+        joined({as_text(backend, "state"), show("", lookup(backend, "reason"))}, ": ");
     if (!devices.empty()) {
-      text = joined({devices.front()["is_cpu"].boolean()
-                         ? "only a CPU (" + devices.front()["name"].text() + ")"
+      text = joined({as_bool(devices.front(), "is_cpu")
+                         ? "only a CPU (" + as_text(devices.front(), "name") + ")"
                          : count_of(devices.size(), "GPU"),
                      named(backend, {"version", "library"})});
     }
-    rows.push_back({backend["name"].text(), text});
+    rows.push_back({as_text(backend, "name"), text});
   }
   std::vector<std::string> nodes;
-  for (const Value& node : report["device_nodes"].list())
-    nodes.push_back(node["path"].text() + (node["allowed"].boolean() ? "" : " (no access)"));
+  for (const Json& node : as_list(report, "device_nodes"))
+    nodes.push_back(as_text(node, "path") + (as_bool(node, "allowed") ? "" : " (no access)"));
   rows.push_back({"nodes", join(nodes, ", ")});
   return rows;
 }
 
-Rows workload_rows(const Value& report) {
+Rows workload_rows(const Json& report) {
   Rows rows;
-  for (const Value& each : report["workloads"].list()) {
-    rows.push_back(
-        {each["name"].text(),
-         joined({each["can_run"].boolean() ? "can run" : "CANNOT RUN", show("", each["note"])},
-                ": ") +
-             (each["fix"].is_null() ? "" : "\nfix: " + each["fix"].text())});
+  for (const Json& each : as_list(report, "workloads")) {
+    rows.push_back({as_text(each, "name"),
+                    joined({as_bool(each, "can_run") ? "can run" : "CANNOT RUN",
+                            show("", lookup(each, "note"))},
+                           ": ") +
+                        (lookup(each, "fix").is_null() ? "" : "\nfix: " + as_text(each, "fix"))});
   }
   return rows;
 }
 
-std::string library_sections(const Value& report) {
+std::string library_sections(const Json& report) {
   std::map<std::string, Rows> rows;
   std::map<std::string, std::set<std::string>> sources;
-  for (const Value& each : report["libraries"].list()) {
-    const std::string& folder = each["folder"].text();
-    for (const std::string& source : each["found_through"].texts()) sources[folder].insert(source);
-    const std::string versions = join(each["versions"].texts(), ", ");
+  for (const Json& each : as_list(report, "libraries")) {
+    const std::string& folder = as_text(each, "folder");
+    for (const std::string& source : as_texts(each, "found_through"))
+      sources[folder].insert(source);
+    const std::string versions = join(as_texts(each, "versions"), ", ");
     rows[folder].push_back(
-        {each["family"].text(),
-         joined({versions.empty() ? "no version" : versions, show("", each["package"]),
-                 each["loaded"].boolean() ? "LOADED" : ""},
+        {as_text(each, "family"),
+         joined({versions.empty() ? "no version" : versions, show("", lookup(each, "package")),
+                 as_bool(each, "loaded") ? "LOADED" : ""},
                 "  ")});
   }
   std::string out;
@@ -200,61 +208,60 @@ std::string library_sections(const Value& report) {
   return out.empty() ? section("Libraries", {{"no CUDA or HIP library was found"}}) : out;
 }
 
-std::string package_sections(const Value& report) {
+std::string package_sections(const Json& report) {
   std::map<std::string, Rows> rows;
-  for (const Value& each : report["packages"].list()) {
-    const Value& pin = each["cudnn"];
-    rows[each["folder"].text()].push_back(
-        {each["name"].text(),
-         joined(
-             {each["version"].text(),
-              pin.is_null() ? "" : pin["name"].text() + " " + named(pin, {"pinned", "installed"})},
-             "; ")});
+  for (const Json& each : as_list(report, "packages")) {
+    const Json& pin = lookup(each, "cudnn");
+    rows[as_text(each, "folder")].push_back(
+        {as_text(each, "name"),
+         joined({as_text(each, "version"),
+                 pin.is_null() ? ""
+                               : as_text(pin, "name") + " " + named(pin, {"pinned", "installed"})},
+                "; ")});
   }
   std::string out;
   for (const auto& [folder, own] : rows) out += section("Packages in " + folder, own);
   return out;
 }
 
-Rows tool_rows(const Value& report) {
+Rows tool_rows(const Json& report) {
   Rows rows;
-  for (const Value& tool : report["tools"].list()) {
-    const Value& hardware = tool["profiles"];
-    const bool suits = hardware == Value("CPU") ||
-                       std::ranges::any_of(report["devices"].list(), [&](const Value& device) {
-                         return !hardware.is_null() && device["vendor"] == hardware;
+  for (const Json& tool : as_list(report, "tools")) {
+    const Json& hardware = lookup(tool, "profiles");
+    const bool suits = hardware == "CPU" ||
+                       std::ranges::any_of(as_list(report, "devices"), [&](const Json& device) {
+                         return !hardware.is_null() && lookup(device, "vendor") == hardware;
                        });
-    if (tool["path"].is_null() && !suits) continue;
-    rows.push_back(
-        {tool["name"].text(),
-         joined({tool["path"].text_or_none().value_or("not installed"),
-                 named(tool, {"version", "error"}),
-                 suits ? "the profiler for this " +
-                             (hardware == Value("CPU") ? "CPU" : hardware.text() + " GPU")
-                       : ""})});
+    if (lookup(tool, "path").is_null() && !suits) continue;
+    rows.push_back({as_text(tool, "name"),
+                    joined({optional_text(tool, "path").value_or("not installed"),
+                            named(tool, {"version", "error"}),
+                            suits ? "the profiler for this " +
+                                        (hardware == "CPU" ? "CPU" : as_text(hardware) + " GPU")
+                                  : ""})});
   }
   return rows;
 }
 
 }  // namespace
 
-std::string as_text(const Value& report) {
+std::string as_text(const Json& report) {
   std::string out = headline(report) + section("Findings", finding_rows(report)) +
                     section("Workloads", workload_rows(report)) +
-                    section("Platform", platform_rows(report["platform"])) +
+                    section("Platform", platform_rows(lookup(report, "platform"))) +
                     section("Drivers", driver_rows(report));
-  for (const Value& device : report["devices"].list()) out += device_section(device);
+  for (const Json& device : as_list(report, "devices")) out += device_section(device);
   out += section("Routes between GPUs", route_rows(report));
-  if (const Value& process = report["process"]; !process.is_null()) {
+  if (const Json& process = lookup(report, "process"); !process.is_null()) {
     out +=
         printable(fmt::format("The libraries, packages and variables are those of process {} ({}).",
-                              process["pid"].integer(), show("", process["name"])))
+                              as_integer(process, "pid"), show("", lookup(process, "name"))))
             .insert(0, "\n") +
         "\n";
   }
   Rows variables;
-  for (const auto& [name, value] : report["variables"].map())
-    variables.push_back({name + "=" + value.text()});
+  for (const auto& [name, value] : as_map(report, "variables"))
+    variables.push_back({name + "=" + as_text(value)});
   return out + library_sections(report) + package_sections(report) +
          section("Tools", tool_rows(report)) + section("Variables", variables);
 }

@@ -25,8 +25,7 @@ std::optional<process::Program> find_tool(const std::string& name) {
     places.push_back(system_path(folder) / name);
   for (const std::string& place : places) {
     try {
-      return process::find_program(Value::Map{{"folder", "/"}, {"arguments", Value::List{place}}},
-                                   {});
+      return process::find_program(Json{{"folder", "/"}, {"arguments", Json::array({place})}}, {});
     } catch (const std::runtime_error&) {
       continue;
     }
@@ -114,18 +113,18 @@ Rows query_all() {
   return rows;
 }
 
-platform::Known<Value> fact_in(const std::string& cell, const Field& field) {
+platform::Known<Json> fact_in(const std::string& cell, const Field& field) {
   Missing unknown{"nvidia-smi gives " + shorten(cell, 40)};
   if (cell.empty() || cell.starts_with('[') || cell == "N/A") return unknown;
-  if (cell == "Enabled" || cell == "Disabled") return Value(cell == "Enabled");
-  if (field.scale == 0) return Value(shorten(cell, 100));
+  if (cell == "Enabled" || cell == "Disabled") return Json(cell == "Enabled");
+  if (field.scale == 0) return Json(shorten(cell, 100));
   double number = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
   if (error != std::errc() || *end != '\0' || !std::isfinite(number)) return unknown;
-  return Value(number * field.scale);
+  return Json(number * field.scale);
 }
 
-Value nvcc_version() {
+Json nvcc_version() {
   const std::string output = output_of("nvcc", {"--version"});
   const std::size_t mark = output.find(", V");
   if (mark == output.npos) refuse(output);
@@ -134,9 +133,9 @@ Value nvcc_version() {
 
 }  // namespace
 
-Value probe_nvidia_smi() {
-  Value::List gpus;
-  Value driver;
+Json probe_nvidia_smi() {
+  Json::array_t gpus;
+  Json driver;
   for (const std::vector<std::string>& row : query_all()) {
     const std::optional<std::string> address = platform::canonical_pci_address(row.front());
     if (!address) refuse(row.front());
@@ -147,18 +146,18 @@ Value probe_nvidia_smi() {
       const bool is_own = name != "driver" && name != "target_clock" && name != "default_clock";
       (is_own ? facts : others).set(name, fact_in(row[i], kFields[i]));
     }
-    facts.set("pci_address", Value(address));
+    facts.set("pci_address", Json(address));
     if (others["target_clock"].is_number() && others["default_clock"].is_number()) {
       facts.set("clocks",
-                Value(others["target_clock"] == others["default_clock"] ? "default" : "locked"));
+                Json(others["target_clock"] == others["default_clock"] ? "default" : "locked"));
     }
     driver = others["driver"];
-    gpus.push_back(facts.to_value());
+    gpus.push_back(facts.to_json());
   }
-  return Value::Map{{"driver", driver}, {"gpus", gpus}};
+  return Json{{"driver", driver}, {"gpus", gpus}};
 }
 
-Value probe_rocminfo() {
+Json probe_rocminfo() {
   const std::string output = output_of("rocminfo", {});
   std::vector<std::string> names;
   std::string name;
@@ -176,23 +175,22 @@ Value probe_rocminfo() {
   return names;
 }
 
-Value probe_tools() {
-  Value::List tools;
+Json probe_tools() {
+  Json::array_t tools;
   for (const auto& [name, hardware] : {std::pair("nvcc", ""),
                                        {"nsys", "NVIDIA"},
                                        {"ncu", "NVIDIA"},
                                        {"rocprofv3", "AMD"},
                                        {"perf", "CPU"}}) {
     const std::optional<process::Program> program = find_tool(name);
-    Value& tool =
-        tools.emplace_back(Value::Map{{"name", name},
-                                      {"profiles", *hardware == '\0' ? Value() : hardware},
-                                      {"path", program ? Value(program->path) : Value()}});
+    Json& tool = tools.emplace_back(Json{{"name", name},
+                                         {"profiles", *hardware == '\0' ? Json() : hardware},
+                                         {"path", program ? Json(program->path) : Json()}});
     if (!program || *hardware != '\0') continue;
     try {
-      tool.set("version", nvcc_version());
+      tool["version"] = nvcc_version();
     } catch (const std::runtime_error& error) {
-      tool.set("error", error.what());
+      tool["error"] = error.what();
     }
   }
   return tools;

@@ -71,14 +71,8 @@ std::string content_of(const fs::path& file) {
   throw std::runtime_error("it is past the limit of 64 MiB");
 }
 
-std::string id_of_content(Value& record) {
-  Value::Map& members = record.map();
-  const auto place = std::ranges::find(members, "evidence_id", &Value::Member::first);
-  Value::Member id = std::move(*place);
-  const auto after = members.erase(place);
-  std::string digest = sha256_of(canonical_json(record));
-  members.insert(after, std::move(id));
-  return "ev_" + digest;
+std::string id_of_content(const Json& record) {
+  return "ev_" + sha256_of(canonical_json(record, "evidence_id"));
 }
 
 /// Never leaves a part of the file under its own name.
@@ -129,23 +123,24 @@ Inspection inspect_record(const fs::path& file) {
   } catch (const std::bad_alloc&) {
     return {{}, "cannot be read: there is too little memory"};
   }
-  const Value claimed = found.record["evidence_id"];
+  const Json claimed = lookup(found.record, "evidence_id");
   const std::string place =
       file.filename() == kRecordFile ? file.parent_path().filename() : file.stem();
-  if (!claimed.is_text()) {
+  if (!claimed.is_string()) {
     found.fault = "is JSON, but no evidence record";
-  } else if (id_of_content(found.record) != claimed.text()) {
+  } else if (id_of_content(found.record) != as_text(claimed)) {
     found.fault = "has been edited: its content does not match its id";
-  } else if (is_id(place) && place != claimed.text()) {
+  } else if (is_id(place) && place != as_text(claimed)) {
     found.fault = "has been edited: it holds another record";
   }
   return found;
 }
 
-Value read_record(const fs::path& file) {
+Json read_record(const fs::path& file) {
   Inspection found = inspect_record(file);
   if (found.fault.empty()) return std::move(found.record);
-  const bool is_other_json = !found.record.is_null() && found.record["evidence_id"].is_null();
+  const bool is_other_json =
+      !found.record.is_null() && lookup(found.record, "evidence_id").is_null();
   throw Mistake(fmt::format("{} {}", file.string(), found.fault),
                 is_other_json ? "give a run's id, or a folder that --export wrote" : kRestore);
 }
@@ -177,15 +172,15 @@ fs::path Archive::file_of(const std::string& id) const {
   return !fs::exists(usual, absent) && fs::exists(other, absent) ? other : usual;
 }
 
-Value Archive::read(const std::string& id) const {
+Json Archive::read(const std::string& id) const {
   return read_record(file_of(id));
 }
 
-std::vector<Artifact> Archive::artifacts_of(const Value& record) const {
-  const fs::path folder = folder_ / record["evidence_id"].text();
+std::vector<Artifact> Archive::artifacts_of(const Json& record) const {
+  const fs::path folder = folder_ / as_text(record, "evidence_id");
   std::vector<Artifact> artifacts;
-  for (const Value& row : record["artifacts"].list()) {
-    const std::string& name = row["path"].text();
+  for (const Json& row : as_list(record, "artifacts")) {
+    const std::string& name = as_text(row, "path");
     if (const auto fault = find_artifact_fault(folder, row))
       throw Mistake(fmt::format("in {}, {}", folder.string(), *fault), kRestore);
     artifacts.push_back({name, read_file(folder / name, fs::file_size(folder / name))});

@@ -8,14 +8,14 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/types/result.h"
 
 namespace ikbench::evidence {
 
 struct Inspection {
   /// Null unless the file is JSON.
-  Value record;
+  Json record;
   /// Why it cannot be trusted, to follow the file's name: "has been edited: …". Empty if it can.
   std::string fault;
 };
@@ -23,7 +23,7 @@ struct Inspection {
 /// If the file's name or its folder's is an id, the record must have that one.
 Inspection inspect_record(const std::filesystem::path& file);
 /// Throws Mistake if it has a fault.
-Value read_record(const std::filesystem::path& file);
+Json read_record(const std::filesystem::path& file);
 
 /// A store, which holds `<id>/evidence.json`, or a folder that --export wrote, which holds
 /// `evidence/<id>.json`. In both, artifacts are in a folder named for the id.
@@ -36,8 +36,8 @@ class Archive {
   /// It may not exist. Throws Mistake if `id` is none.
   std::filesystem::path file_of(const std::string& id) const;
   /// These throw Mistake if anything is missing or edited.
-  Value read(const std::string& id) const;
-  std::vector<Artifact> artifacts_of(const Value& record) const;
+  Json read(const std::string& id) const;
+  std::vector<Artifact> artifacts_of(const Json& record) const;
 
   /// Sorted. `prefix` includes "ev_".
   std::vector<std::string> ids(std::string_view prefix = "") const;

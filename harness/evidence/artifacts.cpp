@@ -17,7 +17,7 @@ bool leaves_its_start(const fs::path& path) {
   return path.is_absolute() || std::ranges::count(path, "..") > 0;
 }
 
-std::string fault_of(const fs::path& folder, const std::string& name, const Value& row) {
+std::string fault_of(const fs::path& folder, const std::string& name, const Json& row) {
   constexpr const char* kOutside = "lies outside the record's folder, and was not opened";
   if (leaves_its_start(name) || name.find('\0') != name.npos) return kOutside;
   if (!fs::exists(folder / name)) return "is missing";
@@ -25,11 +25,11 @@ std::string fault_of(const fs::path& folder, const std::string& name, const Valu
   if (leaves_its_start(file.lexically_relative(fs::canonical(folder)))) return kOutside;
   if (!fs::is_regular_file(file)) return "is not a plain file";
   const std::uintmax_t size = fs::file_size(file);
-  if (static_cast<double>(size) != row["bytes"].number()) {
+  if (static_cast<double>(size) != as_number(row, "bytes")) {
     return fmt::format("has been changed: it has {}, and the record says {}",
-                       count_of(size, "byte"), row["bytes"].number());
+                       count_of(size, "byte"), as_number(row, "bytes"));
   }
-  return sha256_of_file(file) == row["sha256"].text() ? "" : "has been changed: its hash differs";
+  return sha256_of_file(file) == as_text(row, "sha256") ? "" : "has been changed: its hash differs";
 }
 
 }  // namespace
@@ -41,8 +41,8 @@ fs::path artifact_folder(const fs::path& file, const std::string& id) {
                                                                                  : folder;
 }
 
-std::optional<std::string> find_artifact_fault(const fs::path& folder, const Value& row) {
-  const std::string& name = row["path"].text();
+std::optional<std::string> find_artifact_fault(const fs::path& folder, const Json& row) {
+  const std::string& name = as_text(row, "path");
   std::string fault;
   try {
     fault = fault_of(folder, name, row);

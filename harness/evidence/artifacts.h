@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 
@@ -14,6 +14,6 @@ std::filesystem::path artifact_folder(const std::filesystem::path& file, const s
 /// How a file departs from its `row` of a record: "the artifact 'a.log' is missing". It opens
 /// nothing outside `folder`, by `..` or through a link.
 std::optional<std::string> find_artifact_fault(const std::filesystem::path& folder,
-                                               const Value& row);
+                                               const Json& row);
 
 }  // namespace ikbench::evidence

@@ -5,23 +5,23 @@
 
 namespace ikbench::evidence {
 
-bool is_ours(const Value& record) {
-  return record["provenance"]["tool"] == Value("ikbench");
+bool is_ours(const Json& record) {
+  return lookup(record, "provenance", "tool") == "ikbench";
 }
 
-std::string role_of(const Value& record) {
-  const Value& role = record["data"]["role"];
-  return is_ours(record) && role.is_text() ? role.text() : "";
+std::string role_of(const Json& record) {
+  const Json& role = lookup(record, "data", "role");
+  return is_ours(record) && role.is_string() ? as_text(role) : "";
 }
 
-std::vector<std::string> parts_of(const Value& record) {
-  if (record["kind"] != Value("manifest")) return {};
-  const Value& data = record["data"];
+std::vector<std::string> parts_of(const Json& record) {
+  if (lookup(record, "kind") != "manifest") return {};
+  const Json& data = lookup(record, "data");
   if (!is_ours(record)) return ids_in(canonical_json(data));
-  Value::List parts;
+  Json::array_t parts;
   for (const char* key :
        {"environment", "plan", "cases", "children", "comparisons", "gates", "runs"}) {
-    if (role_of(record) != "plan") parts.push_back(data[key]);
+    if (role_of(record) != "plan") parts.push_back(lookup(data, key));
   }
   return ids_in(canonical_json(parts));
 }

@@ -19,9 +19,9 @@ namespace fs = std::filesystem;
 constexpr const char* kFolder = ".unfinished";
 constexpr std::size_t kLargestNotes = 16 << 20;
 
-Value notes_in(const fs::path& file) {
+Json notes_in(const fs::path& file) {
   try {
-    return fs::is_regular_file(file) ? parse_json(read_file(file, kLargestNotes)) : Value();
+    return fs::is_regular_file(file) ? parse_json(read_file(file, kLargestNotes)) : Json();
   } catch (const std::runtime_error&) {
     return {};
   }
@@ -29,7 +29,7 @@ Value notes_in(const fs::path& file) {
 
 }  // namespace
 
-Claim Claim::make(const fs::path& store, const std::string& plan, const Value& notes) {
+Claim Claim::make(const fs::path& store, const std::string& plan, const Json& notes) {
   const fs::path file = store / kFolder / plan;
   fs::create_directories(file.parent_path());
   Descriptor lock(::open(file.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));

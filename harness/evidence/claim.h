@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
@@ -16,8 +16,7 @@ namespace ikbench::evidence {
 class Claim {
  public:
   /// `notes` are what resuming must know and records do not hold. Throws std::system_error.
-  static Claim make(const std::filesystem::path& store, const std::string& plan,
-                    const Value& notes);
+  static Claim make(const std::filesystem::path& store, const std::string& plan, const Json& notes);
   /// Nothing if the run is alive, or has finished.
   static std::optional<Claim> take(const std::filesystem::path& store, const std::string& plan);
 
@@ -35,7 +34,7 @@ class Claim {
 struct UnfinishedRun {
   std::string plan;
   /// Null if they cannot be read.
-  Value notes;
+  Json notes;
 };
 
 /// Live or not, the latest to start first.

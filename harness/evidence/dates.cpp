@@ -35,16 +35,16 @@ Timestamp parse_time(const std::string& text) {
   return from_unix_time(::timegm(&parts)) + milliseconds(fraction);
 }
 
-milliseconds pause_of(const Value& manifest) {
-  const auto tells_of_resuming = [](const Value& note) {
-    return note.is_text() && note.text().starts_with(kResumedNote);
+milliseconds pause_of(const Json& manifest) {
+  const auto tells_of_resuming = [](const Json& note) {
+    return note.is_string() && as_text(note).starts_with(kResumedNote);
   };
-  if (std::ranges::none_of(items_of(manifest["limitations"]), tells_of_resuming)) return {};
+  if (std::ranges::none_of(items_of(lookup(manifest, "limitations")), tells_of_resuming)) return {};
   using Seconds = std::chrono::duration<double>;
-  const Value& provenance = manifest["provenance"];
+  const Json& provenance = lookup(manifest, "provenance");
   const Seconds span =
-      parse_time(provenance["ended"].text()) - parse_time(provenance["started"].text());
-  const Seconds running(std::max(0.0, manifest["data"]["duration"].number()));
+      parse_time(as_text(provenance, "ended")) - parse_time(as_text(provenance, "started"));
+  const Seconds running(std::max(0.0, as_number(manifest, "data", "duration")));
   return std::chrono::round<milliseconds>(std::max(span - running, Seconds(0)));
 }
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/evidence/record.h"
 
 namespace ikbench::evidence {
@@ -25,7 +25,7 @@ std::string brief_time(const std::string& time);
 
 /// For how long the run of this manifest lay stopped before it was resumed. Throws
 /// std::runtime_error.
-std::chrono::milliseconds pause_of(const Value& manifest);
+std::chrono::milliseconds pause_of(const Json& manifest);
 
 struct FileTimes {
   /// A copy may keep this, or any program set it.

@@ -13,9 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string text_of(const Value& value) {
+std::string text_of(const Json& value) {
   constexpr std::size_t kLongest = 1000;
-  return value.is_text() ? shorten(value.text(), kLongest) : "";
+  return value.is_string() ? shorten(as_text(value), kLongest) : "";
 }
 
 /// A run that was cut short must still be found, or `latest` would quietly mean an earlier one.
@@ -29,14 +29,14 @@ bool starts_like_a_run(const fs::path& file) {
   }
 }
 
-void add_plan(const Value& data, Entry& entry) {
+void add_plan(const Json& data, Entry& entry) {
   entry.plan = entry.id;
   entry.suites = entry.labels = "\n";
-  if (data["suites"].is_list()) {
-    for (const Value& suite : data["suites"].list()) entry.suites += text_of(suite) + "\n";
+  if (lookup(data, "suites").is_array()) {
+    for (const Json& suite : as_list(data, "suites")) entry.suites += text_of(suite) + "\n";
   }
-  if (data["labels"].is_map()) {
-    for (const auto& [name, value] : data["labels"].map())
+  if (lookup(data, "labels").is_object()) {
+    for (const auto& [name, value] : as_map(data, "labels"))
       entry.labels += name + "=" + text_of(value) + "\n";
   }
 }
@@ -56,13 +56,13 @@ Entry read_entry(const std::string& id, const fs::path& file) {
 Entry entry_for(const std::string& id, const fs::path& file, const Inspection& inspection) {
   const auto& [record, fault] = inspection;
   Entry entry{.id = id,
-              .ended = text_of(record["provenance"]["ended"]),
-              .kind = text_of(record["kind"]),
-              .tool = text_of(record["provenance"]["tool"]),
+              .ended = text_of(lookup(record, "provenance", "ended")),
+              .kind = text_of(lookup(record, "kind")),
+              .tool = text_of(lookup(record, "provenance", "tool")),
               .role = text_of(role_of(record)),
-              .gpu = text_of(record["identity"]["gpu"]["name"]),
-              .model = text_of(record["identity"]["model"]["id"]),
-              .summary = text_of(record["summary"]),
+              .gpu = text_of(lookup(record, "identity", "gpu", "name")),
+              .model = text_of(lookup(record, "identity", "model", "id")),
+              .summary = text_of(lookup(record, "summary")),
               .fault = fault};
   const FileTimes times = times_of(file);
   if (entry.ended > format_time(times.changed + kClockSlack))
@@ -71,18 +71,20 @@ Entry entry_for(const std::string& id, const fs::path& file, const Inspection& i
     entry.ended = std::max(entry.ended, format_time(times.written));
   if (!fault.empty()) {
     // Nothing that it says may hide it from `latest`.
-    const bool is_run =
-        record.is_null() ? starts_like_a_run(file) : record["data"].find("exit_code") != nullptr;
+    const bool is_run = record.is_null()
+                            ? starts_like_a_run(file)
+                            : find_member(lookup(record, "data"), "exit_code") != nullptr;
     if (is_run) entry.role = "run";
-    if (entry.role != "run") entry.plan = text_of(record["data"]["plan"]);
+    if (entry.role != "run") entry.plan = text_of(lookup(record, "data", "plan"));
     return entry;
   }
   if (!is_ours(record)) return entry;
-  const Value& data = record["data"];
-  entry.status = text_of(data[entry.role == "run" || entry.role == "fleet" ? "verdict" : "status"]);
-  entry.case_id = text_of(data["case"]);
-  entry.plan = text_of(data["plan"]);
-  entry.command = text_of(data["options"]["command"]);
+  const Json& data = lookup(record, "data");
+  entry.status =
+      text_of(lookup(data, entry.role == "run" || entry.role == "fleet" ? "verdict" : "status"));
+  entry.case_id = text_of(lookup(data, "case"));
+  entry.plan = text_of(lookup(data, "plan"));
+  entry.command = text_of(lookup(data, "options", "command"));
   if (entry.role == "plan") add_plan(data, entry);
   return entry;
 }

@@ -31,12 +31,12 @@ constexpr std::string_view kClaimClasses[] = {"observed", "derived", "inferred"}
   throw std::invalid_argument(printable(problem));
 }
 
-bool is_deeper_than(const Value& value, std::size_t levels) {
-  if (!value.is_list() && !value.is_map()) return false;
+bool is_deeper_than(const Json& value, std::size_t levels) {
+  if (!value.is_array() && !value.is_object()) return false;
   if (levels == 0) return true;
-  const auto too_deep = [&](const Value& inner) { return is_deeper_than(inner, levels - 1); };
-  return value.is_list() ? std::ranges::any_of(value.list(), too_deep)
-                         : std::ranges::any_of(value.map(), too_deep, &Value::Member::second);
+  const auto too_deep = [&](const Json& inner) { return is_deeper_than(inner, levels - 1); };
+  return value.is_array() ? std::ranges::any_of(as_list(value), too_deep)
+                          : std::ranges::any_of(as_map(value), too_deep, &JsonMember::second);
 }
 
 void check(const Draft& draft) {
@@ -46,7 +46,7 @@ void check(const Draft& draft) {
   if (std::ranges::count(kClaimClasses, draft.claim_class) == 0) {
     refuse(fmt::format("'{}' is not a claim class", draft.claim_class));
   }
-  if (!draft.data.is_null() && !draft.data.is_map()) refuse("a record's data must be a map");
+  if (!draft.data.is_null() && !draft.data.is_object()) refuse("a record's data must be a map");
   if (is_deeper_than(draft.data, kDeepestJson - 1) ||
       is_deeper_than(draft.identity, kDeepestJson - 1)) {
     refuse(fmt::format("a record may have at most {} levels", kDeepestJson));
@@ -54,7 +54,7 @@ void check(const Draft& draft) {
 }
 
 /// Redaction and repair can make two keys the same, and a record with such a pair cannot be read.
-void number_repeated_keys(Value::Map& members) {
+void number_repeated_keys(JsonMembers& members) {
   std::map<std::string, int> uses;
   for (auto& member : members) {
     const std::string key = member.first;
@@ -67,31 +67,33 @@ void number_repeated_keys(Value::Map& members) {
 }
 
 /// Makes the value what reading its JSON back would give.
-void normalise(Value& value) {
-  if (value.type() == Value::Type::Real) {
-    if (!std::isfinite(value.number())) value = nullptr;
-  } else if (value.is_text()) {
-    if (find_invalid_utf8(value.text())) value = repair_utf8(value.text());
-  } else if (value.is_list()) {
-    for (Value& item : value.list()) normalise(item);
-  } else if (value.is_map()) {
-    for (auto& [key, member] : value.map()) {
+void normalise(Json& value) {
+  if (value.is_number_float()) {
+    if (!std::isfinite(as_number(value))) value = nullptr;
+  } else if (value.is_string()) {
+    if (find_invalid_utf8(as_text(value))) value = repair_utf8(as_text(value));
+  } else if (value.is_array()) {
+    for (Json& item : as_list(value)) normalise(item);
+  } else if (value.is_object()) {
+    JsonMembers members = members_of(std::move(value));
+    for (auto& [key, member] : members) {
       if (find_invalid_utf8(key)) key = repair_utf8(key);
       normalise(member);
     }
-    number_repeated_keys(value.map());
+    number_repeated_keys(members);
+    value = map_of(std::move(members));
   }
 }
 
-Value metric_rows(const std::vector<MetricRow>& metrics, const Redactor& redactor) {
-  Value::List rows;
+Json metric_rows(const std::vector<MetricRow>& metrics, const Redactor& redactor) {
+  Json::array_t rows;
   for (const MetricRow& metric : metrics) {
-    Value& row = rows.emplace_back(Value::Map{{"name", redactor.name(metric.name)},
-                                              {"value", metric.value},
-                                              {"unit", redactor.name(metric.unit)},
-                                              {"stat", redactor.name(metric.stat)}});
-    if (metric.n) row.set("n", *metric.n);
-    row.set("ci95", metric.has_interval ? Value(Value::List{metric.low, metric.high}) : Value());
+    Json& row = rows.emplace_back(Json{{"name", redactor.name(metric.name)},
+                                       {"value", metric.value},
+                                       {"unit", redactor.name(metric.unit)},
+                                       {"stat", redactor.name(metric.stat)}});
+    if (metric.n) row["n"] = *metric.n;
+    row["ci95"] = metric.has_interval ? Json::array({metric.low, metric.high}) : Json();
   }
   return rows;
 }
@@ -101,9 +103,9 @@ bool is_file_name(const std::string& name) {
          name.find('/') == std::string::npos && printable(name) == name;
 }
 
-Value artifact_rows(std::vector<Artifact>& artifacts, const Redactor& redactor) {
+Json artifact_rows(std::vector<Artifact>& artifacts, const Redactor& redactor) {
   std::set<std::string_view> taken{kRecordFile};
-  Value::List rows;
+  Json::array_t rows;
   for (Artifact& artifact : artifacts) {
     artifact.name = redactor.name(artifact.name);
     if (!is_file_name(artifact.name) || !taken.insert(artifact.name).second) {
@@ -112,10 +114,10 @@ Value artifact_rows(std::vector<Artifact>& artifacts, const Redactor& redactor) 
     // Readers would look for it outside the record's folder.
     if (artifact.role == "input") refuse("a stored artifact cannot have the role 'input'");
     artifact.content = redactor.file(std::move(artifact.content));
-    Value& row = rows.emplace_back(Value::Map{{"path", artifact.name},
-                                              {"sha256", sha256_of(artifact.content)},
-                                              {"bytes", artifact.content.size()}});
-    if (!artifact.role.empty()) row.set("role", redactor.name(artifact.role));
+    Json& row = rows.emplace_back(Json{{"path", artifact.name},
+                                       {"sha256", sha256_of(artifact.content)},
+                                       {"bytes", artifact.content.size()}});
+    if (!artifact.role.empty()) row["role"] = redactor.name(artifact.role);
   }
   return rows;
 }
@@ -144,33 +146,34 @@ Maker::Maker(const Provenance& provenance)
     : tool_version(provenance.tool_version),
       argv_digest("sha256:" + sha256_of(canonical_json(provenance.arguments))) {}
 
-Value make_record(Draft& draft, const Maker& maker, const Redactor& redactor) {
+Json make_record(Draft& draft, const Maker& maker, const Redactor& redactor) {
   check(draft);
   std::vector<std::string> missing = distinct(draft.missing, redactor);
   std::ranges::sort(missing);
 
-  Value record;
-  record.set("schema", "inferencekit.evidence.v2");
-  record.set("kind", draft.kind);
-  record.set("claim_class", draft.claim_class);
+  Json record;
+  record["schema"] = "inferencekit.evidence.v2";
+  record["kind"] = draft.kind;
+  record["claim_class"] = draft.claim_class;
   // Cutting first could leave half a secret, which redaction would not know.
-  record.set("summary", shorten(repair_utf8(redactor.text(draft.summary)), kLongestSummary));
-  record.set("identity", redactor.tree(complete_identity(draft.identity)));
-  record.set("provenance", Value::Map{{"tool", "ikbench"},
-                                      {"tool_version", maker.tool_version},
-                                      {"argv_digest", maker.argv_digest},
-                                      {"started", format_time(draft.started)},
-                                      {"ended", format_time(draft.ended)}});
-  record.set("metrics", metric_rows(draft.metrics, redactor));
-  record.set("artifacts", artifact_rows(draft.artifacts, redactor));
-  record.set("coverage", Value::Map{{"complete", missing.empty()}, {"missing", missing}});
-  record.set("limitations", distinct(draft.limitations, redactor));
-  record.set("data", draft.data.is_null() ? Value::Map() : redactor.tree(std::move(draft.data)));
+  record["summary"] = shorten(repair_utf8(redactor.text(draft.summary)), kLongestSummary);
+  record["identity"] = redactor.tree(complete_identity(draft.identity));
+  record["provenance"] = Json{{"tool", "ikbench"},
+                              {"tool_version", maker.tool_version},
+                              {"argv_digest", maker.argv_digest},
+                              {"started", format_time(draft.started)},
+                              {"ended", format_time(draft.ended)}};
+  record["metrics"] = metric_rows(draft.metrics, redactor);
+  record["artifacts"] = artifact_rows(draft.artifacts, redactor);
+  record["coverage"] = Json{{"complete", missing.empty()}, {"missing", missing}};
+  record["limitations"] = distinct(draft.limitations, redactor);
+  record["data"] = draft.data.is_null() ? Json::object() : redactor.tree(std::move(draft.data));
   normalise(record);
 
   std::string id = "ev_" + sha256_of(canonical_json(record));
-  record.map().emplace(record.map().begin() + 1, "evidence_id", std::move(id));
-  return record;
+  JsonMembers members = members_of(std::move(record));
+  members.emplace(members.begin() + 1, "evidence_id", std::move(id));
+  return map_of(std::move(members));
 }
 
 }  // namespace ikbench::evidence

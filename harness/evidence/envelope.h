@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"
 
@@ -27,6 +27,6 @@ struct Maker {
 
 /// The redacted record with its id. Takes the draft's data, and leaves its artifacts redacted as
 /// the record lists them. Throws std::invalid_argument if the format does not allow the draft.
-Value make_record(Draft& draft, const Maker& maker, const Redactor& redactor);
+Json make_record(Draft& draft, const Maker& maker, const Redactor& redactor);
 
 }  // namespace ikbench::evidence

@@ -88,63 +88,64 @@ const Field& identity_field() {
   return identity;
 }
 
-bool is_number(const Value& value) {
-  return value.is_number() && std::isfinite(value.number());
+bool is_finite_number(const Json& value) {
+  return is_number(value) && std::isfinite(as_number(value));
 }
 
-bool is_integer(const Value& value) {
-  return is_number(value) && value.number() == std::trunc(value.number());
+bool is_integer(const Json& value) {
+  return is_finite_number(value) && as_number(value) == std::trunc(as_number(value));
 }
 
 template <typename Predicate>
-bool one_or_many(const Value& value, Predicate fits) {
-  return value.is_list() ? std::ranges::all_of(value.list(), fits) : fits(value);
+bool one_or_many(const Json& value, Predicate fits) {
+  return value.is_array() ? std::ranges::all_of(as_list(value), fits) : fits(value);
 }
 
-bool fits(const Field& field, const Value& value) {
+bool fits(const Field& field, const Json& value) {
   switch (field.form) {
-    case Form::Text: return value.is_text();
+    case Form::Text: return value.is_string();
     case Form::Choice:
-      return value.is_text() && std::ranges::count(field.choices, value.text()) > 0;
+      return value.is_string() && std::ranges::count(field.choices, as_text(value)) > 0;
     case Form::Integer: return is_integer(value);
-    case Form::Number: return is_number(value);
-    case Form::Boolean: return value.type() == Value::Type::Boolean;
+    case Form::Number: return is_finite_number(value);
+    case Form::Boolean: return value.is_boolean();
     case Form::Counts:
-      return one_or_many(value, [](const Value& v) { return is_integer(v) && v.number() >= 1; });
+      return one_or_many(value, [](const Json& v) { return is_integer(v) && as_number(v) >= 1; });
     case Form::Rates:
-      return one_or_many(value, [](const Value& v) { return is_number(v) && v.number() >= 0; });
-    case Form::Integers: return value.is_list() && one_or_many(value, is_integer);
+      return one_or_many(value,
+                         [](const Json& v) { return is_finite_number(v) && as_number(v) >= 0; });
+    case Form::Integers: return value.is_array() && one_or_many(value, is_integer);
     case Form::Open:
-    case Form::Fields: return value.is_map();
+    case Form::Fields: return value.is_object();
   }
   return false;
 }
 
-bool is_unknown(const Value& value) {
-  return value.is_null() || (value.is_number() && !is_number(value));
+bool is_unknown(const Json& value) {
+  return value.is_null() || (is_number(value) && !is_finite_number(value));
 }
 
 [[noreturn]] void refuse(const std::string& path, const std::string& problem) {
   throw std::invalid_argument("a record's " + printable(path) + " " + problem);
 }
 
-Value complete(const Field& field, const Value& known, const std::string& path) {
+Json complete(const Field& field, const Json& known, const std::string& path) {
   const bool given = !is_unknown(known);
   if (!given && field.unknown == Unknown::Refused) refuse(path, "is required");
   if (given && !fits(field, known)) refuse(path, "has a value that the format does not allow");
-  if (field.form == Form::Open && !given) return Value::Map();
-  if (field.form != Form::Fields) return given ? known : Value();
+  if (field.form == Form::Open && !given) return Json::object();
+  if (field.form != Form::Fields) return given ? known : Json();
 
   if (given) {
-    for (const auto& [key, member] : known.map()) {
+    for (const auto& [key, member] : as_map(known)) {
       if (std::ranges::count(field.fields, key, &Field::key) == 0) {
         refuse(path + "." + key, "is not part of the format");
       }
     }
   }
-  Value::Map result;
+  Json::object_t result;
   for (const Field& inner : field.fields) {
-    const Value& member = known[inner.key];
+    const Json& member = lookup(known, inner.key);
     if (is_unknown(member) && inner.unknown == Unknown::LeftOut) continue;
     result.emplace_back(inner.key, complete(inner, member, path + "." + std::string(inner.key)));
   }
@@ -153,7 +154,7 @@ Value complete(const Field& field, const Value& known, const std::string& path) 
 
 }  // namespace
 
-Value complete_identity(const Value& known) {
+Json complete_identity(const Json& known) {
   return complete(identity_field(), known, "identity");
 }
 

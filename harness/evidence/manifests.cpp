@@ -71,7 +71,7 @@ Manifest read_manifest(const std::string& id, const std::filesystem::path& file)
   if (written <= latest) manifest.stored = format_time(written);
   if (!manifest.fault.empty()) return manifest;
   try {
-    manifest.stated = inspection.record["provenance"]["ended"].text();
+    manifest.stated = as_text(inspection.record, "provenance", "ended");
     manifest.measured = format_time(parse_time(manifest.ended) - pause_of(inspection.record));
     manifest.is_in_future = parse_time(manifest.stated) > latest;
     manifest.is_confirmed = std::chrono::abs(parse_time(manifest.stated) - written) <= kClockSlack;

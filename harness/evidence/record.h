@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/types/result.h"
 
 namespace ikbench::evidence {
@@ -32,14 +32,14 @@ struct Draft {
   std::string kind;
   std::string claim_class;
   std::string summary;  ///< Cut to the format's length.
-  Value identity;       ///< The known parts; the rest is written as null.
+  Json identity;        ///< The known parts; the rest is written as null.
   Timestamp started;
   Timestamp ended;
   std::vector<MetricRow> metrics;
   std::vector<Artifact> artifacts;
   std::vector<std::string> missing;
   std::vector<std::string> limitations;
-  Value data;
+  Json data;
 };
 
 /// What every record of one invocation says about its maker.

@@ -105,9 +105,9 @@ bool is_whole_path(std::string_view text, Span span) {
   return rest.empty() || !is_file_name_char(rest[0]);
 }
 
-bool is_secret_option(const Value& value) {
-  return value.is_text() && value.text().starts_with("--") &&
-         value.text().find_first_of("= ") == std::string::npos && is_secret_key(value.text());
+bool is_secret_option(const Json& value) {
+  return value.is_string() && as_text(value).starts_with("--") &&
+         as_text(value).find_first_of("= ") == std::string::npos && is_secret_key(as_text(value));
 }
 
 }  // namespace
@@ -219,23 +219,26 @@ void Redactor::redact(std::string& text) const {
   }
 }
 
-void Redactor::redact(Value& value, bool is_secret) const {
-  if (value.is_text()) {
-    std::string redacted = text(value.text());
+void Redactor::redact(Json& value, bool is_secret) const {
+  if (value.is_string()) {
+    std::string redacted = text(as_text(value));
     if (is_secret && !reveals_nothing(redacted)) redacted = kRedacted;
     value = std::move(redacted);
-  } else if (value.is_list()) {
+  } else if (value.is_array()) {
     bool follows_option = false;
-    for (Value& item : value.list()) {
-      const bool is_argument = follows_option && item.is_text() && !item.text().starts_with('-');
+    for (Json& item : as_list(value)) {
+      const bool is_argument =
+          follows_option && item.is_string() && !as_text(item).starts_with('-');
       follows_option = is_secret_option(item);
       redact(item, is_secret || is_argument);
     }
-  } else if (value.is_map()) {
-    for (auto& [key, member] : value.map()) {
+  } else if (value.is_object()) {
+    JsonMembers members = members_of(std::move(value));
+    for (auto& [key, member] : members) {
       redact(member, is_secret_key(key));
       key = name(key);
     }
+    value = map_of(std::move(members));
   }
 }
 
@@ -272,7 +275,7 @@ std::string Redactor::without_home(std::string text) const {
   return text;
 }
 
-Value Redactor::tree(Value value) const {
+Json Redactor::tree(Json value) const {
   redact(value, false);
   return value;
 }

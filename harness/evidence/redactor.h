@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/evidence/secret_patterns.h"
 
 namespace ikbench::evidence {
@@ -38,7 +38,7 @@ class Redactor {
   /// Only shortens the home folder.
   std::string without_home(std::string text) const;
   /// Redacts every string in the tree, and the string value of any key that ends in a secret word.
-  Value tree(Value value) const;
+  Json tree(Json value) const;
 
  private:
   struct Secret {
@@ -55,7 +55,7 @@ class Redactor {
   std::vector<Edit> find_home(std::string_view text) const;
   std::vector<Edit> find(Rule rule, std::string_view text) const;
   void redact(std::string& text) const;
-  void redact(Value& value, bool is_secret) const;
+  void redact(Json& value, bool is_secret) const;
 
   std::vector<Secret> secrets_;
   std::string home_;

@@ -22,22 +22,24 @@ constexpr int kMostOfAKeyword = 10;
 /// std::regex recurses on each character. No pattern here matches so long a text.
 constexpr std::size_t kLongestMatch = 100;
 
-const Value& whole_schema() {
-  static const Value schema = parse_json(kEvidenceSchema);
+const Json& whole_schema() {
+  static const Json schema = parse_json(kEvidenceSchema);
   return schema;
 }
 
-bool has_type(const Value& value, const Value& type) {
-  if (type.is_list())
-    return std::ranges::any_of(type.list(), [&](const Value& one) { return has_type(value, one); });
-  const std::string& name = type.text();
-  if (value.is_number())
-    return name == "number" || (name == "integer" && value.number() == std::trunc(value.number()));
-  return name == (value.is_null()   ? "null"
-                  : value.is_text() ? "string"
-                  : value.is_list() ? "array"
-                  : value.is_map()  ? "object"
-                                    : "boolean");
+bool has_type(const Json& value, const Json& type) {
+  if (type.is_array())
+    return std::ranges::any_of(as_list(type),
+                               [&](const Json& one) { return has_type(value, one); });
+  const std::string& name = as_text(type);
+  if (is_number(value))
+    return name == "number" ||
+           (name == "integer" && as_number(value) == std::trunc(as_number(value)));
+  return name == (value.is_null()     ? "null"
+                  : value.is_string() ? "string"
+                  : value.is_array()  ? "array"
+                  : value.is_object() ? "object"
+                                      : "boolean");
 }
 
 bool matches(const std::string& text, const std::string& pattern) {
@@ -46,29 +48,31 @@ bool matches(const std::string& text, const std::string& pattern) {
          std::regex_search(text, compiled.try_emplace(pattern, pattern).first->second);
 }
 
-std::string quote(const Value& value) {
+std::string quote(const Json& value) {
   return shorten(canonical_json(value), 60);
 }
 
 class Checker {
  public:
-  void check(const Value& value, const Value& schema, const std::string& place) {
-    if (const Value* reference = schema.find("$ref")) {
-      const std::string& path = reference->text();
-      return check(value, whole_schema()["definitions"][path.substr(path.rfind('/') + 1)], place);
+  void check(const Json& value, const Json& schema, const std::string& place) {
+    if (const Json* reference = find_member(schema, "$ref")) {
+      const std::string& path = as_text(*reference);
+      return check(value, lookup(whole_schema(), "definitions", path.substr(path.rfind('/') + 1)),
+                   place);
     }
-    if (const Value* type = schema.find("type"); type != nullptr && !has_type(value, *type)) {
+    if (const Json* type = find_member(schema, "type");
+        type != nullptr && !has_type(value, *type)) {
       return add(place, "type",
-                 "is no " + (type->is_text() ? type->text() : join(type->texts(), " or ")));
+                 "is no " + (type->is_string() ? as_text(*type) : join(as_texts(*type), " or ")));
     }
     check_scalar(value, schema, place);
-    if (value.is_list()) check_list(value.list(), schema, place);
-    if (value.is_map()) check_map(value, schema, place);
-    if (const Value* condition = schema.find("if")) {
+    if (value.is_array()) check_list(as_list(value), schema, place);
+    if (value.is_object()) check_map(value, schema, place);
+    if (const Json* condition = find_member(schema, "if")) {
       Checker premise;
       Checker conclusion;
       premise.check(value, *condition, place);
-      conclusion.check(value, schema[premise.violations.empty() ? "then" : "else"], place);
+      conclusion.check(value, lookup(schema, premise.violations.empty() ? "then" : "else"), place);
       if (!conclusion.violations.empty()) add(place, "if", "contradicts itself");
     }
   }
@@ -81,57 +85,58 @@ class Checker {
       violations.push_back({place, keyword, std::move(message)});
   }
 
-  void check_scalar(const Value& value, const Value& schema, const std::string& place) {
-    if (const Value* only = schema.find("const"); only != nullptr && value != *only)
+  void check_scalar(const Json& value, const Json& schema, const std::string& place) {
+    if (const Json* only = find_member(schema, "const"); only != nullptr && value != *only)
       add(place, "const", fmt::format("is {}, not {}", quote(value), quote(*only)));
-    if (const Value* known = schema.find("enum");
-        known != nullptr && std::ranges::count(known->list(), value) == 0) {
+    if (const Json* known = find_member(schema, "enum");
+        known != nullptr && std::ranges::count(as_list(*known), value) == 0) {
       add(place, "enum", fmt::format("{} is unknown", quote(value)));
     }
-    if (const auto least = schema["minimum"].number_or_none();
-        least && value.is_number() && value.number() < *least) {
+    if (const auto least = optional_number(schema, "minimum");
+        least && is_number(value) && as_number(value) < *least) {
       add(place, "minimum", fmt::format("is below {}", *least));
     }
-    if (!value.is_text()) return;
-    if (const Value* pattern = schema.find("pattern");
-        pattern != nullptr && !matches(value.text(), pattern->text())) {
+    if (!value.is_string()) return;
+    if (const Json* pattern = find_member(schema, "pattern");
+        pattern != nullptr && !matches(as_text(value), as_text(*pattern))) {
       add(place, "pattern", fmt::format("{} has the wrong form", quote(value)));
     }
-    check_length(count_characters(value.text()), schema, "minLength", "maxLength", place);
+    check_length(count_characters(as_text(value)), schema, "minLength", "maxLength", place);
   }
 
-  void check_length(std::size_t length, const Value& schema, const char* least, const char* most,
+  void check_length(std::size_t length, const Json& schema, const char* least, const char* most,
                     const std::string& place) {
     const auto size = static_cast<double>(length);
-    if (size < schema[least].number_or_none().value_or(size)) add(place, least, "is too short");
-    if (size > schema[most].number_or_none().value_or(size)) add(place, most, "is too long");
+    if (size < optional_number(schema, least).value_or(size)) add(place, least, "is too short");
+    if (size > optional_number(schema, most).value_or(size)) add(place, most, "is too long");
   }
 
-  void check_list(const Value::List& items, const Value& schema, const std::string& place) {
+  void check_list(const Json::array_t& items, const Json& schema, const std::string& place) {
     check_length(items.size(), schema, "minItems", "maxItems", place);
-    if (const Value* each = schema.find("items")) {
+    if (const Json* each = find_member(schema, "items")) {
       for (std::size_t i = 0; i < items.size(); ++i)
         check(items[i], *each, fmt::format("{}[{}]", place, i));
     }
-    if (schema["uniqueItems"] != Value(true)) return;
+    if (lookup(schema, "uniqueItems") != true) return;
     std::set<std::string> distinct;
-    for (const Value& item : items) distinct.insert(canonical_json(item));
+    for (const Json& item : items) distinct.insert(canonical_json(item));
     if (distinct.size() < items.size()) add(place, "uniqueItems", "repeats an item");
   }
 
-  void check_map(const Value& map, const Value& schema, const std::string& place) {
+  void check_map(const Json& map, const Json& schema, const std::string& place) {
     const auto place_of = [&](std::string_view key) {
       return fmt::format("{}{}{}", place, place.empty() ? "" : ".", shorten(key, 60));
     };
-    if (const Value* required = schema.find("required")) {
-      for (const Value& key : required->list()) {
-        if (map.find(key.text()) == nullptr) add(place_of(key.text()), "required", "is missing");
+    if (const Json* required = find_member(schema, "required")) {
+      for (const Json& key : as_list(*required)) {
+        if (find_member(map, as_text(key)) == nullptr)
+          add(place_of(as_text(key)), "required", "is missing");
       }
     }
-    for (const auto& [key, member] : map.map()) {
-      if (const Value* own = schema["properties"].find(key)) {
+    for (const auto& [key, member] : as_map(map)) {
+      if (const Json* own = find_member(lookup(schema, "properties"), key)) {
         check(member, *own, place_of(key));
-      } else if (schema["additionalProperties"] == Value(false)) {
+      } else if (lookup(schema, "additionalProperties") == false) {
         add(place_of(key), "additionalProperties", "is an unknown key");
       }
     }
@@ -142,7 +147,7 @@ class Checker {
 
 }  // namespace
 
-std::vector<Violation> find_violations(const Value& record) {
+std::vector<Violation> find_violations(const Json& record) {
   Checker checker;
   checker.check(record, whole_schema(), "");
   return std::move(checker.violations);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 
@@ -17,6 +17,6 @@ struct Violation {
 };
 
 /// Where a record departs from schemas/evidence.v2.json: at most ten places for each keyword.
-std::vector<Violation> find_violations(const Value& record);
+std::vector<Violation> find_violations(const Json& record);
 
 }  // namespace ikbench::evidence

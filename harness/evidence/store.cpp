@@ -40,7 +40,7 @@ Store::Store(std::filesystem::path folder, const Provenance& provenance, Redacto
 }
 
 Store::Sealed Store::seal(Draft draft) const {
-  Value record = make_record(draft, maker_, redactor_);
+  Json record = make_record(draft, maker_, redactor_);
   std::string json = indented_json(record);
   if (json.size() > kLargestRecord) {
     throw std::invalid_argument(fmt::format("a record of {} is past the limit of {}",

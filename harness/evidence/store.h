@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"
@@ -24,11 +24,11 @@ class Store {
   Store(std::filesystem::path folder, const Provenance& provenance, Redactor redactor);
 
   struct Sealed {
-    Value record;
+    Json record;
     std::vector<Artifact> artifacts;
     std::string json;  ///< The record as it is stored.
 
-    const std::string& id() const { return record["evidence_id"].text(); }
+    const std::string& id() const { return as_text(record, "evidence_id"); }
   };
   /// Redacts the draft and gives it its envelope and id, without touching the disk. Throws
   /// std::invalid_argument if the format does not allow it or it is past a limit.

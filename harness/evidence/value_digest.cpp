@@ -69,11 +69,11 @@ std::string key_for(const std::filesystem::path& store) {
 
 }  // namespace
 
-Value ValueDigester::digest(const Value& value, bool is_secret) {
+Json ValueDigester::digest(const Json& value, bool is_secret) {
   const std::string text = canonical_json(value);
-  if (!is_secret) return Value::Map{{"digest", "sha256:" + sha256_of(text)}};
+  if (!is_secret) return Json{{"digest", "sha256:" + sha256_of(text)}};
   if (key_.empty()) key_ = key_for(store_);
-  return Value::Map{{"digest", hmac_of(key_, text)}, {"key_id", hmac_of(key_, "the key's id")}};
+  return Json{{"digest", hmac_of(key_, text)}, {"key_id", hmac_of(key_, "the key's id")}};
 }
 
 }  // namespace ikbench::evidence

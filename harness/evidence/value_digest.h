@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 
@@ -22,7 +22,7 @@ class ValueDigester {
   /// `{digest}`, or for a secret `{digest, key_id}`. A secret's digest is an HMAC, so that a guess
   /// cannot be tried against it without the key. The key comes from the environment, or else from a
   /// file in the store that is made at the first need. Throws Mistake if there can be none.
-  Value digest(const Value& value, bool is_secret);
+  Json digest(const Json& value, bool is_secret);
 
  private:
   std::filesystem::path store_;

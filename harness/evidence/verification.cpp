@@ -19,14 +19,14 @@ enum class Weight { None, Notice, Fault };
 
 /// Other tools may leave out what they do not know of an identity, and newer ones add keys and
 /// values under the same schema name. There the id decides.
-Weight weigh_foreign(const Violation& violation, const Value& record) {
+Weight weigh_foreign(const Violation& violation, const Json& record) {
   const auto& [place, keyword, message] = violation;
   if (place == "schema")
-    return record["schema"] == Value("inferkit.evidence.v1") ? Weight::None : Weight::Fault;
+    return lookup(record, "schema") == "inferkit.evidence.v1" ? Weight::None : Weight::Fault;
   if (place.starts_with("identity.") && place.find('.') != place.rfind('.'))
     return keyword == "required" ? Weight::None : Weight::Notice;
   if (keyword == "type" || keyword == "required" || place == "claim_class" || place == "summary" ||
-      (place == "kind" && !record["kind"].is_text())) {
+      (place == "kind" && !lookup(record, "kind").is_string())) {
     return Weight::Fault;
   }
   return Weight::Notice;
@@ -39,7 +39,7 @@ void Verifier::add(const Remark& remark) {
   remark_(remark);
 }
 
-bool Verifier::check_envelope(const fs::path& file, const Value& record) {
+bool Verifier::check_envelope(const fs::path& file, const Json& record) {
   const std::size_t before = totals_.faults;
   for (const Violation& violation : find_violations(record)) {
     const Weight weight = is_ours(record) ? Weight::Fault : weigh_foreign(violation, record);
@@ -52,22 +52,23 @@ bool Verifier::check_envelope(const fs::path& file, const Value& record) {
   return totals_.faults == before;
 }
 
-void Verifier::check_artifacts(const fs::path& file, const Value& record) {
-  for (const Value& row : record["artifacts"].list()) {
-    if (row["role"] == Value("input")) {
+void Verifier::check_artifacts(const fs::path& file, const Json& record) {
+  for (const Json& row : as_list(record, "artifacts")) {
+    if (lookup(row, "role") == "input") {
       add({file,
            fmt::format("the input '{}' is not kept with the record, and was not checked",
-                       shorten(row["path"].text(), 200)),
+                       shorten(as_text(row, "path"), 200)),
            false});
       continue;
     }
     ++totals_.artifacts;
-    if (auto fault = find_artifact_fault(artifact_folder(file, record["evidence_id"].text()), row))
+    if (auto fault =
+            find_artifact_fault(artifact_folder(file, as_text(record, "evidence_id")), row))
       add({file, std::move(*fault)});
   }
 }
 
-Value Verifier::check(const fs::path& file) {
+Json Verifier::check(const fs::path& file) {
   ++totals_.records;
   Inspection found = inspect_record(file);
   if (!found.fault.empty()) {
@@ -101,17 +102,18 @@ void Verifier::verify(const Archive& archive) {
   // For an export: whether each plan has its run's manifest.
   std::map<std::string, bool> is_finished;
   archive.for_each_file([&](const fs::path& file) {
-    const Value record = check(file);
+    const Json record = check(file);
     const std::string role = role_of(record);
     for (const std::string& id : parts_of(record)) is_present(id, file, archive);
     for (const char* key : {"environment", "plan"}) {
-      const Value& id = record["data"][key];
-      if (!role.empty() && role != "run" && id.is_text() && is_id(id.text()))
-        is_present(id.text(), file, archive);
+      const Json& id = lookup(record, "data", key);
+      if (!role.empty() && role != "run" && id.is_string() && is_id(as_text(id)))
+        is_present(as_text(id), file, archive);
     }
     if (!archive.is_export() || role.empty()) return;
-    const Value& plan = role == "plan" ? record["evidence_id"] : record["data"]["plan"];
-    if (plan.is_text() && is_id(plan.text())) is_finished[plan.text()] |= role == "run";
+    const Json& plan =
+        role == "plan" ? lookup(record, "evidence_id") : lookup(record, "data", "plan");
+    if (plan.is_string() && is_id(as_text(plan))) is_finished[as_text(plan)] |= role == "run";
   });
   for (const auto& [plan, finished] : is_finished) {
     if (!finished)

@@ -41,10 +41,10 @@ class Verifier {
 
  private:
   /// Gives the record if its id holds, and otherwise null.
-  Value check(const std::filesystem::path& file);
+  Json check(const std::filesystem::path& file);
   /// Whether the format's keys can be relied on.
-  bool check_envelope(const std::filesystem::path& file, const Value& record);
-  void check_artifacts(const std::filesystem::path& file, const Value& record);
+  bool check_envelope(const std::filesystem::path& file, const Json& record);
+  void check_artifacts(const std::filesystem::path& file, const Json& record);
   bool is_present(const std::string& id, const std::filesystem::path& citing,
                   const Archive& archive);
   void add(const Remark& remark);

@@ -11,9 +11,9 @@ struct CaseFacts {
 
   Case as_case() const { return Case(*this); }
 
-  const Value& find(const std::string& name, Value::Type type, const char* reader) const {
-    const Value& value = parameters[name];
-    if (value.type() == type || (type == Value::Type::Real && value.is_number())) return value;
+  const Json& find(const std::string& name, bool (Json::*fits)() const, const char* reader) const {
+    const Json& value = lookup(parameters, name);
+    if ((value.*fits)()) return value;
     throw std::runtime_error(
         fmt::format("the workload has no parameter '{}' that {}() can read", name, reader));
   }
@@ -74,19 +74,19 @@ std::unique_ptr<Loop> make_loop(const Defined& defined, const CaseContext& conte
 }  // namespace extension
 
 std::int64_t Case::integer(const std::string& name) const {
-  return facts_->find(name, Value::Type::Integer, "integer").integer();
+  return as_integer(facts_->find(name, &Json::is_number_integer, "integer"));
 }
 
 double Case::number(const std::string& name) const {
-  return facts_->find(name, Value::Type::Real, "number").number();
+  return as_number(facts_->find(name, &Json::is_number, "number"));
 }
 
 bool Case::flag(const std::string& name) const {
-  return facts_->find(name, Value::Type::Boolean, "flag").boolean();
+  return as_bool(facts_->find(name, &Json::is_boolean, "flag"));
 }
 
 std::string Case::text(const std::string& name) const {
-  return facts_->find(name, Value::Type::Text, "text").text();
+  return as_text(facts_->find(name, &Json::is_string, "text"));
 }
 
 std::uint64_t Case::seed() const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/base/fields.h"
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
 #include "harness/evidence/dates.h"
@@ -19,8 +20,61 @@ namespace {
 
 using analysis::FleetMember;
 
+struct StoredNode {
+  std::string name;
+  std::optional<std::string> run;
+  std::string absence;
+  Outcome verdict = Outcome::NotRun;
+  bool is_bad = false;
+  bool is_missing = false;
+  std::vector<std::string> first_failures;
+};
+
+void fields(auto& field, StoredNode& node) {
+  field("name", node.name);
+  field("run", node.run);
+  field("absence", node.absence);
+  field("verdict", node.verdict);
+  field.added("bad", node.is_bad);
+  field.added("missing", node.is_missing);
+  field.added("since", node.first_failures);
+}
+
+struct StoredOptions {
+  analysis::FleetRules rules;
+};
+
+void fields(auto& field, StoredOptions& options) {
+  field("allow_missing", options.rules.allowed_missing);
+  field("allow_unproven", options.rules.allow_unproven);
+}
+
+/// The `data` of a fleet's manifest.
+struct FleetManifest {
+  std::vector<std::string> suites;
+  Outcome verdict = Outcome::NotRun;
+  int exit_code = 0;
+  Seconds duration{0};
+  StoredOptions options;
+  std::vector<StoredNode> nodes;
+  std::vector<std::string> runs;
+  /// The ids of its `gates` records. The first release wrote none.
+  std::optional<std::vector<std::string>> gates;
+};
+
+void fields(auto& field, FleetManifest& manifest) {
+  field("suites", manifest.suites);
+  field("verdict", manifest.verdict);
+  field("exit_code", manifest.exit_code);
+  field("duration", manifest.duration);
+  field("options", manifest.options);
+  field("nodes", manifest.nodes);
+  field("runs", manifest.runs);
+  field("gates", manifest.gates);
+}
+
 std::string write(evidence::Store& store, const char* role, evidence::Draft draft) {
-  draft.data = overlay(Value::Map{{"format", kRecordFormat}, {"role", role}}, draft.data);
+  draft.data = overlay(Json{{"format", kRecordFormat}, {"role", role}}, draft.data);
   try {
     const evidence::Store::Sealed sealed = store.seal(std::move(draft));
     store.write(sealed);
@@ -30,70 +84,63 @@ std::string write(evidence::Store& store, const char* role, evidence::Draft draf
   }
 }
 
-void restore_verdicts(JudgedRun& fleet, const Value& record, const evidence::Archive& archive) {
-  const Value& data = record["data"];
-  for (const std::string& id : data["gates"].texts())
+void restore_verdicts(JudgedRun& fleet, const Json& record, const FleetManifest& data,
+                      const evidence::Archive& archive) {
+  for (const std::string& id : *data.gates)
     std::ranges::move(records::read_gates(archive.read(id)), std::back_inserter(fleet.gates));
   std::set<std::string> names;
   for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
-    const Value& then = data["nodes"].list()[i];
+    const StoredNode& then = data.nodes[i];
     NodeReport& node = fleet.nodes[i];
     names.insert(node.name);
-    node.is_bad = then["bad"].boolean();
-    node.is_missing = then["missing"].boolean();
-    node.first_failures = then["since"].texts();
+    node.is_bad = then.is_bad;
+    node.is_missing = then.is_missing;
+    node.first_failures = then.first_failures;
   }
   if (!std::ranges::all_of(fleet.gates,
                            [&](const GateReport& gate) { return names.contains(gate.node); }))
     throw std::runtime_error("a verdict is of no node");
-  fleet.suites = data["suites"].texts();
-  fleet.limitations = record["limitations"].texts();
-  fleet.ended = records::time_in(record["provenance"]["ended"]);
+  fleet.suites = data.suites;
+  fleet.limitations = as_texts(record, "limitations");
+  fleet.ended = records::time_in(lookup(record, "provenance", "ended"));
 }
 
 /// An older manifest holds the verdicts of the fleet and of its nodes, but not of their gates.
-JudgedRun judge_gates_again(const Value& record, const std::vector<FleetMember>& members,
+JudgedRun judge_gates_again(const FleetManifest& data, const std::vector<FleetMember>& members,
                             const analysis::KnownParameters& known) {
-  const Value& options = record["data"]["options"];
-  JudgedRun fleet =
-      analysis::judge_fleet(members,
-                            {static_cast<std::size_t>(options["allow_missing"].integer()),
-                             options["allow_unproven"].boolean()},
-                            known);
+  JudgedRun fleet = analysis::judge_fleet(members, data.options.rules, known);
   add_first_failures(fleet, members, known);
   for (std::size_t i = 0; i < members.size(); ++i) {
-    const Outcome then =
-        records::outcome_named(record["data"]["nodes"].list()[i]["verdict"].text());
+    const Outcome then = data.nodes[i].verdict;
     NodeReport& node = fleet.nodes[i];
     if (then != node.outcome) node.is_bad = then == Outcome::Fail;
   }
   fleet.limitations.emplace_back(
       "this record holds the verdicts of the fleet and its nodes, but not those of the gates "
-      "across "
-      "nodes, which were judged again");
+      "across nodes, which were judged again");
   return fleet;
 }
 
-JudgedRun replay(const Value& record, const evidence::Archive& archive,
+JudgedRun replay(const Json& record, const evidence::Archive& archive,
                  const analysis::KnownParameters& known) {
-  const Value& data = record["data"];
+  const auto data = decode<FleetManifest>(lookup(record, "data"));
   const std::vector<FleetMember> members = members_in(record, archive);
-  const bool is_whole = data["gates"].is_list();
+
   JudgedRun fleet =
-      is_whole ? analysis::read_fleet(members) : judge_gates_again(record, members, known);
-  if (is_whole) restore_verdicts(fleet, record, archive);
+      data.gates ? analysis::read_fleet(members) : judge_gates_again(data, members, known);
+  if (data.gates) restore_verdicts(fleet, record, data, archive);
   bool has_lost_a_run = false;
   for (std::size_t i = 0; i < members.size(); ++i) {
     NodeReport& node = fleet.nodes[i];
-    const Outcome then = records::outcome_named(data["nodes"].list()[i]["verdict"].text());
+    const Outcome then = data.nodes[i].verdict;
     const bool is_lost = members[i].archive && !node.run;
     node.outcome = is_lost && then != Outcome::Fail ? Outcome::Error : then;
     has_lost_a_run = has_lost_a_run || is_lost;
   }
-  fleet.id = record["evidence_id"].text();
-  fleet.duration = Seconds(data["duration"].number());
-  fleet.outcome = records::outcome_named(data["verdict"].text());
-  fleet.exit_code = static_cast<int>(data["exit_code"].integer());
+  fleet.id = as_text(record, "evidence_id");
+  fleet.duration = data.duration;
+  fleet.outcome = data.verdict;
+  fleet.exit_code = data.exit_code;
   // No pass stands without its evidence.
   if (has_lost_a_run && fleet.outcome != Outcome::Fail && fleet.outcome != Outcome::Interrupted) {
     fleet.outcome = Outcome::Error;
@@ -114,43 +161,30 @@ std::string record_fleet(evidence::Store& store, const std::vector<FleetMember>&
       .started = fleet.ended,
       .ended = fleet.ended,
       .limitations = fleet.limitations};
-  Value::List gates;
+  FleetManifest data{fleet.suites, fleet.outcome, fleet.exit_code, fleet.duration, {rules}};
+  data.gates.emplace();
   for (evidence::Draft& part : records::draft_gates(fleet))
-    gates.emplace_back(write(store, "gates", std::move(part)));
-  Value::List nodes;
-  Value::List runs;
+    data.gates->push_back(write(store, "gates", std::move(part)));
   for (std::size_t i = 0; i < members.size(); ++i) {
     const FleetMember& member = members[i];
     const NodeReport& node = fleet.nodes[i];
-    nodes.emplace_back(Value::Map{{"name", member.node},
-                                  {"run", member.archive ? Value(member.run) : Value()},
-                                  {"absence", member.absence},
-                                  {"verdict", name_of(node.outcome)},
-                                  {"bad", node.is_bad},
-                                  {"missing", node.is_missing},
-                                  {"since", node.first_failures}});
-    if (member.archive) runs.emplace_back(member.run);
+    data.nodes.push_back({member.node, member.archive ? std::optional(member.run) : std::nullopt,
+                          member.absence, node.outcome, node.is_bad, node.is_missing,
+                          node.first_failures});
+    if (member.archive) data.runs.push_back(member.run);
     if (!member.archive) draft.missing.push_back(member.node);
   }
-  draft.data = Value::Map{{"suites", fleet.suites},
-                          {"verdict", name_of(fleet.outcome)},
-                          {"exit_code", fleet.exit_code},
-                          {"duration", fleet.duration.count()},
-                          {"options", Value::Map{{"allow_missing", rules.allowed_missing},
-                                                 {"allow_unproven", rules.allow_unproven}}},
-                          {"nodes", std::move(nodes)},
-                          {"runs", std::move(runs)},
-                          {"gates", std::move(gates)}};
+  draft.data = encode(data);
   return write(store, "fleet", std::move(draft));
 }
 
-JudgedRun replay_fleet(const Value& record, const evidence::Archive& archive,
+JudgedRun replay_fleet(const Json& record, const evidence::Archive& archive,
                        const analysis::KnownParameters& known) {
   const auto refusal = [&](const std::string& why, const char* fix) {
-    return Mistake(fmt::format("cannot read the fleet {}: {}", record["evidence_id"].text(), why),
+    return Mistake(fmt::format("cannot read the fleet {}: {}", as_text(record, "evidence_id"), why),
                    fix);
   };
-  if (record["data"]["format"].number_or_none() > kRecordFormat)
+  if (optional_number(record, "data", "format") > kRecordFormat)
     throw refusal("a later version of ikbench wrote it", "read it with that version");
   try {
     return replay(record, archive, known);
@@ -159,27 +193,26 @@ JudgedRun replay_fleet(const Value& record, const evidence::Archive& archive,
   }
 }
 
-std::vector<FleetMember> members_in(const Value& record, const evidence::Archive& archive) {
+std::vector<FleetMember> members_in(const Json& record, const evidence::Archive& archive) {
   std::vector<FleetMember> members;
-  for (const Value& node : record["data"]["nodes"].list()) {
-    members.push_back({node["name"].text(),
-                       node["run"].is_null() ? std::nullopt : std::optional(archive),
-                       node["run"].text_or_none().value_or(""), node["absence"].text()});
+  for (const StoredNode& node : decode<FleetManifest>(lookup(record, "data")).nodes) {
+    members.push_back({node.name, node.run ? std::optional(archive) : std::nullopt,
+                       node.run.value_or(""), node.absence});
   }
   return members;
 }
 
-std::optional<Value> latest_fleet(const evidence::Archive& archive) {
+std::optional<Json> latest_fleet(const evidence::Archive& archive) {
   const std::string now =
       evidence::format_time(std::chrono::system_clock::now() + evidence::kClockSlack);
   const evidence::Listing fleets =
       evidence::list_records(archive, {.roles = {"fleet"}, .before = now, .limit = 1});
   if (fleets.entries.empty()) return std::nullopt;
   const evidence::Entry& fleet = fleets.entries.front();
-  Value record = archive.read(fleet.id);
+  Json record = archive.read(fleet.id);
   const std::vector<evidence::Entry> runs = evidence::list_runs(archive);
   if (runs.empty() || runs.front().ended <= fleet.ended ||
-      std::ranges::count(record["data"]["runs"].texts(), runs.front().id) > 0)
+      std::ranges::count(as_texts(record, "data", "runs"), runs.front().id) > 0)
     return record;
   return std::nullopt;
 }

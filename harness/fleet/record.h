@@ -16,13 +16,12 @@ std::string record_fleet(evidence::Store& store, const std::vector<analysis::Fle
                          const JudgedRun& fleet, const analysis::FleetRules& rules);
 
 /// The fleet with the verdicts that it was given then. Throws Mistake.
-JudgedRun replay_fleet(const Value& record, const evidence::Archive& archive,
+JudgedRun replay_fleet(const Json& record, const evidence::Archive& archive,
                        const analysis::KnownParameters& known);
 
-std::vector<analysis::FleetMember> members_in(const Value& record,
-                                              const evidence::Archive& archive);
+std::vector<analysis::FleetMember> members_in(const Json& record, const evidence::Archive& archive);
 
 /// The archive's latest such manifest, unless a run that is no part of it has ended since.
-std::optional<Value> latest_fleet(const evidence::Archive& archive);
+std::optional<Json> latest_fleet(const evidence::Archive& archive);
 
 }  // namespace ikbench::fleet

@@ -124,9 +124,9 @@ void read_csv_records(std::streambuf& file, const Names& columns, std::size_t& l
                         "holds the separator",
                         cells->size(), header->size()));
       }
-      Value fields = Value::Map();
+      Json fields = Json::object();
       for (std::size_t i = 0; i < cells->size(); ++i) {
-        if (!(*cells)[i].empty()) fields.map().emplace_back((*header)[i], std::move((*cells)[i]));
+        if (!(*cells)[i].empty()) as_map(fields).emplace_back((*header)[i], std::move((*cells)[i]));
       }
       if (!take(Row(fields, separator))) break;
     }

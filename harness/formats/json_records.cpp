@@ -16,7 +16,7 @@ class Scanner {
   Scanner(std::streambuf& file, std::size_t& record_line)
       : file_(file), record_line_(record_line) {}
 
-  void read(const std::function<bool(const Value&)>& take) {
+  void read(const std::function<bool(const Json&)>& take) {
     int c = next_word();
     const bool is_list = c == '[';
     if (is_list) c = next_word();
@@ -78,7 +78,7 @@ class Scanner {
 }  // namespace
 
 void read_json_records(std::streambuf& file, std::size_t& line,
-                       const std::function<bool(const Value&)>& take) {
+                       const std::function<bool(const Json&)>& take) {
   Scanner(file, line).read(take);
 }
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <streambuf>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::formats {
 
@@ -12,6 +12,6 @@ namespace ikbench::formats {
 /// that gives false. It holds one at a time, of at most 16 MiB, and keeps `line` at that one's
 /// start. Throws std::runtime_error.
 void read_json_records(std::streambuf& file, std::size_t& line,
-                       const std::function<bool(const Value&)>& take);
+                       const std::function<bool(const Json&)>& take);
 
 }  // namespace ikbench::formats

@@ -93,7 +93,7 @@ class Tightener {
 
 }  // namespace
 
-Value parse_loose_json(std::string_view text, std::size_t most_values) {
+Json parse_loose_json(std::string_view text, std::size_t most_values) {
   refuse_other_encodings(text);
   const std::string utf8 = repair_utf8(text);
   return parse_saved_json(Tightener(utf8, most_values).run());

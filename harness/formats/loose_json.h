@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::formats {
 
@@ -15,6 +15,6 @@ inline constexpr std::string_view kRepeatedKey = " (repeated)";
 /// As parse_json, but a bare NaN or Infinity of either sign becomes null, a string may hold control
 /// characters and invalid UTF-8, and a key may stand twice. A value takes up to a hundred bytes of
 /// memory for two of text, so more than `most_values` are refused before any is built.
-Value parse_loose_json(std::string_view text, std::size_t most_values);
+Json parse_loose_json(std::string_view text, std::size_t most_values);
 
 }  // namespace ikbench::formats

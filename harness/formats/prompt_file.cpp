@@ -45,16 +45,16 @@ bool is_among(std::string_view name, const Names& names) {
 }
 
 /// The first turn by a person, after any system prompt. A turn with no speaker is a person's.
-std::vector<ChatMessage> opening_of(const Value::List& turns) {
+std::vector<ChatMessage> opening_of(const Json::array_t& turns) {
   const Names machines{"assistant", "bard",  "bing",        "chatgpt", "function_call",
                        "gpt",       "model", "observation", "system",  "tool"};
   std::vector<ChatMessage> messages;
   std::optional<std::string> stranger;
-  for (const Value& each : turns) {
+  for (const Json& each : turns) {
     const Row turn(each);
     const std::string speaker = turn.has(kSpeaker) ? turn.text(kSpeaker) : "user";
     if (is_among(speaker, {"human", "user"})) {
-      messages.push_back({"user", each.is_text() ? each.text() : turn.text(kWords)});
+      messages.push_back({"user", each.is_string() ? as_text(each) : turn.text(kWords)});
       return messages;
     }
     if (&each == turns.data() && is_same_name(speaker, "system"))
@@ -79,13 +79,13 @@ std::string role_in(const Row& turn) {
 ChatMessage message_in(const Row& turn) {
   ChatMessage message{role_in(turn)};
   for (const char* key : {"name", "tool_calls", "tool_call_id", "function_call", "prefix"}) {
-    if (turn.has({key})) message.further.set(key, turn.value({key}));
+    if (turn.has({key})) message.further[key] = turn.value({key});
   }
-  const Value& content = turn.value(kWords);
-  if (content.is_list() || (content.is_null() && turn.has({"tool_calls", "function_call"}))) {
-    for (const Value& part : items_of(content))
-      message.content += part["text"].is_text() ? part["text"].text() + "\n" : "";
-    message.further.set("content", content);
+  const Json& content = turn.value(kWords);
+  if (content.is_array() || (content.is_null() && turn.has({"tool_calls", "function_call"}))) {
+    for (const Json& part : items_of(content))
+      message.content += lookup(part, "text").is_string() ? as_text(part, "text") + "\n" : "";
+    message.further["content"] = content;
   } else {
     message.content = turn.text(kWords);
   }
@@ -93,13 +93,13 @@ ChatMessage message_in(const Row& turn) {
 }
 
 /// A closing answer is what the model should write, unless the row asks it to go on from there.
-std::vector<ChatMessage> messages_in(const Value& turns, bool continues) {
+std::vector<ChatMessage> messages_in(const Json& turns, bool continues) {
   if (items_of(turns).empty()) throw std::runtime_error("`messages` is empty");
   std::vector<ChatMessage> messages;
-  for (const Value& turn : turns.list()) messages.push_back(message_in(Row(turn)));
-  if (continues || messages.back().further["prefix"] == Value(true)) return messages;
+  for (const Json& turn : as_list(turns)) messages.push_back(message_in(Row(turn)));
+  if (continues || lookup(messages.back().further, "prefix") == true) return messages;
   while (!messages.empty() && messages.back().role == "assistant") messages.pop_back();
-  if (!messages.empty() && turns.list().size() > messages.size() &&
+  if (!messages.empty() && as_list(turns).size() > messages.size() &&
       messages.back().role == "system")
     messages.clear();
   return messages;
@@ -110,17 +110,17 @@ std::string label_at(std::size_t index) {
   return {static_cast<char>('A' + index)};
 }
 
-std::string text_of(const Value& value) {
-  return value.is_text() ? value.text() : compact_json(value);
+std::string text_of(const Json& value) {
+  return value.is_string() ? as_text(value) : compact_json(value);
 }
 
 /// All the texts within it, as HotpotQA's context is lists of titles and sentences.
-std::string flattened(const Value& value) {
-  std::string text = value.is_text() ? value.text() : "";
-  const auto add = [&](const Value& part) { text += (text.empty() ? "" : "\n") + flattened(part); };
-  for (const Value& item : items_of(value)) add(item);
-  if (value.is_map()) {
-    for (const auto& [key, member] : value.map()) add(member);
+std::string flattened(const Json& value) {
+  std::string text = value.is_string() ? as_text(value) : "";
+  const auto add = [&](const Json& part) { text += (text.empty() ? "" : "\n") + flattened(part); };
+  for (const Json& item : items_of(value)) add(item);
+  if (value.is_object()) {
+    for (const auto& [key, member] : as_map(value)) add(member);
   }
   return text;
 }
@@ -149,9 +149,9 @@ std::string question_in(const Row& row, const Names& names) {
 void refuse_attachments(const Row& row) {
   for (const char* name : {"image", "images", "image_1", "image_url", "image_path", "image_files",
                            "audio", "audios", "audio_path", "video", "videos", "video_path"}) {
-    const Value& attachment = row.value({name});
-    if (attachment.is_null() || attachment == Value("") || attachment == Value(Value::List()) ||
-        attachment == Value(false))
+    const Json& attachment = row.value({name});
+    if (attachment.is_null() || attachment == "" || attachment == Json::array() ||
+        attachment == false)
       continue;
     throw std::runtime_error(fmt::format(
         "`{}` would not be sent; remove it, or make it a part of a message's `content`, as "
@@ -163,11 +163,11 @@ void refuse_attachments(const Row& row) {
 /// A question, after the pairs of questions and answers in any `history`.
 std::vector<ChatMessage> ask(const Row& row, const Names& names) {
   std::vector<ChatMessage> messages;
-  const Value history = row.structure({"history"});
-  for (const Value& earlier : items_of(history)) {
-    if (earlier.is_map()) messages.push_back(message_in(Row(earlier)));
+  const Json history = row.structure({"history"});
+  for (const Json& earlier : items_of(history)) {
+    if (earlier.is_object()) messages.push_back(message_in(Row(earlier)));
     for (std::size_t i = 0; i < items_of(earlier).size(); ++i)
-      messages.push_back({i % 2 == 0 ? "user" : "assistant", earlier.list()[i].text()});
+      messages.push_back({i % 2 == 0 ? "user" : "assistant", as_text(as_list(earlier)[i])});
   }
   messages.push_back({"user", question_in(row, names)});
   if (trim(messages.back().content).empty()) throw std::runtime_error("its prompt is empty");
@@ -176,14 +176,14 @@ std::vector<ChatMessage> ask(const Row& row, const Names& names) {
 
 /// None for a conversation in which no person speaks.
 std::vector<ChatMessage> conversation_in(const Row& row) {
-  const bool continues = row.value({"continue_final_message"}) == Value(true);
+  const bool continues = row.value({"continue_final_message"}) == true;
   if (row.has({"conversations"}) ||
       (row.has(kConversation) && !row.has({"messages", "prompt", "text"})))
     return opening_of(items_of(row.structure(kConversation)));
   if (row.has({"messages"})) return messages_in(row.structure({"messages"}), continues);
-  if (const Value& turns = row.value({"prompt"}); turns.is_list()) {
-    if (turns.list().size() == 1 && turns.list().front().is_text())
-      return {{"user", turns.list().front().text()}};
+  if (const Json& turns = row.value({"prompt"}); turns.is_array()) {
+    if (as_list(turns).size() == 1 && as_list(turns).front().is_string())
+      return {{"user", as_text(as_list(turns).front())}};
     return messages_in(turns, continues);
   }
   for (const Names& names : {Names{"prompt"}, question_names(), kPlainText, kOtherText}) {
@@ -195,30 +195,30 @@ std::vector<ChatMessage> conversation_in(const Row& row) {
 }
 
 /// Some data sets list bare functions.
-Value as_tools(Value tools) {
-  if (tools.is_map()) tools = Value::List{tools};
-  for (Value& tool : tools.list()) {
-    if (tool["name"].is_text() && tool["type"].is_null())
-      tool = Value::Map{{"type", "function"}, {"function", tool}};
+Json as_tools(Json tools) {
+  if (tools.is_object()) tools = Json::array({tools});
+  for (Json& tool : as_list(tools)) {
+    if (lookup(tool, "name").is_string() && lookup(tool, "type").is_null())
+      tool = Json{{"type", "function"}, {"function", tool}};
   }
   return tools;
 }
 
-Value request_fields_in(const Row& row) {
-  Value fields;
+Json request_fields_in(const Row& row) {
+  Json fields;
   for (const std::string_view name : kListsAndMaps) {
-    const Value field = row.structure({name});
-    if (field.is_null() || field == Value(Value::List())) continue;
-    fields.set(name, name == "tools" ? as_tools(field) : field);
+    const Json field = row.structure({name});
+    if (field.is_null() || field == Json::array()) continue;
+    fields[name] = name == "tools" ? as_tools(field) : field;
   }
   for (const std::string_view name : kNumbers) {
     if (!row.has({name})) continue;
     const std::optional<double> number = row.number({name});
     if (!number) throw std::runtime_error(fmt::format("`{}` must be a number", name));
-    fields.set(name, number);
+    fields[name] = number;
   }
   for (const std::string_view name : kOtherFields) {
-    if (row.has({name})) fields.set(name, row.value({name}));
+    if (row.has({name})) fields[name] = row.value({name});
   }
   return fields;
 }
@@ -228,10 +228,10 @@ Prompt prompt_of(const Row& row, std::vector<ChatMessage> messages) {
   refuse_attachments(row);
   Prompt prompt{.messages = std::move(messages), .fields = request_fields_in(row)};
   if (row.has(kLength)) prompt.output_tokens = row.tokens(kLength);
-  if (const Value& system = row.value({"system", "system_prompt"});
-      system.is_text() && !trim(system.text()).empty() && !prompt.messages.empty() &&
+  if (const Json& system = row.value({"system", "system_prompt"});
+      system.is_string() && !trim(as_text(system)).empty() && !prompt.messages.empty() &&
       prompt.messages.front().role != "system") {
-    prompt.messages.insert(prompt.messages.begin(), {"system", system.text()});
+    prompt.messages.insert(prompt.messages.begin(), {"system", as_text(system)});
   }
   for (const ChatMessage& message : prompt.messages) {
     if (find_invalid_utf8(message.content))
@@ -246,10 +246,10 @@ Prompt prompt_in(const Row& row, bool is_whole_request) {
     throw std::runtime_error("`n` asks for several replies to one request, which cannot be timed");
   Prompt prompt = prompt_of(row, conversation_in(row));
   if (!is_whole_request) return prompt;
-  for (const auto& [name, field] : row.fields().map()) {
+  for (const auto& [name, field] : as_map(row.fields())) {
     if (!is_among(name, kOwnFields) && !is_among(name, kLength) && name != "system" &&
-        prompt.fields.find(name) == nullptr)
-      prompt.fields.set(name, field);
+        find_member(prompt.fields, name) == nullptr)
+      prompt.fields[name] = field;
   }
   return prompt;
 }
@@ -269,21 +269,20 @@ const Names& question_names() {
 }
 
 std::vector<Choice> choices_in(const Row& row) {
-  const Value given = row.structure({"choices", "options"});
+  const Json given = row.structure({"choices", "options"});
   std::vector<Choice> choices;
   // ARC's are {"text": […], "label": […]}, and MedQA's {"A": …, "B": …}.
-  const Value::List& labels = items_of(given["label"]);
-  for (const Value& text : items_of(given.is_map() ? given["text"] : given)) {
+  const Json::array_t& labels = items_of(lookup(given, "label"));
+  for (const Json& text : items_of(given.is_object() ? lookup(given, "text") : given)) {
     const std::size_t index = choices.size();
     choices.push_back(
         {index < labels.size() ? text_of(labels[index]) : label_at(index), text_of(text)});
   }
-  if (given.is_map() && choices.empty()) {
-    for (const auto& [label, text] : given.map()) choices.push_back({label, text_of(text)});
+  if (given.is_object() && choices.empty()) {
+    for (const auto& [label, text] : as_map(given)) choices.push_back({label, text_of(text)});
   }
   // BoolQ's answers are true or false.
-  if (given.is_null() && !row.has({"prompt"}) &&
-      row.value({"answer"}).type() == Value::Type::Boolean)
+  if (given.is_null() && !row.has({"prompt"}) && row.value({"answer"}).is_boolean())
     return {{"true", "yes"}, {"false", "no"}};
   // MMLU's tables have a column for each.
   while (given.is_null() && choices.size() < 26 && row.has({"A"}) && row.has({"B"}) &&
@@ -309,9 +308,9 @@ PromptFile read_prompts(const std::string& path, std::size_t most) {
   bool names_models = false;
   read_rows(path, columns, [&](const Row& line) {
     // A line of OpenAI's batch API has the request as its `body`.
-    const Value& body = line.value({"body"});
-    const Row row = body.is_map() ? Row(body) : line;
-    Prompt prompt = prompt_in(row, body.is_map());
+    const Json& body = line.value({"body"});
+    const Row row = body.is_object() ? Row(body) : line;
+    Prompt prompt = prompt_in(row, body.is_object());
     names_models = names_models || row.has({"model"});
     bytes += bytes_of(prompt);
     if (prompt.messages.empty()) ++silent;

@@ -17,7 +17,7 @@ struct Prompt {
   std::vector<ChatMessage> messages;
   std::optional<std::int64_t> output_tokens;
   /// Null, or a map of the request's further fields, such as `tools`.
-  Value fields;
+  Json fields;
 };
 
 struct PromptFile {

@@ -54,11 +54,11 @@ bool is_same_name(std::string_view one, std::string_view other) {
   return one == other || folded(one) == folded(other);
 }
 
-const Value::Member* Row::find(const Names& names) const {
-  if (!fields_.is_map()) return nullptr;
+const JsonMember* Row::find(const Names& names) const {
+  if (!fields_.is_object()) return nullptr;
   for (const std::string_view name : names) {
-    const Value::Member* found = nullptr;
-    for (const Value::Member& member : fields_.map()) {
+    const JsonMember* found = nullptr;
+    for (const JsonMember& member : as_map(fields_)) {
       if (member.second.is_null()) continue;
       if (member.first == name) return &member;
       if (found == nullptr && is_same_name(member.first, name)) found = &member;
@@ -68,39 +68,39 @@ const Value::Member* Row::find(const Names& names) const {
   return nullptr;
 }
 
-const Value& Row::value(const Names& names) const {
-  static const Value none;
-  const Value::Member* member = find(names);
+const Json& Row::value(const Names& names) const {
+  static const Json none;
+  const JsonMember* member = find(names);
   return member == nullptr ? none : member->second;
 }
 
 const std::string& Row::text(const Names& names) const {
-  const Value::Member* member = find(names);
+  const JsonMember* member = find(names);
   if (member == nullptr) throw absence_of(names);
-  if (member->second.is_text()) return member->second.text();
+  if (member->second.is_string()) return as_text(member->second);
   throw std::runtime_error(fmt::format("`{}` must be text", member->first));
 }
 
-Value Row::structure(const Names& names) const {
-  const Value::Member* member = find(names);
+Json Row::structure(const Names& names) const {
+  const JsonMember* member = find(names);
   if (member == nullptr) return {};
   const auto& [name, field] = *member;
-  if (field.is_list() || field.is_map()) return field;
+  if (field.is_array() || field.is_object()) return field;
   try {
     if (trim(text(names)).empty()) return {};
-    if (Value inner = parse_saved_json(field.text()); inner.is_list() || inner.is_map())
+    if (Json inner = parse_saved_json(as_text(field)); inner.is_array() || inner.is_object())
       return inner;
   } catch (const std::runtime_error& error) {
-    if (field.is_text())
+    if (field.is_string())
       throw std::runtime_error(fmt::format("`{}` is not JSON: {}", name, error.what()));
   }
   throw std::runtime_error(fmt::format("`{}` must be a list", name));
 }
 
-std::optional<double> Row::number_in(const Value::Member& field, bool is_whole) const {
-  if (field.second.is_number()) return field.second.number();
-  if (!field.second.is_text()) return std::nullopt;
-  std::string digits = without_spacing(field.second.text());
+std::optional<double> Row::number_in(const JsonMember& field, bool is_whole) const {
+  if (is_number(field.second)) return as_number(field.second);
+  if (!field.second.is_string()) return std::nullopt;
+  std::string digits = without_spacing(as_text(field.second));
   if (const std::size_t last = digits.find_last_of(".,"); last != digits.npos) {
     const char mark = digits[last];
     const char other = mark == '.' ? ',' : '.';
@@ -127,12 +127,12 @@ std::optional<double> Row::number_in(const Value::Member& field, bool is_whole) 
 }
 
 std::optional<double> Row::number(const Names& names) const {
-  const Value::Member* member = find(names);
+  const JsonMember* member = find(names);
   return member == nullptr ? std::nullopt : number_in(*member, false);
 }
 
 std::int64_t Row::tokens(const Names& names, std::int64_t least) const {
-  const Value::Member* member = find(names);
+  const JsonMember* member = find(names);
   if (member == nullptr) throw absence_of(names);
   // pandas writes 128.0 throughout a column that has a gap.
   const double count = number_in(*member, true).value_or(-1);
@@ -165,7 +165,7 @@ void read_rows(const std::string& path, const Names& columns,
     if (is_table(path) && !start.starts_with('{') && !start.starts_with('[')) {
       read_csv_records(file, columns, line, take);
     } else {
-      read_json_records(file, line, [&](const Value& fields) { return take(Row(fields)); });
+      read_json_records(file, line, [&](const Json& fields) { return take(Row(fields)); });
     }
   } catch (const std::runtime_error& fault) {
     throw std::runtime_error(fmt::format("{}:{}: {}", path, line, fault.what()));

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::formats {
 
@@ -29,29 +29,29 @@ bool is_same_name(std::string_view one, std::string_view other);
 class Row {
  public:
   /// `separator` is the table's, if it is from one. `fields` must outlive this.
-  explicit Row(const Value& fields, char separator = '\0')
+  explicit Row(const Json& fields, char separator = '\0')
       : fields_(fields), separator_(separator) {}
 
-  const Value& fields() const { return fields_; }
+  const Json& fields() const { return fields_; }
   bool is_of_table() const { return separator_ != '\0'; }
 
   /// The first of these that the row has, in any spelling that is_same_name allows. A null field
   /// counts as absent.
-  const Value::Member* find(const Names& names) const;
+  const JsonMember* find(const Names& names) const;
   bool has(const Names& names) const { return find(names) != nullptr; }
   /// Null if it is absent.
-  const Value& value(const Names& names) const;
+  const Json& value(const Names& names) const;
   const std::string& text(const Names& names) const;
   /// A list or a map, which may be JSON within a text. Null if it is absent or blank.
-  Value structure(const Names& names) const;
+  Json structure(const Names& names) const;
   /// Nothing if it is no number. One in a text may have a decimal comma, or groups of thousands.
   std::optional<double> number(const Names& names) const;
   std::int64_t tokens(const Names& names, std::int64_t least = 1) const;
 
  private:
-  std::optional<double> number_in(const Value::Member& field, bool is_whole) const;
+  std::optional<double> number_in(const JsonMember& field, bool is_whole) const;
 
-  const Value& fields_;
+  const Json& fields_;
   char separator_;
 };
 

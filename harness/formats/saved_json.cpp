@@ -47,7 +47,7 @@ void refuse_other_encodings(std::string_view start) {
     throw std::runtime_error("it is UTF-16; save it as UTF-8");
 }
 
-Value parse_saved_json(std::string_view text) {
+Json parse_saved_json(std::string_view text) {
   try {
     return parse_json(text);
   } catch (const std::runtime_error& error) {

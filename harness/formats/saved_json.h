@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::formats {
 
@@ -12,6 +12,6 @@ namespace ikbench::formats {
 void refuse_other_encodings(std::string_view start);
 
 /// As parse_json, but it names a decimal comma, a trailing comma, a comment or a wrong quote.
-Value parse_saved_json(std::string_view text);
+Json parse_saved_json(std::string_view text);
 
 }  // namespace ikbench::formats

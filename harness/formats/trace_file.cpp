@@ -130,11 +130,11 @@ class TraceReader {
   }
 
   std::vector<std::uint64_t> blocks_of(const Row& row, std::int64_t prompt_tokens) const {
-    const Value ids = row.structure({"hash_ids"});
-    if (ids.is_map()) throw std::runtime_error("`hash_ids` must be a list");
+    const Json ids = row.structure({"hash_ids"});
+    if (ids.is_object()) throw std::runtime_error("`hash_ids` must be a list");
     std::vector<std::uint64_t> blocks;
     // By their digits, since an id may need all of 64 bits.
-    for (const Value& id : items_of(ids))
+    for (const Json& id : items_of(ids))
       blocks.push_back(std::hash<std::string>()(canonical_json(id)));
     if (blocks.empty()) return blocks;
     if (!options_.block_tokens)

@@ -169,7 +169,7 @@ Judgement judge(const Check& check, const std::function<Figure(const Operand&)>&
   const int digits = digits_to_tell_apart(left.value, right.value, check.unit);
   judgement.reason =
       fmt::format("{} {}{} {}{}", format_figure(left.figure(), check.unit, digits),
-                  judgement.verdict == Verdict::Fail ? "is not " : "", symbol_of(check.relation),
+                  judgement.verdict == Verdict::Fail ? "is not " : "", name_of(check.relation),
                   format_figure(right.figure(), check.unit, digits),
                   judgement.margin ? describe_margin(*judgement.margin) : "");
   if (judgement.verdict != Verdict::Unproven) return judgement;

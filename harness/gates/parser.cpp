@@ -107,7 +107,7 @@ class Parser {
   Relation relation() {
     for (const Relation candidate : {Relation::AtMost, Relation::AtLeast, Relation::Equal,
                                      Relation::Less, Relation::Greater}) {
-      if (take(symbol_of(candidate))) return candidate;
+      if (take(name_of(candidate))) return candidate;
     }
     if (rest().empty()) fail("", "this check compares nothing", kExample);
     fail(rest(), fmt::format("an operator is needed before '{}'", shorten(rest(), 30)),

@@ -47,11 +47,11 @@ stats::Estimate stored_change(const Series& series, std::size_t comparisons,
       change.low = std::max(*change.low, -1.0);
   }
   if (!change.low || !change.high) return change;
-  if (!series.own_low || !series.own_high) return {change.value};
+  if (!series.own_interval[0] || !series.own_interval[1]) return {change.value};
   // Runs that happen to tie would otherwise leave no room at all.
   const double centre = stats::centre_of(series.baseline);
-  change.low = std::min(*change.low, stats::relative_change(centre, *series.own_low));
-  change.high = std::max(*change.high, stats::relative_change(centre, *series.own_high));
+  change.low = std::min(*change.low, stats::relative_change(centre, *series.own_interval[0]));
+  change.high = std::max(*change.high, stats::relative_change(centre, *series.own_interval[1]));
   return change;
 }
 
@@ -65,7 +65,7 @@ std::string what_would_settle(const Series& series, Comparison::Kind kind, const
                               std::size_t comparisons) {
   const bool open = !change.low || !change.high;
   if (kind == Comparison::Kind::Stored) {
-    if (open && !(series.own_low && series.own_high))
+    if (open && !(series.own_interval[0] && series.own_interval[1]))
       return "this run's own interval is open: raise `samples` or `budget`";
     return series.baseline.size() == 1 && open
                ? "one run says nothing of the noise between runs: give several, or declare the "

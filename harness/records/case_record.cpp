@@ -5,12 +5,91 @@
 #include <algorithm>
 
 #include "harness/records/machine_fault.h"
+#include "harness/records/plan_record.h"
+#include "harness/records/result_fields.h"
 #include "harness/stats/mean.h"
 #include "harness/stats/quantile.h"
 #include "harness/stats/windowed.h"
 
 namespace ikbench::records {
 namespace {
+
+/// A metric's declaration and its raw data. Its statistics are rows of the envelope's `metrics`.
+struct MetricData {
+  MetricSpec spec;
+  Missing missing;
+  std::optional<Samples> samples;
+  std::optional<Distribution> distribution;
+  std::string label;
+};
+
+void fields(auto& field, MetricData& metric) {
+  field("name", metric.spec.name);
+  field.write_only("kind", metric.spec.kind);
+  field("better", metric.spec.better);
+  field.sparse("headline", metric.spec.headline);
+  field.sparse("limit", metric.spec.limit);
+  field.sparse("missing", metric.missing.reason);
+  field.sparse("applies", metric.missing.applies, true);
+  field.write_only("samples", metric.samples);
+  field.write_only("distribution", metric.distribution);
+  field.sparse("label", metric.label);
+}
+
+/// What the suite asked for.
+struct Requested {
+  Json parameters;
+  Sampling sampling;
+};
+
+void fields(auto& field, Requested& requested) {
+  field("parameters", requested.parameters);
+  field.write_only("sampling", requested.sampling);
+}
+
+/// The `data` of a case's record.
+struct CaseData {
+  std::string id;
+  std::size_t index = 0;
+  /// Its name, if it is a step of a case.
+  std::string child;
+  std::string workload;
+  Status status = Status::Ok;
+  std::optional<std::string> reason;
+  bool applies = true;
+  std::string subject;
+  Seconds duration{0};
+  std::uint64_t seed = 0;
+  Requested requested;
+  Json effective;
+  Json sampling;
+  std::vector<MetricData> metrics;
+  std::vector<std::string> findings;
+  std::vector<Doubt> doubts;
+  std::vector<CheckResult> checks;
+  Json children;
+};
+
+void fields(auto& field, CaseData& data) {
+  field("case", data.id);
+  field("index", data.index);
+  field.sparse("child", data.child);
+  field("workload", data.workload);
+  field("status", data.status);
+  field("reason", data.reason);
+  field.sparse("applies", data.applies, true);
+  field("subject", data.subject);
+  field("duration", data.duration);
+  field.write_only("seed", data.seed);
+  field("requested", data.requested);
+  field("effective", data.effective);
+  field("sampling", data.sampling);
+  field("metrics", data.metrics);
+  field("findings", data.findings);
+  field.sparse("doubts", data.doubts);
+  field("checks", data.checks);
+  field("children", data.children);
+}
 
 using Figures = std::map<Statistic, Figure>;
 
@@ -43,28 +122,18 @@ Figures figures_of(const Distribution& distribution) {
           {Statistic::P99, with_interval(stats::windowed_quantile(windows, 0.99), n)}};
 }
 
-/// The metric's declaration and its raw data.
-Value describe_metric(const MetricSpec& spec, const Reading& reading) {
-  Value entry = Value::Map{
-      {"name", spec.name}, {"kind", name_of(spec.kind)}, {"better", name_of(spec.better)}};
-  if (spec.headline) entry.set("headline", true);
-  if (!spec.limit.empty()) entry.set("limit", spec.limit);
-  if (const auto* missing = std::get_if<Missing>(&reading)) {
-    entry.set("missing", missing->reason);
-    if (!missing->applies) entry.set("applies", false);
-  }
-  if (const auto* samples = std::get_if<Samples>(&reading)) entry.set("samples", *samples);
-  if (const auto* many = std::get_if<Distribution>(&reading))
-    entry.set("distribution", many->to_value());
-  if (const auto* exact = std::get_if<Exact>(&reading); exact != nullptr && !exact->label.empty()) {
-    entry.set("label", exact->label);
-  }
-  return entry;
+MetricData describe_metric(const MetricSpec& spec, const Reading& reading) {
+  MetricData metric{spec};
+  if (const auto* missing = std::get_if<Missing>(&reading)) metric.missing = *missing;
+  if (const auto* samples = std::get_if<Samples>(&reading)) metric.samples = *samples;
+  if (const auto* many = std::get_if<Distribution>(&reading)) metric.distribution = *many;
+  if (const auto* exact = std::get_if<Exact>(&reading)) metric.label = exact->label;
+  return metric;
 }
 
 /// Adds the envelope's rows, and gives the entries for `data`.
-Value add_metrics(evidence::Draft& draft, const CaseHeading& heading,
-                  const Measurement& measurement) {
+std::vector<MetricData> add_metrics(evidence::Draft& draft, const CaseHeading& heading,
+                                    const Measurement& measurement) {
   const bool tails = heading.declaration.mode == Mode::Looped &&
                      !heading.declaration.reports_means &&
                      (heading.declaration.single_iteration ||
@@ -73,7 +142,7 @@ Value add_metrics(evidence::Draft& draft, const CaseHeading& heading,
       Missing{measurement.status == Status::Ok        ? "the workload did not report it"
               : measurement.status == Status::Skipped ? "the case was skipped"
                                                       : "the case ended in error"};
-  Value::List entries;
+  std::vector<MetricData> entries;
   for (const MetricSpec& spec : heading.metrics) {
     const auto found = measurement.result.metrics.find(spec.name);
     const Reading& reading = found == measurement.result.metrics.end() ? unreported : found->second;
@@ -103,7 +172,7 @@ Value add_metrics(evidence::Draft& draft, const CaseHeading& heading,
 std::vector<Doubt> doubts_of(const CaseHeading& heading, const Measurement& measurement) {
   std::vector<Doubt> doubts = measurement.result.doubts;
   const bool reports_means = heading.declaration.reports_means;
-  if (!reports_means && measurement.sampling["iterations"].number_or_none().value_or(1) <= 1)
+  if (!reports_means && optional_number(measurement.sampling, "iterations").value_or(1) <= 1)
     return doubts;
   for (const MetricSpec& spec : heading.metrics) {
     if (spec.kind != MetricKind::Sampled || spec.better == Better::Neither ||
@@ -121,45 +190,46 @@ std::vector<Doubt> doubts_of(const CaseHeading& heading, const Measurement& meas
 
 /// The redactor knows only text, so a setting that repeats a number from the environment is given
 /// here as it was written.
-Value shown_effective(const CaseHeading& heading, Value effective) {
-  if (!effective.is_map()) return effective.is_null() ? Value(Value::Map()) : effective;
+Json shown_effective(const CaseHeading& heading, Json effective) {
+  if (!effective.is_object()) return effective.is_null() ? Json::object() : effective;
   if (heading.plan.environment.empty()) return effective;
   const PlannedCase& planned = heading.plan.cases[heading.index];
-  const Value shown = heading.plan.shown_parameters_of(planned);
-  const Value actual = heading.plan.parameters_of(planned);
-  for (auto& [name, value] : effective.map()) {
+  const Json shown = heading.plan.shown_parameters_of(planned);
+  const Json actual = heading.plan.parameters_of(planned);
+  for (auto& [name, value] : as_map(effective)) {
     const bool is_hidden =
-        shown[name].is_text() && shown[name].text().find("${env.") != std::string::npos;
-    if (is_hidden && value.is_number() && actual[name].number_or_none() == value.number())
-      value = shown[name];
+        lookup(shown, name).is_string() && as_text(shown, name).find("${env.") != std::string::npos;
+    if (is_hidden && value.is_number() && optional_number(actual, name) == as_number(value))
+      value = lookup(shown, name);
   }
   return effective;
 }
 
-Figure read_figure(const Value& row) {
-  Figure figure{.value = row["value"].number(), .has_interval = !row["ci95"].is_null()};
-  if (!row["n"].is_null()) figure.n = static_cast<std::uint64_t>(row["n"].integer());
+Figure read_figure(const Json& row) {
+  Figure figure{.value = as_number(row, "value"), .has_interval = !lookup(row, "ci95").is_null()};
+  if (!lookup(row, "n").is_null()) figure.n = static_cast<std::uint64_t>(as_integer(row, "n"));
   if (figure.has_interval) {
-    figure.low = row["ci95"].list().at(0).number_or_none();
-    figure.high = row["ci95"].list().at(1).number_or_none();
+    figure.low = optional_number(as_list(row, "ci95").at(0));
+    figure.high = optional_number(as_list(row, "ci95").at(1));
   }
   return figure;
 }
 
-MetricReport read_metric(const Value& entry, const Value& rows) {
-  MetricReport metric{.name = entry["name"].text(),
-                      .better = better_named(entry["better"].text()),
-                      .headline = entry["headline"] == Value(true),
-                      .limit = entry["limit"].text_or_none().value_or(""),
-                      .label = entry["label"].text_or_none().value_or(""),
-                      .missing = entry["missing"].text_or_none().value_or(""),
-                      .applies = entry["applies"] != Value(false)};
-  for (const Value& row : rows.list()) {
-    if (row["name"].text() != metric.name) continue;
-    metric.unit = row["unit"].text();
-    if (row["value"].is_null()) continue;
-    const std::string& stat = row["stat"].text();
-    metric.figures[stat == "value" ? Statistic::Median : statistic_named(stat)] = read_figure(row);
+MetricReport read_metric(const MetricData& entry, const Json& rows) {
+  MetricReport metric{.name = entry.spec.name,
+                      .better = entry.spec.better,
+                      .headline = entry.spec.headline,
+                      .limit = entry.spec.limit,
+                      .label = entry.label,
+                      .missing = entry.missing.reason,
+                      .applies = entry.missing.applies};
+  for (const Json& row : as_list(rows)) {
+    if (as_text(row, "name") != metric.name) continue;
+    metric.unit = as_text(row, "unit");
+    if (lookup(row, "value").is_null()) continue;
+    const std::string& stat = as_text(row, "stat");
+    metric.figures[stat == "value" ? Statistic::Median : enum_named<Statistic>(stat)] =
+        read_figure(row);
   }
   return metric;
 }
@@ -179,7 +249,7 @@ Figures figures_of(const Reading& reading, bool tails) {
 }
 
 evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measurement,
-                           Value children) {
+                           Json children) {
   const PlannedCase& planned = heading.plan.cases[heading.index];
   const Result& result = measurement.result;
   const bool ok = measurement.status == Status::Ok;
@@ -192,78 +262,58 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
       .ended = measurement.ended,
       .artifacts = result.artifacts,
       .limitations = result.limitations};
-  Value metrics = add_metrics(draft, heading, measurement);
+  std::vector<MetricData> metrics = add_metrics(draft, heading, measurement);
   draft.summary +=
       ok ? " ok" : fmt::format(" {}: {}", name_of(measurement.status), measurement.reason);
 
-  Value::List checks;
-  for (const CheckResult& check : result.checks) {
-    checks.emplace_back(Value::Map{
-        {"name", check.name}, {"verdict", name_of(check.verdict)}, {"reason", check.reason}});
-  }
-  Value::List doubts;
-  for (const Doubt& doubt : doubts_of(heading, measurement)) {
-    doubts.emplace_back(Value::Map{
-        {"metric", doubt.metric}, {"voids", name_of(doubt.voids)}, {"reason", doubt.reason}});
-  }
-  Value& data = draft.data;
-  data.set("case", planned.id);
-  data.set("index", heading.index);
-  if (!result.name.empty()) data.set("child", result.name);
-  data.set("workload", heading.declaration.name);
-  data.set("status", name_of(measurement.status));
-  data.set("reason", ok ? Value() : measurement.reason);
-  if (!measurement.applies) data.set("applies", false);
-  data.set("subject", result.subject);
-  data.set("duration", Seconds(measurement.ended - measurement.started).count());
-  data.set("seed", measurement.seed);
-  data.set("requested", Value::Map{{"parameters", heading.plan.shown_parameters_of(planned)},
-                                   {"sampling", planned.sampling.to_value()}});
-  data.set("effective", shown_effective(heading, result.effective));
-  data.set("sampling", measurement.sampling);
-  data.set("metrics", std::move(metrics));
-  data.set("findings", result.findings);
-  if (!doubts.empty()) data.set("doubts", std::move(doubts));
-  data.set("checks", std::move(checks));
-  data.set("children", std::move(children));
+  draft.data =
+      encode(CaseData{.id = planned.id,
+                      .index = heading.index,
+                      .child = result.name,
+                      .workload = heading.declaration.name,
+                      .status = measurement.status,
+                      .reason = ok ? std::nullopt : std::optional(measurement.reason),
+                      .applies = measurement.applies,
+                      .subject = result.subject,
+                      .duration = measurement.ended - measurement.started,
+                      .seed = measurement.seed,
+                      .requested = {heading.plan.shown_parameters_of(planned), planned.sampling},
+                      .effective = shown_effective(heading, result.effective),
+                      .sampling = measurement.sampling,
+                      .metrics = std::move(metrics),
+                      .findings = result.findings,
+                      .doubts = doubts_of(heading, measurement),
+                      .checks = result.checks,
+                      .children = std::move(children)});
   return draft;
 }
 
-CaseReport read_case(const Value& record, const Plan& plan) {
-  const Value& data = record["data"];
-  const auto index = static_cast<std::size_t>(data["index"].integer());
-  const PlannedCase& planned = plan.cases.at(index);
+CaseReport read_case(const Json& record, const Plan& plan) {
+  auto data = decode<CaseData>(lookup(record, "data"));
+  const PlannedCase& planned = plan.cases.at(data.index);
   const PlannedBenchmark& benchmark = plan.benchmarks.at(planned.benchmark);
-  CaseReport report{.index = index,
+  CaseReport report{.index = data.index,
                     .id = planned.id,
                     .benchmark = benchmark.name,
                     .workload = benchmark.workload,
                     .axes = planned.axes,
-                    .status = status_named(data["status"].text()),
-                    .reason = data["reason"].text_or_none().value_or(""),
-                    .applies = data["applies"] != Value(false),
-                    .evidence_id = record["evidence_id"].text(),
-                    .subject = data["subject"].text(),
-                    .duration = Seconds(data["duration"].number()),
-                    .limitations = record["limitations"].texts(),
-                    .findings = data["findings"].texts(),
-                    .identity = record["identity"],
-                    .effective = data["effective"]};
-  if (const Value& slo = data["requested"]["parameters"]["slo"]; slo.is_list()) {
-    for (const Value& limit : slo.list()) {
-      if (limit.is_text()) report.slo.push_back(limit.text());
-    }
+                    .status = data.status,
+                    .reason = data.reason.value_or(""),
+                    .applies = data.applies,
+                    .evidence_id = as_text(record, "evidence_id"),
+                    .subject = data.subject,
+                    .duration = data.duration,
+                    .limitations = as_texts(record, "limitations"),
+                    .findings = data.findings,
+                    .doubts = data.doubts,
+                    .checks = data.checks,
+                    .identity = lookup(record, "identity"),
+                    .effective = std::move(data.effective)};
+  for (const Json& limit : items_of(lookup(data.requested.parameters, "slo"))) {
+    if (limit.is_string()) report.slo.push_back(as_text(limit));
   }
-  for (const Value& entry : data["metrics"].list())
-    report.metrics.push_back(read_metric(entry, record["metrics"]));
-  for (const Value& doubt : items_of(data["doubts"])) {
-    report.doubts.push_back(
-        {doubt["metric"].text(), verdict_named(doubt["voids"].text()), doubt["reason"].text()});
-  }
-  for (const Value& check : data["checks"].list()) {
-    report.checks.push_back(
-        {check["name"].text(), verdict_named(check["verdict"].text()), check["reason"].text()});
-  }
+  for (const MetricData& entry : data.metrics)
+    report.metrics.push_back(read_metric(entry, lookup(record, "metrics")));
   report.is_machine_fault = is_machine_fault(report, planned);
   return report;
 }

@@ -21,7 +21,7 @@ struct Measurement {
   bool applies = true;
   Result result;
   /// What the sampler did, for a looped case.
-  Value sampling;
+  Json sampling;
   std::uint64_t seed = 0;
   evidence::Timestamp started;
   evidence::Timestamp ended;
@@ -40,9 +40,9 @@ std::map<Statistic, Figure> figures_of(const Reading& reading, bool tails);
 
 /// `children` is a list of {name, evidence_id}.
 evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measurement,
-                           Value children);
+                           Json children);
 
 /// Throws std::exception if the record is not of a case of this plan.
-CaseReport read_case(const Value& record, const Plan& plan);
+CaseReport read_case(const Json& record, const Plan& plan);
 
 }  // namespace ikbench::records

@@ -2,19 +2,35 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/fields.h"
 #include "harness/gates/regression.h"
 #include "harness/stats/change.h"
 
-namespace ikbench::records {
-namespace {
+namespace ikbench {
 
-std::vector<double> numbers_in(const Value& list) {
-  std::vector<double> numbers;
-  for (const Value& item : list.list()) numbers.push_back(item.number());
-  return numbers;
+void fields(auto& field, Series& series) {
+  field("metric", series.metric);
+  field("stat", series.statistic);
+  field("unit", series.unit);
+  field("better", series.better);
+  field("baseline", series.baseline);
+  field("candidate", series.candidate);
+  field("own_ci95", series.own_interval);
 }
 
-}  // namespace
+void fields(auto& field, Comparison& comparison) {
+  field("case", comparison.case_id);
+  field("benchmark", comparison.benchmark);
+  field("kind", comparison.kind);
+  field("baseline", comparison.baseline);
+  field("reason", comparison.reason);
+  field("differences", comparison.differences);
+  field("sources", comparison.sources);
+  field("method", comparison.method);
+  field("series", comparison.series);
+}
+
+namespace records {
 
 evidence::Draft draft_comparison(const Comparison& comparison) {
   const auto now = std::chrono::system_clock::now();
@@ -23,16 +39,9 @@ evidence::Draft draft_comparison(const Comparison& comparison) {
                         .summary = fmt::format("{} against {}: {}", comparison.case_id,
                                                comparison.baseline, comparison.reason),
                         .started = now,
-                        .ended = now};
-  Value::List entries;
+                        .ended = now,
+                        .data = encode(comparison)};
   for (const Series& series : comparison.series) {
-    entries.emplace_back(Value::Map{{"metric", series.metric},
-                                    {"stat", name_of(series.statistic)},
-                                    {"unit", series.unit},
-                                    {"better", name_of(series.better)},
-                                    {"baseline", series.baseline},
-                                    {"candidate", series.candidate},
-                                    {"own_ci95", Value::List{series.own_low, series.own_high}}});
     if (series.baseline.empty()) {
       draft.missing.push_back(series.name());
       continue;
@@ -43,43 +52,21 @@ evidence::Draft draft_comparison(const Comparison& comparison) {
     draft.summary += fmt::format("{} {}; ", series.name(), format_change(change));
   }
   if (comparison.series.empty()) draft.missing.emplace_back("change");
-  draft.data =
-      Value::Map{{"case", comparison.case_id},       {"benchmark", comparison.benchmark},
-                 {"kind", name_of(comparison.kind)}, {"baseline", comparison.baseline},
-                 {"reason", comparison.reason},      {"differences", comparison.differences},
-                 {"sources", comparison.sources},    {"method", comparison.method}};
-  draft.data.set("series", std::move(entries));
   return draft;
 }
 
-Comparison read_comparison(const Value& record) {
-  const Value& data = record["data"];
-  Comparison comparison{.kind = comparison_kind_named(data["kind"].text()),
-                        .case_id = data["case"].text(),
-                        .benchmark = data["benchmark"].text(),
-                        .baseline = data["baseline"].text(),
-                        .reason = data["reason"].text(),
-                        .differences = data["differences"].texts(),
-                        .sources = data["sources"].texts(),
-                        .method = data["method"],
-                        .evidence_id = record["evidence_id"].text()};
-  for (const Value& entry : data["series"].list()) {
-    Series series{entry["metric"].text(),
-                  statistic_named(entry["stat"].text()),
-                  entry["unit"].text(),
-                  better_named(entry["better"].text()),
-                  numbers_in(entry["baseline"]),
-                  numbers_in(entry["candidate"]),
-                  entry["own_ci95"].list().at(0).number_or_none(),
-                  entry["own_ci95"].list().at(1).number_or_none()};
+Comparison read_comparison(const Json& record) {
+  auto comparison = decode<Comparison>(lookup(record, "data"));
+  comparison.evidence_id = as_text(record, "evidence_id");
+  for (Series& series : comparison.series) {
     const bool paired = comparison.kind == Comparison::Kind::Paired;
     if (series.candidate.size() != (paired ? series.baseline.size() : 1))
       throw std::runtime_error("a comparison's two sides do not match");
     if (!series.baseline.empty()) series.change = gates::change_of(series, comparison.kind);
     if (!paired && series.change) series.centre = stats::centre_of(series.baseline);
-    comparison.series.push_back(std::move(series));
   }
   return comparison;
 }
 
-}  // namespace ikbench::records
+}  // namespace records
+}  // namespace ikbench

@@ -8,6 +8,6 @@ namespace ikbench::records {
 evidence::Draft draft_comparison(const Comparison& comparison);
 
 /// Computes each series' change. Throws std::runtime_error.
-Comparison read_comparison(const Value& record);
+Comparison read_comparison(const Json& record);
 
 }  // namespace ikbench::records

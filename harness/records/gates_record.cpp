@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "harness/base/fields.h"
+
 namespace ikbench::records {
 namespace {
 
@@ -24,30 +26,55 @@ std::size_t size_of(const GateReport& gate) {
 }
 
 /// JSON has no infinity, which a change from zero is.
-Value store(std::optional<double> number) {
-  return number && std::isinf(*number) ? Value(*number > 0 ? "+inf" : "-inf") : Value(number);
+Json store(std::optional<double> number) {
+  return number && std::isinf(*number) ? Json(*number > 0 ? "+inf" : "-inf") : Json(number);
 }
 
-Value store(const Figure& change) {
-  return Value::Map{
-      {"value", store(change.value)},
-      {"n", change.n},
-      {"ci95", change.has_interval ? Value::List{store(change.low), store(change.high)} : Value()}};
+Json store_change(const std::optional<Figure>& known) {
+  if (!known) return {};
+  const Figure& change = *known;
+  return Json{{"value", store(change.value)},
+              {"n", change.n},
+              {"ci95", change.has_interval ? Json::array({store(change.low), store(change.high)})
+                                           : Json()}};
 }
 
-std::optional<Figure> restore_change(const Value& stored) {
+std::optional<Figure> restore_change(const Json& stored) {
   if (stored.is_null()) return std::nullopt;
-  const auto number = [](const Value& each) {
-    return each.is_text() ? std::optional(each.text() == "+inf" ? HUGE_VAL : -HUGE_VAL)
-                          : each.number_or_none();
+  const auto number = [](const Json& each) {
+    return each.is_string() ? std::optional(as_text(each) == "+inf" ? HUGE_VAL : -HUGE_VAL)
+                            : optional_number(each);
   };
-  Figure change{number(stored["value"]).value_or(0), stored["n"].integer(),
-                stored["ci95"].is_list()};
+  Figure change{number(lookup(stored, "value")).value_or(0), as_integer(stored, "n"),
+                lookup(stored, "ci95").is_array()};
   if (change.has_interval) {
-    change.low = number(stored["ci95"].list().at(0));
-    change.high = number(stored["ci95"].list().at(1));
+    change.low = number(as_list(stored, "ci95").at(0));
+    change.high = number(as_list(stored, "ci95").at(1));
   }
   return change;
+}
+
+struct StoredVerdict {
+  GateReport gate;
+  /// The record of its case.
+  std::optional<std::string> evidence_id;
+};
+
+void fields(auto& field, StoredVerdict& stored) {
+  GateReport& gate = stored.gate;
+  field("name", gate.name);
+  field("case", gate.case_id);
+  field("evidence_id", stored.evidence_id);
+  field("verdict", gate.verdict);
+  field("reason", gate.reason);
+  field("margin", gate.margin);
+  field.converted("change", gate.change, store_change, restore_change);
+  field("optional", gate.optional);
+  field("text", gate.text);
+  field("file", gate.position.file);
+  field("line", gate.position.line);
+  field("column", gate.position.column);
+  field.sparse("node", gate.node);
 }
 
 evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
@@ -55,23 +82,11 @@ evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
   const auto now = std::chrono::system_clock::now();
   evidence::Draft draft{.kind = "gates", .claim_class = "inferred", .started = now, .ended = now};
   std::map<Verdict, std::size_t> counts;
-  Value::List verdicts;
+  Json::array_t verdicts;
   for (const GateReport& gate : gates) {
     ++counts[gate.verdict];
     const auto id = gate.case_id ? ids.find({gate.node, *gate.case_id}) : ids.end();
-    verdicts.emplace_back(Value::Map{{"name", gate.name},
-                                     {"case", gate.case_id},
-                                     {"evidence_id", id == ids.end() ? std::nullopt : id->second},
-                                     {"verdict", name_of(gate.verdict)},
-                                     {"reason", gate.reason},
-                                     {"margin", gate.margin},
-                                     {"change", gate.change ? store(*gate.change) : Value()},
-                                     {"optional", gate.optional},
-                                     {"text", gate.text},
-                                     {"file", gate.position.file},
-                                     {"line", gate.position.line},
-                                     {"column", gate.position.column}});
-    if (!gate.node.empty()) verdicts.back().set("node", gate.node);
+    verdicts.push_back(encode(StoredVerdict{gate, id == ids.end() ? std::nullopt : id->second}));
     if (gate.verdict == Verdict::NotRun &&
         (draft.missing.empty() || draft.missing.back() != gate.name)) {
       draft.missing.push_back(gate.name);
@@ -80,8 +95,8 @@ evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,
   draft.summary =
       fmt::format("{} PASS, {} FAIL, {} UNPROVEN, {} NOT RUN", counts[Verdict::Pass],
                   counts[Verdict::Fail], counts[Verdict::Unproven], counts[Verdict::NotRun]);
-  draft.data.set("part", part);
-  draft.data.set("verdicts", std::move(verdicts));
+  draft.data["part"] = part;
+  draft.data["verdicts"] = std::move(verdicts);
   return draft;
 }
 
@@ -102,22 +117,10 @@ std::vector<evidence::Draft> draft_gates(const JudgedRun& run) {
   return drafts;
 }
 
-std::vector<GateReport> read_gates(const Value& record) {
+std::vector<GateReport> read_gates(const Json& record) {
   std::vector<GateReport> gates;
-  for (const Value& stored : record["data"]["verdicts"].list()) {
-    gates.push_back(
-        {.name = stored["name"].text(),
-         .case_id = stored["case"].text_or_none(),
-         .verdict = verdict_named(stored["verdict"].text()),
-         .reason = stored["reason"].text(),
-         .optional = stored["optional"].boolean(),
-         .text = stored["text"].text(),
-         .position = {stored["file"].text(), static_cast<std::size_t>(stored["line"].integer()),
-                      static_cast<std::size_t>(stored["column"].integer())},
-         .margin = stored["margin"].number_or_none(),
-         .change = restore_change(stored["change"]),
-         .node = stored["node"].text_or_none().value_or("")});
-  }
+  for (const Json& stored : as_list(record, "data", "verdicts"))
+    gates.push_back(decode<StoredVerdict>(stored).gate);
   return gates;
 }
 

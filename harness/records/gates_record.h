@@ -11,6 +11,6 @@ namespace ikbench::records {
 std::vector<evidence::Draft> draft_gates(const JudgedRun& run);
 
 /// The verdicts in one such record.
-std::vector<GateReport> read_gates(const Value& record);
+std::vector<GateReport> read_gates(const Json& record);
 
 }  // namespace ikbench::records

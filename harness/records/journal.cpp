@@ -6,13 +6,16 @@
 
 #include "harness/base/digest.h"
 #include "harness/base/text.h"
+#include "harness/records/manifest.h"
+#include "harness/records/plan_record.h"
 
 namespace ikbench::records {
 
 evidence::Store::Sealed Journal::seal(const std::string& role, evidence::Draft draft) const {
-  Value data = overlay(Value::Map{{"format", kRecordFormat}, {"role", role}}, citations_);
-  for (auto& [key, value] : draft.data.map()) data.set(key, std::move(value));
-  draft.data = std::move(data);
+  JsonMembers data =
+      members_of(overlay(Json{{"format", kRecordFormat}, {"role", role}}, citations_));
+  std::ranges::move(members_of(std::move(draft.data)), std::back_inserter(data));
+  draft.data = map_of(std::move(data));
   return store_.seal(std::move(draft));
 }
 
@@ -29,13 +32,13 @@ Written Journal::write(evidence::Store::Sealed sealed) {
   return {std::move(sealed.record), id};
 }
 
-std::pair<const Value&, const Value&> Journal::prepare(
+std::pair<const Json&, const Json&> Journal::prepare(
     evidence::Draft environment, const Plan& plan,
     const std::map<std::string, std::string>& labels) {
   std::random_device random;
   nonce_ = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
   auto sealed_environment = seal("environment", std::move(environment));
-  citations_.set("environment", sealed_environment.id());
+  citations_["environment"] = sealed_environment.id();
 
   evidence::Draft draft{.kind = "manifest",
                         .claim_class = "derived",
@@ -44,11 +47,11 @@ std::pair<const Value&, const Value&> Journal::prepare(
                                                count_of(plan.gates.size(), "gate")),
                         .started = started_,
                         .ended = std::chrono::system_clock::now(),
-                        .data = plan.to_value()};
-  draft.data.set("nonce", nonce_);
-  draft.data.set("labels", Value::Map(labels.begin(), labels.end()));
+                        .data = store_plan(plan)};
+  draft.data["nonce"] = nonce_;
+  draft.data["labels"] = labels;
   auto sealed_plan = seal("plan", std::move(draft));
-  citations_.set("plan", sealed_plan.id());
+  citations_["plan"] = sealed_plan.id();
   opening_.push_back(std::move(sealed_environment));
   opening_.push_back(std::move(sealed_plan));
   return {opening_.front().record, opening_.back().record};
@@ -58,12 +61,12 @@ void Journal::open() {
   for (evidence::Store::Sealed& sealed : std::exchange(opening_, {})) write(std::move(sealed));
 }
 
-void Journal::resume(const Value& plan, evidence::Timestamp started) {
+void Journal::resume(const Json& plan, evidence::Timestamp started) {
   opening_.clear();
   started_ = started;
-  nonce_ = plan["data"]["nonce"].text();
-  citations_ =
-      Value::Map{{"environment", plan["data"]["environment"]}, {"plan", plan["evidence_id"]}};
+  nonce_ = as_text(plan, "data", "nonce");
+  citations_ = Json{{"environment", lookup(plan, "data", "environment")},
+                    {"plan", lookup(plan, "evidence_id")}};
 }
 
 Written Journal::add(const std::string& role, evidence::Draft draft) {
@@ -72,7 +75,7 @@ Written Journal::add(const std::string& role, evidence::Draft draft) {
   return written;
 }
 
-Written Journal::close(const JudgedRun& run, Value options) {
+Written Journal::close(const JudgedRun& run, Json options) {
   evidence::Draft draft{
       .kind = "manifest",
       .claim_class = "derived",
@@ -81,18 +84,10 @@ Written Journal::close(const JudgedRun& run, Value options) {
       .started = started_,
       .ended = std::chrono::system_clock::now(),
       .limitations = run.limitations,
-      .data = Value::Map{{"suites", run.suites},
-                         {"labels", Value::Map(run.labels.begin(), run.labels.end())},
-                         {"verdict", name_of(run.outcome)},
-                         {"exit_code", run.exit_code},
-                         {"options", std::move(options)},
-                         {"duration", run.duration.count()},
-                         {"unfinished", run.unfinished},
-                         {"faults", run.faults},
-                         {"cases", ids_by_role_["case"]},
-                         {"children", ids_by_role_["child"]},
-                         {"comparisons", ids_by_role_["comparison"]},
-                         {"gates", ids_by_role_["gates"]}}};
+      .data = encode(Manifest{run.suites, run.labels, run.outcome, run.exit_code,
+                              std::move(options), run.duration, run.unfinished, run.faults,
+                              ids_by_role_["case"], ids_by_role_["child"],
+                              ids_by_role_["comparison"], ids_by_role_["gates"]})};
   if (run.unfinished > 0) draft.missing.push_back(count_of(run.unfinished, "unfinished case"));
   if (lost_ > 0) draft.missing.push_back(count_of(lost_, "unwritten record"));
   return write(seal("run", std::move(draft)));

@@ -14,7 +14,7 @@ namespace ikbench::records {
 
 /// A redacted record, and its id if it reached the disk.
 struct Written {
-  Value record;
+  Json record;
   std::optional<std::string> id;
 };
 
@@ -26,12 +26,12 @@ class Journal {
 
   /// Makes the environment's and the plan's records, and gives them. Throws std::invalid_argument
   /// if the plan is too large for one.
-  std::pair<const Value&, const Value&> prepare(evidence::Draft environment, const Plan& plan,
-                                                const std::map<std::string, std::string>& labels);
+  std::pair<const Json&, const Json&> prepare(evidence::Draft environment, const Plan& plan,
+                                              const std::map<std::string, std::string>& labels);
   /// Writes those two.
   void open();
   /// In place of open(): carries on with the run that has this plan, and so has its seeds.
-  void resume(const Value& plan, evidence::Timestamp started);
+  void resume(const Json& plan, evidence::Timestamp started);
   /// Counts a record that an earlier stretch of the run wrote.
   void adopt(const std::string& role, const std::string& id) { ids_by_role_[role].push_back(id); }
 
@@ -40,7 +40,7 @@ class Journal {
   Written add(const std::string& role, evidence::Draft draft);
 
   /// Writes the manifest, whose id is the run's. `options` are those that bear on the verdict.
-  Written close(const JudgedRun& run, Value options);
+  Written close(const JudgedRun& run, Json options);
 
   /// Differs from run to run. It fits in 53 bits, so any JSON reader keeps it whole.
   std::uint64_t seed_for(std::size_t case_index) const;
@@ -55,7 +55,7 @@ class Journal {
   evidence::Timestamp started_ = std::chrono::system_clock::now();
   std::string nonce_;
   std::vector<evidence::Store::Sealed> opening_;
-  Value citations_ = Value::Map();
+  Json citations_ = Json::object();
   std::map<std::string, std::vector<std::string>> ids_by_role_;
   std::vector<std::string> faults_;
   std::size_t lost_ = 0;

@@ -8,19 +8,21 @@
 #include "harness/records/case_record.h"
 #include "harness/records/comparison_record.h"
 #include "harness/records/gates_record.h"
+#include "harness/records/manifest.h"
+#include "harness/records/plan_record.h"
 
 namespace ikbench::records {
 namespace {
 
 /// A record with a sound id may still come from anywhere.
 template <typename Steps>
-auto understand(const Value& manifest, const Steps& steps) {
+auto understand(const Json& manifest, const Steps& steps) {
   const auto refusal = [&](const std::string& why, const char* fix) {
-    return Mistake(fmt::format("cannot read the run {}: {}", manifest["evidence_id"].text(), why),
+    return Mistake(fmt::format("cannot read the run {}: {}", as_text(manifest, "evidence_id"), why),
                    fix);
   };
-  const Value& format = manifest["data"]["format"];
-  if (format.is_number() && format.number() > kRecordFormat)
+  const Json& format = lookup(manifest, "data", "format");
+  if (format.is_number() && as_number(format) > kRecordFormat)
     throw refusal("a later version of ikbench wrote it", "read it with that version");
   try {
     return steps();
@@ -33,64 +35,58 @@ auto understand(const Value& manifest, const Steps& steps) {
 
 }  // namespace
 
-Outcome outcome_named(const std::string& name) {
-  for (int i = 0; i <= static_cast<int>(Outcome::Interrupted); ++i) {
-    if (name_of(static_cast<Outcome>(i)) == name) return static_cast<Outcome>(i);
-  }
-  throw std::runtime_error("its verdict is unknown");
+std::chrono::system_clock::time_point time_in(const Json& text) {
+  return evidence::parse_time(as_text(text));
 }
 
-std::chrono::system_clock::time_point time_in(const Value& text) {
-  return evidence::parse_time(text.text());
-}
-
-StoredRun open_run(const Value& environment, const Value& plan) {
-  StoredRun stored{Plan::from_value(plan["data"]), environment["data"]};
-  stored.plan_id = plan["evidence_id"].text();
-  for (const Value& row : environment["metrics"].list()) {
-    if (row["name"] == Value("cpu_count")) stored.machine.set("cpu_count", row["value"]);
+StoredRun open_run(const Json& environment, const Json& plan) {
+  StoredRun stored{restore_plan(lookup(plan, "data")), lookup(environment, "data")};
+  stored.plan_id = as_text(plan, "evidence_id");
+  for (const Json& row : as_list(environment, "metrics")) {
+    if (lookup(row, "name") == "cpu_count") stored.machine["cpu_count"] = lookup(row, "value");
   }
-  stored.machine.set("version", environment["provenance"]["tool_version"]);
+  stored.machine["version"] = lookup(environment, "provenance", "tool_version");
   JudgedRun& run = stored.run;
   run.suites = stored.plan.suites;
-  for (const auto& [name, value] : plan["data"]["labels"].map()) run.labels[name] = value.text();
+  for (const auto& [name, value] : as_map(plan, "data", "labels"))
+    run.labels[name] = as_text(value);
   for (const PlannedGate& gate : stored.plan.gates) run.deselected += gate.deselected;
-  run.machine = environment["summary"].text();
-  run.limitations = environment["limitations"].texts();
+  run.machine = as_text(environment, "summary");
+  run.limitations = as_texts(environment, "limitations");
   return stored;
 }
 
-StoredRun open_run(const evidence::Archive& archive, const Value& manifest) {
+StoredRun open_run(const evidence::Archive& archive, const Json& manifest) {
   return understand(manifest, [&] {
-    return open_run(archive.read(manifest["data"]["environment"].text()),
-                    archive.read(manifest["data"]["plan"].text()));
+    return open_run(archive.read(as_text(manifest, "data", "environment")),
+                    archive.read(as_text(manifest, "data", "plan")));
   });
 }
 
-void read_results(StoredRun& stored, const evidence::Archive& archive, const Value& manifest) {
+void read_results(StoredRun& stored, const evidence::Archive& archive, const Json& manifest) {
   understand(manifest, [&] {
-    const Value& data = manifest["data"];
+    const auto data = decode<Manifest>(lookup(manifest, "data"));
     JudgedRun& run = stored.run;
-    for (const std::string& id : data["cases"].texts())
+    for (const std::string& id : data.cases)
       run.cases.push_back(read_case(archive.read(id), stored.plan));
-    run.limitations = manifest["limitations"].texts();
-    for (const std::string& id : data["comparisons"].texts())
+    run.limitations = as_texts(manifest, "limitations");
+    for (const std::string& id : data.comparisons)
       run.comparisons.push_back(read_comparison(archive.read(id)));
-    for (const std::string& id : data["gates"].texts()) {
+    for (const std::string& id : data.gates) {
       for (GateReport& gate : read_gates(archive.read(id))) run.gates.push_back(std::move(gate));
     }
-    run.id = manifest["evidence_id"].text();
-    run.duration = Seconds(data["duration"].number());
-    run.ended = time_in(manifest["provenance"]["ended"]);
+    run.id = as_text(manifest, "evidence_id");
+    run.duration = data.duration;
+    run.ended = time_in(lookup(manifest, "provenance", "ended"));
     run.paused = evidence::pause_of(manifest);
-    run.unfinished = static_cast<std::size_t>(data["unfinished"].integer());
-    run.faults = data["faults"].texts();
-    run.outcome = outcome_named(data["verdict"].text());
-    run.exit_code = static_cast<int>(data["exit_code"].integer());
+    run.unfinished = data.unfinished;
+    run.faults = data.faults;
+    run.outcome = data.verdict;
+    run.exit_code = data.exit_code;
   });
 }
 
-StoredRun read_run(const evidence::Archive& archive, const Value& manifest) {
+StoredRun read_run(const evidence::Archive& archive, const Json& manifest) {
   StoredRun stored = open_run(archive, manifest);
   read_results(stored, archive, manifest);
   return stored;
@@ -104,9 +100,9 @@ ReadRun attempt_to_read_run(const evidence::Archive& archive, const std::string&
   }
 }
 
-std::vector<std::string> records_of(const Value& manifest) {
+std::vector<std::string> records_of(const Json& manifest) {
   std::vector<std::string> ids = evidence::parts_of(manifest);
-  ids.push_back(manifest["evidence_id"].text());
+  ids.push_back(as_text(manifest, "evidence_id"));
   return ids;
 }
 

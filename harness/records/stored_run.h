@@ -13,19 +13,19 @@ namespace ikbench::records {
 struct StoredRun {
   Plan plan;
   /// The environment record's `data`, with its `cpu_count` and ikbench's `version`.
-  Value machine;
+  Json machine;
   JudgedRun run;
   /// A run that was resumed has several manifests, and one plan.
   std::string plan_id;
 };
 
 /// What the first two records say: a run with no cases yet.
-StoredRun open_run(const Value& environment, const Value& plan);
+StoredRun open_run(const Json& environment, const Json& plan);
 
 /// These throw Mistake if a record is missing, edited or not understood.
-StoredRun open_run(const evidence::Archive& archive, const Value& manifest);
-void read_results(StoredRun& stored, const evidence::Archive& archive, const Value& manifest);
-StoredRun read_run(const evidence::Archive& archive, const Value& manifest);
+StoredRun open_run(const evidence::Archive& archive, const Json& manifest);
+void read_results(StoredRun& stored, const evidence::Archive& archive, const Json& manifest);
+StoredRun read_run(const evidence::Archive& archive, const Json& manifest);
 
 /// For one of many runs, where a fault must not hide the others.
 struct ReadRun {
@@ -35,12 +35,9 @@ struct ReadRun {
 ReadRun attempt_to_read_run(const evidence::Archive& archive, const std::string& id);
 
 /// The ids of all the run's records, the manifest's last.
-std::vector<std::string> records_of(const Value& manifest);
-
-/// Throws std::runtime_error for an unknown name.
-Outcome outcome_named(const std::string& name);
+std::vector<std::string> records_of(const Json& manifest);
 
 /// Reads a time as records hold it.
-std::chrono::system_clock::time_point time_in(const Value& text);
+std::chrono::system_clock::time_point time_in(const Json& text);
 
 }  // namespace ikbench::records

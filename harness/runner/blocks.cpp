@@ -53,7 +53,7 @@ class FreshWorkers final : public Blocks {
     for (std::size_t place = 0; place < variants_.size(); ++place) {
       RunningCase& variant = variants_[place];
       variant.attempt([&] { variant.conclude(pool(std::move(results_[place]), variant.metrics)); });
-      if (iterations_) variant.measurement.sampling.set("iterations", iterations_);
+      if (iterations_) variant.measurement.sampling["iterations"] = iterations_;
     }
   }
 
@@ -157,7 +157,7 @@ class SingleSamples final : public Blocks {
       prepare(left);
       attempt(left.back(), [&](RunningCase& variant) {
         variant.conclude(variant.finish(std::move(samples_[left.back()])));
-        variant.measurement.sampling.set("iterations", 1);
+        variant.measurement.sampling["iterations"] = 1;
       });
     }
   }

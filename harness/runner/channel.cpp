@@ -14,7 +14,7 @@ namespace {
 using Length = std::uint64_t;
 
 constexpr Length kLargestMessage = Length{1} << 30;
-constexpr int kDeepest = 256;
+
 /// The kernel's limit for one message (SCM_MAX_FD).
 constexpr std::size_t kMostDescriptors = 253;
 
@@ -22,96 +22,17 @@ struct alignas(cmsghdr) Control {
   std::array<char, CMSG_SPACE(kMostDescriptors * sizeof(int))> bytes;
 };
 
-template <typename T>
-void put(std::string& out, T plain) {
-  out.append(reinterpret_cast<const char*>(&plain), sizeof plain);
-}
-
-void put_text(std::string& out, const std::string& text) {
-  put<Length>(out, text.size());
-  out += text;
-}
-
-void encode(std::string& out, const Value& value) {
-  put(out, static_cast<char>(value.type()));
-  switch (value.type()) {
-    case Value::Type::Null: return;
-    case Value::Type::Boolean: return put<char>(out, value.boolean() ? 1 : 0);
-    case Value::Type::Integer: return put(out, value.integer());
-    case Value::Type::Real: return put(out, value.number());
-    case Value::Type::Text: return put_text(out, value.text());
-    case Value::Type::BigInteger: return put_text(out, value.digits());
-    case Value::Type::List:
-      put<Length>(out, value.list().size());
-      for (const Value& item : value.list()) encode(out, item);
-      return;
-    case Value::Type::Map:
-      put<Length>(out, value.map().size());
-      for (const auto& [key, member] : value.map()) {
-        put_text(out, key);
-        encode(out, member);
-      }
-      return;
-  }
-}
-
 [[noreturn]] void garbled() {
   throw std::runtime_error("the worker's message is garbled, or past the limit of 1 GiB");
 }
 
-std::string_view take_bytes(std::string_view& in, Length count) {
-  if (count > in.size()) garbled();
-  const std::string_view taken = in.substr(0, count);
-  in.remove_prefix(count);
-  return taken;
-}
-
-template <typename T>
-T take(std::string_view& in) {
-  T plain;
-  const std::string_view bytes = take_bytes(in, sizeof plain);
-  std::memcpy(&plain, bytes.data(), bytes.size());
-  return plain;
-}
-
-std::string take_text(std::string_view& in) {
-  const auto length = take<Length>(in);
-  return std::string(take_bytes(in, length));
-}
-
-Value decode(std::string_view& in, int depth) {
-  if (depth > kDeepest) garbled();
-  switch (static_cast<Value::Type>(take<char>(in))) {
-    case Value::Type::Null: return {};
-    case Value::Type::Boolean: return take<char>(in) != 0;
-    case Value::Type::Integer: return take<std::int64_t>(in);
-    case Value::Type::Real: return take<double>(in);
-    case Value::Type::Text: return take_text(in);
-    case Value::Type::BigInteger: return Value::BigInteger{take_text(in)};
-    case Value::Type::List: {
-      Value::List items;
-      for (auto left = take<Length>(in); left > 0; --left) items.push_back(decode(in, depth + 1));
-      return items;
-    }
-    case Value::Type::Map: {
-      Value::Map members;
-      for (auto left = take<Length>(in); left > 0; --left) {
-        std::string key = take_text(in);
-        members.emplace_back(std::move(key), decode(in, depth + 1));
-      }
-      return members;
-    }
-  }
-  garbled();
-}
-
 }  // namespace
 
-bool Channel::send(const Value& body, const std::vector<int>& descriptors) const {
+bool Channel::send(const Json& body, const std::vector<int>& descriptors) const {
   if (descriptors.size() > kMostDescriptors)
     throw std::runtime_error("too many descriptors to pass");
   std::string bytes(sizeof(Length), '\0');
-  encode(bytes, body);
+  Json::to_cbor(body, bytes);
   const Length length = bytes.size() - sizeof(Length);
   std::memcpy(bytes.data(), &length, sizeof length);
 
@@ -158,13 +79,14 @@ bool Channel::read_some(bool wait) {
 
 std::optional<Message> Channel::receive(bool wait) {
   do {
-    std::string_view in = bytes_;
-    if (in.size() < sizeof(Length)) continue;
-    const auto length = take<Length>(in);
+    Length length = 0;
+    if (bytes_.size() < sizeof length) continue;
+    std::memcpy(&length, bytes_.data(), sizeof length);
     if (length > kLargestMessage) garbled();
-    if (in.size() < length) continue;
-    Message message{decode(in, 0), std::exchange(descriptors_, {})};
-    if (!in.empty()) garbled();
+    if (bytes_.size() < sizeof length + length) continue;
+    Message message{Json::from_cbor(bytes_.begin() + sizeof length, bytes_.end(), true, false),
+                    std::exchange(descriptors_, {})};
+    if (message.body.is_discarded()) garbled();
     bytes_.clear();
     return message;
   } while (read_some(wait));

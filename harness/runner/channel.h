@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/os/descriptor.h"
 
 namespace ikbench::runner {
 
 struct Message {
-  Value body;
+  Json body;
   std::vector<Descriptor> descriptors;
 };
 
-/// Messages over a Unix stream socket, which it does not own. The encoding is binary, since JSON
+/// Messages over a Unix stream socket, which it does not own. The encoding is CBOR, since JSON
 /// would lose NaN, bytes that are not UTF-8, and the difference between 3 and 3.0. The two ends
 /// take turns.
 class Channel {
@@ -22,7 +22,7 @@ class Channel {
   explicit Channel(int socket) : socket_(socket) {}
 
   /// False if the other end has gone.
-  bool send(const Value& body, const std::vector<int>& descriptors = {}) const;
+  bool send(const Json& body, const std::vector<int>& descriptors = {}) const;
 
   /// Gives nothing if the other end has gone or, without `wait`, if more is still to come.
   /// Throws std::runtime_error if the bytes are no message.

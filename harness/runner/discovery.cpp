@@ -11,10 +11,10 @@ Discovery discover(const Workload& workload, const std::string& parameter,
                    const Parameters& parameters, std::optional<Seconds> timeout) {
   constexpr Seconds kLongest{60};
   try {
-    Value request = request_for(Step::Discover, workload, {parameters});
-    request.set("parameter", parameter);
+    Json request = request_for(Step::Discover, workload, {parameters});
+    request["parameter"] = parameter;
     const Deadline deadline(std::min(timeout.value_or(kLongest), kLongest));
-    return {Worker().call(request, deadline).body["values"].texts()};
+    return {as_texts(Worker().call(request, deadline).body, "values")};
   } catch (const std::exception& error) {
     const auto* ended = dynamic_cast<const CaseEnded*>(&error);
     if (ended != nullptr && ended->status() == Status::Skipped)

@@ -42,7 +42,7 @@ FixtureView Fixtures::view_for(const Workload& workload, const CaseContext& cont
   }
   const Held& fixture = found->second;
   if (fixture.failure) throw CaseEnded(*fixture.failure);
-  FixtureView view{.facts = fixture.made.body["facts"]};
+  FixtureView view{.facts = lookup(fixture.made.body, "facts")};
   for (const Descriptor& each : fixture.made.descriptors) view.descriptors.push_back(each.get());
   return view;
 }

@@ -17,42 +17,42 @@ namespace {
 constexpr std::size_t kMostNamed = 3;
 
 /// The settings, with the program of their command named by the hash in `effective`.
-Value with_hashed_program(Value settings, const Value& effective) {
-  if (!effective["sha256"].is_text() || !settings.is_map()) return settings;
-  for (auto& [name, value] : settings.map()) {
-    if (!value["arguments"].is_list() || !value["folder"].is_text()) continue;
-    Value::List arguments = value["arguments"].list();
-    arguments.at(0) = effective["sha256"];
-    value.set("arguments", std::move(arguments));
+Json with_hashed_program(Json settings, const Json& effective) {
+  if (!lookup(effective, "sha256").is_string() || !settings.is_object()) return settings;
+  for (auto& [name, value] : as_map(settings)) {
+    if (!lookup(value, "arguments").is_array() || !lookup(value, "folder").is_string()) continue;
+    Json::array_t arguments = as_list(value, "arguments");
+    arguments.at(0) = lookup(effective, "sha256");
+    value["arguments"] = std::move(arguments);
   }
   return settings;
 }
 
 std::string what_ran(const Plan& plan, const RunningCase& variant) {
-  const Value& effective = variant.measurement.result.effective;
-  Value settings = with_hashed_program(plan.parameters_of(variant.planned), effective);
-  settings.set(kService, with_hashed_program(settings[kService], effective[kService]));
+  const Json& effective = variant.measurement.result.effective;
+  Json settings = with_hashed_program(plan.parameters_of(variant.planned), effective);
+  settings[kService] = with_hashed_program(lookup(settings, kService), lookup(effective, kService));
   return canonical_json(settings);
 }
 
 /// Null if the workload has no such parameter.
-Value parameter_of(ParameterType type, const RunningCase& variant) {
+Json parameter_of(ParameterType type, const RunningCase& variant) {
   const std::vector<ParameterSpec>& specs = variant.workload.declaration().parameters;
   const auto found = std::ranges::find(specs, type, &ParameterSpec::type);
-  return found == specs.end() ? Value() : variant.context.parameters[found->name];
+  return found == specs.end() ? Json() : lookup(variant.context.parameters, found->name);
 }
 
 std::set<std::filesystem::path> folders_of(const RunningCase& variant) {
-  const Value command = parameter_of(ParameterType::Command, variant);
-  if (!command.is_map() || !variant.service.is_null()) return {};
+  const Json command = parameter_of(ParameterType::Command, variant);
+  if (!command.is_object() || !variant.service.is_null()) return {};
   return folders_named(command, parameter_of(ParameterType::Environment, variant));
 }
 
 CodeOrigin take_origin(RunningCase& variant) {
-  Value& effective = variant.measurement.result.effective;
-  if (!effective[kLoadedCode].is_list()) return {};
-  CodeOrigin origin{folders_of(variant), effective[kLoadedCode].texts()};
-  std::erase_if(effective.map(), [](const auto& each) { return each.first == kLoadedCode; });
+  Json& effective = variant.measurement.result.effective;
+  if (!lookup(effective, kLoadedCode).is_array()) return {};
+  CodeOrigin origin{folders_of(variant), as_texts(effective, kLoadedCode)};
+  effective.erase(kLoadedCode);
   return origin;
 }
 
@@ -68,8 +68,9 @@ std::string describe_shared(std::vector<std::string> names) {
 
 std::string describe_equal(const Plan& plan, const RunningCase& baseline,
                            const RunningCase& candidate) {
-  const Value& effective = baseline.measurement.result.effective;
-  if (!effective["sha256"].is_text() && !effective[kService]["sha256"].is_text())
+  const Json& effective = baseline.measurement.result.effective;
+  if (!lookup(effective, "sha256").is_string() &&
+      !lookup(effective, kService, "sha256").is_string())
     return fmt::format("both variants have the same settings, so the code is {}",
                        kComparedWithItself);
   const bool is_a_copy =
@@ -85,7 +86,7 @@ void ask_for_loaded_code(std::vector<RunningCase>& variants) {
   const auto first = folders_of(variants.front());
   if (std::ranges::all_of(variants, [&](const auto& each) { return folders_of(each) == first; }))
     return;
-  for (RunningCase& variant : variants) variant.context.parameters.set(kLoadedCode, true);
+  for (RunningCase& variant : variants) variant.context.parameters[kLoadedCode] = true;
 }
 
 std::vector<std::optional<std::string>> describe_sameness(const Plan& plan,

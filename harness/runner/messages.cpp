@@ -1,131 +1,112 @@
 #include "harness/runner/messages.h"
 
-#include "harness/types/plan.h"
+#include "harness/records/result_fields.h"
 
-namespace ikbench::runner {
+namespace ikbench {
 namespace {
 
-using List = Value::List;
-using Map = Value::Map;
-
-Value pack_reading(const Reading& reading) {
-  if (const auto* missing = std::get_if<Missing>(&reading))
-    return Map{{"missing", missing->reason}, {"applies", missing->applies}};
-  if (const auto* exact = std::get_if<Exact>(&reading)) {
-    return Map{{"exact", exact->value}, {"label", exact->label}};
+/// A reading travels as [which alternative, its fields].
+Json pack_readings(const std::map<std::string, Reading>& readings) {
+  JsonMembers packed;
+  for (const auto& [name, reading] : readings) {
+    Json content = std::visit([](const auto& held) { return encode(held); }, reading);
+    packed.emplace_back(name, Json::array({reading.index(), std::move(content)}));
   }
-  if (const auto* samples = std::get_if<Samples>(&reading)) return Map{{"samples", *samples}};
-  if (const auto* estimate = std::get_if<Estimate>(&reading)) {
-    return Map{{"estimate", estimate->value}, {"low", estimate->low}, {"high", estimate->high}};
-  }
-  return Map{{"distribution", std::get<Distribution>(reading).to_value()}};
+  return map_of(std::move(packed));
 }
 
-Reading unpack_reading(const Value& packed) {
-  const auto& [kind, value] = packed.map().at(0);
-  if (kind == "missing") return Missing{value.text(), packed["applies"].boolean()};
-  if (kind == "exact") return Exact{value.number(), packed["label"].text()};
-  if (kind == "estimate") {
-    return Estimate{value.number(), packed["low"].number_or_none(),
-                    packed["high"].number_or_none()};
+template <std::size_t Index = 0>
+Reading unpack_reading(const Json& packed) {
+  if constexpr (Index + 1 < std::variant_size_v<Reading>) {
+    if (packed.at(0) != Index) return unpack_reading<Index + 1>(packed);
   }
-  if (kind == "distribution") return Distribution::from_value(value);
-  Samples samples;
-  for (const Value& sample : value.list()) samples.push_back(sample.number());
-  return samples;
+  return decode<std::variant_alternative_t<Index, Reading>>(packed.at(1));
+}
+
+std::map<std::string, Reading> unpack_readings(const Json& packed) {
+  std::map<std::string, Reading> readings;
+  for (const auto& [name, reading] : as_map(packed)) readings[name] = unpack_reading(reading);
+  return readings;
 }
 
 }  // namespace
 
-Value request_for(Step step) {
-  return Map{{"step", static_cast<int>(step)}};
+void fields(auto& field, Missing& missing) {
+  field("reason", missing.reason);
+  field("applies", missing.applies);
 }
 
-Value request_for(Step step, const Workload& workload, const CaseContext& context) {
-  const Sampling sampling{.warmup_count = context.warmup_count,
-                          .warmup_time = context.warmup_time,
-                          .budget = context.budget};
-  Value request = request_for(step);
-  request.set("workload", workload.declaration().name);
-  request.set("parameters", context.parameters);
-  request.set("seed", static_cast<std::int64_t>(context.seed));
-  request.set("sampling", sampling.to_value());
-  request.set("facts", context.fixture.facts);
-  return request;
+void fields(auto& field, Exact& exact) {
+  field("value", exact.value);
+  field("label", exact.label);
 }
 
-CaseContext context_from(const Value& request) {
-  const Sampling sampling = Sampling::from_value(request["sampling"]);
-  return {.parameters = request["parameters"],
-          .seed = static_cast<std::uint64_t>(request["seed"].integer()),
-          .warmup_count = sampling.warmup_count,
-          .warmup_time = sampling.warmup_time,
-          .budget = sampling.budget,
-          .fixture = {.facts = request["facts"]}};
+void fields(auto& field, Estimate& estimate) {
+  field("value", estimate.value);
+  field("low", estimate.low);
+  field("high", estimate.high);
 }
 
-Value pack(const Result& result) {
-  Map metrics;
-  for (const auto& [name, reading] : result.metrics)
-    metrics.emplace_back(name, pack_reading(reading));
-  List ceilings;
-  for (const Ceiling& each : result.ceilings)
-    ceilings.emplace_back(List{each.metric, each.value, each.description});
-  List doubts;
-  for (const Doubt& each : result.doubts)
-    doubts.emplace_back(List{each.metric, name_of(each.voids), each.reason});
-  List checks;
-  for (const CheckResult& each : result.checks)
-    checks.emplace_back(List{each.name, name_of(each.verdict), each.reason});
-  List artifacts;
-  for (const Artifact& each : result.artifacts)
-    artifacts.emplace_back(List{each.name, each.content, each.role});
-  List children;
-  for (const Result& child : result.children) children.push_back(pack(child));
-  return Map{{"metrics", std::move(metrics)},
-             {"ceilings", std::move(ceilings)},
-             {"doubts", std::move(doubts)},
-             {"effective", result.effective},
-             {"identity", result.identity},
-             {"subject", result.subject},
-             {"limitations", result.limitations},
-             {"findings", result.findings},
-             {"checks", std::move(checks)},
-             {"artifacts", std::move(artifacts)},
-             {"children", std::move(children)},
-             {"name", result.name},
-             {"error", result.error}};
+void fields(auto& field, Ceiling& ceiling) {
+  field("metric", ceiling.metric);
+  field("value", ceiling.value);
+  field("description", ceiling.description);
 }
 
-Result unpack_result(const Value& packed) {
-  Result result{.effective = packed["effective"],
-                .identity = packed["identity"],
-                .subject = packed["subject"].text(),
-                .limitations = packed["limitations"].texts(),
-                .findings = packed["findings"].texts(),
-                .name = packed["name"].text(),
-                .error = packed["error"].text_or_none()};
-  for (const auto& [name, reading] : packed["metrics"].map())
-    result.metrics[name] = unpack_reading(reading);
-  for (const Value& each : packed["ceilings"].list()) {
-    const List& parts = each.list();
-    result.ceilings.push_back({parts.at(0).text(), parts.at(1).number(), parts.at(2).text()});
-  }
-  for (const Value& each : packed["doubts"].list()) {
-    const std::vector<std::string> parts = each.texts();
-    result.doubts.push_back({parts.at(0), verdict_named(parts.at(1)), parts.at(2)});
-  }
-  for (const Value& each : packed["checks"].list()) {
-    const std::vector<std::string> parts = each.texts();
-    result.checks.push_back({parts.at(0), verdict_named(parts.at(1)), parts.at(2)});
-  }
-  for (const Value& each : packed["artifacts"].list()) {
-    const std::vector<std::string> parts = each.texts();
-    result.artifacts.push_back({parts.at(0), parts.at(1), parts.at(2)});
-  }
-  for (const Value& child : packed["children"].list())
-    result.children.push_back(unpack_result(child));
-  return result;
+void fields(auto& field, Artifact& artifact) {
+  field("name", artifact.name);
+  field("content", artifact.content);
+  field("role", artifact.role);
 }
 
-}  // namespace ikbench::runner
+void fields(auto& field, Result& result) {
+  field.converted("metrics", result.metrics, pack_readings, unpack_readings);
+  field("ceilings", result.ceilings);
+  field("doubts", result.doubts);
+  field("effective", result.effective);
+  field("identity", result.identity);
+  field("subject", result.subject);
+  field("limitations", result.limitations);
+  field("findings", result.findings);
+  field("checks", result.checks);
+  field("artifacts", result.artifacts);
+  field("children", result.children);
+  field("name", result.name);
+  field("error", result.error);
+}
+
+void fields(auto& field, CaseContext& context) {
+  field("parameters", context.parameters);
+  field("seed", context.seed);
+  field("warmup_count", context.warmup_count);
+  field("warmup_time", context.warmup_time);
+  field("budget", context.budget);
+  field("facts", context.fixture.facts);
+}
+
+namespace runner {
+
+Json request_for(Step step) {
+  return Json{{"step", static_cast<int>(step)}};
+}
+
+Json request_for(Step step, const Workload& workload, const CaseContext& context) {
+  return Json{{"step", static_cast<int>(step)},
+              {"workload", workload.declaration().name},
+              {"context", encode(context)}};
+}
+
+CaseContext context_from(const Json& request) {
+  return decode<CaseContext>(lookup(request, "context"));
+}
+
+Json pack(const Result& result) {
+  return encode(result);
+}
+
+Result unpack_result(const Json& packed) {
+  return decode<Result>(packed);
+}
+
+}  // namespace runner
+}  // namespace ikbench

@@ -6,7 +6,7 @@
 // if the step threw, and otherwise with the members in brackets. A worker can hold several
 // cases at once, which a request tells apart by its `slot`.
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/types/result.h"
 #include "harness/types/workload.h"
 
@@ -26,13 +26,13 @@ enum class Step {
   Probe,           ///< whatever the doctor asks (answer)
 };
 
-Value request_for(Step step);
-Value request_for(Step step, const Workload& workload, const CaseContext& context);
+Json request_for(Step step);
+Json request_for(Step step, const Workload& workload, const CaseContext& context);
 
 /// Without the fixture's descriptors, which travel beside the message.
-CaseContext context_from(const Value& request);
+CaseContext context_from(const Json& request);
 
-Value pack(const Result& result);
-Result unpack_result(const Value& packed);
+Json pack(const Result& result);
+Result unpack_result(const Json& packed);
 
 }  // namespace ikbench::runner

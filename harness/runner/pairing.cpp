@@ -70,8 +70,8 @@ class Pairing {
     for (RunningCase& variant : variants_) {
       variant.hear_from(fixtures.service());
       note_lasting_servers(variant);
-      variant.measurement.sampling.set("blocks", blocks_);
-      variant.measurement.sampling.set("stopped_by", stopped_by_);
+      variant.measurement.sampling["blocks"] = blocks_;
+      variant.measurement.sampling["stopped_by"] = stopped_by_;
     }
     std::vector<Comparison> comparisons;
     comparisons.reserve(candidates_.size());
@@ -218,9 +218,9 @@ class Pairing {
     Comparison comparison{.case_id = own.planned.id,
                           .benchmark = benchmark_.name,
                           .baseline = "variant " + benchmark_.variants.front(),
-                          .method = Value::Map{{"seed", variants_.front().measurement.seed},
-                                               {"order", candidate.order},
-                                               {"stopped_by", stopped_by_}}};
+                          .method = Json{{"seed", variants_.front().measurement.seed},
+                                         {"order", candidate.order},
+                                         {"stopped_by", stopped_by_}}};
     if (!is_live(candidate)) {
       const RunningCase& ended = own.is_ok() ? variants_.front() : own;
       comparison.kind = Comparison::Kind::Inapplicable;

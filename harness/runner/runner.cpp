@@ -47,7 +47,7 @@ class Runner {
   /// A server can take minutes to start, and a probe vouches only for the one that it met.
   bool shares_service_with_previous(std::size_t index) const {
     const auto service_of = [&](std::size_t each) {
-      return plan_.parameters_of(plan_.cases[each])[kService];
+      return lookup(plan_.parameters_of(plan_.cases[each]), kService);
     };
     return index < plan_.cases.size() && service_of(index) == service_of(index - 1);
   }
@@ -85,10 +85,10 @@ class Runner {
       if (declaration.mode != Mode::Looped) return running.conclude(running.measure());
       running.prepare();
       Sampled sampled = take_samples(running.loop(), running.planned.sampling, declaration);
-      running.measurement.sampling = Value::Map{{"iterations", sampled.iterations},
-                                                {"warmup_samples", sampled.warmup_samples},
-                                                {"samples", sampled.metrics.at("time").size()},
-                                                {"stopped_by", sampled.stopped_by}};
+      running.measurement.sampling = Json{{"iterations", sampled.iterations},
+                                          {"warmup_samples", sampled.warmup_samples},
+                                          {"samples", sampled.metrics.at("time").size()},
+                                          {"stopped_by", sampled.stopped_by}};
       running.conclude(running.finish(std::move(sampled.metrics)));
     });
     running.hear_from(fixtures_.service());
@@ -134,7 +134,7 @@ class Runner {
 
   records::Written write(const records::CaseHeading& heading, records::Measurement& measurement,
                          const std::string& role) {
-    Value::List children;
+    Json::array_t children;
     for (Result& child : measurement.result.children) {
       records::Measurement part{.status = child.error ? Status::Error : Status::Ok,
                                 .reason = child.error.value_or(""),
@@ -143,7 +143,7 @@ class Runner {
                                 .started = measurement.started,
                                 .ended = measurement.ended};
       const records::Written written = write(heading, part, "child");
-      children.emplace_back(Value::Map{{"name", part.result.name}, {"evidence_id", written.id}});
+      children.emplace_back(Json{{"name", part.result.name}, {"evidence_id", written.id}});
     }
     return journal_.add(role, records::draft_case(heading, measurement, std::move(children)));
   }

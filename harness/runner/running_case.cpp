@@ -32,7 +32,7 @@ RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& it
               .warmup_count = planned.sampling.warmup_count,
               .warmup_time = planned.sampling.warmup_time,
               .budget = planned.sampling.budget},
-      service(context.parameters[kService]),
+      service(lookup(context.parameters, kService)),
       metrics(workload.metrics(context.parameters)),
       measurement{.status = planned.status,
                   .reason = planned.reason,
@@ -66,19 +66,19 @@ void RunningCase::hear_from(ServiceKeeper& keeper) {
 
 void RunningCase::record_service() {
   if (news_.program.is_null()) return;
-  measurement.result.effective.set(kService, news_.program);
+  measurement.result.effective[kService] = news_.program;
   if (!news_.log.empty())
     measurement.result.artifacts.push_back({"service.log", repair_utf8(news_.log), "log"});
 }
 
-Value RunningCase::call(Value request, const std::vector<int>& descriptors) {
-  request.set("slot", slot_);
+Json RunningCase::call(Json request, const std::vector<int>& descriptors) {
+  request["slot"] = slot_;
   return worker_->call(request, deadline_, descriptors).body;
 }
 
 Result RunningCase::measure() {
-  return unpack_result(
-      call(request_for(Step::Measure, workload, context), context.fixture.descriptors)["result"]);
+  return unpack_result(lookup(
+      call(request_for(Step::Measure, workload, context), context.fixture.descriptors), "result"));
 }
 
 void RunningCase::prepare() {
@@ -87,11 +87,12 @@ void RunningCase::prepare() {
 
 LoopDriver RunningCase::loop() {
   const auto sample = [this](std::int64_t iterations) {
-    Value request = request_for(Step::Sample);
-    request.set("iterations", iterations);
-    const Value reply = call(std::move(request));
-    Timing timing{Seconds(reply["time"].number()), Seconds(reply["wall"].number())};
-    for (const auto& [name, value] : reply["metrics"].map()) timing.metrics[name] = value.number();
+    Json request = request_for(Step::Sample);
+    request["iterations"] = iterations;
+    const Json reply = call(std::move(request));
+    Timing timing{Seconds(as_number(reply, "time")), Seconds(as_number(reply, "wall"))};
+    for (const auto& [name, value] : as_map(reply, "metrics"))
+      timing.metrics[name] = as_number(value);
     return timing;
   };
   return {sample, [this] { call(request_for(Step::StartMeasuring)); },
@@ -99,7 +100,7 @@ LoopDriver RunningCase::loop() {
 }
 
 Result RunningCase::finish(std::map<std::string, Samples> samples) {
-  Result result = unpack_result(call(request_for(Step::Finish))["result"]);
+  Result result = unpack_result(lookup(call(request_for(Step::Finish)), "result"));
   // What the workload says of a metric stands: it may have found the samples invalid.
   for (auto& [name, values] : samples) result.metrics.emplace(name, std::move(values));
   return result;

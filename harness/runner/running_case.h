@@ -63,12 +63,12 @@ class RunningCase {
   const Workload& workload;
   CaseContext context;
   /// Null if it has none.
-  const Value service;
+  const Json service;
   const std::vector<MetricSpec> metrics;
   records::Measurement measurement;
 
  private:
-  Value call(Value request, const std::vector<int>& descriptors = {});
+  Json call(Json request, const std::vector<int>& descriptors = {});
 
   /// Before the service's port is put in.
   const Parameters written_;

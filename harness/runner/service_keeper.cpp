@@ -18,7 +18,7 @@ constexpr int kLooksForAFault = 10;
 
 }  // namespace
 
-int ServiceKeeper::use(const Value& service) {
+int ServiceKeeper::use(const Json& service) {
   if (service != service_ || (was_ready_ && news_.fault)) {
     stop();
     service_ = service;
@@ -31,10 +31,10 @@ int ServiceKeeper::use(const Value& service) {
 void ServiceKeeper::start() {
   const auto began = Clock::now();
   keeper_ = std::make_unique<Worker>(on_wait_);
-  Value request = request_for(Step::StartService);
-  request.set("service", service_);
+  Json request = request_for(Step::StartService);
+  request["service"] = service_;
   try {
-    take(keeper_->call(request, Deadline(Seconds(service_["timeout"].number()) + kPatience)));
+    take(keeper_->call(request, Deadline(Seconds(as_number(service_, "timeout")) + kPatience)));
   } catch (const CaseEnded& ended) {
     news_.fault = fmt::format("the service cannot start: {}", ended.what());
   }
@@ -43,17 +43,17 @@ void ServiceKeeper::start() {
 }
 
 void ServiceKeeper::take(const Message& reply) {
-  const Value& facts = reply.body["facts"];
-  port_ = static_cast<int>(facts["port"].integer());
-  news_.program = facts["program"];
-  news_.log += facts["log"].text();
-  tail_ += facts["log"].text();
+  const Json& facts = lookup(reply.body, "facts");
+  port_ = static_cast<int>(as_integer(facts, "port"));
+  news_.program = lookup(facts, "program");
+  news_.log += as_text(facts, "log");
+  tail_ += as_text(facts, "log");
   // From the start of a word, since redaction would not know the end of a secret.
   if (tail_.size() > kLongestTail)
     tail_.erase(0, tail_.find_first_of(" \n", tail_.size() - kLongestTail));
-  if (facts["fault"].is_null()) return;
+  if (lookup(facts, "fault").is_null()) return;
   news_.fault = fmt::format(
-      "the service {}; {}{}", facts["fault"].text(),
+      "the service {}; {}{}", as_text(facts, "fault"),
       trim(tail_).empty() ? "it printed nothing" : "its log ended: ", repair_utf8(trim(tail_)));
 }
 

@@ -15,7 +15,7 @@ struct ServiceNews {
   /// With the end of the log.
   std::optional<std::string> fault;
   /// Its program's name and hash.
-  Value program;
+  Json program;
 };
 
 /// Runs one service at a time, in a worker whose guardian ends all that it started.
@@ -26,7 +26,7 @@ class ServiceKeeper {
   /// Gives its port, after stopping any other service and starting this one if need be. Throws
   /// CaseEnded, and then does not try again until it is stopped. One that ran and died starts
   /// again.
-  int use(const Value& service);
+  int use(const Json& service);
   /// `expects_fault` allows a moment for a crash that a case has only just run into.
   ServiceNews take_news(bool expects_fault);
   /// Lets it end gracefully.
@@ -41,7 +41,7 @@ class ServiceKeeper {
 
   std::function<void()> on_wait_;
   std::unique_ptr<Worker> keeper_;
-  Value service_;
+  Json service_;
   int port_ = 0;
   bool was_ready_ = false;
   ServiceNews news_;

@@ -120,10 +120,10 @@ class Side {
 
 }  // namespace
 
-Paths folders_named(const Value& command, const Value& environment) {
-  std::string text = join(command["arguments"].texts(), ":");
-  if (environment.is_map()) {
-    for (const auto& [name, value] : environment.map()) text += ":" + value.text();
+Paths folders_named(const Json& command, const Json& environment) {
+  std::string text = join(as_texts(command, "arguments"), ":");
+  if (environment.is_object()) {
+    for (const auto& [name, value] : as_map(environment)) text += ":" + as_text(value);
   }
   // Whole, for a path with a space, and then in pieces, for --option=path and a shell's script.
   std::vector<std::string> words = split(text, ':');
@@ -131,7 +131,7 @@ Paths folders_named(const Value& command, const Value& environment) {
   for (std::string& word : split(text, ':')) words.push_back(std::move(word));
   words.resize(std::min(words.size(), kMostWords));
 
-  const fs::path start = command["folder"].text();
+  const fs::path start = as_text(command, "folder");
   Paths folders{resolve(start)};
   for (const std::string& word : words) {
     const fs::path path = start / word;

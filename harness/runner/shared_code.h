@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::runner {
 
@@ -20,7 +20,7 @@ struct CodeOrigin {
 };
 
 /// Takes the values of a Command and an Environment parameter. The system's folders are left out.
-std::set<std::filesystem::path> folders_named(const Value& command, const Value& environment);
+std::set<std::filesystem::path> folders_named(const Json& command, const Json& environment);
 
 /// The file names of libraries, and the dotted names of packages' modules, that both loaded from
 /// one file, where either has a different copy in a folder of its own, or the file lies in such a

@@ -82,17 +82,17 @@ Message Worker::await_reply(const Deadline& deadline) {
           (killed ? ", perhaps for want of memory" : ""));
 }
 
-Message Worker::call(const Value& request, const Deadline& deadline,
+Message Worker::call(const Json& request, const Deadline& deadline,
                      const std::vector<int>& descriptors) {
   if (interrupting_signal()) throw Interrupted();
   channel_.send(request, descriptors);  // If it has gone, waiting tells why.
   Message reply = await_reply(deadline);
-  if (const Value* reason = reply.body.find("skip"))
-    throw CaseEnded(Status::Skipped, reason->text());
-  if (const Value* reason = reply.body.find("inapplicable"))
-    throw CaseEnded(Status::Skipped, reason->text(), false);
-  if (const Value* reason = reply.body.find("error"))
-    throw CaseEnded(Status::Error, reason->text());
+  if (const Json* reason = find_member(reply.body, "skip"))
+    throw CaseEnded(Status::Skipped, as_text(*reason));
+  if (const Json* reason = find_member(reply.body, "inapplicable"))
+    throw CaseEnded(Status::Skipped, as_text(*reason), false);
+  if (const Json* reason = find_member(reply.body, "error"))
+    throw CaseEnded(Status::Error, as_text(*reason));
   return reply;
 }
 

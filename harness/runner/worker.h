@@ -44,7 +44,7 @@ class Worker {
   explicit Worker(std::function<void()> on_wait = {});
 
   /// Throws CaseEnded or Interrupted. A worker that crashed or timed out is dead afterwards.
-  Message call(const Value& request, const Deadline& deadline,
+  Message call(const Json& request, const Deadline& deadline,
                const std::vector<int>& descriptors = {});
 
   bool is_alive() const;

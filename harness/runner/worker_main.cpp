@@ -42,7 +42,7 @@ class Server {
 
   void serve() {
     while (std::optional<Message> request = channel_.receive(true)) {
-      slot_ = &slots_[request->body["slot"].number_or_none().value_or(0)];
+      slot_ = &slots_[optional_number(request->body, "slot").value_or(0)];
       try {
         answer(*request);
       } catch (const Inapplicable& skip) {
@@ -62,11 +62,11 @@ class Server {
  private:
   void end_case(const char* how, const std::string& reason) {
     slot_->loop.reset();
-    channel_.send(Value::Map{{how, reason}});
+    channel_.send(Json{{how, reason}});
   }
 
   void begin_case(Message& request) {
-    slot_->workload = registry_.find(request.body["workload"].text());
+    slot_->workload = registry_.find(as_text(request.body, "workload"));
     slot_->context = context_from(request.body);
     slot_->descriptors = std::move(request.descriptors);
     for (const Descriptor& each : slot_->descriptors)
@@ -74,13 +74,13 @@ class Server {
   }
 
   void answer(Message& request) {
-    if (request.body.find("workload") != nullptr) begin_case(request);
-    Value reply = Value::Map();
+    if (find_member(request.body, "workload") != nullptr) begin_case(request);
+    Json reply = Json::object();
     FixtureView view;
-    switch (static_cast<Step>(request.body["step"].integer())) {
+    switch (static_cast<Step>(as_integer(request.body, "step"))) {
       case Step::Discover:
-        reply.set("values", slot_->workload->discover(request.body["parameter"].text(),
-                                                      slot_->context.parameters));
+        reply["values"] = slot_->workload->discover(as_text(request.body, "parameter"),
+                                                    slot_->context.parameters);
         break;
       case Step::MakeFixture:
         fixture_ = slot_->workload->make_fixture(slot_->context);
@@ -89,23 +89,21 @@ class Server {
       case Step::StartService:
         if (registry_.start_service == nullptr)
           throw std::logic_error("this program starts no services");
-        fixture_ = registry_.start_service(request.body["service"]);
+        fixture_ = registry_.start_service(lookup(request.body, "service"));
         describe_fixture(reply);
         break;
       case Step::ViewFixture: describe_fixture(reply); break;
       case Step::DropFixture: fixture_.reset(); break;
-      case Step::Measure:
-        reply.set("result", pack(slot_->workload->measure(slot_->context)));
-        break;
+      case Step::Measure: reply["result"] = pack(slot_->workload->measure(slot_->context)); break;
       case Step::Prepare: slot_->loop = slot_->workload->prepare(slot_->context); break;
-      case Step::Sample: reply = sample(request.body["iterations"].integer()); break;
+      case Step::Sample: reply = sample(as_integer(request.body, "iterations")); break;
       case Step::StartMeasuring: slot_->loop->start_measuring(); break;
-      case Step::Probe: reply.set("answer", prober_(request.body, registry_)); break;
+      case Step::Probe: reply["answer"] = prober_(request.body, registry_); break;
       case Step::Finish: {
         Result result;
         slot_->loop->finish(result);
         slot_->loop.reset();  // Before the reply, so that a crash here counts against this case.
-        reply.set("result", pack(result));
+        reply["result"] = pack(result);
         break;
       }
     }
@@ -113,21 +111,21 @@ class Server {
     channel_.send(reply, view.descriptors);
   }
 
-  FixtureView describe_fixture(Value& reply) const {
+  FixtureView describe_fixture(Json& reply) const {
     FixtureView view = fixture_->view();
-    reply.set("facts", view.facts);
+    reply["facts"] = view.facts;
     return view;
   }
 
-  Value sample(std::int64_t iterations) {
+  Json sample(std::int64_t iterations) {
     const auto start = Clock::now();
     const Seconds time =
         time_one_sample(*slot_->loop, iterations, slot_->workload->declaration().manual_time);
     const Seconds wall = Clock::now() - start;
     const Sample metrics = slot_->loop->describe_sample(time);
-    return Value::Map{{"time", time.count()},
-                      {"wall", wall.count()},
-                      {"metrics", Value::Map(metrics.begin(), metrics.end())}};
+    return Json{{"time", time.count()},
+                {"wall", wall.count()},
+                {"metrics", Json::object_t(metrics.begin(), metrics.end())}};
   }
 
   Channel channel_;

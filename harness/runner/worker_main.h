@@ -9,7 +9,7 @@
 namespace ikbench::runner {
 
 /// Answers a Step::Probe.
-using Prober = Value (*)(const Value& request, const Registry& registry);
+using Prober = Json (*)(const Json& request, const Registry& registry);
 
 /// The worker's side: answers requests on `socket` until it closes, and gives the exit status.
 int serve_requests(const Descriptor& socket, const Registry& registry, Prober prober);

@@ -62,18 +62,19 @@ pid_t spawn(const process::Program& program, int output) {
 
 class RunningService final : public Fixture {
  public:
-  explicit RunningService(const Value& written)
-      : port_(written["port"].is_null() ? find_free_port()
-                                        : static_cast<int>(written["port"].integer())),
+  explicit RunningService(const Json& written)
+      : port_(lookup(written, "port").is_null() ? find_free_port()
+                                                : static_cast<int>(as_integer(written, "port"))),
         service_(with_port(written, port_)) {
     // Otherwise we would measure whatever is there, and take it for this one.
     if (accepts_connections(port_))
       throw std::runtime_error(fmt::format("port {} is busy: another server listens there", port_));
-    if (!service_["ready"].is_null() && probe().status != 0)
+    if (!lookup(service_, "ready").is_null() && probe().status != 0)
       throw std::runtime_error("its port is busy: `ready` answers before the service has started");
-    const process::Program program = process::find_program(service_["run"], service_["env"]);
-    program_ = Value::Map{{"program", program.name},
-                          {"sha256", process::ProgramDigests().sha256(program.path)}};
+    const process::Program program =
+        process::find_program(lookup(service_, "run"), lookup(service_, "env"));
+    program_ =
+        Json{{"program", program.name}, {"sha256", process::ProgramDigests().sha256(program.path)}};
     pid_ = spawn(program, log_.input());
     await_readiness();
   }
@@ -87,10 +88,10 @@ class RunningService final : public Fixture {
 
   FixtureView view() const override {
     if (!fault_ && has_ended()) fault_ = describe_wait_status(*status_);
-    return {.facts = Value::Map{{"port", port_},
-                                {"program", program_},
-                                {"fault", fault_},
-                                {"log", log_.take(fault_.has_value())}}};
+    return {.facts = Json{{"port", port_},
+                          {"program", program_},
+                          {"fault", fault_},
+                          {"log", log_.take(fault_.has_value())}}};
   }
 
  private:
@@ -100,13 +101,13 @@ class RunningService final : public Fixture {
   }
 
   serving::HttpResponse probe() {
-    return http_.fetch(service_["ready"].text(), {},
-                       std::min(kLongestProbe, Seconds(service_["timeout"].number())));
+    return http_.fetch(as_text(service_, "ready"), {},
+                       std::min(kLongestProbe, Seconds(as_number(service_, "timeout"))));
   }
 
   /// Why it is not ready, if it is not.
   std::optional<std::string> find_delay() {
-    if (service_["ready"].is_null()) {
+    if (lookup(service_, "ready").is_null()) {
       if (accepts_connections(port_)) return std::nullopt;
       return "nothing listens on ${service.port}";
     }
@@ -117,7 +118,7 @@ class RunningService final : public Fixture {
   }
 
   void await_readiness() {
-    const Seconds timeout(service_["timeout"].number());
+    const Seconds timeout(as_number(service_, "timeout"));
     const auto start = Clock::now();
     while (const std::optional<std::string> delay = find_delay()) {
       const Seconds waited = Clock::now() - start;
@@ -133,8 +134,8 @@ class RunningService final : public Fixture {
   }
 
   int port_;
-  Value service_;
-  Value program_;
+  Json service_;
+  Json program_;
   serving::HttpClient http_{{}};
   pid_t pid_ = 0;
   // Looking at a service is how we learn what became of it.
@@ -146,7 +147,7 @@ class RunningService final : public Fixture {
 }  // namespace
 }  // namespace services
 
-std::unique_ptr<Fixture> start_service(const Value& service) {
+std::unique_ptr<Fixture> start_service(const Json& service) {
   return std::make_unique<services::RunningService>(service);
 }
 

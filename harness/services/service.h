@@ -7,6 +7,6 @@
 namespace ikbench {
 
 /// A ServiceStarter: see harness/types/service.h.
-std::unique_ptr<Fixture> start_service(const Value& service);
+std::unique_ptr<Fixture> start_service(const Json& service);
 
 }  // namespace ikbench

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/types/workload.h"
 
 namespace ikbench::suite {
 
 /// The JSON Schema (draft-07) of suites and configs, for editors. It accepts the usual spellings,
 /// but cannot find every mistake that `ikbench list` does.
-Value suite_schema(const Registry& registry);
+Json suite_schema(const Registry& registry);
 
 }  // namespace ikbench::suite

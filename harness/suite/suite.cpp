@@ -214,8 +214,8 @@ class Planner {
       if (!binding[operand.source]) return false;
       const Parameters parameters =
           expanded.parameters_of(expanded.cases[*binding[operand.source]]);
-      return parameters["requests"].is_number() &&
-             parameters["requests"].number() < static_cast<double>(needed);
+      return lookup(parameters, "requests").is_number() &&
+             as_number(parameters, "requests") < static_cast<double>(needed);
     };
     if (std::ranges::none_of(gate.planned.groups, [&](const auto& group) {
           return std::ranges::all_of(group, is_short);

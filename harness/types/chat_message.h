@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench {
 
@@ -13,7 +13,7 @@ struct ChatMessage {
   std::string content;
   /// Null, or a map of what else is sent as it was written: `tool_calls`, `tool_call_id`, or a
   /// `content` that is null or a list of parts.
-  Value further;
+  Json further;
 };
 
 }  // namespace ikbench

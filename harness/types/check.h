@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/base/quantity.h"
-#include "harness/base/value.h"
+
 #include "harness/types/verdict.h"
 
 namespace ikbench {
@@ -42,12 +42,9 @@ struct Check {
   std::vector<Operand> operands() const;
   /// "vram.bandwidth", "ttft.p95".
   std::string name_of(const Operand& operand) const;
-
-  Value to_value() const;
-  /// Throws std::runtime_error unless both expressions are well formed.
-  static Check from_value(const Value& value);
 };
 
-std::string_view symbol_of(Relation relation);
+/// Its symbol.
+std::string_view name_of(Relation relation);
 
 }  // namespace ikbench

@@ -1,15 +1,10 @@
 #include "harness/types/comparison.h"
 
 #include <algorithm>
-#include <array>
-#include <stdexcept>
+
+#include "harness/base/fields.h"
 
 namespace ikbench {
-namespace {
-
-constexpr std::array<std::string_view, 5> kKinds{"paired", "stored", "new", "lost", "inapplicable"};
-
-}  // namespace
 
 std::string Series::name() const {
   return metric_key(metric, statistic);
@@ -30,13 +25,7 @@ std::size_t operations_for_a_block(Statistic statistic) {
 }
 
 std::string_view name_of(Comparison::Kind kind) {
-  return kKinds.at(static_cast<std::size_t>(kind));
-}
-
-Comparison::Kind comparison_kind_named(std::string_view name) {
-  const auto* found = std::ranges::find(kKinds, name);
-  if (found == kKinds.end()) throw std::runtime_error("a comparison is of an unknown kind");
-  return static_cast<Comparison::Kind>(found - kKinds.begin());
+  return name_among(kind, {"paired", "stored", "new", "lost", "inapplicable"});
 }
 
 }  // namespace ikbench

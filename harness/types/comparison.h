@@ -2,6 +2,7 @@
 
 // One case set against its baseline: the data from which regression gates are judged.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,8 +24,7 @@ struct Series {
   std::vector<double> baseline;
   std::vector<double> candidate;
   /// Stored: the candidate's own interval. An exact value is both its ends.
-  std::optional<double> own_low;
-  std::optional<double> own_high;
+  std::array<std::optional<double>, 2> own_interval;
   /// Stored: what the change is from, which is the earlier runs' geometric mean.
   std::optional<double> centre;
   /// The candidate over the baseline, less one, with its 95% interval for one comparison alone.
@@ -56,7 +56,7 @@ struct Comparison {
   /// The records that it was made from.
   std::vector<std::string> sources;
   /// How it was made: the seed, the order of each block, and why it stopped.
-  Value method;
+  Json method;
   std::optional<std::string> evidence_id;
 
   const Series* find(std::string_view metric, Statistic statistic) const;
@@ -66,7 +66,5 @@ struct Comparison {
 std::size_t operations_for_a_block(Statistic statistic);
 
 std::string_view name_of(Comparison::Kind kind);
-/// Throws std::runtime_error.
-Comparison::Kind comparison_kind_named(std::string_view name);
 
 }  // namespace ikbench

@@ -19,19 +19,16 @@ inline constexpr const char* kCaseNote = "comparison_note";
 /// Without `metric`, the note holds for all of them.
 inline void add_note(Comparison& comparison, const std::string& text,
                      const std::optional<std::string>& metric = std::nullopt) {
-  const Value& known = comparison.method["notes"];
-  Value::List notes = known.is_list() ? known.list() : Value::List();
-  notes.emplace_back(Value::Map{{"metric", metric}, {"text", text}});
-  comparison.method.set("notes", std::move(notes));
+  comparison.method["notes"].push_back(Json{{"metric", metric}, {"text", text}});
 }
 
 /// Those that hold for `metric`, or all.
 inline std::vector<std::string> notes_of(const Comparison& comparison,
                                          const std::optional<std::string>& metric = std::nullopt) {
   std::vector<std::string> texts;
-  for (const Value& note : items_of(comparison.method["notes"])) {
-    if (!metric || note["metric"].is_null() || note["metric"].text() == *metric)
-      texts.push_back(note["text"].text());
+  for (const Json& note : items_of(lookup(comparison.method, "notes"))) {
+    if (!metric || lookup(note, "metric").is_null() || as_text(note, "metric") == *metric)
+      texts.push_back(as_text(note, "text"));
   }
   return texts;
 }

@@ -14,10 +14,8 @@ inline constexpr const char* kConditions = "conditions";
 
 /// `what` begins a sentence: "the file system was ext4, is xfs". Records keep it, so never reword
 /// it.
-inline void add_condition(Result& result, std::string_view what, Value value) {
-  Value conditions = result.effective[kConditions];
-  conditions.set(what, std::move(value));
-  result.effective.set(kConditions, std::move(conditions));
+inline void add_condition(Result& result, std::string_view what, Json value) {
+  result.effective[kConditions][what] = std::move(value);
 }
 
 }  // namespace ikbench

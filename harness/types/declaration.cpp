@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/base/fields.h"
+
 namespace ikbench {
 
 const ParameterSpec* Declaration::parameter(std::string_view parameter_name) const {
@@ -59,47 +61,19 @@ std::string_view name_of(ParameterType type) {
 }
 
 std::string_view name_of(Role role) {
-  switch (role) {
-    case Role::Defining: return "defining";
-    case Role::UnderTest: return "under test";
-    case Role::Incidental: return "incidental";
-  }
-  return {};
+  return name_among(role, {"defining", "under test", "incidental"});
 }
 
 std::string_view name_of(MetricKind kind) {
-  switch (kind) {
-    case MetricKind::Exact: return "exact";
-    case MetricKind::Sampled: return "sampled";
-    case MetricKind::Distribution: return "distribution";
-    case MetricKind::Estimate: return "estimate";
-  }
-  return {};
+  return name_among(kind, {"exact", "sampled", "distribution", "estimate"});
 }
 
 std::string_view name_of(Better better) {
-  switch (better) {
-    case Better::Higher: return "higher";
-    case Better::Lower: return "lower";
-    case Better::Neither: return "neither";
-  }
-  return {};
+  return name_among(better, {"higher", "lower", "neither"});
 }
 
 std::string_view name_of(Mode mode) {
-  switch (mode) {
-    case Mode::Looped: return "looped";
-    case Mode::SelfTimed: return "self-timed";
-    case Mode::OneShot: return "one-shot";
-  }
-  return {};
-}
-
-Better better_named(std::string_view name) {
-  for (const Better better : {Better::Higher, Better::Lower, Better::Neither}) {
-    if (name_of(better) == name) return better;
-  }
-  throw std::runtime_error("a metric has an unknown direction");
+  return name_among(mode, {"looped", "self-timed", "one-shot"});
 }
 
 }  // namespace ikbench

@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/json.h"
 #include "harness/base/quantity.h"
-#include "harness/base/value.h"
 
 namespace ikbench {
 
-/// How a parameter is written, and (in brackets) the Value that the workload receives.
+/// How a parameter is written, and (in brackets) the JSON that the workload receives.
 enum class ParameterType {
   Integer,      ///< (integer)
   Number,       ///< 0.5 or 50% (real)
@@ -61,7 +61,7 @@ struct ParameterSpec {
   /// here and no others. A discoverable one among them must be declared earlier.
   std::optional<std::vector<std::string>> discovered_from;
   /// For a Structure: its JSON Schema (draft-07).
-  Value schema;
+  Json schema;
   /// It is the name of an environment variable, whose value must reach no record.
   bool names_secret = false;
   /// Unless it is a URL, it is a REF to an earlier result of this workload. That is verified, and
@@ -134,7 +134,5 @@ std::string_view name_of(Role role);
 std::string_view name_of(MetricKind kind);
 std::string_view name_of(Better better);
 std::string_view name_of(Mode mode);
-/// Throws std::runtime_error.
-Better better_named(std::string_view name);
 
 }  // namespace ikbench

@@ -86,35 +86,35 @@ void Distribution::double_window_length() {
   window_length_ *= 2;
 }
 
-Value Distribution::to_value() const {
-  Value::List windows;
+Json Distribution::to_json() const {
+  Json::array_t windows;
   for (const Window& window : windows_) {
-    Value::List buckets;
-    Value::List counts;
+    Json::array_t buckets;
+    Json::array_t counts;
     for (const auto& [bucket, count] : window.buckets) {
       buckets.emplace_back(bucket);
       counts.emplace_back(count);
     }
-    windows.emplace_back(Value::Map{{"sum", window.sum}, {"buckets", buckets}, {"counts", counts}});
+    windows.emplace_back(Json{{"sum", window.sum}, {"buckets", buckets}, {"counts", counts}});
   }
-  return Value::Map{{"window_length", window_length_.count()},
-                    {"min", min_},
-                    {"max", max_},
-                    {"windows", std::move(windows)}};
+  return Json{{"window_length", window_length_.count()},
+              {"min", min_},
+              {"max", max_},
+              {"windows", std::move(windows)}};
 }
 
-Distribution Distribution::from_value(const Value& value) {
+Distribution Distribution::from_json(const Json& value) {
   Distribution result;
-  result.window_length_ = Seconds(value["window_length"].number());
-  result.min_ = value["min"].number();
-  result.max_ = value["max"].number();
-  for (const Value& stored : value["windows"].list()) {
+  result.window_length_ = Seconds(as_number(value, "window_length"));
+  result.min_ = as_number(value, "min");
+  result.max_ = as_number(value, "max");
+  for (const Json& stored : as_list(value, "windows")) {
     Window& window = result.windows_.emplace_back();
-    window.sum = stored["sum"].number();
-    const Value::List& buckets = stored["buckets"].list();
+    window.sum = as_number(stored, "sum");
+    const Json::array_t& buckets = as_list(stored, "buckets");
     for (std::size_t i = 0; i < buckets.size(); ++i) {
-      const auto count = static_cast<std::uint64_t>(stored["counts"].list().at(i).integer());
-      window.buckets[static_cast<int>(buckets[i].integer())] = count;
+      const auto count = static_cast<std::uint64_t>(as_integer(as_list(stored, "counts").at(i)));
+      window.buckets[static_cast<int>(as_integer(buckets[i]))] = count;
       result.count_ += count;
     }
   }

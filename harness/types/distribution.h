@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
+#include "harness/base/json.h"
 #include "harness/base/quantity.h"
-#include "harness/base/value.h"
 #include "harness/stats/windowed.h"
 
 namespace ikbench {
@@ -42,8 +42,8 @@ class Distribution {
   /// Bucket b holds the values from lower_edge(b) up to lower_edge(b + 1).
   static double lower_edge(int bucket);
 
-  Value to_value() const;
-  static Distribution from_value(const Value& value);
+  Json to_json() const;
+  static Distribution from_json(const Json& value);
 
  private:
   void double_window_length();

@@ -1,7 +1,8 @@
 #include "harness/types/judged_run.h"
 
 #include <algorithm>
-#include <array>
+
+#include "harness/base/fields.h"
 
 namespace ikbench {
 
@@ -25,9 +26,7 @@ const MetricReport* CaseReport::main_metric() const {
 }
 
 std::string_view name_of(Outcome outcome) {
-  constexpr std::array<std::string_view, 6> kNames{"PASS",     "FAIL",    "ERROR",
-                                                   "UNPROVEN", "NOT RUN", "INTERRUPTED"};
-  return kNames.at(static_cast<std::size_t>(outcome));
+  return name_among(outcome, {"PASS", "FAIL", "ERROR", "UNPROVEN", "NOT RUN", "INTERRUPTED"});
 }
 
 }  // namespace ikbench

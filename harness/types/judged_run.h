@@ -62,8 +62,8 @@ struct CaseReport {
   std::vector<Doubt> doubts;
   std::vector<CheckResult> checks;
   /// As its record has them.
-  Value identity;
-  Value effective;
+  Json identity;
+  Json effective;
   /// The limits that its `slo` sets, as they were written.
   std::vector<std::string> slo;
   /// Empty outside a fleet.

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "harness/base/diagnostic.h"
+#include "harness/base/json.h"
 #include "harness/base/quantity.h"
-#include "harness/base/value.h"
 #include "harness/types/check.h"
 #include "harness/types/declaration.h"
 #include "harness/types/verdict.h"
@@ -35,17 +35,14 @@ struct Sampling {
   std::int64_t samples_needed = 0;
   /// Variants go on even when their gates are decided.
   bool whole_budget = false;
-
-  Value to_value() const;
-  static Sampling from_value(const Value& value);
 };
 
 /// Parameters by name, twice over.
 struct Settings {
   /// For the workload. Never stored.
-  Value actual = Value::Map();
+  Json actual = Json::object();
   /// For records: commands as digests, paths and `${env.NAME}` as written.
-  Value shown = Value::Map();
+  Json shown = Json::object();
 };
 
 struct PlannedBenchmark {
@@ -80,8 +77,8 @@ struct Discovery {
 std::vector<Coordinate> axes_in(const std::string& id);
 
 /// As "name:value", since redaction takes the text under a key such as `token` for a secret.
-Value store_axes(const std::vector<Coordinate>& axes);
-std::vector<Coordinate> restore_axes(const Value& stored);
+Json store_axes(const std::vector<Coordinate>& axes);
+std::vector<Coordinate> restore_axes(const Json& stored);
 
 struct PlannedCase {
   std::string id;
@@ -166,18 +163,11 @@ struct Plan {
   std::set<std::pair<std::string, std::string>> variables;
 
   /// The benchmark's, with the case's own on top.
-  Value parameters_of(const PlannedCase& planned) const;
-  Value shown_parameters_of(const PlannedCase& planned) const;
+  Json parameters_of(const PlannedCase& planned) const;
+  Json shown_parameters_of(const PlannedCase& planned) const;
 
   /// How many verdicts the regression gates give.
   std::size_t gated_comparisons() const;
-
-  Value to_value() const;
-  /// Gives a plan that can be judged but not run. Throws std::runtime_error.
-  static Plan from_value(const Value& value);
 };
-
-/// The members of `base`, with those of `changes` on top.
-Value overlay(Value base, const Value& changes);
 
 }  // namespace ikbench

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/types/distribution.h"
 #include "harness/types/verdict.h"
 
@@ -81,9 +81,9 @@ struct Result {
   std::vector<Ceiling> ceilings;
   std::vector<Doubt> doubts;
   /// The settings that were really used, as a map: the engine that `auto` chose, say.
-  Value effective;
+  Json effective;
   /// The known parts of the record's identity, such as {gpu: {name: …}}.
-  Value identity;
+  Json identity;
   /// What was measured, for people: "NVIDIA H100 (CUDA)".
   std::string subject;
   /// What the figures do not show.

@@ -10,14 +10,14 @@ std::string service_url() {
   return "http://127.0.0.1:" + std::string(kPortMark);
 }
 
-Value with_port(Value value, int port) {
-  if (value.is_list()) {
-    for (Value& item : value.list()) item = with_port(std::move(item), port);
-  } else if (value.is_map()) {
-    for (Value::Member& member : value.map())
+Json with_port(Json value, int port) {
+  if (value.is_array()) {
+    for (Json& item : as_list(value)) item = with_port(std::move(item), port);
+  } else if (value.is_object()) {
+    for (JsonMember& member : as_map(value))
       member.second = with_port(std::move(member.second), port);
-  } else if (value.is_text()) {
-    std::string text = value.text();
+  } else if (value.is_string()) {
+    std::string text = as_text(value);
     for (std::size_t at = 0; (at = text.find(kPortMark, at)) != std::string::npos;)
       text.replace(at, kPortMark.size(), std::to_string(port));
     return text;

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench {
 
@@ -23,7 +23,7 @@ inline constexpr std::string_view kPortMark = "\037port\037";
 std::string service_url();
 
 /// Puts `port` in place of each mark, in all the text of `value`.
-Value with_port(Value value, int port);
+Json with_port(Json value, int port);
 
 bool is_http_url(std::string_view text);
 

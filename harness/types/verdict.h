@@ -26,9 +26,4 @@ std::string_view describe_end(Status status);
 /// As people write it, which includes "p50".
 std::optional<Statistic> statistic_called(std::string_view name);
 
-/// These throw std::runtime_error for an unknown name.
-Verdict verdict_named(std::string_view name);
-Status status_named(std::string_view name);
-Statistic statistic_named(std::string_view name);
-
 }  // namespace ikbench

@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/json.h"
 #include "harness/base/quantity.h"
-#include "harness/base/value.h"
 #include "harness/types/declaration.h"
 #include "harness/types/result.h"
 
@@ -24,7 +24,7 @@ namespace ikbench {
 
 /// A case's parameters by name, converted as ParameterType says and with defaults filled in.
 /// A keyword arrives as text; an absent parameter is null.
-using Parameters = Value;
+using Parameters = Json;
 
 /// Throw this when the machine lacks what a case needs. Any other exception is an error.
 class Skip : public std::runtime_error {
@@ -59,7 +59,7 @@ struct Readiness {
 /// What a case sees of its fixture.
 struct FixtureView {
   std::vector<int> descriptors;
-  Value facts;
+  Json facts;
 };
 
 /// Something that outlives workers: an unlinked scratch file, or a running service. It lives in a
@@ -139,7 +139,7 @@ class Workload {
 };
 
 /// See harness/types/service.h. It runs in a worker.
-using ServiceStarter = std::unique_ptr<Fixture> (*)(const Value& service);
+using ServiceStarter = std::unique_ptr<Fixture> (*)(const Json& service);
 
 /// The workloads that a binary knows.
 class Registry {

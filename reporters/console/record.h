@@ -2,12 +2,12 @@
 
 #include <string>
 #include <vector>
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::reporters {
 
 /// A record for people to read. It may be another tool's, which has no `role` and cites no `parts`.
-std::string describe_record(const Value& record, bool is_ours, const std::string& role,
+std::string describe_record(const Json& record, bool is_ours, const std::string& role,
                             const std::vector<std::string>& parts);
 
 }  // namespace ikbench::reporters

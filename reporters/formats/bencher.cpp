@@ -13,8 +13,6 @@
 namespace ikbench::reporters {
 namespace {
 
-using Map = Value::Map;
-
 constexpr std::size_t kLongestBenchmark = 1024;
 constexpr std::size_t kLongestMeasure = 64;
 constexpr double kNanosecondsInASecond = 1e9;
@@ -36,14 +34,14 @@ std::string measure_of(const MetricReport& metric, Statistic statistic) {
   return key == "time" ? "latency" : key + " (ns)";
 }
 
-Map measures_of(const CaseReport& report) {
-  Map measures;
+Json::object_t measures_of(const CaseReport& report) {
+  Json::object_t measures;
   for (const MetricReport& metric : report.metrics) {
     const double scale = metric.unit == unit::kSeconds ? kNanosecondsInASecond : 1;
     for (const Statistic statistic : kTracked) {
       const Figure* figure = metric.figure(statistic);
       if (figure == nullptr || !std::isfinite(figure->value)) continue;
-      Map values{{"value", figure->value * scale}};
+      Json::object_t values{{"value", figure->value * scale}};
       if (figure->low && std::isfinite(*figure->low))
         values.emplace_back("lower_value", *figure->low * scale);
       if (figure->high && std::isfinite(*figure->high))
@@ -58,13 +56,13 @@ Map measures_of(const CaseReport& report) {
 
 std::string bencher_report(const JudgedRun& run, const Presentation& /*presentation*/) {
   const CaseNotes notes(run);
-  Map benchmarks;
+  Json::object_t benchmarks;
   for (const CaseReport& report : run.cases) {
     if (report.status != Status::Ok) continue;
-    Map measures = measures_of(report);
+    Json::object_t measures = measures_of(report);
     // The format has no place for text.
     if (notes.is_compared_with_itself(report.id))
-      measures.emplace_back("compared with itself", Map{{"value", 1.0}});
+      measures.emplace_back("compared with itself", Json{{"value", 1.0}});
     if (!measures.empty())
       benchmarks.emplace_back(fit(report.id, kLongestBenchmark), std::move(measures));
   }

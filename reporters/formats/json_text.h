@@ -15,7 +15,7 @@ class JsonText {
  public:
   /// `heading` is not empty. Room that `most_bytes` sets aside costs nothing until it is written
   /// to, while growing would hold the text twice.
-  explicit JsonText(Value::Map heading, std::size_t most_bytes = 0)
+  explicit JsonText(Json::object_t heading, std::size_t most_bytes = 0)
       : text_(indented_json(std::move(heading))) {
     text_.reserve(most_bytes);
     text_.resize(text_.size() - kEnd.size());

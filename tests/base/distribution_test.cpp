@@ -32,9 +32,9 @@ TEST(Distribution, StaysBoundedAndMergesAsIfAddedInOne) {
   EXPECT_LE(whole.windows().size(), Distribution::kMostWindows);
   EXPECT_EQ(std::tuple(whole.count(), whole.min(), whole.max()), std::tuple(10'000, 0, 6));
   early.merge(late);
-  EXPECT_EQ(canonical_json(early.to_value()), canonical_json(whole.to_value()));
-  EXPECT_EQ(canonical_json(Distribution::from_value(whole.to_value()).to_value()),
-            canonical_json(whole.to_value()));
+  EXPECT_EQ(canonical_json(early.to_json()), canonical_json(whole.to_json()));
+  EXPECT_EQ(canonical_json(Distribution::from_json(whole.to_json()).to_json()),
+            canonical_json(whole.to_json()));
 }
 
 TEST(Distribution, RefusesWhatCannotBeAMeasurement) {

@@ -16,7 +16,7 @@ TEST_F(ListingRuns, ARunDatedAfterNowIsNotTheLatest) {
                                              .claim_class = "derived",
                                              .started = ended,
                                              .ended = ended,
-                                             .data = Value::Map{{"role", "run"}}});
+                                             .data = Json{{"role", "run"}}});
     store.write(sealed);
     return sealed.id();
   };

@@ -63,7 +63,7 @@ TEST(CanonicalJson, SortsKeysByUtf16CodeUnits) {
 }
 
 TEST(CanonicalJson, RepairsKeysBeforeSortingThem) {
-  const Value value = Value::Map{{"\x80", "caf\xe9"}, {"\u00e9", 1}};
+  const Json value{{"\x80", "caf\xe9"}, {"\u00e9", 1}};
   EXPECT_EQ(canonical_json(value), "{\"\u00e9\":1,\"\ufffd\":\"caf\ufffd\"}");
 }
 
@@ -84,8 +84,11 @@ TEST(IndentedJson, KeepsTheOrderAndPutsNumbersOnOneLine) {
 }
 
 TEST(ParseJson, TellsIntegersFromReals) {
-  const Value value = parse_json("[1, 1.0, 1e2, 18446744073709551616]");
-  EXPECT_EQ(value, Value(Value::List{1, 1.0, 100.0, Value::BigInteger{"18446744073709551616"}}));
+  const Json value = parse_json("[1, 1.0, 1e2, 18446744073709551616]");
+  EXPECT_TRUE(value[0].is_number_integer());
+  EXPECT_TRUE(value[1].is_number_float() && value[2].is_number_float());
+  EXPECT_EQ(canonical_json(value[3]), "18446744073709551616");
+  EXPECT_EQ(as_number(value[3]), 0x1p64);
 }
 
 TEST(ParseJson, NamesTheCauseOfARefusal) {

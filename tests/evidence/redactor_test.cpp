@@ -90,7 +90,8 @@ TEST_F(Redaction, LeavesStandInsIdsAndDigests) {
 TEST_F(Redaction, HidesASecretThatLooksLikeADigest) {
   set("API_KEY", repeated("ab", 32));
   expect_redactions({{repeated("ab", 32), "${env.API_KEY}"}});
-  EXPECT_EQ(Redactor().tree(Value::Map{{"api_key", repeated("cd", 32)}})["api_key"], "[redacted]");
+  EXPECT_EQ(lookup(Redactor().tree(Json{{"api_key", repeated("cd", 32)}}), "api_key"),
+            "[redacted]");
 }
 
 TEST_F(Redaction, HidesWhatIsAssignedToASecretKey) {
@@ -149,7 +150,7 @@ TEST_F(Redaction, ShortensTheHomeFolderOnlyAsAWholePath) {
 TEST_F(Redaction, ReachesEveryStringOfATree) {
   set("HF_TOKEN", "hf_12345678");
   set("DB_PASSWORD", "benchmark");
-  const Value tree = parse_json(R"({
+  const Json tree = parse_json(R"({
     "api_key": "abc", "cookies": ["a", 1], "eos_token": 2, "auth": {"kind": "basic"},
     "hf_token": "hf_12345678", "run": ["s", "--api-key", "abc", "--no-auth", "-v", "x"],
     "/home/ada/m": [{"hf_12345678": "benchmark"}], "benchmark": null})");

@@ -16,7 +16,7 @@ class Sealing : public Sandbox {
   Store::Sealed seal() const {
     return Store(scratch, {"1.2.3", {"run", "a b"}}, Redactor()).seal(draft);
   }
-  Value record() const { return seal().record; }
+  Json record() const { return seal().record; }
 
   std::string refusal() const {
     try {
@@ -30,37 +30,38 @@ class Sealing : public Sandbox {
   Draft draft{.kind = "benchmark", .claim_class = "observed"};
 };
 
-Value nested_maps(int levels) {
-  Value value = Value::Map();
-  for (int i = 1; i < levels; ++i) value = Value::Map{{"in", value}};
+Json nested_maps(int levels) {
+  Json value = Json::object();
+  for (int i = 1; i < levels; ++i) value = Json{{"in", value}};
   return value;
 }
 
 TEST_F(Sealing, PutsTheSchemaAndTheHashOfTheRestFirst) {
-  Value sealed = record();
-  Value::Map& members = sealed.map();
-  EXPECT_EQ(members[0], Value::Member("schema", "inferencekit.evidence.v2"));
-  const Value::Member id = members[1];
-  members.erase(members.begin() + 1);
-  EXPECT_EQ(id, Value::Member("evidence_id", "ev_" + sha256_of(canonical_json(sealed))));
+  Json sealed = record();
+  const JsonMembers members = members_of(Json(sealed));
+  EXPECT_EQ(members[0], JsonMembers::value_type("schema", "inferencekit.evidence.v2"));
+
+  sealed.erase("evidence_id");
+  EXPECT_EQ(members[1],
+            JsonMembers::value_type("evidence_id", "ev_" + sha256_of(canonical_json(sealed))));
 }
 
 TEST_F(Sealing, StatesItsMakerInUtcWithTheArgumentsAsADigest) {
   set("TZ", "JST-9");
   draft.started = std::chrono::sys_days{2026y / 10 / 28} + 20h + 43min + 7999us;
   draft.ended = draft.started + 4h;
-  EXPECT_EQ(record()["provenance"],
-            Value(Value::Map{{"tool", "ikbench"},
-                             {"tool_version", "1.2.3"},
-                             {"argv_digest", "sha256:" + sha256_of(R"(["run","a b"])")},
-                             {"started", "2026-10-28T20:43:00.007Z"},
-                             {"ended", "2026-10-29T00:43:00.007Z"}}));
+  EXPECT_EQ(lookup(record(), "provenance"),
+            Json({{"tool", "ikbench"},
+                  {"tool_version", "1.2.3"},
+                  {"argv_digest", "sha256:" + sha256_of(R"(["run","a b"])")},
+                  {"started", "2026-10-28T20:43:00.007Z"},
+                  {"ended", "2026-10-29T00:43:00.007Z"}}));
 }
 
 TEST_F(Sealing, CompletesTheIdentity) {
   draft.identity =
       parse_json(R"({"gpu": {"count": 2}, "workload": {"mode": null, "concurrency": [1, 8]}})");
-  EXPECT_EQ(indented_json(record()["identity"]), indented_json(parse_json(R"({
+  EXPECT_EQ(indented_json(lookup(record(), "identity")), indented_json(parse_json(R"({
     "gpu": {"name": null, "count": 2, "driver": null, "cuda": null, "clocks": null},
     "engine": {"name": null, "version": null, "commit": null, "flags": {}},
     "model": {"id": null, "revision": null, "dtype": null, "quant": null},
@@ -79,67 +80,69 @@ TEST_F(Sealing, RefusesWhatTheFormatDoesNotAllow) {
   draft.claim_class = "hoped";
   EXPECT_EQ(refusal(), "'hoped' is not a claim class");
   draft = good;
-  draft.data = Value::List();
+  draft.data = Json::array();
   EXPECT_EQ(refusal(), "a record's data must be a map");
 }
 
 TEST_F(Sealing, WritesWhatIsNotKnownAsNull) {
   draft.metrics = {{"time", 0.5, "s", "median", 4, true, 0.25, std::nullopt},
                    {"rate", std::nan(""), "1/s", "mean"}};
-  EXPECT_EQ(record()["metrics"], parse_json(R"([
+  EXPECT_EQ(lookup(record(), "metrics"), parse_json(R"([
     {"name": "time", "value": 0.5, "unit": "s", "stat": "median", "n": 4, "ci95": [0.25, null]},
     {"name": "rate", "value": null, "unit": "1/s", "stat": "mean", "ci95": null}])"));
 }
 
 TEST_F(Sealing, SortsWhatIsMissingAndListsEachLimitationOnce) {
-  EXPECT_EQ(record()["coverage"], parse_json(R"({"complete": true, "missing": []})"));
+  EXPECT_EQ(lookup(record(), "coverage"), parse_json(R"({"complete": true, "missing": []})"));
   draft.missing = {"b", "a", "b"};
   draft.limitations = {"z", "token=one", "z", "token=two"};
-  EXPECT_EQ(record()["coverage"], parse_json(R"({"complete": false, "missing": ["a", "b"]})"));
-  EXPECT_EQ(record()["limitations"], parse_json(R"(["z", "token=[redacted]"])"));
+  EXPECT_EQ(lookup(record(), "coverage"),
+            parse_json(R"({"complete": false, "missing": ["a", "b"]})"));
+  EXPECT_EQ(lookup(record(), "limitations"), parse_json(R"(["z", "token=[redacted]"])"));
 }
 
 TEST_F(Sealing, CutsTheSummaryByCharactersAfterRedactingIt) {
   set("HF_TOKEN", "hf_12345678");
   for (int i = 0; i < 594; ++i) draft.summary += "µ";
   draft.summary += "hf_12345678";
-  const std::string summary = record()["summary"].text();
+  const std::string summary = as_text(record(), "summary");
   EXPECT_EQ(count_characters(summary), 600);
   EXPECT_TRUE(summary.ends_with("µ${env…"));
 }
 
 TEST_F(Sealing, GivesTheRecordThatReadingItBackGives) {
-  draft.data = Value::Map{{"reals", Value::List{0.1, HUGE_VAL, std::nan("")}},
-                          {"seed", UINT64_MAX},
-                          {"k\xfe", "caf\xe9"},
-                          {"k\ufffd (2)", 1},
-                          {"k\xff", 2}};
+  draft.data = Json{{"reals", Json::array({0.1, HUGE_VAL, std::nan("")})},
+                    {"seed", UINT64_MAX},
+                    {"k\xfe", "caf\xe9"},
+                    {"k\ufffd (2)", 1},
+                    {"k\xff", 2}};
   const Store::Sealed sealed = seal();
   EXPECT_EQ(parse_json(sealed.json), sealed.record);
-  EXPECT_EQ(sealed.record["data"]["k\ufffd"], "caf\ufffd");
-  EXPECT_EQ(sealed.record["data"]["k\ufffd (3)"], 2);
+  EXPECT_EQ(lookup(sealed.record, "data", "k\ufffd"), "caf\ufffd");
+  EXPECT_EQ(lookup(sealed.record, "data", "k\ufffd (3)"), 2);
 }
 
 TEST_F(Sealing, LeavesASecretNowhere) {
   const std::string secret = "hf_12345678";
   set("HF_TOKEN", secret);
   draft.summary = secret;
-  draft.identity = Value::Map{{"model", Value::Map{{"id", secret}}}};
+  draft.identity = Json{{"model", Json{{"id", secret}}}};
   draft.metrics = {{secret, 1, secret, secret}};
   draft.artifacts = {{secret, secret, secret}};
   draft.missing = draft.limitations = {secret};
-  draft.data = Value::Map{{secret, secret}};
+  draft.data = Json{{secret, secret}};
   const Store::Sealed sealed = seal();
   EXPECT_EQ(sealed.json.find(secret), std::string::npos) << sealed.json;
   EXPECT_EQ(sealed.artifacts.at(0).content, "${env.HF_TOKEN}");
-  EXPECT_EQ(sealed.record["artifacts"].list().at(0)["sha256"], sha256_of("${env.HF_TOKEN}"));
+  EXPECT_EQ(lookup(as_list(sealed.record, "artifacts").at(0), "sha256"),
+            sha256_of("${env.HF_TOKEN}"));
 }
 
 TEST_F(Sealing, KeepsTheFormatsOwnWordsWhenASecretEqualsOne) {
   set("DB_PASSWORD", "benchmark");
   set("AUTH_MODE", "observed");
-  EXPECT_EQ(record()["kind"], "benchmark");
-  EXPECT_EQ(record()["claim_class"], "observed");
+  EXPECT_EQ(lookup(record(), "kind"), "benchmark");
+  EXPECT_EQ(lookup(record(), "claim_class"), "observed");
 }
 
 TEST_F(Sealing, RefusesAnArtifactWithoutAFileNameOfItsOwn) {
@@ -153,14 +156,14 @@ TEST_F(Sealing, RefusesAnArtifactWithoutAFileNameOfItsOwn) {
 
 TEST_F(Sealing, AllowsAsManyLevelsAsCanBeRead) {
   draft.data = nested_maps(127);
-  EXPECT_EQ(parse_json(seal().json)["data"], draft.data);
+  EXPECT_EQ(lookup(parse_json(seal().json), "data"), draft.data);
   draft.data = nested_maps(128);
   EXPECT_EQ(refusal(), "a record may have at most 128 levels");
 }
 
 TEST_F(Sealing, RefusesARecordPast64MiB) {
   // Each is written as six bytes.
-  draft.data.set("log", std::string(kLargestRecord / 6, '\1'));
+  draft.data["log"] = std::string(kLargestRecord / 6, '\1');
   EXPECT_TRUE(refusal().ends_with("is past the limit of 64 MiB"));
 }
 

@@ -14,17 +14,17 @@ int main(int argc, char** argv) {
   using namespace ikbench;
   if (argc != 2) return 2;
   try {
-    const Value given = parse_json(read_file("/dev/stdin", SIZE_MAX));
+    const Json given = parse_json(read_file("/dev/stdin", SIZE_MAX));
     evidence::Store store(argv[1], {.tool_version = "1.2.3"}, evidence::Redactor());
     const auto sealed = store.seal({
-        .kind = given["kind"].text(),
+        .kind = as_text(given, "kind"),
         .claim_class = "observed",
-        .identity = given["identity"],
+        .identity = lookup(given, "identity"),
         .metrics = {{.name = "time", .value = 0.25, .n = 3, .has_interval = true, .low = 0.125},
                     {.name = "bandwidth"}},
         .artifacts = {{.name = "output.txt", .content = "done\n", .role = "log"}},
         .missing = {"bandwidth"},
-        .data = given["data"],
+        .data = lookup(given, "data"),
     });
     store.write(sealed);
     std::puts(sealed.id().c_str());

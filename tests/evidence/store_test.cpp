@@ -77,7 +77,7 @@ TEST_F(Storing, PutsARecordAndItsArtifactsUnderItsId) {
   // The long message of FIPS 180-2, appendix B.3.
   const std::string digest = "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0";
   EXPECT_EQ(sha256_of_file(folder / "log.txt"), digest);
-  EXPECT_EQ(sealed.record["artifacts"].list().at(0)["sha256"], digest);
+  EXPECT_EQ(lookup(as_list(sealed.record, "artifacts").at(0), "sha256"), digest);
 }
 
 TEST_F(Storing, TakesARecordTwiceUnlessTheFirstWasEdited) {

@@ -23,6 +23,7 @@
 #include "harness/records/case_record.h"
 #include "harness/records/comparison_record.h"
 #include "harness/records/gates_record.h"
+#include "harness/records/plan_record.h"
 #include "harness/serving/http/chunked_body.h"
 #include "harness/serving/llm/reply.h"
 #include "harness/serving/load/slo.h"
@@ -67,7 +68,8 @@ void read_suite(std::string_view bytes) {
       {{file.path()}}, registry, [](const auto&...) { return Discovery{{"0", "1"}}; });
   require(planned.plan || !planned.diagnostics.empty(), "a suite was refused without a word");
   for (const Diagnostic& diagnostic : planned.diagnostics) render(diagnostic);
-  if (planned.plan) Plan::from_value(parse_json(canonical_json(planned.plan->to_value())));
+  if (planned.plan)
+    records::restore_plan(parse_json(canonical_json(records::store_plan(*planned.plan))));
 }
 
 /// Every parser of a line or two of text.
@@ -83,8 +85,8 @@ void read_phrases(std::string_view bytes) {
     format_quantity(quantity.value, base_unit_of(quantity.dimension));
   });
   attempt([&] {
-    const Check check =
-        Check::from_value(gates::parse_check(bytes, benchmarks.front(), benchmarks).to_value());
+    const Check check = records::restore_check(
+        records::store_check(gates::parse_check(bytes, benchmarks.front(), benchmarks)));
     gates::judge(check, [](const Operand&) { return Figure{1, 9, true, -1, 2}; }, true);
   });
   attempt([&] { serving::parse_objective(bytes); });
@@ -102,7 +104,7 @@ void read_phrases(std::string_view bytes) {
 }
 
 void read_json(std::string_view bytes) {
-  if (Value value; attempt([&] { value = parse_json(bytes); })) {
+  if (Json value; attempt([&] { value = parse_json(bytes); })) {
     require(canonical_json(parse_json(indented_json(value))) == canonical_json(value),
             "saving changes an id");
     evidence::find_violations(value);
@@ -132,10 +134,10 @@ void read_run(std::string_view bytes) {
   Plan plan;
   JudgedRun run;
   const auto read = [&] {
-    const Value records = parse_json(bytes);
-    plan = Plan::from_value(records.list().at(0)["data"]);
-    for (const Value& record : records.list()) {
-      const std::string& role = record["data"]["role"].text();
+    const Json records = parse_json(bytes);
+    plan = records::restore_plan(lookup(as_list(records).at(0), "data"));
+    for (const Json& record : as_list(records)) {
+      const std::string& role = as_text(record, "data", "role");
       if (role == "case") run.cases.push_back(records::read_case(record, plan));
       if (role == "comparison") run.comparisons.push_back(records::read_comparison(record));
       if (role == "gates") run.gates = records::read_gates(record);

@@ -5,6 +5,7 @@
 
 #include "harness/gates/judge.h"
 #include "harness/gates/parser.h"
+#include "harness/records/plan_record.h"
 
 namespace ikbench::gates {
 namespace {
@@ -25,7 +26,7 @@ Check parse(std::string_view text) {
 
 /// Through the stored form, as a run does.
 Judgement judge_text(std::string_view text, const Figures& figures) {
-  const Check check = Check::from_value(parse(text).to_value());
+  const Check check = records::restore_check(records::store_check(parse(text)));
   return judge(check, [&](const Operand& each) { return figures.at(check.name_of(each)); }, true);
 }
 

@@ -66,7 +66,7 @@ class Volumes : public SysrootTest {
 
   static Verdict local(const Volume& volume) {
     Result result;
-    check_requirements(Value::Map{{"require", Value::List{"Local"}}}, volume, result);
+    check_requirements(Json{{"require", Json::array({"Local"})}}, volume, result);
     return result.checks.at(0).verdict;
   }
 

@@ -43,7 +43,7 @@ class Zfs : public SysrootTest {
     try {
       Result result;
       audit.conclude(claimed, result, request);
-      return result.effective["bytes_counted"].is_null() ? "not counted" : "";
+      return lookup(result.effective, "bytes_counted").is_null() ? "not counted" : "";
     } catch (const NotADisk& refusal) {
       return refusal.what();
     }

@@ -15,7 +15,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-Planned plan_of(const Value& suite) {
+Planned plan_of(const Json& suite) {
   static const Registry registry = builtin_workloads();
   const Descriptor file(::memfd_create("suite", MFD_CLOEXEC));
   write_all(file.get(), indented_json(suite), "the suite");
@@ -36,17 +36,17 @@ Row any_values(Chance& chance) {
 TEST(ExpansionProperties, CasesAreTheProductLessWhatIsExcludedInOrderWithUniqueIds) {
   Chance chance(8);
   for (int trial = 0; trial < 500; ++trial) {
-    Value matrix;
-    Value excluded;
+    Json matrix;
+    Json excluded;
     Row command{"true"};
     std::vector<std::pair<Row, bool>> rows{{{}, true}};
     for (std::size_t axis = 0, axes = 1 + chance.below(4); axis < axes; ++axis) {
       const std::string name = "x" + std::to_string(axis);
       const Row values = any_values(chance);
-      matrix.set(name, values);
+      matrix[name] = values;
       command.push_back("${" + name + "}");
       const bool is_in_rule = values.size() > 1 && chance.below(2) == 0;
-      if (is_in_rule) excluded.set(name, values.back());
+      if (is_in_rule) excluded[name] = values.back();
       std::vector<std::pair<Row, bool>> longer;
       for (const auto& [row, matches] : rows) {
         for (const std::string& value : values)
@@ -55,22 +55,22 @@ TEST(ExpansionProperties, CasesAreTheProductLessWhatIsExcludedInOrderWithUniqueI
       }
       rows = std::move(longer);
     }
-    Value benchmark = Value::Map{{"name", "a"},
-                                 {"workload", "command"},
-                                 {"with", Value::Map{{"run", command}}},
-                                 {"matrix", matrix}};
-    if (!excluded.is_null()) benchmark.set("exclude", Value::List(1, excluded));
+    Json benchmark{{"name", "a"},
+                   {"workload", "command"},
+                   {"with", Json{{"run", command}}},
+                   {"matrix", matrix}};
+    if (!excluded.is_null()) benchmark["exclude"] = Json::array_t(1, excluded);
     std::vector<Row> expected;
     for (const auto& [row, matches] : rows) {
       if (excluded.is_null() || !matches) expected.push_back(row);
     }
 
-    const Planned planned = plan_of(Value::Map{{"benchmarks", Value::List(1, benchmark)}});
+    const Planned planned = plan_of(Json{{"benchmarks", Json::array_t(1, benchmark)}});
     ASSERT_TRUE(planned.plan) << render(planned.diagnostics.front());
     std::vector<Row> given;
     std::set<std::string> ids;
     for (const PlannedCase& each : planned.plan->cases) {
-      const Row arguments = planned.plan->parameters_of(each)["run"]["arguments"].texts();
+      const Row arguments = as_texts(planned.plan->parameters_of(each), "run", "arguments");
       given.emplace_back(arguments.begin() + 1, arguments.end());
       ids.insert(each.id);
     }

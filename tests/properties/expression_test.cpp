@@ -4,6 +4,7 @@
 
 #include "harness/gates/judge.h"
 #include "harness/gates/parser.h"
+#include "harness/records/plan_record.h"
 #include "tests/properties/chance.h"
 
 namespace ikbench::gates {
@@ -47,8 +48,8 @@ TEST(ExpressionProperties, AnyExpressionHasTheValueOfItsTree) {
   Chance chance(4);
   for (int trial = 0; trial < 5000; ++trial) {
     const Written written = write(chance, 5);
-    const Check check = Check::from_value(
-        parse_check(written.text + " < limit", benchmarks.front(), benchmarks).to_value());
+    const Check check = records::restore_check(records::store_check(
+        parse_check(written.text + " < limit", benchmarks.front(), benchmarks)));
     for (const double side : {-1, 1}) {
       const double limit = written.value + side * 1e-6 * (1 + std::abs(written.value));
       const auto figure_of = [&](const Operand& each) {

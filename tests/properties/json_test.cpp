@@ -18,9 +18,9 @@ std::string any_text(Chance& chance) {
   return text;
 }
 
-Value any_value(Chance& chance, int depth) {
+Json any_value(Chance& chance, int depth) {
   switch (chance.below(depth == 0 ? 5 : 8)) {
-    case 0: return chance.pick<Value>({nullptr, true, false});
+    case 0: return chance.pick<Json>({nullptr, true, false});
     case 1: return static_cast<std::int64_t>(chance.bits()) >> chance.below(64);
     case 2: return static_cast<double>(chance.below(100'000)) / 1000;
     case 3: return any_text(chance);
@@ -29,26 +29,28 @@ Value any_value(Chance& chance, int depth) {
       return std::isfinite(real) ? real : 0.5;
     }
     case 5: {
-      Value::List list(chance.below(4));
-      for (Value& item : list) item = any_value(chance, depth - 1);
+      Json::array_t list(chance.below(4));
+      for (Json& item : list) item = any_value(chance, depth - 1);
       return list;
     }
     default: break;
   }
-  Value map = Value::Map();
+  Json map = Json::object();
   for (std::size_t i = chance.below(6); i > 0; --i) {
     const std::string key = any_text(chance);
-    map.set(key, any_value(chance, depth - 1));
+    map[key] = any_value(chance, depth - 1);
   }
   return map;
 }
 
-Value with_keys_reversed(Value value) {
-  if (value.is_list()) {
-    for (Value& item : value.list()) item = with_keys_reversed(item);
-  } else if (value.is_map()) {
-    std::ranges::reverse(value.map());
-    for (auto& [key, member] : value.map()) member = with_keys_reversed(member);
+Json with_keys_reversed(Json value) {
+  if (value.is_array()) {
+    for (Json& item : as_list(value)) item = with_keys_reversed(item);
+  } else if (value.is_object()) {
+    JsonMembers members = members_of(std::move(value));
+    std::ranges::reverse(members);
+    value = map_of(std::move(members));
+    for (auto& [key, member] : as_map(value)) member = with_keys_reversed(member);
   }
   return value;
 }
@@ -56,14 +58,10 @@ Value with_keys_reversed(Value value) {
 TEST(JsonProperties, TheCanonicalFormDependsOnNothingButTheContent) {
   Chance chance(5);
   for (int trial = 0; trial < 5000; ++trial) {
-    const Value value = any_value(chance, 4);
+    const Json value = any_value(chance, 4);
     const std::string canonical = canonical_json(value);
     ASSERT_EQ(canonical_json(parse_json(canonical)), canonical);
     ASSERT_EQ(canonical_json(parse_json(indented_json(with_keys_reversed(value)))), canonical);
-    // A long text goes to another parser.
-    if (trial % 100 == 0) {
-      ASSERT_EQ(canonical_json(parse_json(canonical + std::string(1 << 20, ' '))), canonical);
-    }
   }
 }
 
@@ -72,7 +70,7 @@ TEST(JsonProperties, NeighbouringRealsHaveDifferentForms) {
   for (int trial = 0; trial < 50'000; ++trial) {
     const auto real = std::bit_cast<double>(chance.bits());
     if (!std::isfinite(real)) continue;
-    ASSERT_EQ(parse_json(canonical_json(real)).number(), real);
+    ASSERT_EQ(as_number(parse_json(canonical_json(real))), real);
     ASSERT_NE(canonical_json(real), canonical_json(std::nextafter(real, 0.0)));
   }
 }

@@ -43,11 +43,11 @@ TEST(Limits, LongNamesStayApartWithinBenchersLimit) {
   run.cases[0].id = start + "0";
   run.cases[1].id = start + "1";
   run.cases[0].metrics[0].name = std::string(70, 'm');
-  const Value report = parse_json(bencher_report(run, {}));
-  ASSERT_EQ(report.map().size(), 2);
-  for (const auto& [name, measures] : report.map()) {
+  const Json report = parse_json(bencher_report(run, {}));
+  ASSERT_EQ(as_map(report).size(), 2);
+  for (const auto& [name, measures] : as_map(report)) {
     EXPECT_LE(name.size(), 1024);
-    for (const auto& measure : measures.map()) EXPECT_LE(measure.first.size(), 64);
+    for (const auto& measure : as_map(measures)) EXPECT_LE(measure.first.size(), 64);
   }
 }
 

@@ -16,58 +16,55 @@ class Tally final : public Fixture {
   explicit Tally(Parameters parameters)
       : parameters_(std::move(parameters)), file_(::memfd_create("tally", MFD_CLOEXEC)) {}
   ~Tally() override {
-    if (const auto path = parameters_["farewell"].text_or_none())
+    if (const auto path = optional_text(parameters_, "farewell"))
       std::ofstream(*path, std::ios::app) << "bye\n";
   }
 
-  FixtureView view() const override { return {{file_.get()}, Value::Map{{"keeper", ::getpid()}}}; }
+  FixtureView view() const override { return {{file_.get()}, Json{{"keeper", ::getpid()}}}; }
 
  private:
   Parameters parameters_;
   Descriptor file_;
 };
 
-Reading read_reading(const Value& script) {
-  const auto number = [](const Value& text) { return std::stod(text.text()); };
-  if (script.is_text()) return Exact{number(script)};
-  if (script.is_list()) {
+Reading read_reading(const Json& script) {
+  const auto number = [](const Json& text) { return std::stod(as_text(text)); };
+  if (script.is_string()) return Exact{number(script)};
+  if (script.is_array()) {
     Samples samples;
-    for (const Value& item : script.list()) samples.push_back(number(item));
+    for (const Json& item : as_list(script)) samples.push_back(number(item));
     return samples;
   }
-  if (script.find("missing") != nullptr) return Missing{script["missing"].text()};
-  if (script.find("ramp") != nullptr) {
+  if (find_member(script, "missing") != nullptr) return Missing{as_text(script, "missing")};
+  if (find_member(script, "ramp") != nullptr) {
     // 1 ms to 1 s, evenly and shuffled, over a second.
     Distribution distribution;
-    const int count = std::stoi(script["ramp"].text());
+    const int count = std::stoi(as_text(script, "ramp"));
     for (int i = 0; i < count; ++i)
       distribution.add(Seconds(1.0 * i / count), (i * 617 % 1000 + 1) * 1e-3);
     return distribution;
   }
-  Estimate estimate{number(script["value"])};
-  if (script.find("low") != nullptr) estimate.low = number(script["low"]);
-  if (script.find("high") != nullptr) estimate.high = number(script["high"]);
+  Estimate estimate{number(lookup(script, "value"))};
+  if (find_member(script, "low") != nullptr) estimate.low = number(lookup(script, "low"));
+  if (find_member(script, "high") != nullptr) estimate.high = number(lookup(script, "high"));
   return estimate;
 }
 
-Result read_result(const Value& script) {
-  Result result{.identity = script["identity"],
-                .subject = script["subject"].text_or_none().value_or(""),
-                .limitations = script["limitations"].texts(),
-                .name = script["name"].text_or_none().value_or(""),
-                .error = script["error"].text_or_none()};
-  const auto members = [&](const char* key) {
-    return script[key].is_map() ? script[key].map() : Value::Map();
-  };
-  for (const auto& [name, reading] : members("metrics"))
+Result read_result(const Json& script) {
+  Result result{.identity = lookup(script, "identity"),
+                .subject = optional_text(script, "subject").value_or(""),
+                .limitations = as_texts(script, "limitations"),
+                .name = optional_text(script, "name").value_or(""),
+                .error = optional_text(script, "error")};
+  for (const auto& [name, reading] : members_in(lookup(script, "metrics")))
     result.metrics[name] = read_reading(reading);
-  for (const auto& [name, verdict] : members("checks")) {
-    result.checks.push_back({name, verdict_named(verdict.text()), "as scripted"});
+  for (const auto& [name, verdict] : members_in(lookup(script, "checks"))) {
+    result.checks.push_back({name, enum_named<Verdict>(as_text(verdict)), "as scripted"});
   }
-  for (const auto& [name, content] : members("artifacts"))
-    result.artifacts.push_back({name, content.text(), "log"});
-  if (const Value* children = script.find("children")) {
-    for (const Value& child : children->list()) result.children.push_back(read_result(child));
+  for (const auto& [name, content] : members_in(lookup(script, "artifacts")))
+    result.artifacts.push_back({name, as_text(content), "log"});
+  if (const Json* children = find_member(script, "children")) {
+    for (const Json& child : as_list(*children)) result.children.push_back(read_result(child));
   }
   return result;
 }
@@ -99,11 +96,11 @@ class OnceWorkload final : public Workload {
   explicit OnceWorkload(Mode mode) : Workload(declare_once(mode)) {}
 
   Seconds expected_duration(const Parameters& parameters) const override {
-    return Seconds(parameters["duration"].number_or_none().value_or(0));
+    return Seconds(optional_number(parameters, "duration").value_or(0));
   }
 
   std::optional<std::string> fixture_key(const Parameters& parameters) const override {
-    return parameters["fixture"].text_or_none();
+    return optional_text(parameters, "fixture");
   }
 
   std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
@@ -113,16 +110,16 @@ class OnceWorkload final : public Workload {
 
   Result measure(const CaseContext& context) override {
     misbehave(context.parameters, "work");
-    Result result = read_result(context.parameters["result"]);
-    result.effective = Value::Map{{"pid", ::getpid()},
-                                  {"seed", context.seed},
-                                  {"warmup_count", context.warmup_count},
-                                  {"fixture", context.fixture.facts}};
-    if (context.warmup_time) result.effective.set("warmup_time", context.warmup_time->count());
-    if (context.budget) result.effective.set("budget", context.budget->count());
-    if (const auto name = context.parameters["variable"].text_or_none()) {
+    Result result = read_result(lookup(context.parameters, "result"));
+    result.effective = Json{{"pid", ::getpid()},
+                            {"seed", context.seed},
+                            {"warmup_count", context.warmup_count},
+                            {"fixture", context.fixture.facts}};
+    if (context.warmup_time) result.effective["warmup_time"] = context.warmup_time->count();
+    if (context.budget) result.effective["budget"] = context.budget->count();
+    if (const auto name = optional_text(context.parameters, "variable")) {
       const char* value = std::getenv(name->c_str());
-      result.effective.set("variable", value != nullptr ? Value(value) : Value());
+      result.effective["variable"] = value != nullptr ? Json(value) : Json();
     }
     for (const int tally : context.fixture.descriptors) {
       write_all(tally, "x", "the tally");

@@ -11,19 +11,19 @@
 
 int main() {
   using namespace ikbench;
-  const Value request = parse_json(read_file("/dev/stdin", SIZE_MAX));
-  Value::List answers;
-  for (const Value& samples : request["samples"].list()) {
+  const Json request = parse_json(read_file("/dev/stdin", SIZE_MAX));
+  Json::array_t answers;
+  for (const Json& samples : as_list(request, "samples")) {
     std::vector<double> values;
-    for (const Value& sample : samples.list()) values.push_back(sample.number());
+    for (const Json& sample : as_list(samples)) values.push_back(as_number(sample));
 
-    Value::List answer;
+    Json::array_t answer;
     const auto add = [&](const stats::Estimate& estimate) {
-      answer.emplace_back(Value::List{estimate.value, estimate.low, estimate.high});
+      answer.emplace_back(Json::array({estimate.value, estimate.low, estimate.high}));
     };
     add(stats::mean(values));
     std::ranges::sort(values);
-    for (const Value& p : request["quantiles"].list()) add(stats::quantile(values, p.number()));
+    for (const Json& p : as_list(request, "quantiles")) add(stats::quantile(values, as_number(p)));
     answers.emplace_back(std::move(answer));
   }
   write_all(1, canonical_json(answers), "the output");

@@ -256,9 +256,10 @@ class Conductor {
 
   bool collect(Post& post, const std::string& why_stopped = "") {
     try {
-      const Value report = parse_json(content_of(file_of(post, ".json")));
-      if (!report["run"].is_text()) return false;
-      settle(post, {post.node.name, report["run"].text(), why_stopped}, report["verdict"].text());
+      const Json report = parse_json(content_of(file_of(post, ".json")));
+      if (!lookup(report, "run").is_string()) return false;
+      settle(post, {post.node.name, as_text(report, "run"), why_stopped},
+             as_text(report, "verdict"));
       return true;
     } catch (const std::runtime_error&) {
       return false;

@@ -63,7 +63,7 @@ std::string for_a_shell(const std::vector<std::string>& words) {
 std::vector<std::string> Commands::lines_from(const std::vector<std::string>& command) {
   constexpr std::size_t kMostOutput = 64 << 20;
   process::Program program = process::find_program(
-      Value::Map{{"folder", std::filesystem::current_path().string()}, {"arguments", command}}, {});
+      Json{{"folder", std::filesystem::current_path().string()}, {"arguments", command}}, {});
   // A user's own defaults for these would hide our jobs and nodes from us.
   std::erase_if(program.environment, [](const std::string& entry) {
     constexpr const char* kStarts[] = {"SQUEUE_",      "SINFO_",           "SCANCEL_",

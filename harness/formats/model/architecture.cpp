@@ -58,13 +58,12 @@ void add_widths(const ModelSettings& settings, const Architecture& model, std::s
   auto shared = settings.count(
       {"num_key_value_heads", "num_kv_heads", "n_kv_heads", "attention.head_count_kv"}, index);
   if (const auto global = settings.count({"num_global_key_value_heads"});
-      global && is_full && settings["attention_k_eq_v"] != Value(false))
+      global && is_full && settings["attention_k_eq_v"] != false)
     shared = global;
   if (!key && heads && width) key = *width / *heads;
   // In GGUF the one length is no default for the other.
   if (!value && settings.is_gguf() && heads && width) value = *width / *heads;
-  if (settings["multi_query"] == Value(true) && settings["new_decoder_architecture"] != Value(true))
-    shared = 1;
+  if (settings["multi_query"] == true && settings["new_decoder_architecture"] != true) shared = 1;
   if (!shared) shared = heads;
   if (!shared || !key) return;
   // Where the context is compressed, one vector serves as both key and value.
@@ -73,7 +72,7 @@ void add_widths(const ModelSettings& settings, const Architecture& model, std::s
 }
 
 std::optional<double> window_of(const ModelSettings& settings) {
-  if (settings["use_sliding_window"] == Value(false)) return std::nullopt;
+  if (settings["use_sliding_window"] == false) return std::nullopt;
   // A list has a null for each full layer. The least of its windows is never too much.
   std::optional<double> least = settings.count({"sliding_window", "attention.sliding_window"});
   for (std::size_t at = 1; at < items_of(settings["sliding_window"]).size(); ++at) {
@@ -106,9 +105,9 @@ std::optional<double> chunk_of(const ModelSettings& settings, const std::string&
 /// As in Llama 4, where the layers without RoPE see the whole context.
 bool is_chunked(const ModelSettings& settings, std::size_t layer) {
   // Despite its name, this list has a 1 for each layer with RoPE.
-  if (const Value& roped = settings["no_rope_layers"];
-      roped.is_list() && layer < roped.list().size())
-    return roped.list()[layer] != Value(0);
+  if (const Json& roped = settings["no_rope_layers"];
+      roped.is_array() && layer < as_list(roped).size())
+    return as_list(roped)[layer] != Json(0);
   const double period = settings.count({"no_rope_layer_interval"}).value_or(4);
   return std::fmod(static_cast<double>(layer + 1), period) != 0;
 }
@@ -117,19 +116,19 @@ bool is_chunked(const ModelSettings& settings, std::size_t layer) {
 std::optional<Kind> listed_kind(const ModelSettings& settings, const Architecture& model,
                                 std::size_t layer) {
   for (const char* key : {"layer_types", "attention.sliding_window_pattern"}) {
-    if (!settings[key].is_list()) continue;
-    const Value type = layer < settings[key].list().size() ? settings[key].list()[layer] : Value();
-    if (type == Value("full_attention") || type == Value("attention") || type == Value(false))
-      return Kind::Full;
-    if (type == Value("chunked_attention") && model.chunk) return Kind::Chunked;
-    if (type == Value("linear_attention")) return Kind::Recurrent;
-    const bool slides = type == Value("sliding_attention") || type == Value(true);
+    if (!settings[key].is_array()) continue;
+    const Json type =
+        layer < as_list(settings[key]).size() ? as_list(settings[key])[layer] : Json();
+    if (type == "full_attention" || type == "attention" || type == false) return Kind::Full;
+    if (type == "chunked_attention" && model.chunk) return Kind::Chunked;
+    if (type == "linear_attention") return Kind::Recurrent;
+    const bool slides = type == "sliding_attention" || type == true;
     return slides && model.window ? Kind::Sliding : Kind::Unknown;
   }
-  if (const Value::List& types = items_of(settings["attn_type_list"]); layer < types.size())
-    return types[layer] == Value(1) ? Kind::Full : Kind::Recurrent;
+  if (const Json::array_t& types = items_of(settings["attn_type_list"]); layer < types.size())
+    return types[layer] == Json(1) ? Kind::Full : Kind::Recurrent;
   // This list repeats until the layers end.
-  if (const Value::List& windows = items_of(settings["sliding_window"]);
+  if (const Json::array_t& windows = items_of(settings["sliding_window"]);
       model.window && !windows.empty()) {
     const auto own = settings.count({"sliding_window"}, layer % windows.size());
     return !own ? Kind::Full : own == model.window ? Kind::Sliding : Kind::PerhapsSliding;
@@ -158,8 +157,8 @@ Kind kind_of(const ModelSettings& settings, const Architecture& model, std::size
   if (const auto usual = periods.find(plain_name(model.name)); !period && usual != periods.end())
     period = usual->second;
   if (period) return *period > 0 && std::fmod(index + 1, *period) == 0 ? Kind::Full : Kind::Sliding;
-  if (const Value& first = settings["max_window_layers"]; first.is_number())
-    return index < first.number() ? Kind::Full : Kind::Sliding;
+  if (const Json& first = settings["max_window_layers"]; first.is_number())
+    return index < as_number(first) ? Kind::Full : Kind::Sliding;
   return Kind::PerhapsSliding;
 }
 
@@ -177,7 +176,7 @@ Layer layer_of(const ModelSettings& settings, const Architecture& model, std::si
 /// A family may name a feature in its own way. The words in a key then tell that the model is not a
 /// plain one, though not what to count.
 void add_unclear_settings(const ModelSettings& settings, Architecture& model) {
-  if (!model.window && !model.picked_tokens && settings["use_sliding_window"] != Value(false)) {
+  if (!model.window && !model.picked_tokens && settings["use_sliding_window"] != false) {
     model.local_setting = settings.key_with(
         {"window", "sliding", "swa_", "local", "_span", "sparse"},
         {"expert", "moe", "mlp", "sparse_step", "max_window_layers", "window_pattern", "rope"});
@@ -187,25 +186,24 @@ void add_unclear_settings(const ModelSettings& settings, Architecture& model) {
   model.loop_setting = settings.key_with({"loop", "ut_steps", "recurrence"}, {});
 }
 
-bool generates(const Value& classes) {
-  return std::ranges::any_of(items_of(classes), [](const Value& name) {
-    return name.is_text() &&
-           (name.text().ends_with("CausalLM") || name.text().ends_with("LMHeadModel") ||
-            name.text().ends_with("ConditionalGeneration"));
+bool generates(const Json& classes) {
+  return std::ranges::any_of(items_of(classes), [](const Json& name) {
+    return name.is_string() &&
+           (as_text(name).ends_with("CausalLM") || as_text(name).ends_with("LMHeadModel") ||
+            as_text(name).ends_with("ConditionalGeneration"));
   });
 }
 
 std::optional<std::string> obstacle_in(const ModelFiles& model, const ModelSettings& settings) {
   if (model.settings.is_null()) return "there is no config.json or params.json beside the weights";
-  const Value& classes = model.settings["architectures"];
-  const bool names_a_task = std::ranges::any_of(items_of(classes), [](const Value& name) {
-    return name.is_text() && name.text().find("For") != std::string::npos;
+  const Json& classes = lookup(model.settings, "architectures");
+  const bool names_a_task = std::ranges::any_of(items_of(classes), [](const Json& name) {
+    return name.is_string() && as_text(name).find("For") != std::string::npos;
   });
   // A wrapper that names no task of its own does what the language model within it does.
-  const bool decodes = !classes.is_list() || generates(classes) ||
+  const bool decodes = !classes.is_array() || generates(classes) ||
                        (!names_a_task && generates(settings["architectures"]));
-  if (!decodes || settings["is_encoder_decoder"] == Value(true) ||
-      settings["attention.causal"] == Value(false))
+  if (!decodes || settings["is_encoder_decoder"] == true || settings["attention.causal"] == false)
     return "it is not a decoder-only language model";
   return std::nullopt;
 }
@@ -231,12 +229,12 @@ Architecture architecture_of(const ModelFiles& model) {
       .picked_tokens = settings.count({"index_topk", "attention.indexer.top_k"}),
       .index_width = settings.count({"index_head_dim", "attention.indexer.key_length"}),
       .hides_cache_width = latent_rank(settings).has_value() ||
-                           settings["quantization_config"]["quant_method"] == Value("bitnet"),
-      .compresses_context =
-          settings["compress_ratios"].is_list() || settings["attention.compress_ratios"].is_list(),
+                           lookup(settings["quantization_config"], "quant_method") == "bitnet",
+      .compresses_context = settings["compress_ratios"].is_array() ||
+                            settings["attention.compress_ratios"].is_array(),
       .experts = experts_in(settings, 0),
       .active_experts = active_experts_in(settings, 0),
-      .is_declared_untied = settings["tie_word_embeddings"] == Value(false)};
+      .is_declared_untied = settings["tie_word_embeddings"] == false};
   found.chunk = chunk_of(settings, found.name);
   found.window = window_of(settings);
   add_unclear_settings(settings, found);
@@ -261,52 +259,52 @@ Architecture architecture_of(const ModelFiles& model) {
 std::optional<std::string> declared_cache_type(const ModelFiles& model) {
   if (model.is_gguf) return std::nullopt;
   const ModelSettings settings(model);
-  const Value& own = settings["quantization_config"];
-  const Value beside = read_json_file(model.entry / "hf_quant_config.json");
-  for (const Value* section : {&own, &own["quantization"], &beside, &beside["quantization"]}) {
+  const Json& own = settings["quantization_config"];
+  const Json beside = read_json_file(model.entry / "hf_quant_config.json");
+  for (const Json* section :
+       {&own, &lookup(own, "quantization"), &beside, &lookup(beside, "quantization")}) {
     for (const char* key : {"kv_cache_quant_algo", "kv_cache_scheme"}) {
-      const Value& scheme = (*section)[key];
-      if (scheme.is_text() && !scheme.text().empty() && to_lower(scheme.text()) != "none")
-        return to_lower(printable(shorten(scheme.text(), 40)));
-      if (scheme["num_bits"].is_number())
-        return fmt::format("{}{}", scheme["type"] == Value("int") ? "int" : "fp",
-                           scheme["num_bits"].number());
+      const Json& scheme = lookup(*section, key);
+      if (scheme.is_string() && !as_text(scheme).empty() && to_lower(as_text(scheme)) != "none")
+        return to_lower(printable(shorten(as_text(scheme), 40)));
+      if (lookup(scheme, "num_bits").is_number())
+        return fmt::format("{}{}", lookup(scheme, "type") == "int" ? "int" : "fp",
+                           as_number(scheme, "num_bits"));
     }
   }
   return std::nullopt;
 }
 
-Value identity_of(const ModelFiles& model) {
+Json identity_of(const ModelFiles& model) {
   const ModelSettings settings(model);
   const fs::path place = (fs::absolute(model.entry).lexically_normal() / "").parent_path();
   const fs::path folder = model.is_gguf ? place.parent_path() : place;
-  Value identity = Value::Map{{"id", (model.is_gguf ? place.stem() : place.filename()).string()}};
-  if (const std::string name = settings.text("general.name"); !name.empty())
-    identity.set("id", name);
+  Json identity{{"id", (model.is_gguf ? place.stem() : place.filename()).string()}};
+  if (const std::string name = settings.text("general.name"); !name.empty()) identity["id"] = name;
   // A Hugging Face cache has models--ORGANISATION--NAME/snapshots/REVISION.
   std::string cached = folder.parent_path().parent_path().filename();
   if (folder.parent_path().filename() == "snapshots" && cached.starts_with("models--")) {
     cached.erase(0, 8);
     if (const std::size_t dashes = cached.find("--"); dashes != cached.npos)
       cached.replace(dashes, 2, "/");
-    identity.set("id", cached);
-    identity.set("revision", folder.filename().string());
+    identity["id"] = cached;
+    identity["revision"] = folder.filename().string();
   }
   const std::string dtype = main_dtype(model);
   const bool is_float = dtype == "F32" || dtype == "F16" || dtype == "BF16" || dtype == "F64";
-  const Value& method = settings["quantization_config"]["quant_method"];
-  identity.set("dtype", to_lower(dtype));
-  identity.set("quant", method.is_text() ? Value(shorten(method.text(), 100))
-                        : is_float       ? Value()
-                                         : to_lower(dtype));
+  const Json& method = lookup(settings["quantization_config"], "quant_method");
+  identity["dtype"] = to_lower(dtype);
+  identity["quant"] = method.is_string() ? Json(shorten(as_text(method), 100))
+                      : is_float         ? Json()
+                                         : to_lower(dtype);
   return identity;
 }
 
 bool has_chat_template(const ModelFiles& model) {
-  if (model.is_gguf) return model.settings["tokenizer.chat_template"].is_text();
+  if (model.is_gguf) return lookup(model.settings, "tokenizer.chat_template").is_string();
   return fs::exists(model.entry / "chat_template.jinja") ||
          fs::exists(model.entry / "chat_template.json") ||
-         !read_json_file(model.entry / "tokenizer_config.json")["chat_template"].is_null();
+         !lookup(read_json_file(model.entry / "tokenizer_config.json"), "chat_template").is_null();
 }
 
 }  // namespace ikbench::formats

@@ -73,7 +73,7 @@ Architecture architecture_of(const ModelFiles& model);
 std::optional<std::string> declared_cache_type(const ModelFiles& model);
 
 /// For a record's `identity.model`: its id, revision, dtype and quant.
-Value identity_of(const ModelFiles& model);
+Json identity_of(const ModelFiles& model);
 
 bool has_chat_template(const ModelFiles& model);
 

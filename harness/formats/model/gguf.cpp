@@ -88,7 +88,7 @@ class Cursor {
     return repair_utf8(kept);
   }
 
-  Value value(std::uint32_t type) {
+  Json value(std::uint32_t type) {
     switch (type) {
       case U8: return number<std::uint8_t>();
       case I8: return number<std::int8_t>();
@@ -109,21 +109,21 @@ class Cursor {
   }
 
  private:
-  Value list() {
+  Json list() {
     const auto type = number<std::uint32_t>();
     const auto length = number<std::uint64_t>();
     if (type == List) throw std::runtime_error("its header has a list of lists");
     if (length > file_.size() - position_) skip(length);
     const bool keeps = type != Text && length <= kLongestList;
-    Value::List items;
+    Json::array_t items;
     for (std::uint64_t i = 0; i < length; ++i) {
       if (type == Text) {
         skip(number<std::uint64_t>());
-      } else if (Value item = value(type); keeps) {
+      } else if (Json item = value(type); keeps) {
         items.push_back(std::move(item));
       }
     }
-    return keeps ? Value(std::move(items)) : Value();
+    return keeps ? Json(std::move(items)) : Json();
   }
 
   const WeightsFile& file_;
@@ -162,12 +162,12 @@ Tensor read_tensor(Cursor& cursor) {
   return tensor;
 }
 
-std::uint64_t alignment_in(const Value& metadata) {
-  const Value& given = metadata["general.alignment"];
+std::uint64_t alignment_in(const Json& metadata) {
+  const Json& given = lookup(metadata, "general.alignment");
   if (given.is_null()) return 32;
-  if (given.type() != Value::Type::Integer || given.integer() < 1 || given.integer() > (1 << 30))
+  if (!given.is_number_integer() || as_integer(given) < 1 || as_integer(given) > (1 << 30))
     throw std::runtime_error("its `general.alignment` is impossible");
-  return static_cast<std::uint64_t>(given.integer());
+  return static_cast<std::uint64_t>(as_integer(given));
 }
 
 TensorFile read_header(const std::filesystem::path& path) {
@@ -184,9 +184,9 @@ TensorFile read_header(const std::filesystem::path& path) {
   TensorFile read{path};
   for (std::uint64_t i = 0; i < keys; ++i) {
     const std::string key = cursor.text(kLongestName);
-    if (read.metadata.find(key) != nullptr)
+    if (find_member(read.metadata, key) != nullptr)
       throw std::runtime_error(fmt::format("the key '{}' is repeated", printable(key)));
-    read.metadata.set(key, cursor.value(cursor.number<std::uint32_t>()));
+    read.metadata[key] = cursor.value(cursor.number<std::uint32_t>());
   }
   for (std::uint64_t i = 0; i < tensors; ++i) read.tensors.push_back(read_tensor(cursor));
   const std::uint64_t alignment = alignment_in(read.metadata);

@@ -31,14 +31,14 @@ Paths files_in(const fs::path& folder, std::string_view extension) {
   return paths;
 }
 
-Paths shards_in_index(const fs::path& index, const Value& map) {
-  if (!map.is_map()) refuse(index, "it has no `weight_map`");
+Paths shards_in_index(const fs::path& index, const Json& map) {
+  if (!map.is_object()) refuse(index, "it has no `weight_map`");
   Paths paths;
-  for (const auto& [tensor, name] : map.map()) {
-    if (!name.is_text() || fs::path(name.text()).is_absolute() ||
-        name.text().find("..") != std::string::npos)
+  for (const auto& [tensor, name] : as_map(map)) {
+    if (!name.is_string() || fs::path(as_text(name)).is_absolute() ||
+        as_text(name).find("..") != std::string::npos)
       refuse(index, fmt::format("it puts {} outside the model's folder", mention(tensor)));
-    const auto [path, is_new] = paths.insert(index.parent_path() / name.text());
+    const auto [path, is_new] = paths.insert(index.parent_path() / as_text(name));
     if (is_new && !fs::exists(fs::symlink_status(*path))) refuse(*path, "this shard is missing");
   }
   return paths;
@@ -84,14 +84,14 @@ std::unordered_map<std::string_view, const fs::path*> homes_in(
 void check_split(const ModelFiles& model, std::size_t tensors) {
   for (std::size_t number = 0; number < model.files.size(); ++number) {
     const TensorFile& file = model.files[number];
-    const Value& count = file.metadata["split.count"];
-    if (count.is_null() || count == Value(0)) continue;
-    if (count != Value(model.files.size()) || file.metadata["split.no"] != Value(number))
+    const Json& count = lookup(file.metadata, "split.count");
+    if (count.is_null() || count == Json(0)) continue;
+    if (count != Json(model.files.size()) || lookup(file.metadata, "split.no") != Json(number))
       refuse(file.path,
              "it is one part of a split model, and the other parts are missing or misnamed");
   }
-  const Value& expected = model.settings["split.tensors.count"];
-  if (!expected.is_null() && expected != Value(tensors))
+  const Json& expected = lookup(model.settings, "split.tensors.count");
+  if (!expected.is_null() && expected != Json(tensors))
     refuse(model.entry, "its parts do not hold as many tensors as it says");
 }
 
@@ -136,7 +136,7 @@ void drop_second_copy(Paths& paths) {
   });
 }
 
-Value read_json_file(const fs::path& path) {
+Json read_json_file(const fs::path& path) {
   constexpr std::size_t kLargest = 64 << 20;
   constexpr std::size_t kMostValues = 2'000'000;
   if (!fs::exists(fs::symlink_status(path))) return {};
@@ -156,11 +156,11 @@ ModelFiles read_model_files(const fs::path& path) {
   const fs::path folder = is_folder ? snapshot_in(path) : fs::absolute(path).parent_path();
   const bool is_side_file = !is_folder && path.extension() == ".json";
   Paths paths;
-  Value index;
+  Json index;
   if (is_folder || is_side_file) {
     index = read_json_file(folder / kIndex);
     paths = index.is_null() ? files_in(folder, ".safetensors")
-                            : shards_in_index(folder / kIndex, index["weight_map"]);
+                            : shards_in_index(folder / kIndex, lookup(index, "weight_map"));
     if (paths.empty()) paths = only_gguf_in(folder);
     if (index.is_null()) {
       drop_second_copy(paths);
@@ -179,9 +179,9 @@ ModelFiles read_model_files(const fs::path& path) {
   if (tensors == 0) refuse(*paths.begin(), "it holds no tensor");
   const auto homes = homes_in(model.files);
   if (!index.is_null()) {
-    for (const auto& [name, file] : index["weight_map"].map()) {
+    for (const auto& [name, file] : as_map(index, "weight_map")) {
       if (!homes.contains(name))
-        refuse(folder / file.text(),
+        refuse(folder / as_text(file),
                fmt::format("it lacks {}, which the index lists", mention(name)));
     }
   }

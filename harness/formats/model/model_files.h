@@ -15,7 +15,7 @@ struct ModelFiles {
   std::filesystem::path entry;
   std::vector<TensorFile> files;
   /// GGUF's keys, or config.json, or else params.json. Null if there is no such file.
-  Value settings;
+  Json settings;
 };
 
 /// `path` is a model's folder, its folder in a Hugging Face cache, or any one of its files. Throws
@@ -31,6 +31,6 @@ std::set<std::filesystem::path> shards_with(const std::filesystem::path& file);
 void drop_second_copy(std::set<std::filesystem::path>& paths);
 
 /// Null if there is no such file. Throws likewise.
-Value read_json_file(const std::filesystem::path& path);
+Json read_json_file(const std::filesystem::path& path);
 
 }  // namespace ikbench::formats

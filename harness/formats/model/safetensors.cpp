@@ -31,21 +31,22 @@ std::uint64_t bits_of(const std::string& dtype, const std::string& name) {
       fmt::format("{} has the unknown dtype '{}'", mention(name), shorten(dtype, 40)));
 }
 
-std::vector<std::uint64_t> counts_in(const Value& entry, const char* key, const std::string& name) {
-  const auto is_count = [](const Value& each) {
-    return each.type() == Value::Type::Integer && each.integer() >= 0;
+std::vector<std::uint64_t> counts_in(const Json& entry, const char* key, const std::string& name) {
+  const auto is_count = [](const Json& each) {
+    return each.is_number_integer() && as_integer(each) >= 0;
   };
-  if (!entry[key].is_list() || !std::ranges::all_of(entry[key].list(), is_count))
+  if (!lookup(entry, key).is_array() || !std::ranges::all_of(as_list(entry, key), is_count))
     throw std::runtime_error(fmt::format("{} has no valid `{}`", mention(name), key));
   std::vector<std::uint64_t> counts;
-  for (const Value& each : entry[key].list())
-    counts.push_back(static_cast<std::uint64_t>(each.integer()));
+  for (const Json& each : as_list(entry, key))
+    counts.push_back(static_cast<std::uint64_t>(as_integer(each)));
   return counts;
 }
 
-Tensor tensor_of(const std::string& name, const Value& entry, std::uint64_t start) {
-  if (!entry["dtype"].is_text()) throw std::runtime_error(mention(name) + " has no `dtype`");
-  Tensor tensor{name, entry["dtype"].text(), counts_in(entry, "shape", name)};
+Tensor tensor_of(const std::string& name, const Json& entry, std::uint64_t start) {
+  if (!lookup(entry, "dtype").is_string())
+    throw std::runtime_error(mention(name) + " has no `dtype`");
+  Tensor tensor{name, as_text(entry, "dtype"), counts_in(entry, "shape", name)};
   const std::vector<std::uint64_t> span = counts_in(entry, "data_offsets", name);
   const std::uint64_t bits = product_of({product_of(tensor.shape), bits_of(tensor.dtype, name)});
   tensor.bytes = bits / 8;
@@ -85,10 +86,10 @@ TensorFile read_safetensors(const std::filesystem::path& path) {
   try {
     const WeightsFile file(path);
     const std::string text = header_of(file);
-    const Value header = parse_json(text);
-    if (!header.is_map()) throw std::runtime_error("its header is no JSON object");
+    const Json header = parse_json(text);
+    if (!header.is_object()) throw std::runtime_error("its header is no JSON object");
     TensorFile read{path};
-    for (const auto& [name, entry] : header.map()) {
+    for (const auto& [name, entry] : as_map(header)) {
       if (name != "__metadata__")
         read.tensors.push_back(tensor_of(name, entry, kLengthBytes + text.size()));
     }

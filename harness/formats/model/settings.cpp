@@ -13,17 +13,17 @@ namespace ikbench::formats {
 namespace {
 
 /// As in "128" and "false". Other text may be meant, such as a pattern of "LLLG".
-bool is_quoted_by_mistake(const Value& value) {
-  if (!value.is_text()) return false;
-  const std::string text = to_lower(trim(value.text()));
+bool is_quoted_by_mistake(const Json& value) {
+  if (!value.is_string()) return false;
+  const std::string text = to_lower(trim(as_text(value)));
   return text == "true" || text == "false" ||
          (!text.empty() && text.find_first_not_of("0123456789.,") == std::string::npos);
 }
 
-bool is_on(const Value& value) {
-  if (value.is_number()) return value.number() > 0;
-  if (value.is_list()) return !value.list().empty();
-  return !value.is_null() && value != Value(false);
+bool is_on(const Json& value) {
+  if (value.is_number()) return as_number(value) > 0;
+  if (value.is_array()) return !as_list(value).empty();
+  return !value.is_null() && value != false;
 }
 
 }  // namespace
@@ -32,19 +32,19 @@ ModelSettings::ModelSettings(const ModelFiles& model)
     : model_(model), outer_(members_of(model.settings)) {
   if (model.is_gguf) prefix_ = text("general.architecture") + ".";
   for (const char* key : {"text_config", "language_config", "llm_config"}) {
-    if (const Value& inner = find(outer_, key); inner.is_map()) inner_ = members_of(inner);
+    if (const Json& inner = find(outer_, key); inner.is_object()) inner_ = members_of(inner);
   }
   if (is_params()) outer_.merge(members_of(find(outer_, "moe")));
 }
 
-const Value& ModelSettings::operator[](const char* key) const {
-  const Value& own = find(is_gguf() ? outer_ : inner_, prefix_ + key);
-  const Value& value = own.is_null() ? find(outer_, key) : own;
+const Json& ModelSettings::operator[](const char* key) const {
+  const Json& own = find(is_gguf() ? outer_ : inner_, prefix_ + key);
+  const Json& value = own.is_null() ? find(outer_, key) : own;
   if (model_.is_gguf || !is_quoted_by_mistake(value)) return value;
   throw std::runtime_error(
       fmt::format("{}: `{}` is the text \"{}\"; remove its quotes",
                   (model_.entry / (is_params() ? "params.json" : "config.json")).string(), key,
-                  printable(shorten(value.text(), 40))));
+                  printable(shorten(as_text(value), 40))));
 }
 
 bool ModelSettings::is_params() const {
@@ -52,15 +52,15 @@ bool ModelSettings::is_params() const {
 }
 
 std::string ModelSettings::text(const char* key) const {
-  return (*this)[key].is_text() ? shorten((*this)[key].text(), 200) : "";
+  return (*this)[key].is_string() ? shorten(as_text((*this)[key]), 200) : "";
 }
 
 std::optional<double> ModelSettings::count(Keys keys, std::size_t layer) const {
   for (const char* key : keys) {
-    const Value* value = &(*this)[key];
-    if (value->is_list() && layer < value->list().size()) value = &value->list()[layer];
-    if (value->is_number() && value->number() >= 1 && value->number() < 1e12)
-      return std::floor(value->number());
+    const Json* value = &(*this)[key];
+    if (value->is_array() && layer < as_list(*value).size()) value = &as_list(*value)[layer];
+    if (value->is_number() && as_number(*value) >= 1 && as_number(*value) < 1e12)
+      return std::floor(as_number(*value));
   }
   return std::nullopt;
 }
@@ -78,18 +78,18 @@ std::optional<std::string> ModelSettings::key_with(Keys words, Keys exceptions) 
 }
 
 /// Of a key that stands twice the later counts, as it does for the engines, which use Python.
-ModelSettings::Members ModelSettings::members_of(const Value& map) {
+ModelSettings::Members ModelSettings::members_of(const Json& map) {
   Members members;
-  if (!map.is_map()) return members;
-  for (const auto& [key, value] : map.map()) {
+  if (!map.is_object()) return members;
+  for (const auto& [key, value] : as_map(map)) {
     const std::size_t marked = key.ends_with(kRepeatedKey) ? kRepeatedKey.size() : 0;
     members[std::string_view(key).substr(0, key.size() - marked)] = &value;
   }
   return members;
 }
 
-const Value& ModelSettings::find(const Members& members, std::string_view key) {
-  static const Value null;
+const Json& ModelSettings::find(const Members& members, std::string_view key) {
+  static const Json null;
   const auto found = members.find(key);
   return found == members.end() ? null : *found->second;
 }

@@ -23,7 +23,7 @@ class ModelSettings {
 
   /// Throws std::runtime_error for a number or a flag in quotes, which would pass for one not
   /// given.
-  const Value& operator[](const char* key) const;
+  const Json& operator[](const char* key) const;
 
   bool is_gguf() const { return !prefix_.empty(); }
   /// They are in the form of Mistral's params.json.
@@ -39,10 +39,10 @@ class ModelSettings {
   std::optional<std::string> key_with(Keys words, Keys exceptions) const;
 
  private:
-  using Members = std::unordered_map<std::string_view, const Value*>;
+  using Members = std::unordered_map<std::string_view, const Json*>;
 
-  static Members members_of(const Value& map);
-  static const Value& find(const Members& members, std::string_view key);
+  static Members members_of(const Json& map);
+  static const Json& find(const Members& members, std::string_view key);
 
   const ModelFiles& model_;
   Members outer_;

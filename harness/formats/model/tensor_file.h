@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/os/descriptor.h"
 
 namespace ikbench::formats {
@@ -36,7 +36,7 @@ struct TensorFile {
   std::filesystem::path path;
   std::vector<Tensor> tensors;
   /// GGUF's keys. A text is cut to 4,096 bytes, and a list that is long or holds texts is null.
-  Value metadata = Value::Map();
+  Json metadata = Json::object();
 };
 
 TensorFile read_safetensors(const std::filesystem::path& path);

@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 using Variables = std::map<std::string, std::string>;
 
-Variables variables_for(const Value& env, const std::string& folder) {
+Variables variables_for(const Json& env, const std::string& folder) {
   Variables variables;
   for (const std::string& text : own_environment()) {
     const std::size_t equals = text.find('=');
@@ -26,8 +26,8 @@ Variables variables_for(const Value& env, const std::string& folder) {
     }
   }
   variables["PWD"] = folder;
-  if (env.is_map()) {
-    for (const auto& [name, value] : env.map()) variables[name] = value.text();
+  if (env.is_object()) {
+    for (const auto& [name, value] : as_map(env)) variables[name] = as_text(value);
   }
   return variables;
 }
@@ -63,8 +63,8 @@ std::string locate(const std::string& word, const fs::path& folder, const Variab
 
 }  // namespace
 
-Program find_program(const Value& run, const Value& env) {
-  Program program{.folder = run["folder"].text(), .arguments = run["arguments"].texts()};
+Program find_program(const Json& run, const Json& env) {
+  Program program{.folder = as_text(run, "folder"), .arguments = as_texts(run, "arguments")};
   const Variables variables = variables_for(env, program.folder);
   program.path = locate(program.arguments.at(0), program.folder, variables);
   program.name = repair_utf8(fs::path(program.path).filename().string());

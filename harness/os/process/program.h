@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 
 namespace ikbench::process {
 
@@ -24,7 +24,7 @@ struct Program {
 
 /// Takes the parameters `run` and `env`, and looks the program up as a shell would, in the PATH
 /// that it will get. Throws std::runtime_error if it is not there.
-Program find_program(const Value& run, const Value& env);
+Program find_program(const Json& run, const Json& env);
 
 /// Hashes each file once, and again only if it changes.
 class ProgramDigests {

@@ -25,20 +25,20 @@ std::optional<T> if_known(const Known<T>& fact) {
 class GpuFacts {
  public:
   /// A reason never replaces a value.
-  void set(std::string_view name, Known<Value> fact);
+  void set(std::string_view name, Known<Json> fact);
   void add(const GpuFacts& other);
 
   /// Null if it is not known.
-  const Value& operator[](std::string_view name) const { return values_[name]; }
+  const Json& operator[](std::string_view name) const { return lookup(values_, name); }
   std::string reason_for(std::string_view name) const;
 
   /// The values, null where there is none, with the reasons under `unknown`.
-  Value to_value() const;
-  static GpuFacts from_value(const Value& value);
+  Json to_json() const;
+  static GpuFacts from_json(const Json& value);
 
  private:
-  Value values_ = Value::Map();
-  Value reasons_ = Value::Map();
+  Json values_ = Json::object();
+  Json reasons_ = Json::object();
 };
 
 }  // namespace ikbench::platform

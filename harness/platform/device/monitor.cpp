@@ -59,7 +59,7 @@ Known<std::vector<std::string>> Monitor::slowdowns() const {
 
 Known<std::uint64_t> Monitor::replays() const {
   if (nvml_) return nvml_->replays();
-  if (const auto count = facts()["replays"].number_or_none())
+  if (const auto count = optional_number(facts()["replays"]))
     return static_cast<std::uint64_t>(*count);
   return unsupported("PCIe replays");
 }
@@ -67,8 +67,8 @@ Known<std::uint64_t> Monitor::replays() const {
 Known<std::uint64_t> Monitor::ecc_errors() const {
   if (nvml_) return nvml_->ecc_errors();
   const GpuFacts now = facts();
-  const auto corrected = now["ecc_corrected"].number_or_none();
-  const auto uncorrected = now["ecc_uncorrected"].number_or_none();
+  const auto corrected = optional_number(now["ecc_corrected"]);
+  const auto uncorrected = optional_number(now["ecc_uncorrected"]);
   if (corrected && uncorrected) return static_cast<std::uint64_t>(*corrected + *uncorrected);
   return unsupported("ECC errors");
 }
@@ -77,44 +77,45 @@ Known<FabricCounters> Monitor::fabric_counters() const {
   if (nvml_) return nvml_->nvlink_counters();
   const GpuFacts now = facts();
   if (now["fabric_failures"].is_null()) return unsupported("errors between GPUs");
-  return FabricCounters{static_cast<std::uint64_t>(now["fabric_failures"].integer()),
-                        static_cast<std::uint64_t>(now["fabric_corrected"].integer())};
+  return FabricCounters{static_cast<std::uint64_t>(as_integer(now["fabric_failures"])),
+                        static_cast<std::uint64_t>(as_integer(now["fabric_corrected"]))};
 }
 
 std::vector<std::string> ailments_in(const GpuFacts& facts) {
   std::vector<std::string> ailments;
-  if (const auto errors = facts["ecc_uncorrected"].number_or_none(); errors > 0) {
+  if (const auto errors = optional_number(facts["ecc_uncorrected"]); errors > 0) {
     ailments.push_back(
         fmt::format("it has had {} since the driver loaded",
                     count_of(static_cast<std::size_t>(*errors), "uncorrected ECC error")));
   }
-  if (facts["remap_failed"] == Value(true))
+  if (facts["remap_failed"] == true)
     ailments.emplace_back("it has no spare left for a faulty part of its memory");
-  if (facts["remap_pending"] == Value(true))
+  if (facts["remap_pending"] == true)
     ailments.emplace_back("a faulty part of its memory will be replaced only when it is reset");
-  if (const auto failures = facts["fabric_failures"].number_or_none(); failures > 0) {
+  if (const auto failures = optional_number(facts["fabric_failures"]); failures > 0) {
     ailments.push_back(fmt::format("its links to other GPUs have had {} since the driver loaded",
                                    count_of(static_cast<std::size_t>(*failures), "failure")));
   }
-  if (const Value& causes = facts["throttled"]; causes.is_list() && !causes.list().empty())
-    ailments.push_back("it is throttled: " + join(causes.texts(), ", "));
+  if (const Json& causes = facts["throttled"]; causes.is_array() && !as_list(causes).empty())
+    ailments.push_back("it is throttled: " + join(as_texts(causes), ", "));
   return ailments;
 }
 
 bool has_usual_nvlinks(const GpuFacts& facts) {
-  const double up = facts["nvlinks_up"].number_or_none().value_or(0);
-  const double down = facts["nvlinks_down"].number_or_none().value_or(0);
+  const double up = optional_number(facts["nvlinks_up"]).value_or(0);
+  const double down = optional_number(facts["nvlinks_down"]).value_or(0);
   return up == 0 || down == 0 || (up == 12 && down == 6);
 }
 
 std::vector<std::string> warnings_in(const GpuFacts& facts) {
   std::vector<std::string> warnings = ailments_in(facts);
-  if (facts["ecc_enabled"] == Value(false))
+  if (facts["ecc_enabled"] == false)
     warnings.emplace_back("its ECC is off, so errors in its memory are neither mended nor counted");
   if (!has_usual_nvlinks(facts)) {
-    const std::int64_t down = facts["nvlinks_down"].integer();
+    const std::int64_t down = as_integer(facts["nvlinks_down"]);
     warnings.push_back(fmt::format("{} of its {} NVLinks {} down", down,
-                                   down + facts["nvlinks_up"].integer(), down == 1 ? "is" : "are"));
+                                   down + as_integer(facts["nvlinks_up"]),
+                                   down == 1 ? "is" : "are"));
   }
   return warnings;
 }

@@ -41,8 +41,8 @@ class Questioner {
   }
 
  private:
-  void note(const char* name, const std::optional<std::string>& failure, Value value) {
-    facts_.set(name, failure ? Known<Value>(Missing{*failure}) : Known<Value>(std::move(value)));
+  void note(const char* name, const std::optional<std::string>& failure, Json value) {
+    facts_.set(name, failure ? Known<Json>(Missing{*failure}) : Known<Json>(std::move(value)));
   }
 
   /// Calls `function(device, arguments..., &answer)`.
@@ -71,7 +71,7 @@ class Questioner {
     ask<int>(
         "p_state",
         [](int state) {
-          return state == nvml::kUnknownPState ? Value() : fmt::format("P{}", state);
+          return state == nvml::kUnknownPState ? Json() : fmt::format("P{}", state);
         },
         api_.p_state);
     ask<int>("persistence", [](int mode) { return mode != 0; }, api_.persistence);
@@ -145,11 +145,11 @@ class Questioner {
     const auto single = field(nvml::kRetiredForSingleBits);
     const auto twofold = field(nvml::kRetiredForDoubleBits);
     if (single && twofold) {
-      facts_.set("remapped_rows", Value(*single + *twofold));
-      facts_.set("remap_failed", Value(*single + *twofold >= kMostRetired));
+      facts_.set("remapped_rows", Json(*single + *twofold));
+      facts_.set("remap_failed", Json(*single + *twofold >= kMostRetired));
     }
     if (const auto pending = field(nvml::kRetirementPending))
-      facts_.set("remap_pending", Value(*pending != 0));
+      facts_.set("remap_pending", Json(*pending != 0));
   }
 
   const Api& api_;
@@ -163,13 +163,13 @@ void add_nvlinks(const NvmlDevice& device, GpuFacts& facts) {
     for (const char* name : {"nvlinks_up", "nvlinks_down"}) facts.set(name, *missing);
   } else {
     const auto [up, all] = std::get<NvlinkStates>(states);
-    facts.set("nvlinks_up", Value(up));
-    facts.set("nvlinks_down", Value(all - up));
+    facts.set("nvlinks_up", Json(up));
+    facts.set("nvlinks_down", Json(all - up));
   }
   const Known<std::uint64_t> failures = device.nvlink_failures();
   const auto* missing = std::get_if<Missing>(&failures);
   facts.set("fabric_failures",
-            missing != nullptr ? Known<Value>(*missing) : Value(if_known(failures)));
+            missing != nullptr ? Known<Json>(*missing) : Json(if_known(failures)));
 }
 
 /// Nothing for a GPU that is counted but is not ours to use, as outside a job's cgroup.
@@ -245,11 +245,11 @@ GpuFacts NvmlDevice::facts() const {
   if (const auto* missing = std::get_if<Missing>(&causes)) {
     facts.set("throttled", *missing);
   } else {
-    facts.set("throttled", Value(std::get<std::vector<std::string>>(causes)));
+    facts.set("throttled", Json(std::get<std::vector<std::string>>(causes)));
   }
   constexpr const char* kModes[] = {"none", "pass-through", "vGPU"};
-  facts.set("virtualisation", Value(kModes[static_cast<int>(virtualisation())]));
-  facts.set("confidential", Value(is_confidential_computing()));
+  facts.set("virtualisation", Json(kModes[static_cast<int>(virtualisation())]));
+  facts.set("confidential", Json(is_confidential_computing()));
   add_nvlinks(*this, facts);
   return facts;
 }

@@ -54,9 +54,9 @@ void add_retired_pages(const fs::path& file, GpuFacts& facts) {
   const auto count = [&](const char* state) {
     return std::ranges::count_if(lines, [&](const auto& line) { return line.ends_with(state); });
   };
-  facts.set("remapped_rows", Value(count(": R")));
-  facts.set("remap_pending", Value(count(": P") > 0));
-  facts.set("remap_failed", Value(count(": F") > 0));
+  facts.set("remapped_rows", Json(count(": R")));
+  facts.set("remap_pending", Json(count(": P") > 0));
+  facts.set("remap_failed", Json(count(": F") > 0));
 }
 
 struct ErrorCounts {
@@ -80,27 +80,27 @@ std::optional<ErrorCounts> read_errors(const fs::path& folder, const std::string
 
 void add_amd_facts(const fs::path& folder, GpuFacts& facts) {
   if (const auto name = read_line(folder / "product_name"); name && !name->empty())
-    facts.set("name", Value(shorten(repair_utf8(*name), 100)));
+    facts.set("name", Json(shorten(repair_utf8(*name), 100)));
   if (const auto total = read_integer(folder / "mem_info_vram_total")) {
-    facts.set("memory", Value(total));
+    facts.set("memory", Json(total));
     if (const auto used = read_integer(folder / "mem_info_vram_used"))
-      facts.set("memory_free", Value(*total - *used));
+      facts.set("memory_free", Json(*total - *used));
   }
   if (const auto busy = read_integer(folder / "gpu_busy_percent"))
-    facts.set("utilisation", Value(static_cast<double>(*busy) / 100));
+    facts.set("utilisation", Json(static_cast<double>(*busy) / 100));
   if (const auto replays = read_integer(folder / "pcie_replay_count"))
-    facts.set("replays", Value(replays));
+    facts.set("replays", Json(replays));
   if (const auto errors = read_errors(folder, "umc")) {
-    facts.set("ecc_enabled", Value(true));
-    facts.set("ecc_corrected", Value(errors->corrected));
-    facts.set("ecc_uncorrected", Value(errors->uncorrected));
+    facts.set("ecc_enabled", Json(true));
+    facts.set("ecc_corrected", Json(errors->corrected));
+    facts.set("ecc_uncorrected", Json(errors->uncorrected));
   }
   if (const auto errors = read_errors(folder, "xgmi_wafl")) {
-    facts.set("fabric_corrected", Value(errors->corrected));
-    facts.set("fabric_failures", Value(errors->uncorrected));
+    facts.set("fabric_corrected", Json(errors->corrected));
+    facts.set("fabric_failures", Json(errors->uncorrected));
   }
   if (const auto mode = read_line(folder / "current_compute_partition"))
-    facts.set("partition", Value(shorten(repair_utf8(*mode), 10)));
+    facts.set("partition", Json(shorten(repair_utf8(*mode), 10)));
   add_retired_pages(folder / "ras/gpu_vram_bad_pages", facts);
 }
 
@@ -132,8 +132,8 @@ std::optional<std::string> gpu_module_version() {
 
 GpuFacts sysfs_facts_of(const std::string& address) {
   GpuFacts facts;
-  facts.set("pci_address", Value(address));
-  facts.set("numa_node", Value(numa_node_of(address)));
+  facts.set("pci_address", Json(address));
+  facts.set("numa_node", Json(numa_node_of(address)));
   add_amd_facts(pci_folder(address), facts);
   return facts;
 }

@@ -58,14 +58,14 @@ void describe_device(const BackendChoice& choice, const Device& device, Result& 
       fmt::format("{} ({}{}{})", facts.name, backend.title, is_cpu ? " on the CPU" : "",
                   choice.automatic ? ", chosen by auto" : "");
 
-  result.effective.set("backend", backend.key);
-  result.effective.set("backend_version", backend.version);
-  result.effective.set("library", backend.library);
-  result.effective.set("driver", facts.driver_version);
-  result.effective.set("device", facts.index);
-  result.effective.set("device_name", facts.name);
-  result.effective.set("pci_address", facts.pci_address);
-  if (choice.automatic) result.effective.set("passed_over", choice.passed_over);
+  result.effective["backend"] = backend.key;
+  result.effective["backend_version"] = backend.version;
+  result.effective["library"] = backend.library;
+  result.effective["driver"] = facts.driver_version;
+  result.effective["device"] = facts.index;
+  result.effective["device_name"] = facts.name;
+  result.effective["pci_address"] = facts.pci_address;
+  if (choice.automatic) result.effective["passed_over"] = choice.passed_over;
 
   if (is_cpu) {
     if (choice.automatic) {
@@ -74,12 +74,12 @@ void describe_device(const BackendChoice& choice, const Device& device, Result& 
     }
     return;
   }
-  Value gpu;
-  gpu.set("name", facts.name);
-  gpu.set("count", backend.devices.size());
-  gpu.set("driver", facts.driver_version);
-  gpu.set("cuda", backend.key == "cuda" ? backend.version : std::nullopt);
-  result.identity.set("gpu", std::move(gpu));
+  Json gpu;
+  gpu["name"] = facts.name;
+  gpu["count"] = backend.devices.size();
+  gpu["driver"] = facts.driver_version;
+  gpu["cuda"] = backend.key == "cuda" ? backend.version : std::nullopt;
+  result.identity["gpu"] = std::move(gpu);
 }
 
 }  // namespace ikbench::platform

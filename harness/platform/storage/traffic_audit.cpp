@@ -81,15 +81,15 @@ Traffic TrafficAudit::past_the_arc(std::optional<Traffic> own, Traffic claimed) 
 void TrafficAudit::conclude(Traffic claimed, Result& result,
                             std::optional<std::size_t> request_size) const {
   const auto describe = [](Traffic traffic) {
-    return Value::Map{{"read", traffic.read}, {"written", traffic.written}};
+    return Json{{"read", traffic.read}, {"written", traffic.written}};
   };
-  result.effective.set("bytes_claimed", describe(claimed));
+  result.effective["bytes_claimed"] = describe(claimed);
   const std::optional<Traffic> now = own_traffic();
   std::optional<Traffic> own;
   if (volume_.is_countable() && now && own_before_) own = *now - *own_before_;
   if (volume_.zfs) own = past_the_arc(own, claimed);
   if (!own) {
-    result.effective.set("bytes_counted", nullptr);
+    result.effective["bytes_counted"] = nullptr;
     result.limitations.push_back(fmt::format(
         "nothing shows that the bytes reached a disk: {}",
         volume_.is_countable() ? "this kernel keeps no count of them"
@@ -105,7 +105,7 @@ void TrafficAudit::conclude(Traffic claimed, Result& result,
   require_arrival(volume_, due == claimed.read ? "read" : "read as whole records", due,
                   counted.read);
   require_arrival(volume_, "written", claimed.written, counted.written);
-  result.effective.set("bytes_counted", describe(counted));
+  result.effective["bytes_counted"] = describe(counted);
 
   const std::optional<std::uint64_t> device = device_traffic(volume_);
   if (!device || !device_before_ || *device < *device_before_) return;

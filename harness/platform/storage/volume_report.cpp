@@ -97,11 +97,11 @@ Reading link_limit_of(const Volume& volume, Result& result) {
   return limit;
 }
 
-Value describe_disks(const Volume& volume) {
-  Value::List disks;
+Json describe_disks(const Volume& volume) {
+  Json::array_t disks;
   if (!volume.device) return disks;
   for (const Disk& disk : volume.device->disks)
-    disks.emplace_back(Value::Map{{"name", disk.name}, {"model", disk.model}});
+    disks.emplace_back(Json{{"name", disk.name}, {"model", disk.model}});
   return disks;
 }
 
@@ -118,7 +118,7 @@ ParameterSpec require_parameter() {
 
 std::vector<Problem> validate_requirements(const Parameters& parameters) {
   std::vector<Problem> problems;
-  for (const std::string& each : parameters["require"].texts()) {
+  for (const std::string& each : as_texts(parameters, "require")) {
     if (word_of(each) == kLocal || word_of(each) == kMountPoint) continue;
     problems.push_back({{"require"},
                         fmt::format("`require` has no check '{}'", shorten(each, 40)),
@@ -128,14 +128,14 @@ std::vector<Problem> validate_requirements(const Parameters& parameters) {
 }
 
 bool lacks_required_mount(const Parameters& parameters) {
-  const std::string& path = parameters["path"].text();
+  const std::string& path = as_text(parameters, "path");
   std::error_code ignored;
-  return std::ranges::count(parameters["require"].texts(), kMountPoint, word_of) > 0 &&
+  return std::ranges::count(as_texts(parameters, "require"), kMountPoint, word_of) > 0 &&
          std::filesystem::is_directory(path, ignored) && !volume_of(path).is_mount_point;
 }
 
 void check_requirements(const Parameters& parameters, const Volume& volume, Result& result) {
-  for (const std::string& each : parameters["require"].texts())
+  for (const std::string& each : as_texts(parameters, "require"))
     result.checks.push_back(word_of(each) == kLocal ? check_local(volume)
                                                     : check_mount_point(volume));
 }
@@ -150,17 +150,16 @@ MetricSpec disk_link_metric() {
 
 void describe_volume(const Volume& volume, int directions, Result& result) {
   result.subject = volume.description();
-  result.effective.set("volume",
-                       Value::Map{{"path", volume.path},
-                                  {"medium", name_of(volume.medium)},
-                                  {"mount", volume.mount.point},
-                                  {"mount_root", volume.mount.root},
-                                  {"file_system", volume.mount.type},
-                                  {"source", volume.mount.source},
-                                  {"device_number", volume.mount.device},
-                                  {"device", volume.device ? Value(volume.device->name) : Value()},
-                                  {"disks", describe_disks(volume)}});
-  if (volume.zfs) result.effective.set("zfs_record_size", volume.zfs->record_size);
+  result.effective["volume"] = Json{{"path", volume.path},
+                                    {"medium", name_of(volume.medium)},
+                                    {"mount", volume.mount.point},
+                                    {"mount_root", volume.mount.root},
+                                    {"file_system", volume.mount.type},
+                                    {"source", volume.mount.source},
+                                    {"device_number", volume.mount.device},
+                                    {"device", volume.device ? Json(volume.device->name) : Json()},
+                                    {"disks", describe_disks(volume)}};
+  if (volume.zfs) result.effective["zfs_record_size"] = volume.zfs->record_size;
   add_condition(result, "the medium", name_of(volume.medium));
   add_condition(result, "the file system", volume.mount.type);
   if (volume.device) {

@@ -22,7 +22,7 @@ struct Ask {
   /// Where it is not: what the server must count at least.
   std::int64_t least_prompt_tokens = 0;
   /// Null, or a map of further fields for this request alone.
-  Value fields;
+  Json fields;
 };
 
 /// Times are from the start of the load.

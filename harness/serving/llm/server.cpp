@@ -32,44 +32,43 @@ bool is_not_found(std::string_view failure) {
   return failure.starts_with("HTTP 404") || failure.starts_with("HTTP 405");
 }
 
-Value json_in(const HttpResponse& response) {
+Json json_in(const HttpResponse& response) {
   try {
-    return response.ok() ? parse_json(response.body) : Value();
+    return response.ok() ? parse_json(response.body) : Json();
   } catch (const std::runtime_error&) {
     return {};
   }
 }
 
 /// Whether these fields of a request hold its reply to a schema, a pattern or a tool's arguments.
-bool has_grammar(const Value& fields) {
-  const Value& format = fields["response_format"]["type"];
-  const Value& tool = fields["tool_choice"];
-  const auto is_given = [&](const char* key) { return !fields[key].is_null(); };
-  return (format.is_text() && format.text() != "text") || tool.is_map() ||
-         tool == Value("required") ||
+bool has_grammar(const Json& fields) {
+  const Json& format = lookup(fields, "response_format", "type");
+  const Json& tool = lookup(fields, "tool_choice");
+  const auto is_given = [&](const char* key) { return !lookup(fields, key).is_null(); };
+  return (format.is_string() && as_text(format) != "text") || tool.is_object() ||
+         tool == "required" ||
          std::ranges::any_of(
              std::array{"guided_json", "guided_regex", "guided_choice", "guided_grammar",
                         "structured_outputs", "json_schema", "grammar", "regex", "ebnf"},
              is_given);
 }
 
-Value as_chat(const Ask& ask) {
-  Value::List messages;
+Json as_chat(const Ask& ask) {
+  Json::array_t messages;
   for (const Message& each : ask.messages) {
-    Value& message =
-        messages.emplace_back(Value::Map{{"role", each.role}, {"content", each.content}});
+    Json& message = messages.emplace_back(Json{{"role", each.role}, {"content", each.content}});
     if (each.further.is_null()) continue;
-    for (const auto& [key, value] : each.further.map()) message.set(key, value);
+    for (const auto& [key, value] : as_map(each.further)) message[key] = value;
   }
   return messages;
 }
 
-Value as_prompt(const Ask& ask) {
-  const auto is_text = [](const Value& part) { return part["text"].is_text(); };
+Json as_prompt(const Ask& ask) {
+  const auto is_text = [](const Json& part) { return lookup(part, "text").is_string(); };
   std::string prompt;
   for (const Message& each : ask.messages) {
-    if (!ask.fields["tools"].is_null() || !each.further["tool_calls"].is_null() ||
-        !std::ranges::all_of(items_of(each.further["content"]), is_text))
+    if (!lookup(ask.fields, "tools").is_null() || !lookup(each.further, "tool_calls").is_null() ||
+        !std::ranges::all_of(items_of(lookup(each.further, "content")), is_text))
       throw std::runtime_error("a prompt has tools or pictures, which only `api: chat` can send");
     prompt.append(prompt.empty() ? "" : "\n\n").append(each.content);
   }
@@ -90,27 +89,27 @@ Server::Server(ServerOptions options) : options_(std::move(options)), http_(opti
     api_ += "/v1";
   }
 
-  Value models = list_models();
-  if (!models.list().empty()) {
+  Json models = list_models();
+  if (!as_list(models).empty()) {
     may_lack_v1_ = false;
   } else if (may_lack_v1_) {
     // Hosted services have bases such as /v1beta/openai. With no list, a request will tell.
     api_ = root_;
     models = list_models();
-    may_lack_v1_ = models.list().empty();
+    may_lack_v1_ = as_list(models).empty();
     if (may_lack_v1_) api_ += "/v1";
   }
   choose_model(models);
   choose_dialect(models);
 }
 
-Value Server::read_page(std::string_view page, std::string json) {
+Json Server::read_page(std::string_view page, std::string json) {
   if (page.empty()) return {};
   return json_in(http_.fetch(root_ + std::string(page) + query_, std::move(json),
                              std::min(options_.timeout, kLongestPage)));
 }
 
-Value Server::list_models() {
+Json Server::list_models() {
   const Seconds timeout = std::min(options_.timeout, kLongestPage);
   const HttpResponse response = http_.fetch(api_ + "/models" + query_, {}, timeout);
   if (response.end.kind == HttpEnd::Kind::Unreachable) {
@@ -123,15 +122,15 @@ Value Server::list_models() {
                     spell_quantity(timeout.count(), kTime)));
   }
   // Not every server has the list, and a request will say best why it is refused.
-  const Value page = json_in(response);
-  return page["data"].is_list() ? page["data"] : Value::List();
+  const Json page = json_in(response);
+  return lookup(page, "data").is_array() ? lookup(page, "data") : Json::array();
 }
 
-void Server::choose_model(const Value& models) {
+void Server::choose_model(const Json& models) {
   if (options_.model) return;
   std::vector<std::string> names;
-  for (const Value& model : models.list()) {
-    if (model["id"].is_text()) names.push_back(model["id"].text());
+  for (const Json& model : as_list(models)) {
+    if (lookup(model, "id").is_string()) names.push_back(as_text(model, "id"));
   }
   if (names.size() == 1) options_.model = names.front();
   if (names.size() <= 1) return;
@@ -140,40 +139,43 @@ void Server::choose_model(const Value& models) {
                            quote_server(join(names, ", "), options_.http.api_key));
 }
 
-void Server::choose_dialect(const Value& models) {
+void Server::choose_dialect(const Json& models) {
   // A gateway may list the models of several engines.
-  Value owner;
-  for (const Value& model : models.list()) {
-    if (owner.is_null() || model["id"] == Value(options_.model)) owner = model["owned_by"];
+  Json owner;
+  for (const Json& model : as_list(models)) {
+    if (owner.is_null() || lookup(model, "id") == Json(options_.model))
+      owner = lookup(model, "owned_by");
   }
   const auto is_it = [&](const Dialect& dialect) {
     if (options_.engine) return dialect.name == *options_.engine;
-    if (!dialect.owner.empty()) return owner == Value(dialect.owner);
+    if (!dialect.owner.empty()) return owner == Json(dialect.owner);
     return !dialect.telltale.empty() &&
-           !read_page(dialect.version_page)[dialect.telltale].is_null();
+           !lookup(read_page(dialect.version_page), dialect.telltale).is_null();
   };
   if (const auto found = std::ranges::find_if(dialects(), is_it); found != dialects().end())
     dialect_ = &*found;
-  Value page = read_page(dialect_->version_page);
+  Json page = read_page(dialect_->version_page);
   if (page.is_null()) page = read_page(dialect_->older_version_page);
-  if (page[dialect_->version_key].is_text())
-    version_ = quote_server(page[dialect_->version_key].text(), options_.http.api_key);
-  for (const Value& model : models.list()) {
-    if (model["id"] == Value(options_.model)) learn_from(model);
+  if (lookup(page, dialect_->version_key).is_string())
+    version_ = quote_server(as_text(page, dialect_->version_key), options_.http.api_key);
+  for (const Json& model : as_list(models)) {
+    if (lookup(model, "id") == Json(options_.model)) learn_from(model);
   }
   learn_from(page);
 }
 
 /// vLLM and SGLang tell in their lists of models, and llama.cpp and TGI on their own pages.
-void Server::learn_from(const Value& description) {
-  for (const Value* length : {&description["max_model_len"], &description["max_total_tokens"],
-                              &description["default_generation_settings"]["n_ctx"]}) {
+void Server::learn_from(const Json& description) {
+  for (const Json* length :
+       {&lookup(description, "max_model_len"), &lookup(description, "max_total_tokens"),
+        &lookup(description, "default_generation_settings", "n_ctx")}) {
     // The least, since SGLang's `max_total_tokens` is for all its requests together.
-    if (length->is_number() && length->number() >= 1)
-      longest_context_ = std::min(length->number(), longest_context_.value_or(length->number()));
+    if (length->is_number() && as_number(*length) >= 1)
+      longest_context_ =
+          std::min(as_number(*length), longest_context_.value_or(as_number(*length)));
   }
   for (const char* key : {"root", "model_path"}) {
-    if (description[key].is_text()) model_path_ = description[key].text();
+    if (lookup(description, key).is_string()) model_path_ = as_text(description, key);
   }
 }
 
@@ -181,29 +183,28 @@ std::string Server::endpoint() const {
   return api_ + (options_.chat ? "/chat/completions" : "/completions") + query_;
 }
 
-std::string Server::body_for(const Ask& ask, const Value& fields) const {
-  Value body = Value::Map{{"model", options_.model}, {"stream", true}};
-  body.set(options_.chat ? "messages" : "prompt", options_.chat ? as_chat(ask) : as_prompt(ask));
-  body.set(wants_max_completion_tokens_ ? "max_completion_tokens" : "max_tokens",
-           ask.output_tokens);
-  Value usage = Value::Map{{"include_usage", true}};
-  if (dialect_->has_running_usage) usage.set("continuous_usage_stats", true);
-  body.set("stream_options", std::move(usage));
+std::string Server::body_for(const Ask& ask, const Json& fields) const {
+  Json body{{"model", options_.model}, {"stream", true}};
+  body[options_.chat ? "messages" : "prompt"] = options_.chat ? as_chat(ask) : as_prompt(ask);
+  body[wants_max_completion_tokens_ ? "max_completion_tokens" : "max_tokens"] = ask.output_tokens;
+  Json usage{{"include_usage", true}};
+  if (dialect_->has_running_usage) usage["continuous_usage_stats"] = true;
+  body["stream_options"] = std::move(usage);
   // A grammar that has ended allows no further token, so the server would fail or pad the reply.
   if (!has_grammar(ask.fields) && !has_grammar(options_.extra_body)) {
-    if (dialect_->has_ignore_eos) body.set("ignore_eos", true);
-    if (dialect_->has_min_tokens && !refuses_min_tokens_) body.set("min_tokens", ask.output_tokens);
+    if (dialect_->has_ignore_eos) body["ignore_eos"] = true;
+    if (dialect_->has_min_tokens && !refuses_min_tokens_) body["min_tokens"] = ask.output_tokens;
   }
-  if (dialect_->has_cache_prompt) body.set("cache_prompt", options_.may_cache);
-  if (ask.fields.is_map()) {
-    for (const auto& [key, value] : ask.fields.map()) body.set(key, value);
+  if (dialect_->has_cache_prompt) body["cache_prompt"] = options_.may_cache;
+  if (ask.fields.is_object()) {
+    for (const auto& [key, value] : as_map(ask.fields)) body[key] = value;
   }
-  for (const auto& [key, value] : options_.extra_body.map()) body.set(key, value);
-  for (const auto& [key, value] : fields.map()) {
-    const Value* extra = options_.extra_body.find(key);
-    if (extra == nullptr || !extra->is_null()) body.set(key, value);
+  for (const auto& [key, value] : as_map(options_.extra_body)) body[key] = value;
+  for (const auto& [key, value] : as_map(fields)) {
+    const Json* extra = find_member(options_.extra_body, key);
+    if (extra == nullptr || !extra->is_null()) body[key] = value;
   }
-  std::erase_if(body.map(), [](const Value::Member& member) { return member.second.is_null(); });
+  erase_members_if(body, [](const auto& member) { return member.second.is_null(); });
   return compact_json(body);
 }
 
@@ -238,11 +239,11 @@ std::string Server::explain(const std::string& failure) const {
 }
 
 std::optional<std::int64_t> Server::count_tokens(const std::string& text) {
-  Value request = Value::Map{{std::string(dialect_->tokenise_key), text}};
-  if (dialect_->tokenise_key == "prompt" && options_.model) request.set("model", options_.model);
-  const Value page = read_page(dialect_->tokenise_page, canonical_json(request));
-  for (const Value* tokens : {&page, &page["tokens"], &page["token_ids"]}) {
-    if (tokens->is_list()) return static_cast<std::int64_t>(tokens->list().size());
+  Json request{{std::string(dialect_->tokenise_key), text}};
+  if (dialect_->tokenise_key == "prompt" && options_.model) request["model"] = options_.model;
+  const Json page = read_page(dialect_->tokenise_page, canonical_json(request));
+  for (const Json* tokens : {&page, &lookup(page, "tokens"), &lookup(page, "token_ids")}) {
+    if (tokens->is_array()) return static_cast<std::int64_t>(as_list(*tokens).size());
   }
   return std::nullopt;
 }

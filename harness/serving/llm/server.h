@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/serving/http/client.h"
 #include "harness/serving/llm/dialect.h"
 #include "harness/serving/llm/exchange.h"
@@ -19,7 +19,7 @@ struct ServerOptions {
   std::optional<std::string> engine;
   std::optional<std::string> model;
   /// Fields for every request, which win over ours. A null one takes ours away.
-  Value extra_body = Value::Map();
+  Json extra_body = Json::object();
   /// Lets an engine that has a switch for it use its prefix cache.
   bool may_cache = false;
   Seconds timeout{0};
@@ -42,7 +42,7 @@ class Server {
   std::string endpoint() const;
   /// The JSON of a streaming request. The Ask's own fields win over ours, `extra_body` over those,
   /// and `fields` over all. A null in the last two takes a field away.
-  std::string body_for(const Ask& ask, const Value& fields = Value::Map()) const;
+  std::string body_for(const Ask& ask, const Json& fields = Json::object()) const;
 
   /// True if a request's `failure` blames a guess of ours that later ones will now go without:
   /// `min_tokens`, `max_tokens` for `max_completion_tokens`, or a /v1 after the URL's path.
@@ -62,11 +62,11 @@ class Server {
 
  private:
   /// Null unless it is JSON.
-  Value read_page(std::string_view page, std::string json = {});
-  Value list_models();
-  void choose_model(const Value& models);
-  void choose_dialect(const Value& models);
-  void learn_from(const Value& description);
+  Json read_page(std::string_view page, std::string json = {});
+  Json list_models();
+  void choose_model(const Json& models);
+  void choose_dialect(const Json& models);
+  void learn_from(const Json& description);
 
   ServerOptions options_;
   HttpClient http_;

@@ -21,42 +21,43 @@ constexpr int kMostWaits = 5;
 constexpr Seconds kFirstWait{0.25};
 constexpr Seconds kLongestWait{60};
 
-std::string text_in(const Value& value) {
-  return value.is_text() ? value.text() : "";
+std::string text_in(const Json& value) {
+  return value.is_string() ? as_text(value) : "";
 }
 
 /// The words of a part of a message, however deep.
-std::string words_in(const Value& part, std::string_view key = "") {
-  if (part.is_text()) return is_text_key(key) ? part.text() : "";
+std::string words_in(const Json& part, std::string_view key = "") {
+  if (part.is_string()) return is_text_key(key) ? as_text(part) : "";
   std::string words;
-  for (const Value& item : items_of(part)) words += words_in(item, key);
-  if (!part.is_map()) return words;
-  for (const auto& [name, member] : part.map()) words += words_in(member, name);
+  for (const Json& item : items_of(part)) words += words_in(item, key);
+  if (!part.is_object()) return words;
+  for (const auto& [name, member] : as_map(part)) words += words_in(member, name);
   return words;
 }
 
-double number_in(const Value& value) {
-  return value.is_number() ? value.number() : std::nan("");
+double number_in(const Json& value) {
+  return value.is_number() ? as_number(value) : std::nan("");
 }
 
 /// Chat's form, which llama.cpp uses for completions too; then the older one, of parallel lists.
-std::vector<Token> tokens_in(const Value& logprobs) {
+std::vector<Token> tokens_in(const Json& logprobs) {
   std::vector<Token> tokens;
-  for (const Value& entry : items_of(logprobs["content"])) {
-    Token& token = tokens.emplace_back(Token{text_in(entry["token"]), number_in(entry["logprob"])});
-    for (const Value& other : items_of(entry["top_logprobs"])) {
-      if (token.alternatives.empty()) token.likeliest = text_in(other["token"]);
-      token.alternatives.push_back(number_in(other["logprob"]));
+  for (const Json& entry : items_of(lookup(logprobs, "content"))) {
+    Token& token = tokens.emplace_back(
+        Token{text_in(lookup(entry, "token")), number_in(lookup(entry, "logprob"))});
+    for (const Json& other : items_of(lookup(entry, "top_logprobs"))) {
+      if (token.alternatives.empty()) token.likeliest = text_in(lookup(other, "token"));
+      token.alternatives.push_back(number_in(lookup(other, "logprob")));
     }
   }
-  const Value::List& texts = items_of(logprobs["tokens"]);
-  const Value::List& numbers = items_of(logprobs["token_logprobs"]);
-  const Value::List& tops = items_of(logprobs["top_logprobs"]);
+  const Json::array_t& texts = items_of(lookup(logprobs, "tokens"));
+  const Json::array_t& numbers = items_of(lookup(logprobs, "token_logprobs"));
+  const Json::array_t& tops = items_of(lookup(logprobs, "top_logprobs"));
   for (std::size_t i = 0; i < std::min(texts.size(), numbers.size()); ++i) {
     Token& token = tokens.emplace_back(Token{text_in(texts[i]), number_in(numbers[i])});
-    if (i >= tops.size() || !tops[i].is_map()) continue;
+    if (i >= tops.size() || !tops[i].is_object()) continue;
     double best = -HUGE_VAL;
-    for (const auto& [text, number] : tops[i].map()) {
+    for (const auto& [text, number] : as_map(tops[i])) {
       if (token.alternatives.emplace_back(number_in(number)) <= best) continue;
       best = token.alternatives.back();
       token.likeliest = text;
@@ -123,44 +124,45 @@ class Scribe final : public Receiver {
   void take(std::string_view data) {
     if (data == "[DONE]") return;
     is_full_ = data.size() > kLargestEvent;
-    Value event;
+    Json event;
     try {
       if (!is_full_) event = parse_json(data);
     } catch (const std::runtime_error&) {
       transcript_.sent_non_number =
           data.find("NaN") != data.npos || data.find("Infinity") != data.npos;
     }
-    take_usage(event["usage"]);
-    if (!items_of(event["choices"]).empty()) take_choice(event["choices"].list().front());
+    take_usage(lookup(event, "usage"));
+    if (!items_of(lookup(event, "choices")).empty()) take_choice(as_list(event, "choices").front());
   }
 
-  void take_usage(const Value& usage) {
-    if (const Value& count = usage["completion_tokens"];
-        count.type() == Value::Type::Integer && count.integer() > 0)
-      transcript_.usage = count.integer();
+  void take_usage(const Json& usage) {
+    if (const Json& count = lookup(usage, "completion_tokens");
+        count.is_number_integer() && as_integer(count) > 0)
+      transcript_.usage = as_integer(count);
   }
 
-  void take_choice(const Value& choice) {
-    const Value& delta = choice["delta"];
-    std::string reasoning =
-        text_in(delta[delta["reasoning"].is_text() ? "reasoning" : "reasoning_content"]);
+  void take_choice(const Json& choice) {
+    const Json& delta = lookup(choice, "delta");
+    std::string reasoning = text_in(
+        lookup(delta, lookup(delta, "reasoning").is_string() ? "reasoning" : "reasoning_content"));
     // The details repeat `reasoning` where a server sends both.
-    if (reasoning.empty()) reasoning = words_in(delta["reasoning_details"]);
-    std::string answer = text_in(delta["content"]) + text_in(choice["text"]);
-    for (const Value& part : items_of(delta["content"]))
-      (part["type"] == Value("text") ? answer : reasoning) += words_in(part);
+    if (reasoning.empty()) reasoning = words_in(lookup(delta, "reasoning_details"));
+    std::string answer = text_in(lookup(delta, "content")) + text_in(lookup(choice, "text"));
+    for (const Json& part : items_of(lookup(delta, "content")))
+      (lookup(part, "type") == "text" ? answer : reasoning) += words_in(part);
     // Without their ids, which differ from reply to reply.
-    for (const Value& call : items_of(delta["tool_calls"]))
-      answer += text_in(call["function"]["name"]) + text_in(call["function"]["arguments"]);
-    take_usage(choice["usage"]);
+    for (const Json& call : items_of(lookup(delta, "tool_calls")))
+      answer += text_in(lookup(call, "function", "name")) +
+                text_in(lookup(call, "function", "arguments"));
+    take_usage(lookup(choice, "usage"));
     transcript_.text += reasoning;
     if (!reasoning.empty()) transcript_.reasoning = transcript_.text.size();
     transcript_.text += answer;
-    transcript_.ids += std::ssize(items_of(choice["token_ids"]));
-    if (const std::string reason = text_in(choice["finish_reason"]); !reason.empty())
+    transcript_.ids += std::ssize(items_of(lookup(choice, "token_ids")));
+    if (const std::string reason = text_in(lookup(choice, "finish_reason")); !reason.empty())
       transcript_.finish_reason = quote_server(reason, "");
     used_ += reasoning.size() + answer.size();
-    for (Token& token : tokens_in(choice["logprobs"])) {
+    for (Token& token : tokens_in(lookup(choice, "logprobs"))) {
       used_ += token.text.size() + token.likeliest.size() + sizeof token;
       transcript_.tokens.push_back(std::move(token));
     }
@@ -182,23 +184,23 @@ std::string body_for(const Server& server, const Question& question, const Trans
                 .output_tokens = question.output_tokens,
                 .fields = question.fields};
   const bool is_plain = so_far.refusal.has_value();
-  Value fields =
-      Value::Map{{"temperature", question.temperature}, {"ignore_eos", {}}, {"min_tokens", {}}};
-  if (so_far.was_sampled) fields.set("temperature", nullptr);
-  if (is_plain || question.may_cache) fields.set("cache_prompt", nullptr);
+  Json fields =
+      Json{{"temperature", question.temperature}, {"ignore_eos", nullptr}, {"min_tokens", nullptr}};
+  if (so_far.was_sampled) fields["temperature"] = nullptr;
+  if (is_plain || question.may_cache) fields["cache_prompt"] = nullptr;
   if (is_plain) {
-    fields.set("stream_options", nullptr);
+    fields["stream_options"] = nullptr;
     return server.body_for(ask, fields);
   }
-  const Value sampling = parse_json(server.dialect().plain_sampling);
-  for (const auto& [key, value] : sampling.map()) fields.set(key, value);
-  fields.set("seed", question.seed);
-  if (question.ignores_eos) fields.set("ignore_eos", true);
+  const Json sampling = parse_json(server.dialect().plain_sampling);
+  for (const auto& [key, value] : as_map(sampling)) fields[key] = value;
+  fields["seed"] = question.seed;
+  if (question.ignores_eos) fields["ignore_eos"] = true;
   if (question.logprobs && server.options().chat) {
-    fields.set("logprobs", true);
-    fields.set("top_logprobs", question.logprobs);
+    fields["logprobs"] = true;
+    fields["top_logprobs"] = question.logprobs;
   } else {
-    fields.set("logprobs", question.logprobs);
+    fields["logprobs"] = question.logprobs;
   }
   return server.body_for(ask, fields);
 }

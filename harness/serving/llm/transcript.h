@@ -27,7 +27,7 @@ struct Question {
   /// If the server refuses `temperature`, it is asked again without one.
   bool may_sample = false;
   /// As for an Ask.
-  Value fields;
+  Json fields;
 };
 
 struct Token {

@@ -19,7 +19,7 @@ namespace {
 using Row = std::vector<const AxisValue*>;
 
 bool is_all(const ParameterSpec& spec, const Parameters& parameters) {
-  return spec.discovered_from && parameters[spec.name] == Value(kDiscover);
+  return spec.discovered_from && lookup(parameters, spec.name) == Json(kDiscover);
 }
 
 void require_room(const Node& node, double cases, std::size_t room) {
@@ -32,12 +32,12 @@ void require_room(const Node& node, double cases, std::size_t room) {
                      "shorten an axis, or split the suite");
 }
 
-std::size_t bytes_of(const Value& value) {
-  std::size_t bytes = kBytesOfAValue + (value.is_text() ? value.text().size() : 0);
-  if (value.is_list()) {
-    for (const Value& item : value.list()) bytes += bytes_of(item);
-  } else if (value.is_map()) {
-    for (const auto& [key, member] : value.map()) bytes += key.size() + bytes_of(member);
+std::size_t bytes_of(const Json& value) {
+  std::size_t bytes = kBytesOfAValue + (value.is_string() ? as_text(value).size() : 0);
+  if (value.is_array()) {
+    for (const Json& item : as_list(value)) bytes += bytes_of(item);
+  } else if (value.is_object()) {
+    for (const auto& [key, member] : as_map(value)) bytes += key.size() + bytes_of(member);
   }
   return bytes;
 }
@@ -125,7 +125,7 @@ class Expander {
         set(planned, name, convert(spec, *resolve_parameter(spec, written, scope)));
       }
       for (const ParameterSpec* spec : benchmark_.varying) {
-        if (planned.settings.actual.find(spec->name) != nullptr) continue;
+        if (find_member(planned.settings.actual, spec->name) != nullptr) continue;
         const NodePtr node = resolve_parameter(*spec, benchmark_.with.at(spec->name), scope);
         set(planned, spec->name, convert(*spec, *node));
       }
@@ -144,8 +144,8 @@ class Expander {
   }
 
   static void set(PlannedCase& planned, const std::string& name, const Setting& setting) {
-    planned.settings.actual.set(name, setting.actual);
-    planned.settings.shown.set(name, setting.shown);
+    planned.settings.actual[name] = setting.actual;
+    planned.settings.shown[name] = setting.shown;
   }
 
   Scope scope_of(const Row& row) const {
@@ -170,7 +170,7 @@ class Expander {
     scope.charge(planned.id.size() + bytes_of(parameters), *benchmark_.name);
     for (const ParameterSpec& spec : declaration.parameters) {
       if (is_all(spec, parameters)) expanded_.discovered.insert(spec.name);
-      if (spec.required && parameters[spec.name].is_null()) {
+      if (spec.required && lookup(parameters, spec.name).is_null()) {
         throw SuiteMistake(*benchmark_.name,
                            fmt::format("{} needs the parameter '{}'", declaration.name, spec.name),
                            fmt::format("add `with: {{{}: …}}`", spec.name));
@@ -260,8 +260,8 @@ std::vector<PlannedCase> spread(const Benchmark& benchmark, PlannedCase planned,
   for (const std::string& text : discovery.values) {
     const Setting setting = convert(spec, *literal(text, benchmark.name->location));
     PlannedCase& one = cases.emplace_back(planned);
-    one.settings.actual.set(spec.name, setting.actual);
-    one.settings.shown.set(spec.name, setting.shown);
+    one.settings.actual[spec.name] = setting.actual;
+    one.settings.shown[spec.name] = setting.shown;
     place(one, spec.name, spell_setting(spec, setting.shown));
   }
   return cases;
@@ -275,8 +275,8 @@ std::optional<std::string> Expanded::coordinate(const PlannedCase& planned,
       axis != planned.axes.end()) {
     return axis->second;
   }
-  const Value* shown = planned.settings.shown.find(name);
-  if (shown == nullptr) shown = benchmark.planned.settings.shown.find(name);
+  const Json* shown = find_member(planned.settings.shown, name);
+  if (shown == nullptr) shown = find_member(benchmark.planned.settings.shown, name);
   // The service is among the settings, and is no parameter.
   const ParameterSpec* spec = benchmark.workload->declaration().parameter(name);
   if (shown == nullptr || spec == nullptr) return std::nullopt;
@@ -359,7 +359,7 @@ void discover_axes(Expanded& expanded, const Discover& discover, std::size_t roo
       }
       std::string question;
       for (const std::string& name : *spec.discovered_from)
-        question += canonical_json(parameters[name]) + '\n';
+        question += canonical_json(lookup(parameters, name)) + '\n';
       const auto [answer, fresh] = answers.try_emplace(question);
       if (fresh)
         answer->second =

@@ -252,8 +252,8 @@ class Reader {
         } else {
           setting = convert(spec, *resolve_parameter(spec, written->second, scope()));
         }
-        benchmark_.planned.settings.actual.set(spec.name, std::move(setting.actual));
-        benchmark_.planned.settings.shown.set(spec.name, std::move(setting.shown));
+        benchmark_.planned.settings.actual[spec.name] = std::move(setting.actual);
+        benchmark_.planned.settings.shown[spec.name] = std::move(setting.shown);
       });
     }
   }

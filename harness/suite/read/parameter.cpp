@@ -21,29 +21,29 @@ namespace {
 /// The largest whole number of bytes that a double holds exactly.
 constexpr double kLargestSize = 0x1p53;
 
-std::string digest_of(const Value& value) {
+std::string digest_of(const Json& value) {
   return "sha256:" + sha256_of(canonical_json(value));
 }
 
-Value to_number(const ParameterSpec& spec, const Node& node) {
+Json to_number(const ParameterSpec& spec, const Node& node) {
   const Dimension dimension = *dimension_of(spec.type);
   const bool integer = spec.type == ParameterType::Integer;
-  Value value = integer ? Value(as_integer(node, spec.name))
-                        : Value(as_quantity(node, spec.name, dimension).value);
+  Json value = integer ? Json(as_integer(node, spec.name))
+                       : Json(as_quantity(node, spec.name, dimension).value);
   const bool size = spec.type == ParameterType::Size;
-  require_range(node, spec.name, value.number(), dimension,
+  require_range(node, spec.name, as_number(value), dimension,
                 spec.minimum || dimension == kPlain ? spec.minimum : 0,
                 spec.maximum || !size ? spec.maximum : kLargestSize);
   if (!size) return value;
   // With a unit, as in 0.1GiB, a part of a byte is rounding and no mistake.
-  if (value.number() != std::round(value.number()) && value.number() < 1000) {
+  if (as_number(value) != std::round(as_number(value)) && as_number(value) < 1000) {
     throw SuiteMistake(node, fmt::format("'{}' is not a whole number of bytes", node.shown()),
                        "write a size such as 4KiB or 1.5GiB");
   }
-  return std::llround(value.number());
+  return std::llround(as_number(value));
 }
 
-Value to_path(const ParameterSpec& spec, const Node& node) {
+Json to_path(const ParameterSpec& spec, const Node& node) {
   as_name(node, spec.name);
   if (node.text.starts_with("~/")) {
     throw SuiteMistake(node, "no shell reads this path, so '~' is not the home folder",
@@ -56,7 +56,7 @@ Value to_path(const ParameterSpec& spec, const Node& node) {
   return path.string();
 }
 
-Value to_scalar(const ParameterSpec& spec, const Node& node) {
+Json to_scalar(const ParameterSpec& spec, const Node& node) {
   const std::vector<std::string> keywords = keywords_of(spec);
   const std::string word = to_lower(trim(as_text(node, spec.name)));
   if (std::ranges::find(keywords, word) != keywords.end()) return word;
@@ -75,29 +75,29 @@ Value to_scalar(const ParameterSpec& spec, const Node& node) {
 
 /// Items stay as typed, even `null` and `~`.
 Setting to_texts(const ParameterSpec& spec, const Node& node) {
-  if (!node.is_list()) return {Value::List{as_text(node, spec.name)}, Value::List{node.shown()}};
-  Setting setting{Value::List(), Value::List()};
+  if (!node.is_list())
+    return {Json::array({as_text(node, spec.name)}), Json::array({node.shown()})};
+  Setting setting{Json::array(), Json::array()};
   for (const NodePtr& item : node.items) {
     if (!item->is_scalar() && item->text.empty()) {
       throw SuiteMistake(*item, fmt::format("an item of `{}` is {}", spec.name, describe(*item)),
                          "put the item in quotes");
     }
-    setting.actual.list().emplace_back(item->text);
-    setting.shown.list().emplace_back(item->shown());
+    as_list(setting.actual).emplace_back(item->text);
+    as_list(setting.shown).emplace_back(item->shown());
   }
   return setting;
 }
 
 Setting to_command(const ParameterSpec& spec, const Node& node) {
   const Setting words = to_texts(spec, node);
-  if (words.actual.list().empty() || words.actual.list().front().text().empty()) {
+  if (as_list(words.actual).empty() || as_text(as_list(words.actual).front()).empty()) {
     throw SuiteMistake(node, fmt::format("`{}` names no program", spec.name),
                        "write a command, as in [python3, bench.py]");
   }
-  const std::filesystem::path program = words.shown.list().front().text();
-  return {
-      Value::Map{{"arguments", words.actual}, {"folder", node.location.source->folder().string()}},
-      Value::Map{{"program", program.filename().string()}, {"digest", digest_of(words.shown)}}};
+  const std::filesystem::path program = as_text(as_list(words.shown).front());
+  return {Json{{"arguments", words.actual}, {"folder", node.location.source->folder().string()}},
+          Json{{"program", program.filename().string()}, {"digest", digest_of(words.shown)}}};
 }
 
 Setting to_environment(const ParameterSpec& spec, const Node& node) {
@@ -106,9 +106,9 @@ Setting to_environment(const ParameterSpec& spec, const Node& node) {
                        fmt::format("`{}` must be a map, but is {}", spec.name, describe(node)),
                        "write it as in {NAME: value}");
   }
-  Value::Map actual;
-  Value::Map shown;
-  Value::List names;
+  Json::object_t actual;
+  Json::object_t shown;
+  Json::array_t names;
   for (const auto& [key, value] : node.entries) {
     if (key->text.find('=') != std::string::npos) {
       throw SuiteMistake(*key, "a variable's name cannot hold '='", "write NAME: value");
@@ -121,16 +121,16 @@ Setting to_environment(const ParameterSpec& spec, const Node& node) {
     shown.emplace_back(key->text, value->shown());
     names.emplace_back(key->text);
   }
-  return {std::move(actual), Value::Map{{"names", names}, {"digest", digest_of(shown)}}};
+  return {std::move(actual), Json{{"names", names}, {"digest", digest_of(shown)}}};
 }
 
-Value to_tree(const Node& node, const std::function<Value(const Node&)>& read_scalar) {
+Json to_tree(const Node& node, const std::function<Json(const Node&)>& read_scalar) {
   if (node.is_null()) return {};
   if (node.is_scalar()) return read_scalar(node);
-  Value::List items;
+  Json::array_t items;
   for (const NodePtr& item : node.items) items.push_back(to_tree(*item, read_scalar));
   if (node.is_list()) return items;
-  Value::Map members;
+  Json::object_t members;
   for (const auto& [key, value] : node.entries)
     members.emplace_back(key->text, to_tree(*value, read_scalar));
   return members;
@@ -142,24 +142,24 @@ Setting to_headers(const ParameterSpec& spec, const Node& node) {
                        fmt::format("`{}` must be a map, but is {}", spec.name, describe(node)),
                        "write it as in {api-key: \"${env.MY_KEY}\"}");
   }
-  Setting setting{Value::Map(), Value::List()};
+  Setting setting{Json::object(), Json::array()};
   for (const auto& [key, value] : node.entries) {
-    setting.actual.set(key->text, trim(as_text(*value, key->text)));
-    setting.shown.list().emplace_back(key->text);
+    setting.actual[key->text] = trim(as_text(*value, key->text));
+    as_list(setting.shown).emplace_back(key->text);
   }
   return setting;
 }
 
 /// Outside quotes, what JSON would read as a number or a boolean is one.
-Value to_json_scalar(const Node& node, bool shown) {
+Json to_json_scalar(const Node& node, bool shown) {
   const std::string& text = shown ? node.shown() : node.text;
   if (node.location.source->text().substr(node.location.offset).find_first_of("\"'|>") == 0)
     return text;
   const std::string word = to_lower(text);
   if (word == "true" || word == "false") return word == "true";
   try {
-    const Value number = parse_json(text.starts_with('.') ? "0" + text : text);
-    return number.is_number() ? number : text;
+    const Json number = parse_json(text.starts_with('.') ? "0" + text : text);
+    return is_number(number) ? number : text;
   } catch (const std::runtime_error&) {
     return text;
   }
@@ -188,8 +188,8 @@ Setting convert(const ParameterSpec& spec, const Node& node) {
     case ParameterType::Headers: return to_headers(spec, node);
     default: break;
   }
-  const Value actual = to_scalar(spec, node);
-  if (spec.empty_is_absent && actual.text().empty()) return {};
+  const Json actual = to_scalar(spec, node);
+  if (spec.empty_is_absent && as_text(actual).empty()) return {};
   const bool as_written = node.unresolved || spec.type == ParameterType::Path;
   return {actual, as_written ? node.shown() : actual};
 }
@@ -201,10 +201,10 @@ Setting default_of(const ParameterSpec& spec, const Location& location) {
   return convert(spec, spec.type == ParameterType::Command ? *split_into_words(node) : *node);
 }
 
-std::string spell_setting(const ParameterSpec& spec, const Value& shown) {
-  if (shown.is_text()) return shown.text();
+std::string spell_setting(const ParameterSpec& spec, const Json& shown) {
+  if (shown.is_string()) return as_text(shown);
   if (spec.type == ParameterType::Integer || !shown.is_number()) return canonical_json(shown);
-  return spell_quantity(shown.number(), *dimension_of(spec.type));
+  return spell_quantity(as_number(shown), *dimension_of(spec.type));
 }
 
 }  // namespace ikbench::suite

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/json.h"
 #include "harness/base/quantity.h"
-#include "harness/base/value.h"
 #include "harness/suite/read/variables.h"
 #include "harness/suite/yaml/node.h"
 #include "harness/types/declaration.h"
@@ -14,8 +14,8 @@ namespace ikbench::suite {
 
 /// One parameter's value, in the two forms of Settings.
 struct Setting {
-  Value actual;
-  Value shown;
+  Json actual;
+  Json shown;
 };
 
 /// Substitutes variables, after splitting a command into its words.
@@ -28,6 +28,6 @@ Setting convert(const ParameterSpec& spec, const Node& node);
 Setting default_of(const ParameterSpec& spec, const Location& location);
 
 /// The one spelling of a Setting's `shown` value.
-std::string spell_setting(const ParameterSpec& spec, const Value& shown);
+std::string spell_setting(const ParameterSpec& spec, const Json& shown);
 
 }  // namespace ikbench::suite

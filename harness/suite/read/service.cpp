@@ -49,26 +49,26 @@ NamedNodes service_variables(const Location& location) {
 Setting read_service(const NamedNodes& keys, const Node& owner, Scope& scope) {
   if (!keys.contains("run"))
     throw SuiteMistake(owner, "this benchmark's service has no `run`", "add the server's command");
-  Setting service{Value::Map{{"url", service_url()}}, Value::Map()};
+  Setting service{Json{{"url", service_url()}}, Json::object()};
   for (const ParameterSpec& spec : service_specs()) {
     const auto written = keys.find(spec.name);
     if (written == keys.end() && !spec.default_value) continue;
     const Setting setting = written == keys.end()
                                 ? default_of(spec, owner.location)
                                 : convert(spec, *resolve_parameter(spec, written->second, scope));
-    service.actual.set(spec.name, setting.actual);
-    service.shown.set(spec.name, setting.shown);
+    service.actual[spec.name] = setting.actual;
+    service.shown[spec.name] = setting.shown;
   }
-  const std::optional<std::string> ready = service.actual["ready"].text_or_none();
+  const std::optional<std::string> ready = optional_text(service.actual, "ready");
   if (ready && ready->starts_with('/')) {
-    service.actual.set("ready", service_url() + *ready);
+    service.actual["ready"] = service_url() + *ready;
   } else if (ready && !is_http_url(*ready)) {
     throw SuiteMistake(*keys.at("ready"), "`ready` must be a URL, or a path on the service's own",
                        "write it as in /health");
   }
   // If it cannot learn our port, we would wait in vain for it to listen there.
   const auto is_told = [&](const char* key) {
-    return with_port(service.actual[key], 0) != service.actual[key];
+    return with_port(lookup(service.actual, key), 0) != lookup(service.actual, key);
   };
   if (!keys.contains("port") && (!ready || is_told("ready")) && !is_told("run") &&
       !is_told("env")) {
@@ -84,8 +84,9 @@ void group_by_service(std::vector<PlannedCase>& cases, bool has_variants) {
   std::size_t place = 0;
   for (PlannedCase& planned : cases) {
     if (groups.empty() || !has_variants || !are_variants(groups[place].back(), planned)) {
-      place = places.emplace(canonical_json(planned.settings.actual[kService]), groups.size())
-                  .first->second;
+      place =
+          places.emplace(canonical_json(lookup(planned.settings.actual, kService)), groups.size())
+              .first->second;
       if (place == groups.size()) groups.emplace_back();
     }
     groups[place].push_back(std::move(planned));

@@ -67,7 +67,7 @@ Declaration declare() {
            .headline = true}}};
 }
 
-Value printed_json(const process::Execution& execution, const process::Program& program) {
+Json printed_json(const process::Execution& execution, const process::Program& program) {
   const auto refuse = [&](const std::string& fault) {
     return std::runtime_error(fmt::format("'{}' {}", printable(program.name), fault));
   };
@@ -109,7 +109,7 @@ class CommandLoop : public Loop {
       sample_ = {{"cpu_time", execution.report.cpu_seconds},
                  {"max_rss", static_cast<double>(execution.report.max_rss)}};
       if (own_metrics_.empty()) continue;
-      const Value json = printed_json(execution, program_);
+      const Json json = printed_json(execution, program_);
       for (const process::OwnMetric& metric : own_metrics_)
         sample_[metric.spec.name] = metric.read(json);
     }
@@ -119,7 +119,7 @@ class CommandLoop : public Loop {
 
   void finish(Result& result) override {
     process::describe_program(program_, sha256_, result);
-    if (traces_loads_) result.effective.set(kLoadedCode, process::trace_loads(launcher_, program_));
+    if (traces_loads_) result.effective[kLoadedCode] = process::trace_loads(launcher_, program_);
   }
 
  private:
@@ -147,16 +147,16 @@ class CommandWorkload : public Workload {
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
     process::Program program =
-        process::find_program(context.parameters["run"], context.parameters["env"]);
+        process::find_program(lookup(context.parameters, "run"), lookup(context.parameters, "env"));
     std::optional<std::string> sha256 = digests_.sha256(program.path);
     return std::make_unique<CommandLoop>(launcher_, std::move(program), std::move(sha256),
                                          own_metrics(context.parameters).metrics,
-                                         !context.parameters[kLoadedCode].is_null());
+                                         !lookup(context.parameters, kLoadedCode).is_null());
   }
 
  private:
   process::OwnMetrics own_metrics(const Parameters& parameters) const {
-    return process::read_own_metrics(parameters["metrics"], declaration().metrics);
+    return process::read_own_metrics(lookup(parameters, "metrics"), declaration().metrics);
   }
 
   process::Launcher launcher_;

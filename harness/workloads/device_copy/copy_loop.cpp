@@ -105,10 +105,10 @@ void CopyLoop::finish(Result& result) {
 void CopyLoop::describe_method(Result& result) const {
   const Copier& subject = copiers_.front();
   const platform::DeviceFacts& device = subject.device().facts();
-  result.effective.set("timer", settings_.timed_by_host() ? "host" : "device");
-  result.effective.set("devices_copying", copiers_.size());
-  if (subject.peer() != nullptr) result.effective.set("peer", subject.peer()->facts().index);
-  if (settings_.involves_host()) result.effective.set("numa_node", subject.locality().node);
+  result.effective["timer"] = settings_.timed_by_host() ? "host" : "device";
+  result.effective["devices_copying"] = copiers_.size();
+  if (subject.peer() != nullptr) result.effective["peer"] = subject.peer()->facts().index;
+  if (settings_.involves_host()) result.effective["numa_node"] = subject.locality().node;
 
   const auto note_if = [&result](bool applies, const std::string& limitation) {
     if (applies) result.limitations.push_back(limitation);

@@ -167,16 +167,16 @@ std::vector<MetricSpec> declare_metrics() {
 }
 
 Settings settings_of(const Parameters& parameters) {
-  const std::string_view direction = parameters["direction"].text();
+  const std::string_view direction = as_text(parameters, "direction");
   Settings settings{
       .direction = std::ranges::find(kDirections, direction, &NamedDirection::name)->direction,
-      .size = static_cast<std::size_t>(parameters["size"].integer()),
-      .pinned = parameters["host_memory"].text() == "pinned",
-      .contend = parameters["contend"].text() == "all",
-      .device = parameters["device"].integer(),
-      .link = platform::PcieLink::parse(parameters["link"].text())};
-  if (!parameters["peer"].is_null()) settings.peer = parameters["peer"].integer();
-  if (const auto watch = parameters["watch"].number_or_none(); watch > 0)
+      .size = static_cast<std::size_t>(as_integer(parameters, "size")),
+      .pinned = as_text(parameters, "host_memory") == "pinned",
+      .contend = as_text(parameters, "contend") == "all",
+      .device = as_integer(parameters, "device"),
+      .link = platform::PcieLink::parse(as_text(parameters, "link"))};
+  if (!lookup(parameters, "peer").is_null()) settings.peer = as_integer(parameters, "peer");
+  if (const auto watch = optional_number(parameters, "watch"); watch > 0)
     settings.watch = Seconds(*watch);
   return settings;
 }
@@ -193,15 +193,15 @@ class DeviceCopy final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems;
-    const std::string& link = parameters["link"].text();
+    const std::string& link = as_text(parameters, "link");
     if (link != "auto" && !platform::PcieLink::parse(link)) {
       problems.push_back({{"link"},
                           "'" + link + "' is not a PCIe link",
                           "write a generation from 1 to 6 and the lanes, such as 'gen5 x16'"});
     }
-    const Value& peer = parameters["peer"];
-    if (parameters["direction"].text() == "peer" && peer.is_number() &&
-        peer == parameters["device"]) {
+    const Json& peer = lookup(parameters, "peer");
+    if (as_text(parameters, "direction") == "peer" && peer.is_number() &&
+        peer == lookup(parameters, "device")) {
       problems.push_back({{"peer"},
                           "a device is not its own peer",
                           "name another device, or use 'direction: d2d' for a copy within one"});
@@ -210,16 +210,16 @@ class DeviceCopy final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return Seconds(parameters["watch"].number_or_none().value_or(0)) + device_copy::kLongestWatch;
+    return Seconds(optional_number(parameters, "watch").value_or(0)) + device_copy::kLongestWatch;
   }
 
   Readiness readiness() override { return platform::readiness_of(backends_); }
 
   std::vector<std::string> discover(std::string_view parameter,
                                     const Parameters& parameters) override {
-    const platform::Backend& backend = backends_.choose(parameters["backend"].text()).backend;
+    const platform::Backend& backend = backends_.choose(as_text(parameters, "backend")).backend;
     if (parameter != "peer") return platform::device_numbers(backend);
-    const platform::Device& source = backend.device(parameters["device"].integer());
+    const platform::Device& source = backend.device(as_integer(parameters, "device"));
     device_copy::require_peer_access(source);
     std::vector<std::string> numbers;
     for (const platform::Device* card : backend.cards()) {
@@ -232,7 +232,7 @@ class DeviceCopy final : public Workload {
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
     return std::make_unique<device_copy::CopyLoop>(
-        backends_.choose(context.parameters["backend"].text()), settings_of(context.parameters),
+        backends_.choose(as_text(context.parameters, "backend")), settings_of(context.parameters),
         context.seed);
   }
 

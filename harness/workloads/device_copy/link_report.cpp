@@ -74,8 +74,8 @@ void report_c2c(const platform::DeviceFacts& device, const Settings& settings, R
                     settings.copies_at_once() == 2 ? "NVLink-C2C both ways" : "NVLink-C2C"};
   result.metrics["link_limit"] = limit;
   result.metrics["healthy_share"] = healthy_share_for(settings, kHealthyShareOfC2c);
-  result.effective.set("link", "NVLink-C2C");
-  result.effective.set("link_source", is_published ? "published" : "driver");
+  result.effective["link"] = "NVLink-C2C";
+  result.effective["link_source"] = is_published ? "published" : "driver";
   if (settings.link)
     result.limitations.emplace_back("`link` names a PCIe link, so it does not apply");
   if (!links) {

@@ -29,8 +29,8 @@ std::string option_for(PcieLink link) {
   return fmt::format("--set 'link={}'", to_lower(link.label()));
 }
 
-Value label_of(const std::optional<PcieLink>& link) {
-  return link ? Value(link->label()) : Value();
+Json label_of(const std::optional<PcieLink>& link) {
+  return link ? Json(link->label()) : Json();
 }
 
 bool has_hop(const PcieCopies& copies, HopKind kind) {
@@ -44,14 +44,14 @@ Exact capacity_of(PcieLink link, const Settings& settings) {
 }
 
 void report_route(const std::vector<Hop>& hops, Result& result) {
-  Value::List route;
+  Json::array_t route;
   for (const Hop& hop : hops) {
-    route.emplace_back(Value::Map{{"address", hop.address},
-                                  {"kind", name_of(hop.kind)},
-                                  {"supported", label_of(hop.supported)},
-                                  {"under_load", label_of(hop.current)}});
+    route.emplace_back(Json{{"address", hop.address},
+                            {"kind", name_of(hop.kind)},
+                            {"supported", label_of(hop.supported)},
+                            {"under_load", label_of(hop.current)}});
   }
-  result.effective.set("route", std::move(route));
+  result.effective["route"] = std::move(route);
   if (const Hop* slowest = narrowest(hops, &Hop::current)) {
     result.metrics["link_gen"] = Exact{static_cast<double>(slowest->current->generation)};
     result.metrics["link_width"] = Exact{static_cast<double>(slowest->current->width)};
@@ -91,7 +91,7 @@ void report_unknown_limit(const PcieCopies& copies, Result& result) {
 
 void report_source(const PcieCopies& copies, const Hop* weakest, Result& result) {
   const auto from = [&](const char* source, const std::string& limitation = "") {
-    result.effective.set("link_source", source);
+    result.effective["link_source"] = source;
     if (!limitation.empty()) result.limitations.push_back(limitation);
   };
   if (copies.settings.link) return from("stated");
@@ -197,7 +197,7 @@ void report_hidden_causes(const PcieCopies& copies, PcieLink expected, Result& r
 void report_pcie(const PcieCopies& copies, Result& result) {
   const Settings& settings = copies.settings;
   report_route(copies.hops, result);
-  result.effective.set("confidential", platform::is_confidential_computing());
+  result.effective["confidential"] = platform::is_confidential_computing();
 
   // The negotiated link is never the one expected, since that would excuse a degraded one.
   const Hop* weakest = narrowest(copies.hops, &Hop::supported);
@@ -213,7 +213,7 @@ void report_pcie(const PcieCopies& copies, Result& result) {
     return report_unknown_limit(copies, result);
 
   const PcieLink expected = settings.link ? *settings.link : *weakest->supported;
-  result.effective.set("link", expected.label());
+  result.effective["link"] = expected.label();
   result.metrics["link_limit"] = capacity_of(expected, settings);
   result.metrics["healthy_share"] = healthy_share_for(settings, expected.healthy_share());
   report_source(copies, weakest, result);

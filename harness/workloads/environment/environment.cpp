@@ -88,10 +88,11 @@ Exact count_of_items(std::size_t count) {
 }
 
 Reading reading_of(const platform::GpuFacts& facts, const std::string& name) {
-  const Value& value = facts[name];
+  const Json& value = facts[name];
   if (value.is_null()) return Missing{facts.reason_for(name)};
-  if (value.is_list()) return Exact{value.list().empty() ? 0.0 : 1.0, join(value.texts(), ", ")};
-  return Exact{value.is_number() ? value.number() : value.boolean() ? 1.0 : 0.0};
+  if (value.is_array())
+    return Exact{as_list(value).empty() ? 0.0 : 1.0, join(as_texts(value), ", ")};
+  return Exact{value.is_number() ? as_number(value) : as_bool(value) ? 1.0 : 0.0};
 }
 
 /// The cards that MIG keeps CUDA from showing cannot be copied to, but NVML tells of their health.
@@ -149,7 +150,7 @@ void report_memory(const platform::DeviceFacts& device, const platform::GpuFacts
                    Result& result) {
   if (device.uses_host_memory() && device.memory_bytes) {
     result.metrics["memory"] = count_of_items(*device.memory_bytes);
-  } else if (facts["memory"].is_null() && facts["mig"] == Value(true)) {
+  } else if (facts["memory"].is_null() && facts["mig"] == true) {
     result.metrics["memory"] =
         Missing{"a MIG instance has only a part of the card's memory", false};
   }
@@ -161,7 +162,7 @@ class Environment final : public Workload {
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
     std::vector<MetricSpec> own = declaration().metrics;
-    const char* others = parameters["device"].is_null() ? kDeviceOnly : kHostOnly;
+    const char* others = lookup(parameters, "device").is_null() ? kDeviceOnly : kHostOnly;
     std::erase_if(own, [&](const MetricSpec& spec) { return spec.help.starts_with(others); });
     return own;
   }
@@ -172,14 +173,14 @@ class Environment final : public Workload {
   }
 
   Result measure(const CaseContext& context) override {
-    return context.parameters["device"].is_null() ? describe_host(context.parameters)
-                                                  : describe_gpu(context.parameters);
+    return lookup(context.parameters, "device").is_null() ? describe_host(context.parameters)
+                                                          : describe_gpu(context.parameters);
   }
 
  private:
   /// A CPU under OpenCL can stand in for a device in a copy, but not in an inventory.
   platform::BackendChoice choose_gpus(const Parameters& parameters) {
-    platform::BackendChoice choice = backends_.choose(parameters["backend"].text());
+    platform::BackendChoice choice = backends_.choose(as_text(parameters, "backend"));
     if (choice.backend.device(0).facts().attachment != platform::Attachment::Cpu) return choice;
     choice.passed_over.emplace_back("OpenCL: only a CPU");
     throw Skip(fmt::format("no GPU ({})", join(choice.passed_over, "; ")));
@@ -195,7 +196,7 @@ class Environment final : public Workload {
       Result first;
       platform::describe_device(choice, *backend->cards().front(), first);
       result.identity = first.identity;
-      result.effective.set("backend", choice.backend.key);
+      result.effective["backend"] = choice.backend.key;
     } catch (const Skip& absence) {
       result.findings.emplace_back(absence.what());
     } catch (const std::runtime_error& error) {
@@ -211,21 +212,21 @@ class Environment final : public Workload {
 
   Result describe_gpu(const Parameters& parameters) {
     const platform::BackendChoice choice = choose_gpus(parameters);
-    platform::Device& device = choice.backend.device(parameters["device"].integer());
+    platform::Device& device = choice.backend.device(as_integer(parameters, "device"));
     // Before the link is loaded, which takes memory and makes us one of its processes.
     const platform::GpuFacts& facts =
         untouched_.try_emplace(&device, platform::Monitor(device.facts()).facts()).first->second;
     Result result;
     platform::describe_device(choice, device, result);
-    Value gpu = result.identity["gpu"];
-    gpu.set("clocks", facts["clocks"]);
-    result.identity.set("gpu", std::move(gpu));
+    Json gpu = lookup(result.identity, "gpu");
+    gpu["clocks"] = facts["clocks"];
+    result.identity["gpu"] = std::move(gpu);
     for (const MetricSpec& spec : metrics(parameters))
       result.metrics[spec.name] = reading_of(facts, spec.name);
     const std::size_t cards = platform::take_census(&choice.backend).present;
     result.metrics["gpu_count"] = count_of_items(cards);
     report_memory(device.facts(), facts, result);
-    if (facts["ecc_enabled"] == Value(false)) result.limitations.emplace_back("ECC is off");
+    if (facts["ecc_enabled"] == false) result.limitations.emplace_back("ECC is off");
     result.findings = platform::warnings_in(facts);
     environment::report_nvlinks(choice.backend, device.facts(), facts, result);
     environment::report_link(device, result);

@@ -28,12 +28,12 @@ double most_up(const platform::Backend& backend, const platform::DeviceFacts& de
 
 void report_nvlinks(const platform::Backend& backend, const platform::DeviceFacts& device,
                     const platform::GpuFacts& facts, Result& result) {
-  const auto down = facts["nvlinks_down"].number_or_none();
+  const auto down = optional_number(facts["nvlinks_down"]);
   if (!down) {
     result.metrics["unused_nvlinks"] = Missing{facts.reason_for("nvlinks_down")};
     return;
   }
-  const bool is_mig = facts["mig"] == Value(true);
+  const bool is_mig = facts["mig"] == true;
   if (*down > 0 && (is_mig || backend.cards().size() == 1)) {
     result.metrics["nvlinks_down"] = result.metrics["unused_nvlinks"] =
         Missing{is_mig ? "MIG switches the card's NVLinks off"
@@ -42,7 +42,7 @@ void report_nvlinks(const platform::Backend& backend, const platform::DeviceFact
     return;
   }
 
-  const double up = facts["nvlinks_up"].number();
+  const double up = as_number(facts["nvlinks_up"]);
   const double most = most_up(backend, device);
   const bool is_behind = up < most;
   const double unused = is_behind                            ? std::max(up + *down - most, 0.0)
@@ -54,7 +54,7 @@ void report_nvlinks(const platform::Backend& backend, const platform::DeviceFact
         fmt::format("{} of its NVLinks are up, and {} on another card of its model", up, most));
   }
   const bool may_be_cut_off =
-      facts["virtualisation"] == Value("pass-through") && up + *down <= kMostDirectLinks;
+      facts["virtualisation"] == "pass-through" && up + *down <= kMostDirectLinks;
   if (*down > unused && (!is_behind || up == 0 || may_be_cut_off)) {
     result.doubts.push_back(
         {"unused_nvlinks", Verdict::Fail,

@@ -79,11 +79,11 @@ Sample sample_of(const formats::GbenchBenchmark& benchmark,
   for (const formats::GbenchRepetition& repetition : benchmark.repetitions) {
     values["time"].push_back(repetition.real_time);
     values["cpu_time"].push_back(repetition.cpu_time);
-    Value::Map members;
+    Json::object_t members;
     for (const auto& [name, value] : repetition.counters) {
-      members.emplace_back(name, std::isnan(value) ? Value() : Value(value));
+      members.emplace_back(name, std::isnan(value) ? Json() : Json(value));
     }
-    const Value counters(std::move(members));
+    const Json counters(std::move(members));
     for (const process::OwnMetric& metric : own_metrics) {
       values[metric.spec.name].push_back(metric.read(counters));
     }
@@ -98,11 +98,11 @@ class GbenchLoop : public Loop {
   GbenchLoop(Binary binary, const Parameters& parameters, std::optional<std::string> sha256,
              std::vector<process::OwnMetric> own_metrics)
       : binary_(std::move(binary)),
-        name_(parameters["name"].text()),
-        min_time_(parameters["min_time"].number()),
+        name_(as_text(parameters, "name")),
+        min_time_(as_number(parameters, "min_time")),
         sha256_(std::move(sha256)),
         own_metrics_(std::move(own_metrics)),
-        traces_loads_(!parameters[kLoadedCode].is_null()) {}
+        traces_loads_(!lookup(parameters, kLoadedCode).is_null()) {}
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
@@ -124,7 +124,7 @@ class GbenchLoop : public Loop {
 
   void finish(Result& result) override {
     process::describe_program(binary_.program(), sha256_, result);
-    if (traces_loads_) result.effective.set(kLoadedCode, binary_.trace_loads(name_));
+    if (traces_loads_) result.effective[kLoadedCode] = binary_.trace_loads(name_);
   }
 
  private:
@@ -158,7 +158,7 @@ class GbenchWorkload : public Workload {
 
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
-    return Binary(launcher_, parameters).list(parameters["filter"].text());
+    return Binary(launcher_, parameters).list(as_text(parameters, "filter"));
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
@@ -170,7 +170,7 @@ class GbenchWorkload : public Workload {
 
  private:
   process::OwnMetrics own_metrics(const Parameters& parameters) const {
-    return process::read_own_metrics(parameters["metrics"], declaration().metrics);
+    return process::read_own_metrics(lookup(parameters, "metrics"), declaration().metrics);
   }
 
   process::Launcher launcher_;

@@ -28,7 +28,7 @@ std::unique_ptr<Probe> plainly(const Parameters& /*parameters*/) {
 
 constexpr Kind kKinds[] = {{"caching", Reference::Unused,
                             [](const Parameters& parameters) {
-                              return make_caching_probe(parameters["cache"].text() == "cold");
+                              return make_caching_probe(as_text(parameters, "cache") == "cold");
                             }},
                            {"token_count", Reference::Unused, plainly<make_token_count_probe>},
                            {"output_length", Reference::Unused, plainly<make_output_length_probe>},
@@ -72,9 +72,9 @@ Declaration declare() {
 }
 
 bool is_chosen(const Kind& kind, const Parameters& parameters) {
-  if (!parameters["probes"].is_null())
-    return std::ranges::count(parameters["probes"].texts(), kind.name) > 0;
-  return kind.reference == Reference::Unused || !parameters["reference"].is_null();
+  if (!lookup(parameters, "probes").is_null())
+    return std::ranges::count(as_texts(parameters, "probes"), kind.name) > 0;
+  return kind.reference == Reference::Unused || !lookup(parameters, "reference").is_null();
 }
 
 struct Inquiry {
@@ -115,15 +115,15 @@ class Integrity final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = serving::validate_server(parameters);
-    const Value& reference = parameters["reference"];
-    if (!reference.is_null() && !is_http_url(reference.text()))
+    const Json& reference = lookup(parameters, "reference");
+    if (!reference.is_null() && !is_http_url(as_text(reference)))
       problems.push_back({{"reference"},
                           "the probes are made afresh, so `reference` must be a live server's URL",
                           "write it as in http://localhost:8001"});
-    if (parameters["probes"].is_null()) return problems;
+    if (lookup(parameters, "probes").is_null()) return problems;
     std::vector<std::string> known;
     for (const Kind& kind : kKinds) known.emplace_back(kind.name);
-    const std::vector<std::string> names = parameters["probes"].texts();
+    const std::vector<std::string> names = as_texts(parameters, "probes");
     if (names.empty())
       problems.push_back({{"probes"}, "there are no probes", "name some, or leave `probes` out"});
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -142,7 +142,7 @@ class Integrity final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return kMostRequests * Seconds(parameters["request_timeout"].number());
+    return kMostRequests * Seconds(as_number(parameters, "request_timeout"));
   }
 
   Readiness readiness() override { return serving::readiness_to_ask(); }
@@ -151,7 +151,7 @@ class Integrity final : public Workload {
     const Parameters& parameters = context.parameters;
     serving::Server server(serving::server_options_of(parameters));
     const std::unique_ptr<serving::Server> reference =
-        parameters["reference"].is_null() ? nullptr : serving::open_reference(parameters);
+        lookup(parameters, "reference").is_null() ? nullptr : serving::open_reference(parameters);
     std::mt19937_64 random(context.seed);
     std::vector<Inquiry> inquiries;
     for (const Kind& kind : kKinds) {
@@ -169,7 +169,7 @@ class Integrity final : public Workload {
     }
     Result result;
     serving::describe_server(server, result);
-    if (reference) result.effective.set("reference", serving::name_of(*reference));
+    if (reference) result.effective["reference"] = serving::name_of(*reference);
     report(inquiries, result);
     return result;
   }

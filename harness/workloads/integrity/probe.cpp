@@ -7,32 +7,32 @@
 namespace ikbench::integrity {
 namespace {
 
-Value entry_for(const serving::Question& question, const serving::Transcript& transcript) {
+Json entry_for(const serving::Question& question, const serving::Transcript& transcript) {
   const serving::Exchange& exchange = transcript.exchange;
-  Value::List messages;
+  Json::array_t messages;
   for (const ChatMessage& message : question.messages)
-    messages.emplace_back(Value::List{message.role, message.content});
-  Value::List logprobs;
+    messages.emplace_back(Json::array({message.role, message.content}));
+  Json::array_t logprobs;
   for (const serving::Token& token : transcript.tokens)
-    logprobs.emplace_back(Value::List{token.logprob, token.alternatives});
+    logprobs.emplace_back(Json::array({token.logprob, token.alternatives}));
   const bool timed = exchange.ok() && exchange.first_token;
   const std::optional<Seconds> tpot = timed ? exchange.tpot() : std::nullopt;
-  return Value::Map{{"messages", std::move(messages)},
-                    {"max_tokens", question.output_tokens},
-                    {"temperature", question.temperature},
-                    {"seed", question.seed},
-                    {"ignore_eos", question.ignores_eos},
-                    {"text", transcript.text},
-                    {"finish_reason", transcript.finish_reason},
-                    {"prompt_tokens", exchange.prompt_tokens},
-                    {"cached_tokens", exchange.cached_tokens},
-                    {"usage", transcript.usage},
-                    {"ids", transcript.ids},
-                    {"logprobs", std::move(logprobs)},
-                    {"ttft", timed ? Value(exchange.ttft().count()) : Value()},
-                    {"tpot", tpot ? Value(tpot->count()) : Value()},
-                    {"refusal", transcript.refusal},
-                    {"fault", exchange.ok() ? Value() : exchange.cause}};
+  return Json{{"messages", std::move(messages)},
+              {"max_tokens", question.output_tokens},
+              {"temperature", question.temperature},
+              {"seed", question.seed},
+              {"ignore_eos", question.ignores_eos},
+              {"text", transcript.text},
+              {"finish_reason", transcript.finish_reason},
+              {"prompt_tokens", exchange.prompt_tokens},
+              {"cached_tokens", exchange.cached_tokens},
+              {"usage", transcript.usage},
+              {"ids", transcript.ids},
+              {"logprobs", std::move(logprobs)},
+              {"ttft", timed ? Json(exchange.ttft().count()) : Json()},
+              {"tpot", tpot ? Json(tpot->count()) : Json()},
+              {"refusal", transcript.refusal},
+              {"fault", exchange.ok() ? Json() : exchange.cause}};
 }
 
 }  // namespace
@@ -53,8 +53,8 @@ serving::Transcript Witness::put(serving::Server& server, const serving::Questio
   serving::Transcript transcript = serving::transcribe(server, question);
   const char* side = &server == &server_ ? "server" : "reference";
   ++requests_;
-  Value entry = entry_for(question, transcript);
-  entry.set("to", side);
+  Json entry = entry_for(question, transcript);
+  entry["to"] = side;
   log_ += canonical_json(entry) + "\n";
   if (transcript.refusal && !refusal_)
     refusal_ = fmt::format("the {} refused its optional fields ({})", side, *transcript.refusal);

@@ -23,14 +23,14 @@ std::vector<std::string> op_names() {
 
 Op op_of(const Parameters& parameters) {
   const std::vector<std::string> names = op_names();
-  return static_cast<Op>(std::ranges::find(names, parameters["op"].text()) - names.begin());
+  return static_cast<Op>(std::ranges::find(names, as_text(parameters, "op")) - names.begin());
 }
 
 /// Nothing, for a keyword.
 template <typename T>
-std::optional<T> integer_of(const Value& value) {
-  if (value.is_text()) return std::nullopt;
-  return static_cast<T>(value.integer());
+std::optional<T> integer_of(const Json& value) {
+  if (value.is_string()) return std::nullopt;
+  return static_cast<T>(as_integer(value));
 }
 
 std::vector<std::string> kernel_choices(Op op) {
@@ -133,17 +133,17 @@ class MemoryWorkload : public Workload {
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems;
     const Op op = op_of(parameters);
-    const std::size_t size = integer_of<std::size_t>(parameters["size"]).value_or(0);
+    const std::size_t size = integer_of<std::size_t>(lookup(parameters, "size")).value_or(0);
     if (op == Op::Triad && size % sizeof(double) != 0) {
       problems.push_back({{"size"},
                           "triad works on doubles, so its size must be a multiple of 8 bytes",
                           fmt::format("write {}", size - size % sizeof(double))});
     }
-    if (const std::string& kernel = parameters["kernel"].text(); kernel != kAuto) {
+    if (const std::string& kernel = as_text(parameters, "kernel"); kernel != kAuto) {
       const std::vector<std::string> choices = kernel_choices(op);
       if (std::ranges::find(choices, kernel) == choices.end()) {
         problems.push_back({{"kernel"},
-                            fmt::format("{} has no kernel '{}'", parameters["op"].text(), kernel),
+                            fmt::format("{} has no kernel '{}'", as_text(parameters, "op"), kernel),
                             "choose from " + join(choices, ", ")});
       }
     }
@@ -165,14 +165,15 @@ class MemoryWorkload : public Workload {
     const platform::Topology& machine = platform::topology();
     const Op op = op_of(parameters);
     const std::size_t size =
-        integer_of<std::size_t>(parameters["size"]).value_or(size_beyond_caches(machine));
-    return make_loop({.op = op,
-                      .size = size,
-                      .placement = place(machine, integer_of<std::size_t>(parameters["threads"]),
-                                         integer_of<int>(parameters["numa"])),
-                      .huge_pages = parameters["huge_pages"].boolean(),
-                      .kernels = kernels_to_try(parameters["kernel"].text(), op, size),
-                      .seed = context.seed});
+        integer_of<std::size_t>(lookup(parameters, "size")).value_or(size_beyond_caches(machine));
+    return make_loop(
+        {.op = op,
+         .size = size,
+         .placement = place(machine, integer_of<std::size_t>(lookup(parameters, "threads")),
+                            integer_of<int>(lookup(parameters, "numa"))),
+         .huge_pages = as_bool(parameters, "huge_pages"),
+         .kernels = kernels_to_try(as_text(parameters, "kernel"), op, size),
+         .seed = context.seed});
   }
 };
 

@@ -108,7 +108,7 @@ class MemoryLoop : public Loop {
     kernel_ = kernels[static_cast<std::size_t>(std::ranges::min_element(times) - times.begin())];
     for (std::size_t index = 0; index < kernels.size(); ++index) {
       const double bandwidth = traffic() / static_cast<double>(windows) / times[index].count();
-      trial_.set(kernels[index].name, std::round(bandwidth));
+      trial_[kernels[index].name] = std::round(bandwidth);
     }
   }
 
@@ -125,15 +125,15 @@ class MemoryLoop : public Loop {
     }
   }
 
-  Value effective_settings() const {
-    Value settings = Value::Map{{"size", setup_.size},
-                                {"threads", team_.size()},
-                                {"cpus", setup_.placement.cpus},
-                                {"numa", setup_.placement.node},
-                                {"kernel", kernel_.name},
-                                {"stores", kernel_.stores},
-                                {"huge_page_share", huge_page_share_}};
-    if (!trial_.is_null()) settings.set("trial", trial_);
+  Json effective_settings() const {
+    Json settings{{"size", setup_.size},
+                  {"threads", team_.size()},
+                  {"cpus", setup_.placement.cpus},
+                  {"numa", setup_.placement.node},
+                  {"kernel", kernel_.name},
+                  {"stores", kernel_.stores},
+                  {"huge_page_share", huge_page_share_}};
+    if (!trial_.is_null()) settings["trial"] = trial_;
     return settings;
   }
 
@@ -160,7 +160,7 @@ class MemoryLoop : public Loop {
   std::vector<Share> shares_;
   Kernel kernel_;
   /// Each candidate's bandwidth, if there was a trial.
-  Value trial_;
+  Json trial_;
   std::optional<double> huge_page_share_;
 };
 

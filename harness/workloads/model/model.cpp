@@ -122,27 +122,27 @@ class Model final : public Workload {
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    const formats::ModelFiles model = formats::read_model_files(parameters["path"].text());
+    const formats::ModelFiles model = formats::read_model_files(as_text(parameters, "path"));
     const formats::Architecture architecture = formats::architecture_of(model);
-    const double tokens = parameters["context"].number();
-    const Value identity = formats::identity_of(model);
+    const double tokens = as_number(parameters, "context");
+    const Json identity = formats::identity_of(model);
     Result result{
-        .effective = Value::Map{{"format", model.is_gguf ? "gguf" : "safetensors"},
-                                {"files", model.files.size()},
-                                {"architecture", architecture.name},
-                                {"layers", architecture.layers.size()},
-                                {"longest_context", architecture.longest_context},
-                                {"window", architecture.window},
-                                {"experts", architecture.experts},
-                                {"active_experts", architecture.active_experts}},
-        .identity = Value::Map{{"model", identity},
-                               {"workload",
-                                Value::Map{{"prompt_len", parameters["context"]}, {"batch", 1}}}},
-        .subject = fmt::format("{} ({})", identity["id"].text(),
-                               trim(architecture.name + " " + identity["dtype"].text()))};
+        .effective = Json{{"format", model.is_gguf ? "gguf" : "safetensors"},
+                          {"files", model.files.size()},
+                          {"architecture", architecture.name},
+                          {"layers", architecture.layers.size()},
+                          {"longest_context", architecture.longest_context},
+                          {"window", architecture.window},
+                          {"experts", architecture.experts},
+                          {"active_experts", architecture.active_experts}},
+        .identity =
+            Json{{"model", identity},
+                 {"workload", Json{{"prompt_len", lookup(parameters, "context")}, {"batch", 1}}}},
+        .subject = fmt::format("{} ({})", as_text(identity, "id"),
+                               trim(architecture.name + " " + as_text(identity, "dtype")))};
     const std::string cache_type =
-        choose_cache_type(parameters["kv_dtype"].text(), model, result.findings);
-    result.effective.set("kv_dtype", cache_type);
+        choose_cache_type(as_text(parameters, "kv_dtype"), model, result.findings);
+    result.effective["kv_dtype"] = cache_type;
     add_figures(formats::footprint_of(model, architecture, tokens, kCacheTypes.at(cache_type)),
                 result);
     if (architecture.longest_context && tokens > *architecture.longest_context)

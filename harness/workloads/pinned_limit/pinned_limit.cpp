@@ -75,25 +75,25 @@ class PinnedLimit final : public Workload {
 
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
-    return platform::device_numbers(backends_.choose(parameters["backend"].text()).backend);
+    return platform::device_numbers(backends_.choose(as_text(parameters, "backend")).backend);
   }
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    const platform::BackendChoice choice = backends_.choose(parameters["backend"].text());
-    platform::Device& device = choice.backend.device(parameters["device"].integer());
+    const platform::BackendChoice choice = backends_.choose(as_text(parameters, "backend"));
+    platform::Device& device = choice.backend.device(as_integer(parameters, "device"));
     // A device too full for a context must skip the case, and not pass for a limit of zero.
     device.make_stream();
 
     const Cap cap =
-        lowest_cap(static_cast<std::uint64_t>(parameters["cap"].integer()), device.facts());
+        lowest_cap(static_cast<std::uint64_t>(as_integer(parameters, "cap")), device.facts());
     const std::uint64_t pinnable = pinned_limit::largest_that_fits(
         cap.bytes, [&device](std::uint64_t size) { return can_pin(device, size); });
     const bool capped = pinnable == cap.bytes;
 
     Result result;
     platform::describe_device(choice, device, result);
-    result.effective.set("cap", cap.bytes);
+    result.effective["cap"] = cap.bytes;
     result.metrics["pinnable"] = Exact{static_cast<double>(pinnable)};
     result.metrics["capped"] = Exact{capped ? 1.0 : 0.0};
     if (capped) {

@@ -18,22 +18,22 @@ Output Output::of(const serving::Transcript& transcript) {
   return output;
 }
 
-Value Output::to_value() const {
-  return Value::Map{{"text", text},
-                    {"digest", "sha256:" + digest},
-                    {"pieces", pieces},
-                    {"logprobs", logprobs},
-                    {"correct", is_correct}};
+Json Output::to_json() const {
+  return Json{{"text", text},
+              {"digest", "sha256:" + digest},
+              {"pieces", pieces},
+              {"logprobs", logprobs},
+              {"correct", is_correct}};
 }
 
-Output Output::from_value(const Value& value) {
-  Output output{value["text"].text(), split(value["digest"].text(), ':').back(),
-                value["pieces"].texts()};
-  for (const Value& each : value["logprobs"].list())
-    output.logprobs.push_back(each.number_or_none().value_or(std::nan("")));
+Output Output::from_json(const Json& value) {
+  Output output{as_text(value, "text"), split(as_text(value, "digest"), ':').back(),
+                as_texts(value, "pieces")};
+  for (const Json& each : as_list(value, "logprobs"))
+    output.logprobs.push_back(optional_number(each).value_or(std::nan("")));
   if (output.logprobs.size() != output.pieces.size())
     throw std::runtime_error("the reference's record is malformed");
-  if (!value["correct"].is_null()) output.is_correct = value["correct"].boolean();
+  if (!lookup(value, "correct").is_null()) output.is_correct = as_bool(value, "correct");
   return output;
 }
 

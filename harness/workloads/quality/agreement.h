@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/value.h"
+#include "harness/base/json.h"
 #include "harness/serving/llm/transcript.h"
 
 namespace ikbench::quality {
@@ -21,9 +21,9 @@ struct Output {
   std::optional<bool> is_correct;
 
   static Output of(const serving::Transcript& transcript);
-  Value to_value() const;
+  Json to_json() const;
   /// Throws std::runtime_error.
-  static Output from_value(const Value& value);
+  static Output from_json(const Json& value);
 };
 
 struct Agreement {

@@ -50,10 +50,10 @@ std::optional<char> only_letter_in(std::string_view text, std::size_t choices) {
 
 char right_letter(const formats::Row& row, const std::vector<formats::Choice>& choices) {
   const formats::Names names{"answer", "answerKey", "answer_idx", "answer_index", "label"};
-  const Value& answer = row.value(names);
-  const std::string text = answer.is_text()     ? to_lower(trim(answer.text()))
-                           : answer.is_number() ? ""
-                                                : canonical_json(answer);
+  const Json& answer = row.value(names);
+  const std::string text = answer.is_string()  ? to_lower(trim(as_text(answer)))
+                           : is_number(answer) ? ""
+                                               : canonical_json(answer);
   const auto is_label = [&](const formats::Choice& choice) {
     return to_lower(choice.label) == undressed(text);
   };
@@ -61,7 +61,8 @@ char right_letter(const formats::Row& row, const std::vector<formats::Choice>& c
     return letter_at(static_cast<std::size_t>(found - choices.begin()));
   std::set<char> meanings;
   for (std::size_t i = 0; i < choices.size(); ++i) {
-    if (answer.is_text() && to_lower(trim(choices[i].text)) == text) meanings.insert(letter_at(i));
+    if (answer.is_string() && to_lower(trim(choices[i].text)) == text)
+      meanings.insert(letter_at(i));
   }
   if (const double index = row.number(names).value_or(-1);
       index >= 0 && index < static_cast<double>(choices.size()) && index == std::floor(index))

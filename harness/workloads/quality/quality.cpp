@@ -96,16 +96,16 @@ struct Exam {
 
 Exam exam_for(const Parameters& parameters) {
   const auto most =
-      static_cast<std::size_t>(parameters["requests"].number_or_none().value_or(kMostRequests));
-  const bool has_tasks = !parameters["tasks"].is_null();
+      static_cast<std::size_t>(optional_number(parameters, "requests").value_or(kMostRequests));
+  const bool has_tasks = !lookup(parameters, "tasks").is_null();
   const auto length = static_cast<std::int64_t>(
-      parameters["output_tokens"].number_or_none().value_or(has_tasks ? 512 : 64));
+      optional_number(parameters, "output_tokens").value_or(has_tasks ? 512 : 64));
   Exam exam;
   std::vector<formats::Prompt> prompts;
   if (has_tasks) {
-    exam.tasks = read_tasks(parameters["tasks"].text(), most);
+    exam.tasks = read_tasks(as_text(parameters, "tasks"), most);
     for (const Task& task : exam.tasks) prompts.push_back(task.prompt);
-  } else if (const auto path = parameters["prompts"].text_or_none()) {
+  } else if (const auto path = optional_text(parameters, "prompts")) {
     formats::PromptFile file = formats::read_prompts(*path, most);
     prompts = std::move(file.prompts);
     exam.notes = std::move(file.notes);
@@ -115,7 +115,7 @@ Exam exam_for(const Parameters& parameters) {
   }
   if (std::ranges::any_of(prompts, [](const auto& each) { return each.output_tokens.has_value(); }))
     exam.notes.emplace_back("a row's own length is not used: `output_tokens` limits every answer");
-  if (!parameters["requests"].is_null() && prompts.size() < most)
+  if (!lookup(parameters, "requests").is_null() && prompts.size() < most)
     exam.notes.push_back(
         fmt::format("there are only {} to ask, whatever `requests` says", prompts.size()));
   if (!has_tasks &&
@@ -123,7 +123,7 @@ Exam exam_for(const Parameters& parameters) {
     throw std::runtime_error(
         "the answers could be past the limit of 500,000 tokens; lower `requests` or "
         "`output_tokens`");
-  Value::List all{parameters["api"], length};
+  Json::array_t all{lookup(parameters, "api"), length};
   for (const formats::Prompt& prompt : prompts) {
     serving::Question& question =
         exam.questions.emplace_back(serving::Question{.output_tokens = length});
@@ -133,7 +133,7 @@ Exam exam_for(const Parameters& parameters) {
     question.messages = prompt.messages;
     question.fields = prompt.fields;
     for (const auto& [role, content, further] : prompt.messages) {
-      all.emplace_back(Value::List{role, content});
+      all.emplace_back(Json::array({role, content}));
       if (!further.is_null()) all.push_back(further);
     }
     if (!prompt.fields.is_null()) all.push_back(prompt.fields);
@@ -151,7 +151,7 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
   if (transcripts.front().exchange.ok()) {
     std::ranges::move(
         serving::transcribe(server, {exam.questions.begin() + 1, exam.questions.end()},
-                            static_cast<std::size_t>(parameters["concurrency"].integer())),
+                            static_cast<std::size_t>(as_integer(parameters, "concurrency"))),
         std::back_inserter(transcripts));
   }
   Outputs outputs;
@@ -175,8 +175,8 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
   }
   if (std::ranges::all_of(outputs, [](const Output& each) { return trim(each.text).empty(); }))
     throw std::runtime_error(fmt::format("every answer of the {} is empty", side));
-  if (const Value& asked = server.options().extra_body["temperature"];
-      asked.is_number() && asked.number() != 0)
+  if (const Json& asked = lookup(server.options().extra_body, "temperature");
+      asked.is_number() && as_number(asked) != 0)
     add_once(result.limitations,
              "answers are asked for at temperature 0, whatever `extra_body` says");
   if (std::ranges::any_of(transcripts, &serving::Transcript::was_sampled)) {
@@ -190,16 +190,16 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
   return outputs;
 }
 
-Outputs stored_outputs(const Value& reference, const Exam& exam, Result& result) {
-  const Value& effective = reference["effective"];
-  if (effective["requests_digest"] != Value("sha256:" + exam.digest))
+Outputs stored_outputs(const Json& reference, const Exam& exam, Result& result) {
+  const Json& effective = lookup(reference, "effective");
+  if (lookup(effective, "requests_digest") != Json("sha256:" + exam.digest))
     throw std::runtime_error(
         "the reference's record is of other prompts, or of another `api` or `output_tokens`");
   Outputs outputs;
-  for (const Value& each : effective["outputs"].list()) outputs.push_back(Output::from_value(each));
+  for (const Json& each : as_list(effective, "outputs")) outputs.push_back(Output::from_json(each));
   if (outputs.size() != exam.questions.size())
     throw std::runtime_error("the reference's record has too few answers");
-  result.effective.set("reference", reference["evidence_id"]);
+  result.effective["reference"] = lookup(reference, "evidence_id");
   return outputs;
 }
 
@@ -233,7 +233,7 @@ void report_agreement(const Outputs& own, const Outputs& theirs, std::uint64_t s
     exact += agreement.is_exact ? 1 : 0;
     largest = std::max(largest, agreement.logprob_difference);
   }
-  result.effective.set("agreements", shares);
+  result.effective["agreements"] = shares;
   result.metrics["agreement"] = estimate_of(stats::resampled_mean(shares, seed));
   result.metrics["exact_match"] = estimate_of(stats::proportion(exact, own.size()));
   result.metrics["max_logprob_difference"] =
@@ -276,19 +276,19 @@ CheckResult compare_accuracy(const Outputs& own, const Outputs& theirs) {
 }
 
 void keep(const Outputs& outputs, const Exam& exam, Result& result) {
-  Value::List kept;
+  Json::array_t kept;
   std::size_t bytes = 0;
   for (const Output& output : outputs) {
-    kept.push_back(output.to_value());
+    kept.push_back(output.to_json());
     bytes += output.text.size();
   }
   if (bytes > kMostText) {
-    for (Value& each : kept)
-      each.set("text", shorten(each["text"].text(), kMostText / 4 / kept.size()));
+    for (Json& each : kept)
+      each["text"] = shorten(as_text(each, "text"), kMostText / 4 / kept.size());
     result.limitations.emplace_back("the record has only the start of each answer");
   }
-  result.effective.set("requests_digest", "sha256:" + exam.digest);
-  result.effective.set("outputs", std::move(kept));
+  result.effective["requests_digest"] = "sha256:" + exam.digest;
+  result.effective["outputs"] = std::move(kept);
   add_condition(result, "the SHA-256 of the requests", exam.digest);
   result.metrics["requests"] = Exact{static_cast<double>(outputs.size())};
 }
@@ -296,9 +296,9 @@ void keep(const Outputs& outputs, const Exam& exam, Result& result) {
 void note_same_server(Result& result) {
   const std::string text = fmt::format(
       "the `reference` is the same server and model as `url`, so it is {}", kComparedWithItself);
-  const Value::List metrics{"agreement", "exact_match", "max_logprob_difference",
-                            "reference_accuracy"};
-  result.effective.set(kCaseNote, Value::Map{{"text", text}, {"metrics", metrics}});
+  const Json::array_t metrics{"agreement", "exact_match", "max_logprob_difference",
+                              "reference_accuracy"};
+  result.effective[kCaseNote] = Json{{"text", text}, {"metrics", metrics}};
   result.limitations.push_back(text);
 }
 
@@ -308,15 +308,15 @@ class Quality final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = serving::validate_server(parameters);
-    if (!parameters["prompts"].is_null() && !parameters["tasks"].is_null())
+    if (!lookup(parameters, "prompts").is_null() && !lookup(parameters, "tasks").is_null())
       problems.push_back(
           {{"tasks"}, "`tasks` cannot go with `prompts`", "give each a benchmark of its own"});
     return problems;
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return 2 * parameters["requests"].number_or_none().value_or(kMostRequests) *
-           Seconds(parameters["request_timeout"].number());
+    return 2 * optional_number(parameters, "requests").value_or(kMostRequests) *
+           Seconds(as_number(parameters, "request_timeout"));
   }
 
   Readiness readiness() override { return serving::readiness_to_ask(); }
@@ -328,11 +328,11 @@ class Quality final : public Workload {
     Result result{.limitations = exam.notes};
     serving::describe_server(server, result);
     Outputs theirs;
-    if (parameters["reference"].is_map())
-      theirs = stored_outputs(parameters["reference"], exam, result);
-    if (parameters["reference"].is_text()) {
+    if (lookup(parameters, "reference").is_object())
+      theirs = stored_outputs(lookup(parameters, "reference"), exam, result);
+    if (lookup(parameters, "reference").is_string()) {
       const auto reference = serving::open_reference(parameters);
-      result.effective.set("reference", serving::name_of(*reference));
+      result.effective["reference"] = serving::name_of(*reference);
       if (is_same_server(server, *reference)) note_same_server(result);
       theirs = sit(exam, *reference, "reference", parameters, result);
     }
@@ -351,7 +351,7 @@ class Quality final : public Workload {
     if (exam.tasks.empty()) return result;
     result.metrics["reference_accuracy"] = accuracy_of(theirs);
     result.checks.push_back(compare_accuracy(own, theirs));
-    if (const auto note = result.effective[kCaseNote]["text"].text_or_none())
+    if (const auto note = optional_text(result.effective, kCaseNote, "text"))
       result.checks.back().reason += "; " + *note;
     return result;
   }

@@ -109,8 +109,8 @@ std::optional<std::string> marked_answer(std::string_view text) {
 }
 
 Task task_in(const formats::Row& row) {
-  const Value& question = row.value(formats::question_names());
-  if (!question.is_text() || trim(question.text()).empty())
+  const Json& question = row.value(formats::question_names());
+  if (!question.is_string() || trim(as_text(question)).empty())
     throw std::runtime_error("it has no `question`");
   Task task{formats::question_prompt(row)};
   if (const std::vector<formats::Choice> choices = formats::choices_in(row); !choices.empty()) {
@@ -118,10 +118,10 @@ Task task_in(const formats::Row& row) {
     for (const formats::Choice& choice : choices) task.choices.push_back(choice.text);
     return task;
   }
-  const Value& answer = row.value({"answer", "solution"});
-  const std::string text = answer.is_number()
+  const Json& answer = row.value({"answer", "solution"});
+  const std::string text = is_number(answer)
                                ? canonical_json(answer)
-                               : plain_notation(answer.is_text() ? answer.text() : "");
+                               : plain_notation(answer.is_string() ? as_text(answer) : "");
   if (bare(text).empty()) throw std::runtime_error("it has no `answer`");
   task.answer = bare(marked_answer(text).value_or(text));
   // A spreadsheet may have written 2.5 as 2,5.

@@ -128,8 +128,7 @@ void note_tokens(const Level& level, Result& result) {
   for (const Request& each : level.requests) {
     if (each.ok()) sources.insert(kSources[static_cast<int>(each.counted)]);
   }
-  result.effective.set("tokens_counted_by",
-                       std::vector<std::string>(sources.begin(), sources.end()));
+  result.effective["tokens_counted_by"] = std::vector<std::string>(sources.begin(), sources.end());
   if (sources.contains("events")) {
     result.limitations.emplace_back(
         "the server reports no usage, so each event was counted as one token");

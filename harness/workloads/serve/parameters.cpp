@@ -108,7 +108,7 @@ std::vector<ParameterSpec> declare_parameters(std::vector<ParameterSpec> own) {
 
 std::vector<Problem> validate_shared(const Parameters& parameters) {
   std::vector<Problem> problems = serving::validate_server(parameters);
-  const std::vector<std::string> slo = parameters["slo"].texts();
+  const std::vector<std::string> slo = as_texts(parameters, "slo");
   for (std::size_t i = 0; i < slo.size(); ++i) {
     try {
       serving::parse_objective(slo[i]);
@@ -116,8 +116,8 @@ std::vector<Problem> validate_shared(const Parameters& parameters) {
       problems.push_back({{"slo", std::to_string(i)}, mistake.what(), mistake.fix()});
     }
   }
-  if (parameters["prompts"].is_null() &&
-      parameters["shared_prefix"].integer() >= parameters["prompt_tokens"].integer()) {
+  if (lookup(parameters, "prompts").is_null() &&
+      as_integer(parameters, "shared_prefix") >= as_integer(parameters, "prompt_tokens")) {
     problems.push_back({{"shared_prefix"},
                         "the shared prefix is part of the prompt, so it must be shorter",
                         "raise `prompt_tokens`"});
@@ -127,19 +127,21 @@ std::vector<Problem> validate_shared(const Parameters& parameters) {
 
 serving::ServerOptions server_options_of(const Parameters& parameters) {
   serving::ServerOptions options = serving::server_options_of(parameters);
-  options.may_cache = parameters["shared_prefix"].integer() > 0 || !parameters["trace"].is_null();
+  options.may_cache =
+      as_integer(parameters, "shared_prefix") > 0 || !lookup(parameters, "trace").is_null();
   return options;
 }
 
 std::vector<serving::Objective> slo_of(const Parameters& parameters) {
   std::vector<serving::Objective> slo;
-  for (const std::string& text : parameters["slo"].texts())
+  for (const std::string& text : as_texts(parameters, "slo"))
     slo.push_back(serving::parse_objective(text));
   return slo;
 }
 
-std::optional<std::size_t> count_in(const Value& value) {
-  return value.is_null() ? std::nullopt : std::optional(static_cast<std::size_t>(value.integer()));
+std::optional<std::size_t> count_in(const Json& value) {
+  return value.is_null() ? std::nullopt
+                         : std::optional(static_cast<std::size_t>(as_integer(value)));
 }
 
 }  // namespace ikbench::serve

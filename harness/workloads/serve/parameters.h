@@ -24,6 +24,6 @@ std::vector<Problem> validate_shared(const Parameters& parameters);
 serving::ServerOptions server_options_of(const Parameters& parameters);
 std::vector<serving::Objective> slo_of(const Parameters& parameters);
 
-std::optional<std::size_t> count_in(const Value& value);
+std::optional<std::size_t> count_in(const Json& value);
 
 }  // namespace ikbench::serve

@@ -18,52 +18,54 @@ constexpr std::int64_t kToolPreamble = 256;
 
 formats::TraceOptions trace_options(const Parameters& parameters, std::size_t most_rows) {
   formats::TraceOptions options{most_rows};
-  if (const auto unit = parameters["trace_unit"].text_or_none())
+  if (const auto unit = optional_text(parameters, "trace_unit"))
     options.unit = Seconds(unit == "ms" ? 1e-3 : 1);
-  if (!parameters["trace_block"].is_null())
-    options.block_tokens = parameters["trace_block"].integer();
+  if (!lookup(parameters, "trace_block").is_null())
+    options.block_tokens = as_integer(parameters, "trace_block");
   return options;
 }
 
 void prepend(const std::string& text, ChatMessage& message) {
   message.content.insert(0, text);
-  Value parts = message.further["content"];
-  if (message.further.find("content") == nullptr) return;
-  if (parts.is_list()) {
-    parts.list().insert(parts.list().begin(), Value::Map{{"type", "text"}, {"text", text}});
+  Json parts = lookup(message.further, "content");
+  if (find_member(message.further, "content") == nullptr) return;
+  if (parts.is_array()) {
+    as_list(parts).insert(as_list(parts).begin(), Json{{"type", "text"}, {"text", text}});
   } else {
     parts = text;
   }
-  message.further.set("content", std::move(parts));
+  message.further["content"] = std::move(parts);
 }
 
 /// Many chat templates put the tools before the first message, where they would be cached.
-void prepend_to_tools(const std::string& text, Value& fields) {
-  Value tools = fields["tools"];
-  if (items_of(tools).empty() || !tools.list().front()["function"].is_map()) return;
-  Value function = tools.list().front()["function"];
-  function.set("description", text + function["description"].text_or_none().value_or(""));
-  tools.list().front().set("function", std::move(function));
-  fields.set("tools", std::move(tools));
+void prepend_to_tools(const std::string& text, Json& fields) {
+  Json tools = lookup(fields, "tools");
+  if (items_of(tools).empty() || !lookup(as_list(tools).front(), "function").is_object()) return;
+  Json function = lookup(as_list(tools).front(), "function");
+  function["description"] = text + optional_text(function, "description").value_or("");
+  as_list(tools).front()["function"] = std::move(function);
+  fields["tools"] = std::move(tools);
 }
 
 }  // namespace
 
 RequestFiles::RequestFiles(const Parameters& parameters) {
-  const Value& path = parameters["trace"].is_null() ? parameters["prompts"] : parameters["trace"];
+  const Json& path = lookup(parameters, "trace").is_null() ? lookup(parameters, "prompts")
+                                                           : lookup(parameters, "trace");
   if (path.is_null()) return;
-  const std::size_t most = count_in(parameters["requests"]).value_or(serving::kMostRequests);
-  if (parameters["trace"].is_null()) {
-    formats::PromptFile file = formats::read_prompts(path.text(), most);
+  const std::size_t most =
+      count_in(lookup(parameters, "requests")).value_or(serving::kMostRequests);
+  if (lookup(parameters, "trace").is_null()) {
+    formats::PromptFile file = formats::read_prompts(as_text(path), most);
     prompts = std::move(file.prompts);
     notes = std::move(file.notes);
   } else {
-    formats::Trace file = formats::read_trace(path.text(), trace_options(parameters, most));
+    formats::Trace file = formats::read_trace(as_text(path), trace_options(parameters, most));
     trace = std::move(file.rows);
     notes = std::move(file.notes);
   }
-  name = std::filesystem::path(path.text()).filename();
-  sha256 = sha256_of_file(path.text());
+  name = std::filesystem::path(as_text(path)).filename();
+  sha256 = sha256_of_file(as_text(path));
 }
 
 Prompts::Prompts(const Parameters& parameters, const RequestFiles& files,
@@ -73,9 +75,9 @@ Prompts::Prompts(const Parameters& parameters, const RequestFiles& files,
       calibration_(std::move(calibration)),
       random_(seed),
       shared_seed_(random_()),
-      shared_tokens_(parameters["shared_prefix"].integer()),
+      shared_tokens_(as_integer(parameters, "shared_prefix")),
       has_tools_(std::ranges::any_of(files.prompts, [](const formats::Prompt& prompt) {
-        return prompt.fields.find("tools") != nullptr;
+        return find_member(prompt.fields, "tools") != nullptr;
       })) {
   calibration_.text.append(opening_, shared_tokens_, shared_seed_);
 }
@@ -100,17 +102,17 @@ serving::Ask Prompts::for_load(std::size_t index) {
 }
 
 serving::Ask Prompts::synthetic() {
-  const std::int64_t length = parameters_["prompt_tokens"].integer();
+  const std::int64_t length = as_integer(parameters_, "prompt_tokens");
   std::string text = opening_;
   calibration_.text.append(
       text, std::max(length - calibration_.overhead - shared_tokens_, least_unique()), random_());
-  return {{{"user", std::move(text)}}, parameters_["output_tokens"].integer(), length};
+  return {{{"user", std::move(text)}}, as_integer(parameters_, "output_tokens"), length};
 }
 
 serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
   serving::Ask ask{
       .messages = prompt.messages,
-      .output_tokens = prompt.output_tokens.value_or(parameters_["output_tokens"].integer()),
+      .output_tokens = prompt.output_tokens.value_or(as_integer(parameters_, "output_tokens")),
       .least_prompt_tokens = serving::least_tokens_in(prompt.messages),
       .fields = prompt.fields};
   std::string words;
@@ -124,7 +126,7 @@ serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
 
 serving::Ask Prompts::from_trace(const formats::TraceRow& row) {
   const std::int64_t block =
-      row.blocks.empty() ? row.prompt_tokens : parameters_["trace_block"].integer();
+      row.blocks.empty() ? row.prompt_tokens : as_integer(parameters_, "trace_block");
   std::string text = serving::kOpening;
   // The template's tokens come out of the last block, so that the earlier ones stay alike.
   std::int64_t left = std::max(row.prompt_tokens - calibration_.overhead, std::int64_t{1});

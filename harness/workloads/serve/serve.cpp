@@ -58,15 +58,15 @@ std::vector<ParameterSpec> load_parameters() {
 }
 
 void validate_trace(const Parameters& parameters, std::vector<Problem>& problems) {
-  if (!formats::is_table(parameters["trace"].text()) &&
-      (parameters["trace_unit"].is_null() || parameters["trace_block"].is_null())) {
+  if (!formats::is_table(as_text(parameters, "trace")) &&
+      (lookup(parameters, "trace_unit").is_null() || lookup(parameters, "trace_block").is_null())) {
     problems.push_back(
         {{"trace"},
          "a JSON trace needs `trace_unit` and `trace_block`, since tools differ in both",
          "for Mooncake's own, add `trace_unit: ms` and `trace_block: 512`"});
   }
   for (const char* name : {"rate", "prompts", "shared_prefix"}) {
-    if (parameters[name].is_null() || parameters[name] == Value(0)) continue;
+    if (lookup(parameters, name).is_null() || lookup(parameters, name) == Json(0)) continue;
     problems.push_back({{name},
                         fmt::format("`{}` cannot go with `trace`, which sets that itself", name),
                         "remove one of them"});
@@ -86,16 +86,16 @@ class Serve final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
-    if (!parameters["trace"].is_null()) validate_trace(parameters, problems);
-    const double offered = parameters["rate"].number_or_none().value_or(0) *
-                           parameters["duration"].number_or_none().value_or(0);
-    if (offered > serving::kMostRequests && parameters["requests"].is_null()) {
+    if (!lookup(parameters, "trace").is_null()) validate_trace(parameters, problems);
+    const double offered = optional_number(parameters, "rate").value_or(0) *
+                           optional_number(parameters, "duration").value_or(0);
+    if (offered > serving::kMostRequests && lookup(parameters, "requests").is_null()) {
       problems.push_back({{"duration"},
                           "at this `rate`, that is past the limit of 200,000 requests in a case",
                           "shorten it, or lower `rate`"});
     }
     // The default cannot be told from a `poisson` that was written.
-    if (parameters["rate"].is_null() && parameters["arrival"].text() != "poisson") {
+    if (lookup(parameters, "rate").is_null() && as_text(parameters, "arrival") != "poisson") {
       problems.push_back({{"arrival"},
                           "`arrival` spaces the requests of a `rate`, and there is none",
                           "add `rate`, or remove `arrival`"});
@@ -104,33 +104,34 @@ class Serve final : public Workload {
   }
 
   Seconds expected_duration(const Parameters& parameters) const override {
-    const auto duration = parameters["duration"].number_or_none();
-    const auto requests = parameters["requests"].number_or_none();
-    const auto rate = parameters["rate"].number_or_none();
-    if (!parameters["trace"].is_null() || (requests && !rate)) return Seconds(0);
+    const auto duration = optional_number(parameters, "duration");
+    const auto requests = optional_number(parameters, "requests");
+    const auto rate = optional_number(parameters, "rate");
+    if (!lookup(parameters, "trace").is_null() || (requests && !rate)) return Seconds(0);
     if (!requests) return Seconds(duration.value_or(kUsualDuration.count()));
     return Seconds(std::min(*requests / *rate, duration.value_or(*requests / *rate)));
   }
 
   /// Every request has a time-out of its own, so this is what they could all add up to.
   Seconds further_time(const Parameters& parameters) const override {
-    const double streams = parameters["concurrency"].number_or_none().value_or(1);
+    const double streams = optional_number(parameters, "concurrency").value_or(1);
     const double offered =
-        expected_duration(parameters).count() * parameters["rate"].number_or_none().value_or(0);
-    const double queued = parameters["concurrency"].is_null() ? 0 : offered;
+        expected_duration(parameters).count() * optional_number(parameters, "rate").value_or(0);
+    const double queued = lookup(parameters, "concurrency").is_null() ? 0 : offered;
     const double rounds =
-        parameters["requests"].number_or_none().value_or(kUsualRounds * streams + queued) / streams;
-    return (rounds + 3) * Seconds(parameters["request_timeout"].number()) +
-           Seconds(kUsualRounds / parameters["rate"].number_or_none().value_or(1)) +
-           (parameters["trace"].is_null() ? Seconds(0) : kLongestTrace);
+        optional_number(parameters, "requests").value_or(kUsualRounds * streams + queued) / streams;
+    return (rounds + 3) * Seconds(as_number(parameters, "request_timeout")) +
+           Seconds(kUsualRounds / optional_number(parameters, "rate").value_or(1)) +
+           (lookup(parameters, "trace").is_null() ? Seconds(0) : kLongestTrace);
   }
 
   Readiness readiness() override { return serving::readiness_to_ask(); }
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    Pressure pressure{parameters["rate"].number_or_none(), count_in(parameters["concurrency"])};
-    const bool closed = !pressure.rate && parameters["trace"].is_null();
+    Pressure pressure{optional_number(parameters, "rate"),
+                      count_in(lookup(parameters, "concurrency"))};
+    const bool closed = !pressure.rate && lookup(parameters, "trace").is_null();
     if (closed && !pressure.concurrency) pressure.concurrency = 1;
     Session session(context);
     const serving::Load load = session.plan(

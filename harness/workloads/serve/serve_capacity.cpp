@@ -61,21 +61,22 @@ Declaration declare() {
 }
 
 /// Throws Mistake.
-Range range_of(const Value& search) {
-  if (!search.is_map() || !search["from"].is_text() || !search["to"].is_text())
+Range range_of(const Json& search) {
+  if (!search.is_object() || !lookup(search, "from").is_string() ||
+      !lookup(search, "to").is_string())
     throw Mistake("`search` needs `from` and `to`", kExample);
-  for (const auto& [key, value] : search.map()) {
+  for (const auto& [key, value] : as_map(search)) {
     if (key != "over" && key != "from" && key != "to")
       throw Mistake(fmt::format("`search` has no key '{}'", shorten(key, 40)),
                     suggest(key, {"over", "from", "to"}));
   }
-  const std::string over = to_lower(search["over"].text_or_none().value_or("rate"));
+  const std::string over = to_lower(optional_text(search, "over").value_or("rate"));
   if (over != "rate" && over != "concurrency")
     throw Mistake(fmt::format("a search cannot be over '{}'", shorten(over, 40)),
                   suggest(over, {"rate", "concurrency"}));
   const bool whole = over == "concurrency";
   const auto end = [&](const char* key) {
-    const double load = parse_quantity(search[key].text(), whole ? kPlain : kRate).value;
+    const double load = parse_quantity(as_text(search, key), whole ? kPlain : kRate).value;
     if (whole ? load >= 1 && load <= kMostConcurrency && load == std::round(load)
               : load >= kLeastRate && load <= kMostRate) {
       return load;
@@ -92,7 +93,7 @@ class Search {
   explicit Search(const CaseContext& context)
       : parameters_(context.parameters),
         budget_(context.budget),
-        range_(range_of(parameters_["search"])),
+        range_(range_of(lookup(parameters_, "search"))),
         session_(context) {}
 
   Result run() {
@@ -106,7 +107,7 @@ class Search {
               : Result{.identity = levels_.back().identity, .subject = levels_.back().subject};
     result.name.clear();
     result.artifacts.clear();
-    result.effective.set("levels", summaries_);
+    result.effective["levels"] = summaries_;
     result.error = error_;
     if (!error_) conclude(bracket, result);
     result.children = std::move(levels_);
@@ -123,7 +124,7 @@ class Search {
     const auto longest = budget_ ? std::optional(*budget_ / most_levels(range_)) : std::nullopt;
     if (!range_.whole)
       return session_.plan(
-          {load, count_in(parameters_["concurrency"])},
+          {load, count_in(lookup(parameters_, "concurrency"))},
           {kUsualLevel.requests, std::max(kUsualLevel.duration, kUsualLifetimes * lifetime_)},
           longest);
     const auto streams = static_cast<std::size_t>(load);
@@ -174,7 +175,7 @@ class Search {
     doubt_early_end(level, parameters_, result);
     result.name = name_of(load);
     result.metrics["capacity"] = Missing{"this is one level of the search"};
-    summaries_.emplace_back(Value::Map{{"load", load}, {"passed", passed}, {"reasons", reasons}});
+    summaries_.emplace_back(Json{{"load", load}, {"passed", passed}, {"reasons", reasons}});
     if (const auto fault = result.error ? result.error : find_fault(level, passed))
       error_ = fmt::format("at {}, {}", result.name, *fault);
     if (passed) {
@@ -224,7 +225,7 @@ class Search {
   Range range_;
   Session session_;
   std::vector<Result> levels_;
-  Value::List summaries_;
+  Json::array_t summaries_;
   std::optional<std::size_t> best_;
   std::size_t best_requests_ = 0;
   bool best_is_proven_ = false;
@@ -240,15 +241,17 @@ class ServeCapacity final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
-    if (parameters["slo"].is_null() || parameters["slo"].list().empty()) {
+    if (lookup(parameters, "slo").is_null() || as_list(parameters, "slo").empty()) {
       problems.push_back({{"slo"},
                           "a capacity is that of an SLO, and there is none",
                           "add `slo: [ttft.p95 <= 500ms, tpot.p95 <= 50ms]` under `with`"});
     }
     try {
-      if (range_of(parameters["search"]).whole && !parameters["concurrency"].is_null())
+      if (range_of(lookup(parameters, "search")).whole &&
+          !lookup(parameters, "concurrency").is_null())
         problems.push_back({{"concurrency"}, "the search sets `concurrency` itself", "remove it"});
-      if (range_of(parameters["search"]).whole && parameters["arrival"].text() != "poisson") {
+      if (range_of(lookup(parameters, "search")).whole &&
+          as_text(parameters, "arrival") != "poisson") {
         problems.push_back({{"arrival"},
                             "`arrival` spaces the requests of a rate, and this search has none",
                             "search `over: rate`, or remove `arrival`"});
@@ -261,16 +264,16 @@ class ServeCapacity final : public Workload {
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
     std::vector<MetricSpec> specs = declaration().metrics;
-    if (range_of(parameters["search"]).whole) specs.front().unit = unit::kCount;
+    if (range_of(lookup(parameters, "search")).whole) specs.front().unit = unit::kCount;
     return specs;
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    const Range range = range_of(parameters["search"]);
-    const Seconds timeout(parameters["request_timeout"].number());
-    const double requests = parameters["requests"].number_or_none().value_or(kUsualLevel.requests);
+    const Range range = range_of(lookup(parameters, "search"));
+    const Seconds timeout(as_number(parameters, "request_timeout"));
+    const double requests = optional_number(parameters, "requests").value_or(kUsualLevel.requests);
     const Seconds sending =
-        Seconds(parameters["duration"].number_or_none().value_or(kUsualLevel.duration.count())) +
+        Seconds(optional_number(parameters, "duration").value_or(kUsualLevel.duration.count())) +
         requests / range.from * (range.whole ? timeout : Seconds(1));
     return most_levels(range) * (sending + (kUsualLifetimes + 2) * timeout);
   }

@@ -27,9 +27,9 @@ std::size_t requests_in(Seconds duration, double rate) {
 }
 
 std::optional<double> shape_of(const Parameters& parameters) {
-  const std::string& arrival = parameters["arrival"].text();
+  const std::string& arrival = as_text(parameters, "arrival");
   if (arrival == "constant") return std::nullopt;
-  return arrival == "bursty" ? parameters["burstiness"].number() : 1;
+  return arrival == "bursty" ? as_number(parameters, "burstiness") : 1;
 }
 
 std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
@@ -37,7 +37,7 @@ std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
   std::vector<Seconds> times;
   times.reserve(trace.size());
   for (const formats::TraceRow& row : trace)
-    times.push_back(row.time / parameters["trace_speed"].number());
+    times.push_back(row.time / as_number(parameters, "trace_speed"));
   return times;
 }
 
@@ -51,10 +51,10 @@ Session::Session(const CaseContext& context)
       random_(context.seed) {}
 
 serving::Load Session::plan(Pressure pressure, Extent usual, std::optional<Seconds> longest) {
-  const std::optional<std::size_t> requests = count_in(parameters_["requests"]);
+  const std::optional<std::size_t> requests = count_in(lookup(parameters_, "requests"));
   serving::Load load{.concurrency = pressure.concurrency,
                      .requests = requests.value_or(kMostRequests)};
-  if (const auto seconds = parameters_["duration"].number_or_none())
+  if (const auto seconds = optional_number(parameters_, "duration"))
     load.duration = Seconds(*seconds);
   const bool is_usual = !requests && !load.duration;
   if (!files_.trace.empty()) {
@@ -115,31 +115,30 @@ Level Session::run(serving::Load load) {
 
 bool Session::allows_failures_of(const Level& level) const {
   return level.succeeded > 0 && !level.report.gave_up &&
-         level.error_rate() <= parameters_["max_error_rate"].number();
+         level.error_rate() <= as_number(parameters_, "max_error_rate");
 }
 
-Value Session::identity_of(const Level& level) const {
+Json Session::identity_of(const Level& level) const {
   const bool synthetic = files_.name.empty();
-  Value workload = Value::Map{
-      {"prompt_len", synthetic ? parameters_["prompt_tokens"] : Value()},
-      {"gen_len", synthetic ? parameters_["output_tokens"] : Value()},
-      {"mode",
-       level.report.peak_concurrency > 1 || !level.load.schedule.empty() ? "load" : "single"},
-      {"concurrency", level.load.concurrency},
-      {"rate_rps", level.load.rate},
-      {"duration_s", (level.end() - level.start()).count()},
-      {"endpoint_kind", options_.chat ? "openai_chat" : "openai_completions"},
-      {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
-  if (!synthetic)
-    workload.set("prompt_set", Value::Map{{"name", files_.name}, {"sha256", files_.sha256}});
-  return Value::Map{{"workload", std::move(workload)}};
+  Json workload =
+      Json{{"prompt_len", synthetic ? lookup(parameters_, "prompt_tokens") : Json()},
+           {"gen_len", synthetic ? lookup(parameters_, "output_tokens") : Json()},
+           {"mode",
+            level.report.peak_concurrency > 1 || !level.load.schedule.empty() ? "load" : "single"},
+           {"concurrency", level.load.concurrency},
+           {"rate_rps", level.load.rate},
+           {"duration_s", (level.end() - level.start()).count()},
+           {"endpoint_kind", options_.chat ? "openai_chat" : "openai_completions"},
+           {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
+  if (!synthetic) workload["prompt_set"] = Json{{"name", files_.name}, {"sha256", files_.sha256}};
+  return Json{{"workload", std::move(workload)}};
 }
 
 void Session::describe_prompts(const Level& level, Result& result) const {
   const serving::Calibration& calibration = prompts_->calibration();
   constexpr const char* kSources[] = {"tokeniser", "usage", "assumed"};
-  result.effective.set("prompts_sized_by", kSources[static_cast<int>(calibration.source)]);
-  result.effective.set("prompt_overhead", calibration.overhead);
+  result.effective["prompts_sized_by"] = kSources[static_cast<int>(calibration.source)];
+  result.effective["prompt_overhead"] = calibration.overhead;
   if (calibration.source == Source::Assumed && files_.prompts.empty()) {
     result.limitations.emplace_back(
         "the server does not count prompts, so each word was taken for one token");
@@ -163,7 +162,7 @@ void Session::describe_prompts(const Level& level, Result& result) const {
             ? "; start it with --enable-prompt-tokens-details"
             : ""));
   }
-  const std::int64_t shared = parameters_["shared_prefix"].integer();
+  const std::int64_t shared = as_integer(parameters_, "shared_prefix");
   const auto missed = [&](const Level::Request& each) {
     return !each.ok() || (each.cached_tokens && 2 * *each.cached_tokens < shared);
   };
@@ -174,17 +173,17 @@ void Session::describe_prompts(const Level& level, Result& result) const {
 Result Session::describe(const Level& level) const {
   Result result{
       .effective =
-          Value::Map{{"peak_concurrency", level.report.peak_concurrency},
-                     {"client_busy", level.report.client_busy},
-                     {"resent", std::ranges::count(level.requests, true, &Level::Request::resent)},
-                     {"monotonic_start", Seconds(level.report.origin.time_since_epoch()).count()}},
+          Json{{"peak_concurrency", level.report.peak_concurrency},
+               {"client_busy", level.report.client_busy},
+               {"resent", std::ranges::count(level.requests, true, &Level::Request::resent)},
+               {"monotonic_start", Seconds(level.report.origin.time_since_epoch()).count()}},
       .identity = identity_of(level),
       .artifacts = {tabulate_requests(level)}};
   serving::describe_server(*server_, result);
-  add_metrics(level, parameters_["hourly_price"].number_or_none(), result);
+  add_metrics(level, optional_number(parameters_, "hourly_price"), result);
   note_tokens(level, result);
-  if (parameters_["output_length"] != Value("natural")) doubt_short_replies(level, result);
-  if (parameters_["prompt_length"] != Value("unchecked")) doubt_uncounted_prompts(level, result);
+  if (lookup(parameters_, "output_length") != "natural") doubt_short_replies(level, result);
+  if (lookup(parameters_, "prompt_length") != "unchecked") doubt_uncounted_prompts(level, result);
   doubt_unmeasured_decoding(level, result);
   note_timing(level, result);
   describe_prompts(level, result);

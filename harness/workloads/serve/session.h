@@ -43,7 +43,7 @@ class Session {
   bool allows_failures_of(const Level& level) const;
 
  private:
-  Value identity_of(const Level& level) const;
+  Json identity_of(const Level& level) const;
   void describe_prompts(const Level& level, Result& result) const;
 
   const CaseContext& context_;

@@ -86,8 +86,9 @@ void doubt_short_replies(const Level& level, Result& result) {
 }
 
 void doubt_early_end(const Level& level, const Parameters& parameters, Result& result) {
-  const bool has_count = !parameters["requests"].is_null();
-  const bool has_extent = !parameters["duration"].is_null() || !parameters["trace"].is_null();
+  const bool has_count = !lookup(parameters, "requests").is_null();
+  const bool has_extent =
+      !lookup(parameters, "duration").is_null() || !lookup(parameters, "trace").is_null();
   const std::string sent = count_of(level.requests.size(), "request");
   std::string reason;
   if (level.report.cut_short && (has_count || has_extent)) {
@@ -95,7 +96,7 @@ void doubt_early_end(const Level& level, const Parameters& parameters, Result& r
   } else if (level.requests.size() == serving::kMostRequests && has_extent && !has_count) {
     reason =
         fmt::format("it stopped early, at the limit of {}; ask for less, or give `requests`", sent);
-  } else if (!parameters["trace"].is_null() && !has_count && level.load.duration &&
+  } else if (!lookup(parameters, "trace").is_null() && !has_count && level.load.duration &&
              level.load.schedule.back() < kLeastShare * *level.load.duration) {
     reason =
         fmt::format("the trace ends long before `duration`, after {}; remove `duration`", sent);

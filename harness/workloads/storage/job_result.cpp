@@ -93,7 +93,7 @@ void note_stalls(const Meter& all, Result& result) {
 }
 
 void note_writes(const Settings& settings, const JobReport& report, Result& result) {
-  result.effective.set("flush_time", report.flush_time.count());
+  result.effective["flush_time"] = report.flush_time.count();
   if (settings.warmup + settings.duration < Seconds(60)) {
     result.limitations.emplace_back(
         "a short run of writes may fit in an SSD's fast cache; a sustained rate takes minutes");
@@ -140,13 +140,13 @@ std::vector<MetricSpec> declare_metrics() {
 }
 
 Result result_of(const Settings& settings, const JobReport& report) {
-  Result result{.effective = Value::Map{{"engine", report.engine},
-                                        {"engines_refused", report.refusals},
-                                        {"queue_depth", report.depth},
-                                        {"registered_buffers", report.registered_buffers},
-                                        {"warmup", settings.warmup.count()},
-                                        {"duration", settings.duration.count()},
-                                        {"bytes_verified", report.totals.bytes_verified}}};
+  Result result{.effective = Json{{"engine", report.engine},
+                                  {"engines_refused", report.refusals},
+                                  {"queue_depth", report.depth},
+                                  {"registered_buffers", report.registered_buffers},
+                                  {"warmup", settings.warmup.count()},
+                                  {"duration", settings.duration.count()},
+                                  {"bytes_verified", report.totals.bytes_verified}}};
   add_condition(result, "the I/O engine", report.engine);
   if (!report.refusals.empty()) {
     result.limitations.push_back(

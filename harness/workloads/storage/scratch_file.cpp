@@ -119,22 +119,22 @@ void try_reading(int fd, std::uint64_t size, const platform::Volume& volume) {
 
 class Keeper final : public Fixture {
  public:
-  Keeper(Descriptor file, Value facts) : file_(std::move(file)), facts_(std::move(facts)) {}
+  Keeper(Descriptor file, Json facts) : file_(std::move(file)), facts_(std::move(facts)) {}
   FixtureView view() const override { return {{file_.get()}, facts_}; }
 
  private:
   Descriptor file_;
-  Value facts_;
+  Json facts_;
 };
 
 }  // namespace
 
 ScratchFile::ScratchFile(const FixtureView& view)
     : fd(view.descriptors.at(0)),
-      seed(static_cast<std::uint64_t>(view.facts["seed"].integer())),
-      alignment(static_cast<std::size_t>(view.facts["alignment"].integer())),
-      folder(view.facts["folder"].text()),
-      passed_over(view.facts["passed_over"].texts()) {}
+      seed(static_cast<std::uint64_t>(as_integer(view.facts, "seed"))),
+      alignment(static_cast<std::size_t>(as_integer(view.facts, "alignment"))),
+      folder(as_text(view.facts, "folder")),
+      passed_over(as_texts(view.facts, "passed_over")) {}
 
 std::unique_ptr<Fixture> make_scratch_file(const std::string& folder, std::uint64_t size,
                                            std::uint64_t seed,
@@ -151,10 +151,10 @@ std::unique_ptr<Fixture> make_scratch_file(const std::string& folder, std::uint6
   const std::uint64_t file_seed = scramble(seed) >> 11;
   fill(file.get(), length, file_seed);
   try_reading(file.get(), length, volume);
-  return std::make_unique<Keeper>(std::move(file), Value::Map{{"seed", file_seed},
-                                                              {"alignment", alignment},
-                                                              {"folder", folder},
-                                                              {"passed_over", passed_over}});
+  return std::make_unique<Keeper>(std::move(file), Json{{"seed", file_seed},
+                                                        {"alignment", alignment},
+                                                        {"folder", folder},
+                                                        {"passed_over", passed_over}});
 }
 
 void flush(int fd) {

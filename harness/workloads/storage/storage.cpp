@@ -88,17 +88,17 @@ std::vector<ParameterSpec> declare_parameters() {
 }
 
 Settings settings_of(const Parameters& parameters) {
-  const std::string& pattern = parameters["pattern"].text();
+  const std::string& pattern = as_text(parameters, "pattern");
   return {.random = pattern.starts_with("rand"),
-          .read_share = pattern.ends_with("rw")     ? parameters["read_share"].number()
+          .read_share = pattern.ends_with("rw")     ? as_number(parameters, "read_share")
                         : pattern.ends_with("read") ? 1
                                                     : 0,
-          .block_size = static_cast<std::size_t>(parameters["block_size"].integer()),
-          .file_size = static_cast<std::uint64_t>(parameters["file_size"].integer()),
-          .depth = static_cast<unsigned>(parameters["queue_depth"].integer()),
-          .threads = static_cast<std::size_t>(parameters["threads"].integer()),
-          .engine = parameters["engine"].text(),
-          .duration = Seconds(parameters["duration"].number())};
+          .block_size = static_cast<std::size_t>(as_integer(parameters, "block_size")),
+          .file_size = static_cast<std::uint64_t>(as_integer(parameters, "file_size")),
+          .depth = static_cast<unsigned>(as_integer(parameters, "queue_depth")),
+          .threads = static_cast<std::size_t>(as_integer(parameters, "threads")),
+          .engine = as_text(parameters, "engine"),
+          .duration = Seconds(as_number(parameters, "duration"))};
 }
 
 Settings settings_of(const CaseContext& context) {
@@ -169,19 +169,19 @@ class StorageWorkload final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return Seconds(parameters["file_size"].number() / kSlowestFill);
+    return Seconds(as_number(parameters, "file_size") / kSlowestFill);
   }
 
   std::optional<std::string> fixture_key(const Parameters& parameters) const override {
-    return canonical_json(
-        Value::List{parameters["path"], parameters["file_size"], parameters["require"]});
+    return canonical_json(Json::array({lookup(parameters, "path"), lookup(parameters, "file_size"),
+                                       lookup(parameters, "require")}));
   }
 
   std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
     const auto make = [&](const std::string& folder, const std::vector<std::string>& passed_over) {
       return make_scratch_file(folder, settings_of(context).file_size, context.seed, passed_over);
     };
-    const std::string& path = context.parameters["path"].text();
+    const std::string& path = as_text(context.parameters, "path");
     if (path == kAnyDisk) return make_on_any_disk(make);
     // The disk that it lies on instead may be the system's, and is not ours to fill or wear.
     if (platform::lacks_required_mount(context.parameters)) return std::make_unique<NoFile>();
@@ -198,7 +198,7 @@ class StorageWorkload final : public Workload {
   Result measure(const CaseContext& context) override {
     const Settings settings = settings_of(context);
     if (context.fixture.descriptors.empty()) {
-      const platform::Volume volume = platform::volume_of(context.parameters["path"].text());
+      const platform::Volume volume = platform::volume_of(as_text(context.parameters, "path"));
       Result result{.error = "it was not measured, since no disk is mounted at " + volume.path};
       platform::check_requirements(context.parameters, volume, result);
       return result;
@@ -209,7 +209,7 @@ class StorageWorkload final : public Workload {
     const platform::TrafficAudit audit(volume);
     const JobReport report = run_job(settings, file);
     Result result = result_of(settings, report);
-    result.effective.set("alignment", file.alignment);
+    result.effective["alignment"] = file.alignment;
     audit.conclude(report.totals.traffic, result, settings.block_size);
     note_whole_records(settings, volume, result);
     platform::describe_volume(volume, settings.directions(), result);
@@ -233,7 +233,7 @@ class StorageWorkload final : public Workload {
   void note_cut_short(const Parameters& parameters, Result& result) const {
     result.limitations.emplace_back("`budget` cut the `duration` short");
     const std::string& usual = *declaration().parameter("duration")->default_value;
-    if (parameters["duration"].number() <= parse_quantity(usual, kTime).value) return;
+    if (as_number(parameters, "duration") <= parse_quantity(usual, kTime).value) return;
     for (const MetricSpec& spec : declaration().metrics) {
       result.doubts.push_back(
           {spec.name, Verdict::Pass, "only a part of the `duration` was measured; raise `budget`"});

@@ -23,10 +23,10 @@ struct Unit {
   double scale = 1;
 };
 
-Unit parse_unit(const Value& written) {
+Unit parse_unit(const Json& written) {
   constexpr std::array<std::string_view, 6> kRates{unit::kRate, "tokens/s",  "requests/s",
                                                    "items/s",   "samples/s", "ops/s"};
-  const std::string text = written.is_text() ? written.text() : "";
+  const std::string text = written.is_string() ? as_text(written) : "";
   if (text == unit::kCount || text == unit::kRatio) return {text};
   if (text == "%") return {unit::kRatio, 0.01};
   if (std::ranges::find(kRates, text) != kRates.end()) return {unit::kRate};
@@ -41,19 +41,19 @@ Unit parse_unit(const Value& written) {
   throw Mistake(complaint, kUnits);
 }
 
-Better parse_better(const Value& written) {
+Better parse_better(const Json& written) {
   for (const Better better : {Better::Higher, Better::Lower, Better::Neither}) {
-    if (written == Value(name_of(better))) return better;
+    if (written == Json(name_of(better))) return better;
   }
   throw Mistake("'better' is not a direction", "write higher, lower or neither");
 }
 
-std::vector<std::string> parse_path(const Value& written) {
-  if (written.is_list() && !written.list().empty() &&
-      std::ranges::all_of(written.list(), &Value::is_text)) {
-    return written.texts();
+std::vector<std::string> parse_path(const Json& written) {
+  if (written.is_array() && !as_list(written).empty() &&
+      std::ranges::all_of(as_list(written), &Json::is_string)) {
+    return as_texts(written);
   }
-  std::string dotted = written.is_text() ? written.text() : "";
+  std::string dotted = written.is_string() ? as_text(written) : "";
   std::ranges::replace(dotted, '[', '.');
   std::erase(dotted, ']');
   std::vector<std::string> steps = split(dotted.substr(dotted.starts_with('.') ? 1 : 0), '.');
@@ -64,7 +64,7 @@ std::vector<std::string> parse_path(const Value& written) {
   return steps;
 }
 
-void apply(const std::string& key, const Value& value, OwnMetric& metric) {
+void apply(const std::string& key, const Json& value, OwnMetric& metric) {
   if (key == "unit") {
     const Unit parsed = parse_unit(value);
     metric.spec.unit = parsed.base;
@@ -74,8 +74,8 @@ void apply(const std::string& key, const Value& value, OwnMetric& metric) {
   } else if (key == "path") {
     metric.path = parse_path(value);
   } else if (key == "help") {
-    if (!value.is_text()) throw Mistake("'help' is not text", "write one sentence");
-    metric.spec.help = value.text();
+    if (!value.is_string()) throw Mistake("'help' is not text", "write one sentence");
+    metric.spec.help = as_text(value);
   } else {
     throw Mistake(fmt::format("a metric has no key '{}'", printable(key)),
                   key == "direction" ? "did you mean 'better'?"
@@ -83,14 +83,14 @@ void apply(const std::string& key, const Value& value, OwnMetric& metric) {
   }
 }
 
-OwnMetric read_metric(const std::string& name, const Value& written,
+OwnMetric read_metric(const std::string& name, const Json& written,
                       std::vector<Problem>& problems) {
   OwnMetric metric{
       .spec = {.name = name, .kind = MetricKind::Sampled, .help = "Printed by the program."},
       .path = {name}};
   const std::size_t before = problems.size();
-  if (written.is_map()) {
-    for (const auto& [key, value] : written.map()) {
+  if (written.is_object()) {
+    for (const auto& [key, value] : as_map(written)) {
       try {
         apply(key, value, metric);
       } catch (const Mistake& mistake) {
@@ -99,7 +99,8 @@ OwnMetric read_metric(const std::string& name, const Value& written,
     }
   }
   // A misspelt key is one mistake, not two.
-  if (problems.size() == before && (written["unit"].is_null() || written["better"].is_null())) {
+  if (problems.size() == before &&
+      (lookup(written, "unit").is_null() || lookup(written, "better").is_null())) {
     problems.push_back({{"metrics", name},
                         fmt::format("the metric '{}' needs 'unit' and 'better'", printable(name)),
                         fmt::format("write {}: {}", printable(name), kExample)});
@@ -107,27 +108,29 @@ OwnMetric read_metric(const std::string& name, const Value& written,
   return metric;
 }
 
-const Value* step_into(const Value& value, const std::string& step) {
-  if (!value.is_list()) return value.find(step);
+const Json* step_into(const Json& value, const std::string& step) {
+  if (!value.is_array()) return find_member(value, step);
   std::size_t index = 0;
   const char* end = step.data() + step.size();
   const auto parsed = std::from_chars(step.data(), end, index);
-  const bool inside = parsed.ec == std::errc() && parsed.ptr == end && index < value.list().size();
-  return inside ? &value.list()[index] : nullptr;
+  const bool inside =
+      parsed.ec == std::errc() && parsed.ptr == end && index < as_list(value).size();
+  return inside ? &as_list(value)[index] : nullptr;
 }
 
-std::string describe_value(const Value& value) {
-  if (value.is_list()) return "a list of " + count_of(value.list().size(), "item");
-  if (value.is_map()) return "an object";
-  if (value.is_text()) return "text";
+std::string describe_value(const Json& value) {
+  if (value.is_array()) return "a list of " + count_of(as_list(value).size(), "item");
+  if (value.is_object()) return "an object";
+  if (value.is_string()) return "text";
   return std::string(trim(indented_json(value)));
 }
 
-std::string hint_for(const std::string& step, const Value& value) {
+std::string hint_for(const std::string& step, const Json& value) {
   constexpr std::size_t kMostKeys = 100;
-  if (!value.is_map() || value.map().empty()) return "it has " + describe_value(value) + " there";
+  if (!value.is_object() || as_map(value).empty())
+    return "it has " + describe_value(value) + " there";
   std::vector<std::string> keys;
-  for (const auto& member : value.map()) {
+  for (const auto& member : as_map(value)) {
     if (keys.size() < kMostKeys) keys.push_back(shorten(printable(member.first), 60));
   }
   return suggest(step, keys);
@@ -135,27 +138,27 @@ std::string hint_for(const std::string& step, const Value& value) {
 
 }  // namespace
 
-double OwnMetric::read(const Value& json) const {
-  const Value* value = &json;
+double OwnMetric::read(const Json& json) const {
+  const Json* value = &json;
   std::vector<std::string> walked;
   for (const std::string& step : path) {
     walked.push_back(step);
-    const Value* next = step_into(*value, step);
+    const Json* next = step_into(*value, step);
     if (next == nullptr) {
       throw std::runtime_error(fmt::format("the program's JSON has no '{}' for the metric {}: {}",
                                            join(walked, "."), spec.name, hint_for(step, *value)));
     }
     value = next;
   }
-  if (value->is_number()) {
+  if (is_number(*value)) {
     // Dividing by an exact power of ten makes 200 ms the same double as 0.2 s.
-    const double number = value->number();
+    const double number = as_number(*value);
     const double result = scale < 1 ? number / std::round(1 / scale) : number * scale;
     if (std::isfinite(result)) return result;
   }
   throw std::runtime_error(
       fmt::format("the metric {} needs a number, but '{}' in the program's JSON is {}", spec.name,
-                  join(path, "."), value->is_number() ? "too large" : describe_value(*value)));
+                  join(path, "."), is_number(*value) ? "too large" : describe_value(*value)));
 }
 
 std::vector<MetricSpec> OwnMetrics::after(std::vector<MetricSpec> built_in) const {
@@ -165,16 +168,16 @@ std::vector<MetricSpec> OwnMetrics::after(std::vector<MetricSpec> built_in) cons
   return built_in;
 }
 
-OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec>& built_in) {
+OwnMetrics read_own_metrics(const Json& parameter, const std::vector<MetricSpec>& built_in) {
   OwnMetrics own;
   if (parameter.is_null()) return own;
-  if (!parameter.is_map()) {
+  if (!parameter.is_object()) {
     own.problems.push_back({{"metrics"},
                             "'metrics' must map each name to its unit and direction",
                             fmt::format("write metrics: {{latency: {}}}", kExample)});
     return own;
   }
-  for (const auto& [name, written] : parameter.map()) {
+  for (const auto& [name, written] : as_map(parameter)) {
     if (!is_identifier(name)) {
       own.problems.push_back({{"metrics", name},
                               fmt::format("a gate could not name the metric '{}'", printable(name)),
@@ -190,7 +193,7 @@ OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec
   return own;
 }
 
-Value own_metrics_schema() {
+Json own_metrics_schema() {
   return parse_json(R"({
     "type": "object",
     "propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$"},

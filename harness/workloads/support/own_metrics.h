@@ -17,7 +17,7 @@ struct OwnMetric {
   double scale = 1;
 
   /// The value in base units. Throws std::runtime_error, saying what the JSON has instead.
-  double read(const Value& json) const;
+  double read(const Json& json) const;
 };
 
 struct OwnMetrics {
@@ -30,9 +30,9 @@ struct OwnMetrics {
 };
 
 /// `built_in` are the metrics whose names are taken.
-OwnMetrics read_own_metrics(const Value& parameter, const std::vector<MetricSpec>& built_in);
+OwnMetrics read_own_metrics(const Json& parameter, const std::vector<MetricSpec>& built_in);
 
 /// The JSON Schema of the parameter.
-Value own_metrics_schema();
+Json own_metrics_schema();
 
 }  // namespace ikbench::process

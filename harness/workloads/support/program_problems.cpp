@@ -13,10 +13,10 @@ std::vector<Problem> program_problems(const Parameters& parameters) {
     problems.push_back({std::move(path), "a program cannot be given a NUL character",
                         "remove it, or pass the data in a file"});
   };
-  const std::vector<std::string> arguments = parameters["run"]["arguments"].texts();
+  const std::vector<std::string> arguments = as_texts(parameters, "run", "arguments");
   refuse_nul(join(arguments, " "), {"run"});
-  if (const Value& env = parameters["env"]; env.is_map()) {
-    for (const auto& [name, value] : env.map()) refuse_nul(name + value.text(), {"env", name});
+  if (const Json& env = lookup(parameters, "env"); env.is_object()) {
+    for (const auto& [name, value] : as_map(env)) refuse_nul(name + as_text(value), {"env", name});
   }
   const std::string& first = arguments.at(0);
   const std::string name = first.substr(0, first.find('='));
@@ -30,7 +30,7 @@ std::vector<Problem> program_problems(const Parameters& parameters) {
 
 void describe_program(const Program& program, const std::optional<std::string>& sha256,
                       Result& result) {
-  result.effective = Value::Map{{"program", program.name}, {"sha256", sha256}};
+  result.effective = Json{{"program", program.name}, {"sha256", sha256}};
   if (!sha256) result.limitations.emplace_back("The program cannot be read, so it has no hash.");
 }
 

@@ -89,11 +89,11 @@ std::string authority_of(const std::string& url) {
 
 /// Otherwise we would start one server and measure another.
 std::optional<Problem> find_stray_url(const Parameters& parameters) {
-  const Value& service = parameters[kService];
-  const std::string server = authority_of(parameters["url"].text());
+  const Json& service = lookup(parameters, kService);
+  const std::string server = authority_of(as_text(parameters, "url"));
   if (service.is_null() || server.ends_with(kPortMark) ||
-      server.ends_with(":" + canonical_json(service["port"])) ||
-      (service["ready"].is_text() && authority_of(service["ready"].text()) == server)) {
+      server.ends_with(":" + canonical_json(lookup(service, "port"))) ||
+      (lookup(service, "ready").is_string() && authority_of(as_text(service, "ready")) == server)) {
     return std::nullopt;
   }
   return Problem{
@@ -103,28 +103,28 @@ std::optional<Problem> find_stray_url(const Parameters& parameters) {
 }
 
 std::optional<Problem> find_url_problem(const Parameters& parameters) {
-  if (parameters["url"].is_null()) {
-    if (!parameters[kService].is_null()) return std::nullopt;
+  if (lookup(parameters, "url").is_null()) {
+    if (!lookup(parameters, kService).is_null()) return std::nullopt;
     return Problem{{}, "there is no server to ask", "add `with: {url: …}`, or a `service`"};
   }
-  if (is_http_url(parameters["url"].text())) return find_stray_url(parameters);
+  if (is_http_url(as_text(parameters, "url"))) return find_stray_url(parameters);
   return Problem{
       {"url"}, "`url` must start with http:// or https://", "write it as in http://localhost:8000"};
 }
 
-Value extra_body_in(const Parameters& parameters) {
-  return parse_json(parameters["extra_body"].text_or_none().value_or("{}"));
+Json extra_body_in(const Parameters& parameters) {
+  return parse_json(optional_text(parameters, "extra_body").value_or("{}"));
 }
 
 /// These would make the record describe other work than was done.
-std::optional<Problem> find_field_problem(const Value& body, const Parameters& parameters) {
-  if (body["n"].is_number() && body["n"].number() > 1) {
+std::optional<Problem> find_field_problem(const Json& body, const Parameters& parameters) {
+  if (lookup(body, "n").is_number() && as_number(body, "n") > 1) {
     return Problem{{"extra_body"},
                    "`n` asks for several replies in one stream, whose tokens cannot be timed",
                    "remove it, and raise `concurrency`"};
   }
-  if (body["model"].is_null() || parameters["model"].is_null() ||
-      body["model"] == parameters["model"])
+  if (lookup(body, "model").is_null() || lookup(parameters, "model").is_null() ||
+      lookup(body, "model") == lookup(parameters, "model"))
     return std::nullopt;
   return Problem{{"extra_body"}, "`extra_body` names another model than `model`", "remove one"};
 }
@@ -132,7 +132,7 @@ std::optional<Problem> find_field_problem(const Value& body, const Parameters& p
 std::optional<Problem> find_body_problem(const Parameters& parameters) {
   std::string fault = "it is another kind of value";
   try {
-    if (const Value body = extra_body_in(parameters); body.is_map())
+    if (const Json body = extra_body_in(parameters); body.is_object())
       return find_field_problem(body, parameters);
   } catch (const std::runtime_error& error) {
     fault = error.what();
@@ -144,9 +144,9 @@ std::optional<Problem> find_body_problem(const Parameters& parameters) {
 
 std::vector<std::pair<std::string, std::string>> headers_in(const Parameters& parameters) {
   std::vector<std::pair<std::string, std::string>> headers;
-  if (parameters["headers"].is_null()) return headers;
-  for (const auto& [name, value] : parameters["headers"].map())
-    headers.emplace_back(name, value.text());
+  if (lookup(parameters, "headers").is_null()) return headers;
+  for (const auto& [name, value] : as_map(parameters, "headers"))
+    headers.emplace_back(name, as_text(value));
   return headers;
 }
 
@@ -176,8 +176,8 @@ std::optional<Problem> find_header_problem(const Parameters& parameters) {
 }
 
 std::string key_in(const Parameters& parameters, const char* parameter) {
-  if (parameters[parameter].is_null()) return "";
-  const std::string& variable = parameters[parameter].text();
+  if (lookup(parameters, parameter).is_null()) return "";
+  const std::string& variable = as_text(parameters, parameter);
   std::string key(trim(environment_variable(variable)));
   if (key.empty() && variable != kUsualKeyVariable)
     throw std::runtime_error(fmt::format("the variable that `{}` names is not set", parameter));
@@ -202,7 +202,7 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
     if (problem) problems.push_back(*problem);
   }
   for (const char* name : {"api_key_env", "reference_api_key_env"}) {
-    const std::string variable = parameters[name].text_or_none().value_or(kUsualKeyVariable);
+    const std::string variable = optional_text(parameters, name).value_or(kUsualKeyVariable);
     if (is_identifier(variable) &&
         std::ranges::none_of(variable, [](char c) { return c >= 'a' && c <= 'z'; }))
       continue;
@@ -215,16 +215,16 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
 }
 
 ServerOptions server_options_of(const Parameters& parameters) {
-  const std::string& engine = parameters["engine"].text();
-  const Value body = extra_body_in(parameters);
-  return {.url = parameters["url"].is_null() ? parameters[kService]["url"].text()
-                                             : parameters["url"].text(),
-          .chat = parameters["api"].text() == "chat",
+  const std::string& engine = as_text(parameters, "engine");
+  const Json body = extra_body_in(parameters);
+  return {.url = lookup(parameters, "url").is_null() ? as_text(parameters, kService, "url")
+                                                     : as_text(parameters, "url"),
+          .chat = as_text(parameters, "api") == "chat",
           .engine = engine == kAuto ? std::nullopt : std::optional(engine),
-          .model = (body["model"].is_text() ? body : parameters)["model"].text_or_none(),
+          .model = optional_text(lookup(body, "model").is_string() ? body : parameters, "model"),
           .extra_body = body,
-          .timeout = Seconds(parameters["request_timeout"].number()),
-          .http = {key_in(parameters, "api_key_env"), parameters["ca_file"].text_or_none(),
+          .timeout = Seconds(as_number(parameters, "request_timeout")),
+          .http = {key_in(parameters, "api_key_env"), optional_text(parameters, "ca_file"),
                    headers_in(parameters)}};
 }
 
@@ -241,9 +241,9 @@ std::vector<ParameterSpec> reference_parameters() {
 
 std::unique_ptr<Server> open_reference(const Parameters& parameters) {
   ServerOptions options = server_options_of(parameters);
-  options.url = parameters["reference"].text();
+  options.url = as_text(parameters, "reference");
   options.engine.reset();
-  options.model = parameters["reference_model"].text_or_none();
+  options.model = optional_text(parameters, "reference_model");
   options.http.api_key = key_in(parameters, "reference_api_key_env");
   options.http.headers.clear();
   try {
@@ -270,11 +270,11 @@ std::string name_of(const Server& server) {
 
 void describe_server(const Server& server, Result& result) {
   const bool known = &server.dialect() != &dialects().front();
-  result.effective.set("engine", server.dialect().name);
-  result.effective.set("model", server.model());
-  result.identity.set("engine", Value::Map{{"name", known ? Value(server.dialect().name) : Value()},
-                                           {"version", server.version()}});
-  result.identity.set("model", Value::Map{{"id", server.model()}});
+  result.effective["engine"] = server.dialect().name;
+  result.effective["model"] = server.model();
+  result.identity["engine"] =
+      Json{{"name", known ? Json(server.dialect().name) : Json()}, {"version", server.version()}};
+  result.identity["model"] = Json{{"id", server.model()}};
   result.subject = name_of(server);
 }
 

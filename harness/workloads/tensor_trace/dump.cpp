@@ -92,19 +92,19 @@ Dump open_tensors(const fs::path& path) {
   return dump;
 }
 
-Step doppler_step(const Value& entry) {
-  const Value& output = entry["output"];
-  const Value& stats = output["stats"];
-  if (!stats.is_map()) throw std::runtime_error("it has no `output.stats`");
-  Step step{.tensor = {entry[entry["label"].is_text() ? "label" : "name"].text(),
-                       output["dtype"].text_or_none().value_or("")},
-            .statistics = {stats["min"].number_or_none(), stats["max"].number_or_none(),
-                           stats["maxAbs"].number_or_none(), stats["mean"].number_or_none(),
-                           stats["std"].number_or_none(), output["hasNaN"] == Value(true),
-                           output["hasInf"] == Value(true)}};
-  if (entry["layer"].number_or_none() >= 0) step.layer = entry["layer"].integer();
-  for (const Value& length : output["shape"].list())
-    step.tensor.shape.push_back(static_cast<std::uint64_t>(length.integer()));
+Step doppler_step(const Json& entry) {
+  const Json& output = lookup(entry, "output");
+  const Json& stats = lookup(output, "stats");
+  if (!stats.is_object()) throw std::runtime_error("it has no `output.stats`");
+  Step step{.tensor = {as_text(entry, lookup(entry, "label").is_string() ? "label" : "name"),
+                       optional_text(output, "dtype").value_or("")},
+            .statistics = {optional_number(stats, "min"), optional_number(stats, "max"),
+                           optional_number(stats, "maxAbs"), optional_number(stats, "mean"),
+                           optional_number(stats, "std"), lookup(output, "hasNaN") == true,
+                           lookup(output, "hasInf") == true}};
+  if (optional_number(entry, "layer") >= 0) step.layer = as_integer(entry, "layer");
+  for (const Json& length : as_list(output, "shape"))
+    step.tensor.shape.push_back(static_cast<std::uint64_t>(as_integer(length)));
   Statistics& own = step.statistics;
   if (formats::product_of(step.tensor.shape) == 0) return {step.tensor, step.layer};
   // JavaScript writes a number that is not finite as null.
@@ -114,11 +114,11 @@ Step doppler_step(const Value& entry) {
 }
 
 Dump open_doppler(const fs::path& path) {
-  const Value trace = formats::read_json_file(path);
-  if (!trace["steps"].is_list())
+  const Json trace = formats::read_json_file(path);
+  if (!lookup(trace, "steps").is_array())
     throw std::runtime_error(path.string() + ": it has no list of `steps`");
   Dump dump;
-  for (const Value& entry : trace["steps"].list()) {
+  for (const Json& entry : as_list(trace, "steps")) {
     try {
       dump.steps.push_back(doppler_step(entry));
     } catch (const std::runtime_error& error) {

@@ -16,19 +16,19 @@ constexpr const char* kOverrideForm =
     "write it as in [{layers: 0-1, explosion: 1000, collapse: 0}, {steps: logits, explosion: 100}]";
 
 /// One text, or a list of them.
-std::string joined(const Value& value) {
-  if (value.is_text()) return value.text();
-  if (!value.is_list() || !std::ranges::all_of(value.list(), &Value::is_text))
+std::string joined(const Json& value) {
+  if (value.is_string()) return as_text(value);
+  if (!value.is_array() || !std::ranges::all_of(as_list(value), &Json::is_string))
     throw Mistake("`layers` is no list of layers", "write it as in 0-3,7");
-  return join(value.texts(), ",");
+  return join(as_texts(value), ",");
 }
 
-std::vector<std::string> names_in(const Value& value) {
-  if (value.is_text()) return {value.text()};
-  if (!value.is_list() || value.list().empty() ||
-      !std::ranges::all_of(value.list(), &Value::is_text))
+std::vector<std::string> names_in(const Json& value) {
+  if (value.is_string()) return {as_text(value)};
+  if (!value.is_array() || as_list(value).empty() ||
+      !std::ranges::all_of(as_list(value), &Json::is_string))
     throw Mistake("`steps` is no list of names", kOverrideForm);
-  return value.texts();
+  return as_texts(value);
 }
 
 }  // namespace
@@ -82,22 +82,22 @@ bool Rules::Override::reaches(const Step& step) const {
          (steps.empty() || std::ranges::any_of(steps, matches));
 }
 
-std::vector<Rules::Override> Rules::overrides_in(const Value& list) {
+std::vector<Rules::Override> Rules::overrides_in(const Json& list) {
   std::vector<Override> overrides;
   if (list.is_null()) return overrides;
-  if (!list.is_list()) throw Mistake("`overrides` is no list", kOverrideForm);
-  for (const Value& entry : list.list()) {
+  if (!list.is_array()) throw Mistake("`overrides` is no list", kOverrideForm);
+  for (const Json& entry : as_list(list)) {
     Override& added = overrides.emplace_back();
-    if (!entry["layers"].is_null()) added.layers.emplace(joined(entry["layers"]));
-    if (!entry["steps"].is_null()) added.steps = names_in(entry["steps"]);
+    if (!lookup(entry, "layers").is_null()) added.layers.emplace(joined(lookup(entry, "layers")));
+    if (!lookup(entry, "steps").is_null()) added.steps = names_in(lookup(entry, "steps"));
     if (!added.layers && added.steps.empty())
       throw Mistake("an override needs `layers` or `steps`", kOverrideForm);
-    for (const auto& [key, value] : entry.map()) {
+    for (const auto& [key, value] : as_map(entry)) {
       if (key == "layers" || key == "steps") continue;
-      if ((key != "explosion" && key != "collapse") || !value.is_text())
+      if ((key != "explosion" && key != "collapse") || !value.is_string())
         throw Mistake(fmt::format("an override cannot have that `{}`", key), kOverrideForm);
       (key == "explosion" ? added.explosion : added.collapse) =
-          parse_quantity(value.text(), kPlain).value;
+          parse_quantity(as_text(value), kPlain).value;
     }
   }
   return overrides;
@@ -106,9 +106,10 @@ std::vector<Rules::Override> Rules::overrides_in(const Value& list) {
 std::vector<Problem> Rules::validate(const Parameters& parameters) {
   const char* key = "layers";
   try {
-    if (!parameters[key].is_null()) static_cast<void>(LayerSet(joined(parameters[key])));
+    if (!lookup(parameters, key).is_null())
+      static_cast<void>(LayerSet(joined(lookup(parameters, key))));
     key = "overrides";
-    overrides_in(parameters[key]);
+    overrides_in(lookup(parameters, key));
   } catch (const Mistake& mistake) {
     return {{{key}, mistake.what(), mistake.fix()}};
   }
@@ -116,10 +117,11 @@ std::vector<Problem> Rules::validate(const Parameters& parameters) {
 }
 
 Rules::Rules(const Parameters& parameters)
-    : explosion_(parameters["explosion"].number()),
-      collapse_(parameters["collapse"].number()),
-      overrides_(overrides_in(parameters["overrides"])) {
-  if (!parameters["layers"].is_null()) layers_.emplace(joined(parameters["layers"]));
+    : explosion_(as_number(parameters, "explosion")),
+      collapse_(as_number(parameters, "collapse")),
+      overrides_(overrides_in(lookup(parameters, "overrides"))) {
+  if (!lookup(parameters, "layers").is_null())
+    layers_.emplace(joined(lookup(parameters, "layers")));
 }
 
 Anomaly Rules::anomaly_in(const Step& step, std::optional<double> previous) const {

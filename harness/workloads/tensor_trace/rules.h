@@ -51,7 +51,7 @@ class Rules {
 
     bool reaches(const Step& step) const;
   };
-  static std::vector<Override> overrides_in(const Value& list);
+  static std::vector<Override> overrides_in(const Json& list);
 
   std::optional<LayerSet> layers_;
   double explosion_;

@@ -235,9 +235,9 @@ class TensorTrace final : public Workload {
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
     const Rules rules(parameters);
-    Dump dump = open_dump(parameters["path"].text());
+    Dump dump = open_dump(as_text(parameters, "path"));
     std::optional<Dump> reference;
-    if (const auto path = parameters["reference"].text_or_none()) reference = open_dump(*path);
+    if (const auto path = optional_text(parameters, "reference")) reference = open_dump(*path);
     Result result;
     result.metrics["steps"] = Exact{static_cast<double>(
         std::ranges::count_if(dump.steps, [&](const Step& step) { return rules.selects(step); }))};
@@ -257,7 +257,7 @@ class TensorTrace final : public Workload {
       throw std::runtime_error("the dump's tensors are all empty");
     report_anomalies(rows, result);
     if (reference) {
-      report_departures(rows, parameters["tolerance"].number(), result);
+      report_departures(rows, as_number(parameters, "tolerance"), result);
     } else {
       for (const char* name :
            {"departures", "first_departure_layer", "max_error", "max_relative_error"})

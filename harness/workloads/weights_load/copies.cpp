@@ -23,11 +23,11 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
 Paths named_by(const fs::path& index, std::vector<std::string>& doubts) {
   Paths named;
   try {
-    const Value read = formats::read_json_file(index);
-    if (!read["weight_map"].is_map()) return named;
-    for (const auto& [tensor, file] : read["weight_map"].map()) {
-      if (file.is_text())
-        named.insert(index.parent_path() / fs::path(file.text()).lexically_normal());
+    const Json read = formats::read_json_file(index);
+    if (!lookup(read, "weight_map").is_object()) return named;
+    for (const auto& [tensor, file] : as_map(read, "weight_map")) {
+      if (file.is_string())
+        named.insert(index.parent_path() / fs::path(as_text(file)).lexically_normal());
     }
   } catch (const std::runtime_error& error) {
     doubts.push_back(fmt::format("an index was not used: {}", error.what()));

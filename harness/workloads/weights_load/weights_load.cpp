@@ -82,13 +82,13 @@ std::vector<std::string> names_of(const Shards& shards) {
 }
 
 void describe_search(const Search& search, const SearchLimits& limits, Result& result) {
-  Value::List levels;
+  Json::array_t levels;
   for (const Level& level : search.levels) {
-    levels.emplace_back(Value::Map{
+    levels.emplace_back(Json{
         {"workers", level.workers}, {"bytes", level.pass.bytes}, {"bandwidth", level.pass.rate()}});
   }
-  result.effective.set("workers", search.workers);
-  result.effective.set("levels", std::move(levels));
+  result.effective["workers"] = search.workers;
+  result.effective["levels"] = std::move(levels);
   if (search.doubt) {
     result.metrics["best_workers"] = Missing{*search.doubt};
     result.findings.push_back(fmt::format("no `best_workers`, since {}; `bandwidth` is with {}",
@@ -111,9 +111,9 @@ class WeightsLoad final : public Workload {
   Seconds further_time(const Parameters& /*parameters*/) const override { return kDefaultBudget; }
 
   Result measure(const CaseContext& context) override {
-    const Shards shards = open_shards(context.parameters["path"].text());
+    const Shards shards = open_shards(as_text(context.parameters, "path"));
     Reader reader(shards);
-    const auto wanted = static_cast<std::size_t>(context.parameters["workers"].integer());
+    const auto wanted = static_cast<std::size_t>(as_integer(context.parameters, "workers"));
     const std::size_t most = std::min(wanted, reader.piece_count());
     platform::require_memory(static_cast<double>(most * Reader::kPiece));
     const auto bytes_for = [&](std::size_t workers) {
@@ -140,7 +140,7 @@ class WeightsLoad final : public Workload {
     Result result{.metrics = {{"bandwidth", rates},
                               {"time", times},
                               {"size", Exact{static_cast<double>(shards.bytes)}}},
-                  .effective = Value::Map{{"shards", names_of(shards)}},
+                  .effective = Json{{"shards", names_of(shards)}},
                   .findings = shards.doubts};
     add_condition(result, "the shards' size in bytes", shards.bytes);
     describe_search(search, limits, result);

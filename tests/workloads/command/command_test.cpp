@@ -40,11 +40,11 @@ class Command : public testing::Test {
   }
 
   void want_count_x() {
-    parameters_.set("metrics", parse_json(R"({"x": {"unit": "count", "better": "higher"}})"));
+    parameters_["metrics"] = parse_json(R"({"x": {"unit": "count", "better": "higher"}})");
   }
 
   std::unique_ptr<Loop> prepare(const Words& words) {
-    parameters_.set("run", Value::Map{{"arguments", words}, {"folder", folder_.string()}});
+    parameters_["run"] = Json{{"arguments", words}, {"folder", folder_.string()}};
     return workload_->prepare({.parameters = parameters_});
   }
 
@@ -90,7 +90,7 @@ TEST_F(Command, PassesArgumentsEnvironmentAndFolder) {
   write("check", R"(#!/bin/sh
     [ $# = 3 ] && [ "$1" = 'a b;$c' ] && [ -z "$2" ] && [ ${#3} = 100000 ] &&
       [ "$GIVEN" = 1.10 ] && [ -f check ] && ! read -r line)");
-  parameters_.set("env", Value::Map{{"GIVEN", "1.10"}, {"PATH", "/nowhere:."}});
+  parameters_["env"] = Json{{"GIVEN", "1.10"}, {"PATH", "/nowhere:."}};
   EXPECT_EQ(failure({"check", "a b;$c", "", std::string(100000, 'x')}), "no failure");
 }
 
@@ -107,7 +107,7 @@ TEST_F(Command, LeavesOurDescriptorsAndIgnoredSignalsBehind) {
 TEST_F(Command, RefusesANulThatWouldSplitAnArgumentOrAValue) {
   const std::string text("a\0b", 3);
   prepare({"true", text});
-  parameters_.set("env", Value::Map{{"GOOD", "a"}, {"BAD", text}});
+  parameters_["env"] = Json{{"GOOD", "a"}, {"BAD", text}};
   const std::vector<Problem> problems = workload_->validate(parameters_);
   ASSERT_EQ(problems.size(), 2);
   EXPECT_EQ(problems[0].path, Words{"run"});
@@ -128,7 +128,7 @@ TEST_F(Command, QuotesStdoutOnlyIfStderrIsEmpty) {
 
 TEST_F(Command, RefusesAnAssignmentInPlaceOfTheProgram) {
   const auto problems = [&](const Words& words) {
-    return workload_->validate(Value::Map{{"run", Value::Map{{"arguments", words}}}});
+    return workload_->validate(Json{{"run", Json{{"arguments", words}}}});
   };
   EXPECT_EQ(problems({"FOO=1", "prog"}).at(0).fix, "move it to `env: {FOO: …}`");
   EXPECT_TRUE(problems({"./mode=fast/prog"}).empty());
@@ -210,13 +210,12 @@ TEST_F(Command, OutlivesItsLauncher) {
 }
 
 TEST_F(Command, RecordsTheProgramsNameAndCurrentHashAlone) {
-  parameters_.set("env", Value::Map{{"TOKEN", "secret"}});
+  parameters_["env"] = Json{{"TOKEN", "secret"}};
   for (const std::string script : {"#!/bin/sh\n", "#!/bin/sh\ntrue\n"}) {
     write("tool", script);
     Result result;
     prepare({"./tool", "--key=secret"})->finish(result);
-    EXPECT_EQ(result.effective,
-              Value(Value::Map{{"program", "tool"}, {"sha256", sha256_of(script)}}));
+    EXPECT_EQ(result.effective, Json({{"program", "tool"}, {"sha256", sha256_of(script)}}));
   }
 }
 

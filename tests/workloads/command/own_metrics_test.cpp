@@ -46,7 +46,7 @@ TEST(OwnMetrics, AreConvertedToBaseUnits) {
 }
 
 TEST(OwnMetrics, FollowPaths) {
-  const Value json = parse_json(R"([{"a": [1, 2]}, {"a.b": {"0": 3}}])");
+  const Json json = parse_json(R"([{"a": [1, 2]}, {"a.b": {"0": 3}}])");
   EXPECT_EQ(metric("count", R"("[0].a[1]")").read(json), 2);
   EXPECT_EQ(metric("count", R"("0.a.0")").read(json), 1);
   EXPECT_EQ(metric("count", R"(["1", "a.b", "0"])").read(json), 3);

@@ -15,16 +15,16 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-CaseContext case_with(const Value::Map& changes) {
-  CaseContext context{.parameters = Value::Map{{"direction", "h2d"},
-                                               {"size", 4096},
-                                               {"host_memory", "pinned"},
-                                               {"backend", "opencl"},
-                                               {"device", 0},
-                                               {"link", "auto"},
-                                               {"contend", "none"}},
+CaseContext case_with(const Json::object_t& changes) {
+  CaseContext context{.parameters = Json{{"direction", "h2d"},
+                                         {"size", 4096},
+                                         {"host_memory", "pinned"},
+                                         {"backend", "opencl"},
+                                         {"device", 0},
+                                         {"link", "auto"},
+                                         {"contend", "none"}},
                       .seed = 42};
-  for (const auto& [name, value] : changes) context.parameters.set(name, value);
+  for (const auto& [name, value] : changes) context.parameters[name] = value;
   return context;
 }
 

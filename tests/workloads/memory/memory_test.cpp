@@ -10,14 +10,14 @@
 namespace ikbench::memory {
 namespace {
 
-Parameters with(const Value::Map& given) {
-  Parameters parameters = Value::Map{{"op", "copy"},   {"size", 4096},       {"threads", 1},
-                                     {"numa", "auto"}, {"huge_pages", true}, {"kernel", "auto"}};
-  for (const auto& [name, value] : given) parameters.set(name, value);
+Parameters with(const Json::object_t& given) {
+  Parameters parameters = Json{{"op", "copy"},   {"size", 4096},       {"threads", 1},
+                               {"numa", "auto"}, {"huge_pages", true}, {"kernel", "auto"}};
+  for (const auto& [name, value] : given) parameters[name] = value;
   return parameters;
 }
 
-std::unique_ptr<Loop> prepare(const Value::Map& given) {
+std::unique_ptr<Loop> prepare(const Json::object_t& given) {
   return make_memory_workload()->prepare({.parameters = with(given), .seed = 1});
 }
 
@@ -57,8 +57,8 @@ TEST(Memory, RunsEveryOpOnAllThreadsAtAwkwardSizes) {
   for (const std::string op : {"copy", "memcpy", "read", "write", "triad"}) {
     for (const int size : {64, op == "triad" ? 1000008 : 1000003}) {
       const Result result = measure(*prepare({{"op", op}, {"size", size}, {"threads", "all"}}));
-      EXPECT_EQ(result.effective["size"].integer(), size);
-      EXPECT_EQ(result.effective["threads"].integer(), platform::topology().cpus.size());
+      EXPECT_EQ(as_integer(result.effective, "size"), size);
+      EXPECT_EQ(as_integer(result.effective, "threads"), platform::topology().cpus.size());
       EXPECT_EQ(result.metrics.contains("copy_rate"), op != "copy" && op != "memcpy");
       EXPECT_FALSE(result.limitations.empty());
     }
@@ -68,10 +68,10 @@ TEST(Memory, RunsEveryOpOnAllThreadsAtAwkwardSizes) {
 TEST(Memory, UsesANamedKernel) {
   const Result result =
       measure(*prepare({{"kernel", "portable_x4"}, {"size", 4 << 20}, {"huge_pages", false}}));
-  EXPECT_EQ(result.effective["kernel"].text(), "portable_x4");
-  EXPECT_EQ(result.effective["stores"].text(), "ordinary");
-  EXPECT_EQ(result.effective["huge_page_share"].number(), 0);
-  EXPECT_TRUE(result.effective["trial"].is_null());
+  EXPECT_EQ(as_text(result.effective, "kernel"), "portable_x4");
+  EXPECT_EQ(as_text(result.effective, "stores"), "ordinary");
+  EXPECT_EQ(as_number(result.effective, "huge_page_share"), 0);
+  EXPECT_TRUE(lookup(result.effective, "trial").is_null());
 }
 
 TEST(Memory, UsesTheWinnerOfTheTrial) {
@@ -80,8 +80,8 @@ TEST(Memory, UsesTheWinnerOfTheTrial) {
                       return portable_kernel(Op::Copy, 1)(slice, passes);
                     }};
   const Result result = measure(*loop_with(Op::Copy, {slow, kernel_named(Op::Copy, "portable")}));
-  EXPECT_EQ(result.effective["kernel"].text(), "portable");
-  EXPECT_LT(result.effective["trial"]["slow"].number(), 8192 / 0.03);
+  EXPECT_EQ(as_text(result.effective, "kernel"), "portable");
+  EXPECT_LT(as_number(result.effective, "trial", "slow"), 8192 / 0.03);
 }
 
 TEST(Memory, CatchesAKernelThatStopsShort) {
@@ -123,7 +123,7 @@ TEST(Memory, RunsOnEveryNodeThatItDiscovers) {
   for (const std::string& node : make_memory_workload()->discover("numa", with({}))) {
     const int id = std::stoi(node);
     if (platform::topology().node(id)->cpus.empty()) continue;
-    EXPECT_EQ(measure(*prepare({{"numa", id}})).effective["numa"].integer(), id);
+    EXPECT_EQ(as_integer(measure(*prepare({{"numa", id}})).effective, "numa"), id);
   }
 }
 

@@ -34,14 +34,14 @@ class Deception : public ::testing::TestWithParam<const char*> {
   }
 
   std::unique_ptr<Workload> workload_ = make_storage_workload();
-  CaseContext context_{.parameters = Value::Map{{"path", "/var/tmp"},
-                                                {"file_size", kSize},
-                                                {"pattern", "randread"},
-                                                {"block_size", 65536},
-                                                {"queue_depth", 4},
-                                                {"threads", 2},
-                                                {"engine", GetParam()},
-                                                {"duration", 0.2}}};
+  CaseContext context_{.parameters = Json{{"path", "/var/tmp"},
+                                          {"file_size", kSize},
+                                          {"pattern", "randread"},
+                                          {"block_size", 65536},
+                                          {"queue_depth", 4},
+                                          {"threads", 2},
+                                          {"engine", GetParam()},
+                                          {"duration", 0.2}}};
   std::unique_ptr<Fixture> fixture_ = workload_->make_fixture(context_);
 };
 
@@ -71,7 +71,7 @@ TEST_P(Deception, AShortRead) {
 }
 
 TEST_P(Deception, ADiskWithLargerSectors) {
-  context_.fixture.facts.set("alignment", 131072);
+  context_.fixture.facts["alignment"] = 131072;
   expect_error("64KiB is misaligned: direct I/O needs a multiple of 128KiB");
 }
 
