@@ -3,7 +3,7 @@
 // What `ikbench workloads` prints.
 
 #include <string>
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::reporters {
 

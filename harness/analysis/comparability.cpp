@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include <ikbench/result.h>
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/evidence/redactor.h"
 #include "harness/evidence/secret_names.h"
 #include "harness/evidence/value_digest.h"
-#include "harness/types/conditions.h"
 #include "harness/types/service.h"
 
 namespace ikbench::analysis {
@@ -151,14 +151,25 @@ Differences hidden_differences(const PlannedCase& then, const PlannedCase& now) 
   return differences;
 }
 
+std::string machine_key(const Json& machine) {
+  std::string key;
+  for (const MachineFact& fact : kMachineFacts) {
+    if (fact.role == Role::Defining) key += canonical_json(lookup(machine, fact.key)) + ",";
+  }
+  return key;
+}
+
 Differences machine_differences(const Json& then, const Json& now) {
   Differences differences;
-  // Earlier releases recorded no name for an arm64 CPU.
-  if (!lookup(then, "cpu").is_null() && !lookup(now, "cpu").is_null())
-    note_hardware(differences, lookup(then, "cpu"), lookup(now, "cpu"));
-  note(differences, "the architecture", lookup(then, "architecture"), lookup(now, "architecture"));
-  note(differences, "the number of CPUs", lookup(then, "cpu_count"), lookup(now, "cpu_count"));
-  note(differences, "simulated", lookup(then, "simulated"), lookup(now, "simulated"));
+  for (const auto& [key, words, role] : kMachineFacts) {
+    if (role != Role::Defining) continue;
+    if (key != std::string_view("cpu")) {
+      note(differences, words, lookup(then, key), lookup(now, key));
+    } else if (!lookup(then, key).is_null() && !lookup(now, key).is_null()) {
+      // Earlier releases recorded no name for an arm64 CPU.
+      note_hardware(differences, lookup(then, key), lookup(now, key));
+    }
+  }
   return differences;
 }
 
@@ -212,9 +223,10 @@ Differences tested_differences(const StoredCase& then, const StoredCase& now,
   }
   note(differences, "the driver", lookup(before, "gpu", "driver"), lookup(after, "gpu", "driver"));
   note(differences, "CUDA", lookup(before, "gpu", "cuda"), lookup(after, "gpu", "cuda"));
-  for (const char* key : {"kernel", "os", "governor"})
-    note(differences, fmt::format("the {}", key), lookup(then.run->machine, key),
-         lookup(now.run->machine, key));
+  for (const auto& [key, words, role] : kMachineFacts) {
+    if (role == Role::UnderTest)
+      note(differences, words, lookup(then.run->machine, key), lookup(now.run->machine, key));
+  }
   return differences;
 }
 

@@ -38,6 +38,33 @@ struct StoredCase {
 /// those that came from the environment or were redacted.
 std::vector<std::string> hidden_differences(const PlannedCase& then, const PlannedCase& now);
 
+/// One of the facts in StoredRun::machine.
+struct MachineFact {
+  const char* key;
+  /// It begins a sentence: "the kernel was 6.1, is 6.8".
+  const char* words;
+  /// Two machines are the same if their defining facts are. A history may blame any fact for a
+  /// step.
+  Role role;
+};
+
+inline constexpr MachineFact kMachineFacts[] = {
+    {"cpu", "the CPU", Role::Defining},
+    {"architecture", "the architecture", Role::Defining},
+    {"cpu_count", "the number of CPUs", Role::Defining},
+    {"simulated", "simulated", Role::Defining},
+    {"kernel", "the kernel", Role::UnderTest},
+    {"os", "the OS", Role::UnderTest},
+    {"governor", "the governor", Role::UnderTest},
+    {"huge_pages", "huge pages", Role::Incidental},
+    {"gpu_module", "the GPU's kernel module", Role::Incidental},
+    {"memory_limit", "the memory limit", Role::Incidental},
+    {"variables", "the set of variables", Role::Incidental},
+    {"version", "ikbench", Role::Incidental}};
+
+/// It is equal for machines that are the same.
+std::string machine_key(const Json& machine);
+
 // Each difference names both values: "recorded on H100, this is A100".
 
 std::vector<std::string> machine_differences(const Json& then, const Json& now);

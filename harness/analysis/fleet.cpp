@@ -128,9 +128,7 @@ class Assembly {
 
  private:
   void add_siblings(const records::StoredRun& stored, const std::string& node) {
-    const std::string machine = canonical_json(
-        Json::array({lookup(stored.machine, "cpu"), lookup(stored.machine, "architecture"),
-                     lookup(stored.machine, "cpu_count"), lookup(stored.machine, "simulated")}));
+    const std::string machine = machine_key(stored.machine);
     std::vector<const CaseReport*> finished(stored.plan.cases.size());
     for (const CaseReport& report : stored.run.cases) finished.at(report.index) = &report;
     for (const PlannedGate& gate : stored.plan.gates) {

@@ -7,13 +7,13 @@
 #include <set>
 #include <tuple>
 
+#include <ikbench/result.h>
 #include "harness/analysis/hidden_groups.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/base/json.h"
 #include "harness/base/parallel.h"
 #include "harness/base/text.h"
 #include "harness/stats/steps.h"
-#include "harness/types/conditions.h"
 #include "harness/types/service.h"
 
 namespace ikbench::analysis {
@@ -31,19 +31,7 @@ Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
     if (!value.is_null())
       setting[what] = shorten(value.is_string() ? as_text(value) : canonical_json(value), longest);
   };
-  const Json& machine = stored.machine;
-  for (const auto& [key, what] : {std::pair("kernel", "the kernel"),
-                                  {"os", "the OS"},
-                                  {"cpu", "the CPU"},
-                                  {"cpu_count", "the number of CPUs"},
-                                  {"governor", "the governor"},
-                                  {"huge_pages", "huge pages"},
-                                  {"gpu_module", "the GPU's kernel module"},
-                                  {"memory_limit", "the memory limit"},
-                                  {"variables", "the set of variables"},
-                                  {"version", "ikbench"}}) {
-    add(what, lookup(machine, key));
-  }
+  for (const MachineFact& fact : kMachineFacts) add(fact.words, lookup(stored.machine, fact.key));
   for (const auto& [key, what] : {std::pair("name", "the GPU"),
                                   {"count", "the number of GPUs"},
                                   {"driver", "the driver"},
@@ -54,15 +42,16 @@ Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
   add("the model", lookup(report.identity, "model", "id"));
   add("the program's SHA-256", lookup(report.effective, "sha256"), 9);
   add("the service's SHA-256", lookup(report.effective, kService, "sha256"), 9);
-  if (const Json& conditions = lookup(report.effective, kConditions); conditions.is_object()) {
-    for (const auto& [what, value] : as_map(conditions)) add(what, value);
-  }
-  const auto fact = [&](const char* name) {
+  for (const auto& [what, value] : members_in(lookup(report.effective, kConditions)))
+    add(what, value);
+  const auto figure = [&](const char* name) {
     return report.metric(name) != nullptr ? report.metric(name)->figure() : nullptr;
   };
-  if (fact("link_gen") != nullptr && fact("link_width") != nullptr)
-    add("the link", fmt::format("Gen{} x{}", fact("link_gen")->value, fact("link_width")->value));
-  if (fact("throttled") != nullptr) add("throttling", fact("throttled")->value > 0 ? "on" : "off");
+  if (figure("link_gen") != nullptr && figure("link_width") != nullptr)
+    add("the link",
+        fmt::format("Gen{} x{}", figure("link_gen")->value, figure("link_width")->value));
+  if (figure("throttled") != nullptr)
+    add("throttling", figure("throttled")->value > 0 ? "on" : "off");
   return setting;
 }
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <ikbench/result.h>
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/gates/outlier.h"
-#include "harness/types/conditions.h"
 
 namespace ikbench::analysis {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 #include "harness/base/json.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

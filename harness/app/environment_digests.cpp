@@ -167,7 +167,7 @@ Json environment_digests(const Plan& plan, const Registry& registry) {
   Programs programs;
   for (const PlannedCase& planned : plan.cases) {
     settings += canonical_json(redactor.tree(planned.settings.actual));
-    const Parameters parameters = plan.parameters_of(planned);
+    const Json parameters = plan.parameters_of(planned);
     programs.add(lookup(parameters, kService, "run"), lookup(parameters, kService, "env"));
     const Workload& workload = *registry.find(plan.benchmarks[planned.benchmark].workload);
     for (const ParameterSpec& spec : workload.declaration().parameters) {

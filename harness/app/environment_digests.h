@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

@@ -6,7 +6,7 @@
 #include "harness/app/judgement.h"
 #include "harness/app/observer.h"
 #include "harness/app/options.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

@@ -2,7 +2,7 @@
 
 #include "harness/evidence/store.h"
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

@@ -5,7 +5,7 @@
 #include "harness/app/observer.h"
 #include "harness/app/options.h"
 #include "harness/types/noise.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

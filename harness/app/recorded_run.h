@@ -10,7 +10,7 @@
 #include "harness/evidence/store.h"
 #include "harness/records/journal.h"
 #include "harness/records/stored_run.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

@@ -10,7 +10,7 @@
 #include "harness/analysis/baseline.h"
 #include "harness/app/observer.h"
 #include "harness/evidence/archive.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

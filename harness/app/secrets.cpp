@@ -57,9 +57,7 @@ std::string percent_decoded(const std::string& text) {
 /// A client sends a URL's `user:password` decoded and in base64, and a server may repeat that.
 void add_url_credentials(const Json& value, std::set<std::string>& secrets) {
   for (const Json& item : items_of(value)) add_url_credentials(item, secrets);
-  if (value.is_object()) {
-    for (const auto& [key, member] : as_map(value)) add_url_credentials(member, secrets);
-  }
+  for (const auto& [key, member] : members_in(value)) add_url_credentials(member, secrets);
   if (!value.is_string()) return;
   const std::string& text = as_text(value);
   for (const auto& [begin, end] : evidence::find_url_secrets(text)) {
@@ -97,7 +95,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
   for (const PlannedCase& planned : plan.cases) {
     const PlannedBenchmark& benchmark = plan.benchmarks[planned.benchmark];
     const Workload& workload = *registry.find(benchmark.workload);
-    const Parameters parameters = plan.parameters_of(planned);
+    const Json parameters = plan.parameters_of(planned);
     names.insert({benchmark.name, benchmark.workload});
     for (const auto& [axis, value] : planned.axes) {
       names.insert(axis);

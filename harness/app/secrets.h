@@ -4,7 +4,7 @@
 
 #include "harness/evidence/redactor.h"
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::app {
 

@@ -1,28 +1,16 @@
 #pragma once
 
-#include <chrono>
+#include <ikbench/units.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace ikbench {
 
-using Seconds = std::chrono::duration<double>;
-using Clock = std::chrono::steady_clock;
-
 inline Clock::time_point after(Clock::time_point time, Seconds wait) {
   return time + std::chrono::duration_cast<Clock::duration>(wait);
 }
-
-/// The units in which values are stored. Only displays scale them.
-namespace unit {
-inline constexpr const char* kSeconds = "s";
-inline constexpr const char* kBytes = "B";
-inline constexpr const char* kBandwidth = "B/s";
-inline constexpr const char* kRate = "1/s";
-inline constexpr const char* kRatio = "ratio";
-inline constexpr const char* kCount = "count";
-}  // namespace unit
 
 /// Powers of bytes and of seconds. Counts and ratios have neither.
 struct Dimension {

@@ -29,10 +29,8 @@ Command add_baseline(CLI::App& parser, const Invocation& invocation) {
   command.require_subcommand(1)->fallthrough();
   auto options = add_store_options<app::BaselineOptions>(command, invocation);
   CLI::App* set = command.add_subcommand("set", "Give runs a name, or move the name to them");
-  set->add_option("NAME", options->name, "The baseline's name")->required()->option_text(" ");
-  set->add_option("REF", options->runs, "Runs, last:N or exported folders")
-      ->required()
-      ->option_text("...");
+  add_option(*set, "NAME", options->name, " ", "The baseline's name")->required();
+  add_option(*set, "REF", options->runs, "...", "Runs, last:N or exported folders")->required();
   command.add_subcommand("list", "Show the named baselines");
   command.fallthrough(false);
   return {&command, [=] {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace CLI {
 class App;

@@ -18,16 +18,14 @@ Command add_compare(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command = *parser.add_subcommand("compare", "Judge a stored run against a baseline")
                            ->footer(kCompareExamples);
   auto options = add_store_options<app::CompareOptions>(command, invocation);
-  command.add_option("BASE", options->baseline, "The baseline")->required()->option_text(" ");
-  command.add_option("NEW", options->candidate, "The run to judge")->required()->option_text(" ");
+  add_option(command, "BASE", options->baseline, " ", "The baseline")->required();
+  add_option(command, "NEW", options->candidate, " ", "The run to judge")->required();
   add_repeatable(command, "--metric", options->metrics, "NAME",
                  "What to gate (default: the run's regression gates, or each main metric)");
-  command
-      .add_option("--tolerance", options->tolerance,
-                  "How much worse it may be (default: the gates', or 3%)")
-      ->option_text("SHARE");
-  command.add_option("--noise", options->noise, "How far two runs of the same code differ")
-      ->option_text("SHARE");
+  add_option(command, "--tolerance", options->tolerance, "SHARE",
+             "How much worse it may be (default: the gates', or 3%)");
+  add_option(command, "--noise", options->noise, "SHARE",
+             "How far two runs of the same code differ");
   const Reports reports = add_reports(command);
   add_allow_unproven(command, options->allow_unproven);
   return {&command, [=, &invocation] {

@@ -21,11 +21,9 @@ Command add_doctor(CLI::App& parser, const Invocation& invocation) {
       *parser.add_subcommand("doctor", "Describe this machine, and what is wrong with it")
            ->footer(kDoctorExamples);
   auto options = std::make_shared<app::DoctorOptions>();
-  command
-      .add_option("--pid", options->pid, "Show this process's libraries, packages and variables")
-      ->option_text("PID");
-  command.add_option("--timeout", options->timeout, "For each probe (default: 20s)")
-      ->option_text("TIME");
+  add_option(command, "--pid", options->pid, "PID",
+             "Show this process's libraries, packages and variables");
+  add_option(command, "--timeout", options->timeout, "TIME", "For each probe (default: 20s)");
   const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
   return {&command, [=, &invocation] {
             const Json report = app::examine_machine(*options, invocation.registry);

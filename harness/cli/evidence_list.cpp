@@ -97,10 +97,8 @@ Command add_evidence_list(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command =
       *parser.add_subcommand("list", "List records, newest first")->footer(kEvidenceListExamples);
   auto options = add_store_options<app::ListEvidenceOptions>(command, invocation);
-  const auto add = [&](const char* name, auto& value, const char* placeholder, const char* help) {
-    return command.add_option(name, value, help)->option_text(placeholder);
-  };
-  add("REF", options->reference, " ", "Only this run's records, or those in this folder");
+  add_option(command, "REF", options->reference, " ",
+             "Only this run's records, or those in this folder");
   add_repeatable(command, "--role", options->roles, "ROLE",
                  "run, case, child, comparison, gates, plan, environment, baseline or fleet");
   command.get_option("--role")->check(CLI::IsMember(
@@ -112,14 +110,15 @@ Command add_evidence_list(CLI::App& parser, const Invocation& invocation) {
       ->check(CLI::IsMember(
           {"ok", "skipped", "error", "PASS", "FAIL", "UNPROVEN", "NOT RUN", "INTERRUPTED"},
           CLI::ignore_case));
-  add("--suite", options->suite, "NAME", "Of runs of this suite");
+  add_option(command, "--suite", options->suite, "NAME", "Of runs of this suite");
   add_repeatable(command, "--label", options->labels, "NAME=VALUE", "Of runs with this label");
-  add("--case", options->case_id, "TEXT", "Whose case's id holds this");
-  add("--gpu", options->gpu, "TEXT", "Whose GPU's name holds this");
-  add("--model", options->model, "TEXT", "Whose model's id holds this");
-  add("--since", options->since, "WHEN", "An age such as 7d, or a date in UTC");
-  add("--before", options->before, "WHEN", "Likewise");
-  auto* limit = add("--limit", options->limit, "N", "At most so many (default: 50; all in JSON)")
+  add_option(command, "--case", options->case_id, "TEXT", "Whose case's id holds this");
+  add_option(command, "--gpu", options->gpu, "TEXT", "Whose GPU's name holds this");
+  add_option(command, "--model", options->model, "TEXT", "Whose model's id holds this");
+  add_option(command, "--since", options->since, "WHEN", "An age such as 7d, or a date in UTC");
+  add_option(command, "--before", options->before, "WHEN", "Likewise");
+  auto* limit = add_option(command, "--limit", options->limit, "N",
+                           "At most so many (default: 50; all in JSON)")
                     ->check(CLI::Range(1, 1'000'000'000));
   const CLI::Option* all = command.add_flag("--all")->description("No limit")->excludes(limit);
   const CLI::Option* json = command.add_flag("--json")->description("Print JSON");

@@ -52,9 +52,9 @@ Command add_evidence_prune(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command = *parser.add_subcommand("prune", "Show which old runs can go, or remove them")
                            ->footer(kPruneExamples);
   auto options = add_store_options<app::PruneOptions>(command, invocation);
-  command.add_option("--older-than", options->older_than, "An age such as 90d, or a date in UTC")
-      ->required()
-      ->option_text("WHEN");
+  add_option(command, "--older-than", options->older_than, "WHEN",
+             "An age such as 90d, or a date in UTC")
+      ->required();
   command.add_flag("--delete", options->remove, "Really remove them");
   return {&command, [=] { return report_pruning(*options); }};
 }

@@ -35,7 +35,7 @@ int show_records(const app::EvidenceOptions& options, bool json) {
 Command add_evidence_show(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command = *parser.add_subcommand("show", "Print records whose ids hold");
   auto options = add_store_options<app::EvidenceOptions>(command, invocation);
-  command.add_option("REF", options->references, "Records")->required()->option_text("...");
+  add_option(command, "REF", options->references, "...", "Records")->required();
   const CLI::Option* json = command.add_flag("--json")->description("Print each whole record");
   return {&command, [=] { return show_records(*options, !json->empty()); }};
 }

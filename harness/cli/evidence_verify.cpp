@@ -55,8 +55,8 @@ Command add_evidence_verify(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command = *parser.add_subcommand("verify", "Check ids, the schema and artifacts")
                            ->footer(kVerifyExamples);
   auto options = add_store_options<app::EvidenceOptions>(command, invocation);
-  command.add_option("REF", options->references, "Runs, records or folders (default: the store)")
-      ->option_text("...");
+  add_option(command, "REF", options->references, "...",
+             "Runs, records or folders (default: the store)");
   command.add_flag("--no-artifacts", options->no_artifacts,
                    "For records that were copied without their artifacts");
   const CLI::Option* json = command.add_flag("--json")->description("Print JSON");

@@ -18,12 +18,11 @@ Command add_fleet(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command = *parser.add_subcommand("fleet", "Judge the runs of many nodes together")
                            ->footer(kFleetExamples);
   auto options = add_store_options<app::FleetOptions>(command, invocation);
-  command.add_option("REF", options->references, "Runs, exports or stores (default: the store)")
-      ->option_text("...");
-  command.add_option("--suite", options->suite, "Only this suite's runs, where there are several")
-      ->option_text("NAME");
-  command.add_option("--since", options->since, "Only runs since then, as in 12h")
-      ->option_text("WHEN");
+  add_option(command, "REF", options->references, "...",
+             "Runs, exports or stores (default: the store)");
+  add_option(command, "--suite", options->suite, "NAME",
+             "Only this suite's runs, where there are several");
+  add_option(command, "--since", options->since, "WHEN", "Only runs since then, as in 12h");
   add_repeatable(command, "--expect", options->expected, "NODES",
                  "These must each have a run, as in n1,n2");
   add_allow_missing(command, options->allowed_missing);

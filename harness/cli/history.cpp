@@ -69,23 +69,19 @@ Command add_history(CLI::App& parser, const Invocation& invocation) {
       *parser.add_subcommand("history", "Show a suite's figures over time, and where they stepped")
            ->footer(kHistoryExamples);
   auto options = add_store_options<app::HistoryOptions>(command, invocation);
-  command.add_option("SUITE", options->suite, "Its name, or its file")
-      ->required()
-      ->option_text(" ");
-  command.add_option("--node", options->node, "Only this node's runs")->option_text("NAME");
+  add_option(command, "SUITE", options->suite, " ", "Its name, or its file")->required();
+  add_option(command, "--node", options->node, "NAME", "Only this node's runs");
   add_repeatable(command, "--label", options->labels, "NAME=VALUE", "Only runs with this label");
-  command.add_option("--filter", options->filter, "Only the cases whose ids hold a match")
-      ->option_text("REGEX");
+  add_option(command, "--filter", options->filter, "REGEX",
+             "Only the cases whose ids hold a match");
   add_repeatable(command, "--metric", options->metrics, "NAME",
                  "What to follow (default: each case's first metric, and those gated)");
-  command.add_option("--since", options->since, "An age such as 90d, or a date in UTC")
-      ->option_text("WHEN");
-  command.add_option("--last", options->last, "At most so many runs of each node (default: 365)")
-      ->check(CLI::Range(1, 10'000))
-      ->option_text("N");
-  command
-      .add_option("--tolerance", options->tolerance, "The smallest step to tell of (default: 2%)")
-      ->option_text("SHARE");
+  add_option(command, "--since", options->since, "WHEN", "An age such as 90d, or a date in UTC");
+  add_option(command, "--last", options->last, "N",
+             "At most so many runs of each node (default: 365)")
+      ->check(CLI::Range(1, 10'000));
+  add_option(command, "--tolerance", options->tolerance, "SHARE",
+             "The smallest step to tell of (default: 2%)");
   const auto reports = std::make_shared<std::vector<std::string>>();
   add_repeatable(command, "--report", *reports, "FORMAT=PATH",
                  "Write a report to a file, or to - for stdout: console, json or html");

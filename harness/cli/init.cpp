@@ -34,31 +34,21 @@ Command add_init(CLI::App& parser, const Invocation& invocation) {
            .add_subcommand("init", "Write a starter suite, a model's suite, or a machine's config")
            ->footer(kInitExamples);
   auto options = add_store_options<app::InitOptions>(command, invocation);
-  command.add_option("FILE", options->file, "Where (default: ikbench.yaml), or - for stdout")
-      ->option_text(" ");
-  command.add_option("--model", options->model, "A folder of safetensors, or a GGUF file")
-      ->option_text("PATH");
-  auto* url = command.add_option("--url", options->url, "A server that is already running")
-                  ->option_text("URL");
-  command
-      .add_option("--served-model", options->served_model, "Which of its models, if it has several")
-      ->option_text("NAME")
+  add_option(command, "FILE", options->file, " ", "Where (default: ikbench.yaml), or - for stdout");
+  add_option(command, "--model", options->model, "PATH", "A folder of safetensors, or a GGUF file");
+  auto* url = add_option(command, "--url", options->url, "URL", "A server that is already running");
+  add_option(command, "--served-model", options->served_model, "NAME",
+             "Which of its models, if it has several")
       ->needs(url);
-  command
-      .add_option("--devices", options->devices,
-                  "The GPUs that each hold a share of every layer; 0 for the CPU\n(default: 1 if "
-                  "there is a GPU)")
-      ->check(CLI::Range(0, 1024))
-      ->option_text("N");
-  auto* from_run = command
-                       .add_option("--from-run", options->from_run,
-                                   "Write a config of limits from a good machine's run")
-                       ->option_text("REF");
+  add_option(command, "--devices", options->devices, "N",
+             "The GPUs that each hold a share of every layer; 0 for the CPU\n(default: 1 if "
+             "there is a GPU)")
+      ->check(CLI::Range(0, 1024));
+  auto* from_run = add_option(command, "--from-run", options->from_run, "REF",
+                              "Write a config of limits from a good machine's run");
   for (const char* other : {"--model", "--url", "--devices"}) from_run->excludes(other);
-  command
-      .add_option("--tolerance", options->tolerance,
-                  "How far beyond its figures they lie (default: 10%)")
-      ->option_text("SHARE")
+  add_option(command, "--tolerance", options->tolerance, "SHARE",
+             "How far beyond its figures they lie (default: 10%)")
       ->needs(from_run);
   return {&command, [=, &invocation] { return write_suite(*options, invocation.registry); }};
 }

@@ -20,10 +20,9 @@ Command add_noise(CLI::App& parser, const Invocation& invocation) {
            ->footer(kNoiseExamples);
   auto options = add_store_options<app::NoiseOptions>(command, invocation);
   add_selection(command, options->selection);
-  command
-      .add_option("--rounds", options->rounds, "Separate runs of each case, 3 to 100 (default: 10)")
-      ->check(CLI::Range(3, 100))
-      ->option_text("N");
+  add_option(command, "--rounds", options->rounds, "N",
+             "Separate runs of each case, 3 to 100 (default: 10)")
+      ->check(CLI::Range(3, 100));
   const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
   return {&command, [=, &invocation] {
             ConsoleObserver observer;

@@ -18,7 +18,7 @@ Command add_report(CLI::App& parser, const Invocation& invocation) {
   CLI::App& command =
       *parser.add_subcommand("report", "Report a stored run again")->footer(kReportExamples);
   auto options = add_store_options<app::ReportOptions>(command, invocation);
-  command.add_option("REF", options->run, "The run (default: latest)")->option_text(" ");
+  add_option(command, "REF", options->run, " ", "The run (default: latest)");
   const Reports reports = add_reports(command);
   return {&command, [=, &invocation] {
             return judge_and_report(*reports, {}, [&](app::Observer& observer) {

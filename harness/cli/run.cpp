@@ -24,20 +24,17 @@ void add_slurm_options(CLI::App& run, app::SlurmOptions& options) {
   CLI::Option* slurm = run.add_flag("--slurm", options.is_on,
                                     "Run it on each node of a Slurm partition, for one verdict");
   for (const char* other : {"--resume", "--baseline", "--export"}) slurm->excludes(other);
-  run.add_option("--nodelist", options.nodelist, "With --slurm: these nodes, as in n[1-64]")
-      ->option_text("NODES");
-  run.add_option("--partition", options.partition,
-                 "With --slurm: this partition (default: Slurm's)")
-      ->option_text("NAME");
-  run.add_option("--reservation", options.reservation,
-                 "With --slurm: run in this reservation, by default on all its nodes")
-      ->option_text("NAME");
+  add_option(run, "--nodelist", options.nodelist, "NODES",
+             "With --slurm: these nodes, as in n[1-64]");
+  add_option(run, "--partition", options.partition, "NAME",
+             "With --slurm: this partition (default: Slurm's)");
+  add_option(run, "--reservation", options.reservation, "NAME",
+             "With --slurm: run in this reservation, by default on all its nodes");
   run.add_flag("--power-up", options.power_up, "With --slurm: boot nodes that are powered down");
   add_repeatable(run, "--slurm-arg", options.arguments, "OPTION",
                  "For sbatch, as in --slurm-arg=--account=ops");
-  run.add_option("--deadline", options.deadline,
-                 "With --slurm: when to give up on a node (default: 1h)")
-      ->option_text("TIME");
+  add_option(run, "--deadline", options.deadline, "TIME",
+             "With --slurm: when to give up on a node (default: 1h)");
   add_allow_missing(run, options.allowed_missing);
   for (const char* name : {"--nodelist", "--partition", "--reservation", "--power-up",
                            "--slurm-arg", "--deadline", "--allow-missing"})
@@ -57,8 +54,8 @@ Command add_run(CLI::App& parser, const Invocation& invocation) {
   add_repeatable(command, "--baseline", options->baselines, "REF",
                  "For regression gates: a run, last:N, a baseline's name or an exported folder");
   const Reports reports = add_reports(command);
-  command.add_option("--export", options->export_to, "Also copy the run's records to a folder")
-      ->option_text("FOLDER");
+  add_option(command, "--export", options->export_to, "FOLDER",
+             "Also copy the run's records to a folder");
   command.add_flag("--resume", options->resume,
                    "Finish a run of these suites that was stopped, keeping its finished cases");
   add_allow_unproven(command, options->allow_unproven);

@@ -12,10 +12,16 @@
 
 namespace ikbench::cli {
 
+/// `placeholder` stands for its value in the help.
+CLI::Option* add_option(CLI::App& command, const char* name, auto& value, const char* placeholder,
+                        const std::string& help) {
+  return command.add_option(name, value, help)->option_text(placeholder);
+}
+
 /// An option that may be repeated, and takes one value each time.
 inline void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
                            const char* placeholder, const char* help) {
-  command.add_option(name, values, help)->allow_extra_args(false)->option_text(placeholder);
+  add_option(command, name, values, placeholder, help)->allow_extra_args(false);
 }
 
 /// Options that live as long as the command that uses them.
@@ -23,10 +29,8 @@ template <typename Options>
 std::shared_ptr<Options> add_store_options(CLI::App& command, const Invocation& invocation) {
   auto options = std::make_shared<Options>();
   options->arguments = invocation.arguments;
-  command
-      .add_option("--runs-dir", options->runs_dir,
-                  "Where records are kept (default: $IKBENCH_RUNS_DIR, or ./runs)")
-      ->option_text("FOLDER");
+  add_option(command, "--runs-dir", options->runs_dir, "FOLDER",
+             "Where records are kept (default: $IKBENCH_RUNS_DIR, or ./runs)");
   return options;
 }
 
@@ -41,11 +45,11 @@ inline Reports add_reports(CLI::App& command) {
 }
 
 inline void add_selection(CLI::App& command, app::Selection& selection) {
-  command.add_option("SUITE", selection.suites, "Suite files, or the names of ikbench's own")
-      ->required()
-      ->option_text("...");
-  command.add_option("--filter", selection.filter, "Only the cases whose ids hold a match")
-      ->option_text("REGEX");
+  add_option(command, "SUITE", selection.suites, "...",
+             "Suite files, or the names of ikbench's own")
+      ->required();
+  add_option(command, "--filter", selection.filter, "REGEX",
+             "Only the cases whose ids hold a match");
   add_repeatable(command, "--tag", selection.tags, "TAG",
                  "Only the benchmarks with any of these tags");
   add_repeatable(command, "--config", selection.configs, "FILE",
@@ -63,9 +67,8 @@ inline void add_allow_unproven(CLI::App& command, bool& allowed) {
 }
 
 inline void add_allow_missing(CLI::App& command, std::size_t& allowed) {
-  command.add_option("--allow-missing", allowed, "Do not exit 3 if so many nodes have no run")
-      ->check(CLI::Range(0, 1'000'000))
-      ->option_text("N");
+  add_option(command, "--allow-missing", allowed, "N", "Do not exit 3 if so many nodes have no run")
+      ->check(CLI::Range(0, 1'000'000));
 }
 
 /// Without those that the help leaves out.

@@ -44,7 +44,7 @@ Command add_workloads(CLI::App& parser, const Invocation& invocation) {
       *parser.add_subcommand("workloads", "Describe the workloads, their parameters and metrics")
            ->footer(kWorkloadsExamples);
   auto options = std::make_shared<WorkloadsOptions>();
-  auto* name = command.add_option("NAME", options->name, "One workload, in full")->option_text(" ");
+  auto* name = add_option(command, "NAME", options->name, " ", "One workload, in full");
   auto* schema = command.add_flag("--schema", options->schema, "Print the JSON Schema of suites")
                      ->excludes(name);
   command.add_flag("--markdown", options->markdown, "Print the reference page")

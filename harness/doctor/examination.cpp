@@ -109,25 +109,25 @@ Json diagnose(const Answers& answers, const Registry& registry) {
   const Json& nvidia = nvidia_facts(answers);
   const Json& bus = answers.at("bus").facts;
   const Json& software = answers.at("software").facts;
-  Json report =
-      Json{{"platform", answers.at("platform").facts},
-           {"drivers", Json{{"nvidia", lookup(nvidia, "driver")},
-                            {"cuda", lookup(nvidia, "cuda").is_null()
-                                         ? lookup(answers.at("backend cuda").facts, "version")
-                                         : lookup(nvidia, "cuda")},
-                            {"kernel_module", lookup(bus, "module")}}},
-           {"devices", describe_devices(answers)},
-           {"routes", list_or_empty(lookup(nvidia, "routes"))},
-           {"device_nodes", list_or_empty(lookup(bus, "nodes"))},
-           {"backends", describe_backends(answers)},
-           {"workloads", describe_workloads(answers, registry)},
-           {"process", lookup(software, "process")},
-           {"libraries", list_or_empty(lookup(software, "libraries"))},
-           {"packages", list_or_empty(lookup(software, "packages"))},
-           {"tools", list_or_empty(answers.at("tools").facts)},
-           {"variables", lookup(software, "variables").is_null() ? Json::object()
-                                                                 : lookup(software, "variables")},
-           {"probes", describe_probes(answers)}};
+  Json report{
+      {"platform", answers.at("platform").facts},
+      {"drivers", Json{{"nvidia", lookup(nvidia, "driver")},
+                       {"cuda", lookup(nvidia, "cuda").is_null()
+                                    ? lookup(answers.at("backend cuda").facts, "version")
+                                    : lookup(nvidia, "cuda")},
+                       {"kernel_module", lookup(bus, "module")}}},
+      {"devices", describe_devices(answers)},
+      {"routes", list_or_empty(lookup(nvidia, "routes"))},
+      {"device_nodes", list_or_empty(lookup(bus, "nodes"))},
+      {"backends", describe_backends(answers)},
+      {"workloads", describe_workloads(answers, registry)},
+      {"process", lookup(software, "process")},
+      {"libraries", list_or_empty(lookup(software, "libraries"))},
+      {"packages", list_or_empty(lookup(software, "packages"))},
+      {"tools", list_or_empty(answers.at("tools").facts)},
+      {"variables",
+       lookup(software, "variables").is_null() ? Json::object() : lookup(software, "variables")},
+      {"probes", describe_probes(answers)}};
   const bool unsure = !as_list(report, "device_nodes").empty() || answers.at("bus").failed ||
                       answers.at("backend cuda").failed || answers.at("backend hip").failed;
   const Json findings = findings_in(report, answers);

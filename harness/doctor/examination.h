@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::doctor {
 

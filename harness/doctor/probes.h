@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::doctor {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/result.h>
 #include "harness/base/json.h"
-#include "harness/types/result.h"
 
 namespace ikbench::evidence {
 

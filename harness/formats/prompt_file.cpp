@@ -119,9 +119,7 @@ std::string flattened(const Json& value) {
   std::string text = value.is_string() ? as_text(value) : "";
   const auto add = [&](const Json& part) { text += (text.empty() ? "" : "\n") + flattened(part); };
   for (const Json& item : items_of(value)) add(item);
-  if (value.is_object()) {
-    for (const auto& [key, member] : as_map(value)) add(member);
-  }
+  for (const auto& [key, member] : members_in(value)) add(member);
   return text;
 }
 

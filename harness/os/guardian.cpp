@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -22,6 +21,7 @@
 
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/os/spawn.h"
 
 namespace ikbench {
 namespace {
@@ -145,32 +145,16 @@ GuardedProcess::GuardedProcess(const std::vector<std::string>& environment) {
   output_ = std::move(pipe.read_end);
   ::fcntl(output_.get(), F_SETFL, O_NONBLOCK);
 
-  std::vector<char*> variables;
-  variables.reserve(environment.size() + 1);
-  for (const std::string& entry : environment)
-    variables.push_back(const_cast<char*>(entry.c_str()));
-  variables.push_back(nullptr);
-  const std::array<char*, 2> arguments{const_cast<char*>(kGuardianName), nullptr};
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, their_output.get(), STDERR_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, their_socket.get(), kSocketFd);
-  ::posix_spawn_file_actions_adddup2(&actions, their_lifeline.get(), kLifelineFd);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t every;
-  ::sigfillset(&every);
-  ::posix_spawnattr_setsigdefault(&attributes, &every);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-  // The link still leads to this binary if the file has since been rebuilt.
-  const int error = ::posix_spawn(&guardian_, "/proc/self/exe", &actions, &attributes,
-                                  arguments.data(), variables.data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a worker");
+  guardian_ = spawn({kThisProgram,
+                     {kGuardianName},
+                     environment,
+                     {{kDevNull, STDIN_FILENO},
+                      {their_output.get(), STDOUT_FILENO},
+                      {their_output.get(), STDERR_FILENO},
+                      {their_socket.get(), kSocketFd},
+                      {their_lifeline.get(), kLifelineFd}},
+                     Spawn::Leads::Session},
+                    "cannot start a worker");
 }
 
 GuardedProcess::~GuardedProcess() {

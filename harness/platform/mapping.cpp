@@ -10,8 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include <ikbench/interface.h>
+#include "harness/base/quantity.h"
 #include "harness/os/system_files.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 namespace {

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <vector>
 
+#include <ikbench/interface.h>
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/system_files.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 namespace {

@@ -10,6 +10,7 @@
 #include "harness/stats/mean.h"
 #include "harness/stats/quantile.h"
 #include "harness/stats/windowed.h"
+#include "harness/types/histograms.h"
 
 namespace ikbench::records {
 namespace {
@@ -112,7 +113,7 @@ Figures figures_of(Samples samples, bool tails) {
 }
 
 Figures figures_of(const Distribution& distribution) {
-  const std::vector<stats::Window> windows = distribution.histograms();
+  const std::vector<stats::Window> windows = histograms_of(distribution);
   const std::uint64_t n = distribution.count();
   return {{Statistic::Median, with_interval(stats::windowed_quantile(windows, 0.5), n)},
           {Statistic::Mean, with_interval(stats::windowed_mean(windows), n)},

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/result.h>
 #include "harness/evidence/record.h"
 #include "harness/types/declaration.h"
 #include "harness/types/judged_run.h"
 #include "harness/types/plan.h"
-#include "harness/types/result.h"
 
 namespace ikbench::records {
 

@@ -7,8 +7,8 @@
 
 namespace ikbench::runner {
 
-Discovery discover(const Workload& workload, const std::string& parameter,
-                   const Parameters& parameters, std::optional<Seconds> timeout) {
+Discovery discover(const Workload& workload, const std::string& parameter, const Json& parameters,
+                   std::optional<Seconds> timeout) {
   constexpr Seconds kLongest{60};
   try {
     Json request = request_for(Step::Discover, workload, {parameters});

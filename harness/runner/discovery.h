@@ -3,14 +3,14 @@
 #include <optional>
 #include <string>
 
+#include <ikbench/interface.h>
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 
 /// Asks a fresh worker for the values of `parameter`. A crash or a hang comes back as an error.
 /// It waits for the case's `timeout`, and a minute at most.
-Discovery discover(const Workload& workload, const std::string& parameter,
-                   const Parameters& parameters, std::optional<Seconds> timeout);
+Discovery discover(const Workload& workload, const std::string& parameter, const Json& parameters,
+                   std::optional<Seconds> timeout);
 
 }  // namespace ikbench::runner

@@ -7,9 +7,9 @@
 #include <set>
 #include <string>
 
+#include <ikbench/interface.h>
 #include "harness/runner/service_keeper.h"
 #include "harness/runner/worker.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

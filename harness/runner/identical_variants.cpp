@@ -39,7 +39,7 @@ std::string what_ran(const Plan& plan, const RunningCase& variant) {
 Json parameter_of(ParameterType type, const RunningCase& variant) {
   const std::vector<ParameterSpec>& specs = variant.workload.declaration().parameters;
   const auto found = std::ranges::find(specs, type, &ParameterSpec::type);
-  return found == specs.end() ? Json() : lookup(variant.context.parameters, found->name);
+  return found == specs.end() ? Json() : variant.context.parameters.json(*found);
 }
 
 std::set<std::filesystem::path> folders_of(const RunningCase& variant) {
@@ -86,7 +86,8 @@ void ask_for_loaded_code(std::vector<RunningCase>& variants) {
   const auto first = folders_of(variants.front());
   if (std::ranges::all_of(variants, [&](const auto& each) { return folders_of(each) == first; }))
     return;
-  for (RunningCase& variant : variants) variant.context.parameters[kLoadedCode] = true;
+  for (RunningCase& variant : variants)
+    variant.context.parameters = overlay(variant.context.parameters.json(), {{kLoadedCode, true}});
 }
 
 std::vector<std::optional<std::string>> describe_sameness(const Plan& plan,

@@ -76,7 +76,9 @@ void fields(auto& field, Result& result) {
 }
 
 void fields(auto& field, CaseContext& context) {
-  field("parameters", context.parameters);
+  field.converted(
+      "parameters", context.parameters, [](const Parameters& all) { return all.json(); },
+      decode<Json>);
   field("seed", context.seed);
   field("warmup_count", context.warmup_count);
   field("warmup_time", context.warmup_time);

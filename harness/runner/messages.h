@@ -6,9 +6,9 @@
 // if the step threw, and otherwise with the members in brackets. A worker can hold several
 // cases at once, which a request tells apart by its `slot`.
 
+#include <ikbench/interface.h>
+#include <ikbench/result.h>
 #include "harness/base/json.h"
-#include "harness/types/result.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include <ikbench/result.h>
 #include "harness/types/declaration.h"
-#include "harness/types/result.h"
 
 namespace ikbench::runner {
 

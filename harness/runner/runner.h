@@ -6,7 +6,7 @@
 #include "harness/records/journal.h"
 #include "harness/types/comparison.h"
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::runner {
 

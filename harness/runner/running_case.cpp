@@ -32,14 +32,14 @@ RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& it
               .warmup_count = planned.sampling.warmup_count,
               .warmup_time = planned.sampling.warmup_time,
               .budget = planned.sampling.budget},
-      service(lookup(context.parameters, kService)),
+      service(lookup(context.parameters.json(), kService)),
       metrics(workload.metrics(context.parameters)),
       measurement{.status = planned.status,
                   .reason = planned.reason,
                   .applies = planned.applies,
                   .seed = seed,
                   .started = std::chrono::system_clock::now()},
-      written_(context.parameters),
+      written_(context.parameters.json()),
       deadline_(timeout_of(planned.sampling, workload, context.parameters)) {}
 
 void RunningCase::enter(Worker& worker, Fixtures& fixtures, std::size_t slot) {

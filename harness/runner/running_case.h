@@ -4,12 +4,12 @@
 #include <exception>
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/records/case_record.h"
 #include "harness/runner/fixtures.h"
 #include "harness/runner/sampler.h"
 #include "harness/runner/worker.h"
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 
@@ -71,7 +71,7 @@ class RunningCase {
   Json call(Json request, const std::vector<int>& descriptors = {});
 
   /// Before the service's port is put in.
-  const Parameters written_;
+  const Json written_;
   ServiceNews news_;
   bool has_entered_ = false;
   Worker* worker_ = nullptr;

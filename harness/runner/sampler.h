@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
+#include <ikbench/interface.h>
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include <ikbench/result.h>
 #include "harness/types/comparison.h"
-#include "harness/types/result.h"
 
 namespace ikbench::runner {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include <ikbench/interface.h>
 #include "harness/base/quantity.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::runner {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include <ikbench/result.h>
 #include "harness/types/declaration.h"
-#include "harness/types/result.h"
 
 namespace ikbench::runner {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/os/descriptor.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::runner {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "harness/records/stored_run.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::scaffold {
 

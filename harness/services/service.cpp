@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 
 #include "harness/os/guardian.h"
 #include "harness/os/process/program.h"
+#include "harness/os/spawn.h"
 #include "harness/services/log.h"
 #include "harness/services/ports.h"
 #include "harness/serving/http/client.h"
@@ -26,38 +26,16 @@ using namespace std::chrono_literals;
 constexpr Seconds kGracePeriod{15};
 constexpr Seconds kLongestProbe{5};
 
-std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-/// In a process group of its own.
-pid_t spawn(const process::Program& program, int output) {
+pid_t start(const process::Program& program, int output) {
   // This worker does nothing else, and posix_spawn's own way needs glibc 2.29.
   if (::chdir(program.folder.c_str()) != 0)
     throw_errno("cannot enter the folder of " + program.name);
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t every;
-  ::sigfillset(&every);
-  ::posix_spawnattr_setsigdefault(&attributes, &every);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-  pid_t pid = 0;
-  const int error =
-      ::posix_spawn(&pid, program.path.c_str(), &actions, &attributes,
-                    pointers_to(program.arguments).data(), pointers_to(program.environment).data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw std::system_error(error, std::generic_category(), "cannot run " + program.name);
-  return pid;
+  return spawn({program.path,
+                program.arguments,
+                program.environment,
+                {{output, STDOUT_FILENO}, {output, STDERR_FILENO}},
+                Spawn::Leads::ProcessGroup},
+               "cannot run " + program.name);
 }
 
 class RunningService final : public Fixture {
@@ -75,7 +53,7 @@ class RunningService final : public Fixture {
         process::find_program(lookup(service_, "run"), lookup(service_, "env"));
     program_ =
         Json{{"program", program.name}, {"sha256", process::ProgramDigests().sha256(program.path)}};
-    pid_ = spawn(program, log_.input());
+    pid_ = start(program, log_.input());
     await_readiness();
   }
 

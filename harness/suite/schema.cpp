@@ -31,8 +31,7 @@ Json object_of(std::span<const Key> keys, const std::vector<std::string>& requir
   for (const Key& key : keys) {
     properties[key.name] = described(parse_json(key.schema), key.help);
   }
-  Json schema =
-      Json{{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
+  Json schema{{"type", "object"}, {"properties", properties}, {"additionalProperties", false}};
   if (!required.empty()) schema["required"] = required;
   return schema;
 }
@@ -107,24 +106,24 @@ Json rule_for(const Declaration& declaration, Json& definitions) {
 }  // namespace
 
 Json suite_schema(const Registry& registry) {
-  Json definitions =
-      Json{{"variable", Json{{"type", "string"}, {"pattern", "\\$\\{.+\\}"}}},
-           {"number", quantity("%", true)},
-           {"size", quantity("[kKmMgGtTpP]?[iI]?[bB]?", true)},
-           {"duration", quantity("[nNuUµμmM]?[sS]|sec|min|m|[hH]", false)},
-           {"bandwidth", quantity("[kKmMgGtTpP]?[iI]?[bB]/[sS]", false)},
-           {"rate", quantity("/[sS]", true)},
-           {"range", object_of(range_keys(), {"from", "to"})},
-           {"workload", any_of({Json{{"enum", registry.names()}}, reference("variable")})},
-           {kService, any_of({object_of(service_keys(), {}), reference("variable")})},
-           {"regression", object_of(regression_keys(), {"metric", "tolerance"})},
-           {"outlier", object_of(outlier_keys(), {"metric", "across", "tolerance"})},
-           {"gate",
-            overlay(object_of(gate_keys(), {"benchmark"}),
-                    Json{{"oneOf", Json::array({Json{{"required", Json::array({"check"})}},
-                                                Json{{"required", Json::array({"regression"})}},
-                                                Json{{"required", Json::array({"outlier"})}}})}})},
-           {"defaults", object_of(benchmark_keys().subspan(1), {})}};
+  Json definitions{
+      {"variable", Json{{"type", "string"}, {"pattern", "\\$\\{.+\\}"}}},
+      {"number", quantity("%", true)},
+      {"size", quantity("[kKmMgGtTpP]?[iI]?[bB]?", true)},
+      {"duration", quantity("[nNuUµμmM]?[sS]|sec|min|m|[hH]", false)},
+      {"bandwidth", quantity("[kKmMgGtTpP]?[iI]?[bB]/[sS]", false)},
+      {"rate", quantity("/[sS]", true)},
+      {"range", object_of(range_keys(), {"from", "to"})},
+      {"workload", any_of({Json{{"enum", registry.names()}}, reference("variable")})},
+      {kService, any_of({object_of(service_keys(), {}), reference("variable")})},
+      {"regression", object_of(regression_keys(), {"metric", "tolerance"})},
+      {"outlier", object_of(outlier_keys(), {"metric", "across", "tolerance"})},
+      {"gate",
+       overlay(object_of(gate_keys(), {"benchmark"}),
+               Json{{"oneOf", Json::array({Json{{"required", Json::array({"check"})}},
+                                           Json{{"required", Json::array({"regression"})}},
+                                           Json{{"required", Json::array({"outlier"})}}})}})},
+      {"defaults", object_of(benchmark_keys().subspan(1), {})}};
   Json::array_t rules;
   for (const auto& workload : registry.all())
     rules.push_back(rule_for(workload->declaration(), definitions));

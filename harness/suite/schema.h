@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/base/json.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::suite {
 

@@ -212,8 +212,7 @@ class Planner {
     const Expanded& expanded = catalogue_.benchmarks[gate.sources[operand.source]];
     const auto is_short = [&](const Binding& binding) {
       if (!binding[operand.source]) return false;
-      const Parameters parameters =
-          expanded.parameters_of(expanded.cases[*binding[operand.source]]);
+      const Json parameters = expanded.parameters_of(expanded.cases[*binding[operand.source]]);
       return lookup(parameters, "requests").is_number() &&
              as_number(parameters, "requests") < static_cast<double>(needed);
     };

@@ -9,7 +9,7 @@
 
 #include "harness/base/diagnostic.h"
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::suite {
 
@@ -25,9 +25,8 @@ struct Request {
 };
 
 /// Asks the machine for the values of a parameter that is `all`.
-using Discover =
-    std::function<Discovery(const Workload& workload, const std::string& parameter,
-                            const Parameters& parameters, std::optional<Seconds> timeout)>;
+using Discover = std::function<Discovery(const Workload& workload, const std::string& parameter,
+                                         const Json& parameters, std::optional<Seconds> timeout)>;
 
 struct Planned {
   /// Absent if any diagnostic is an error.

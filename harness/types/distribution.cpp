@@ -1,8 +1,10 @@
-#include "harness/types/distribution.h"
+#include <ikbench/distribution.h>
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+
+#include "harness/types/histograms.h"
 
 namespace ikbench {
 namespace {
@@ -65,13 +67,15 @@ double Distribution::mean() const {
 }
 
 double Distribution::quantile(double share) const {
-  return stats::pooled_quantile(histograms(), share);
+  return stats::pooled_quantile(histograms_of(*this), share);
 }
 
-std::vector<stats::Window> Distribution::histograms() const {
-  const auto edge = [&](int bucket) { return std::clamp(lower_edge(bucket), min_, max_); };
+std::vector<stats::Window> histograms_of(const Distribution& distribution) {
+  const auto edge = [&](int bucket) {
+    return std::clamp(Distribution::lower_edge(bucket), distribution.min(), distribution.max());
+  };
   std::vector<stats::Window> histograms;
-  for (const Window& window : windows_) {
+  for (const Distribution::Window& window : distribution.windows()) {
     stats::Window& copy = histograms.emplace_back(stats::Window{.sum = window.sum});
     for (const auto& [bucket, count] : window.buckets)
       copy.buckets.push_back({edge(bucket), edge(bucket + 1), count});

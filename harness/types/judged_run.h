@@ -10,12 +10,12 @@
 #include <string_view>
 #include <vector>
 
+#include <ikbench/result.h>
 #include "harness/base/diagnostic.h"
 #include "harness/base/quantity.h"
 #include "harness/types/comparison.h"
 #include "harness/types/figure.h"
 #include "harness/types/plan.h"
-#include "harness/types/result.h"
 #include "harness/types/verdict.h"
 
 namespace ikbench {

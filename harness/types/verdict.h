@@ -1,11 +1,11 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <optional>
 #include <string_view>
 
 namespace ikbench {
-
-enum class Verdict { Pass, Fail, Unproven, NotRun };
 
 /// `Skipped` means that this machine lacks what the case needs.
 enum class Status { Ok, Skipped, Error };

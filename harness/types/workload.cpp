@@ -1,4 +1,4 @@
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 #include <set>
 
@@ -41,7 +41,17 @@ void check_declaration(const Declaration& declaration) {
   }
 }
 
+auto& users_workloads() {
+  static std::vector<std::function<std::unique_ptr<Workload>()>> makers;
+  return makers;
+}
+
 }  // namespace
+
+bool add_workload(std::function<std::unique_ptr<Workload>()> make) {
+  users_workloads().push_back(std::move(make));
+  return true;
+}
 
 Sample Loop::describe_sample(Seconds /*time*/) {
   return {};
@@ -96,6 +106,10 @@ void Registry::add(std::unique_ptr<Workload> workload) {
     reject(workload->declaration(), "is registered twice");
   }
   workloads_.push_back(std::move(workload));
+}
+
+void Registry::add_users_workloads() {
+  for (const auto& make : users_workloads()) add(make());
 }
 
 Workload* Registry::find(std::string_view name) const {

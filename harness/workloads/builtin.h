@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench {
 

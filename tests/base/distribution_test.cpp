@@ -1,4 +1,4 @@
-#include "harness/types/distribution.h"
+#include <ikbench/distribution.h>
 
 #include <gtest/gtest.h>
 

@@ -178,7 +178,7 @@ class Handler(BaseHTTPRequestHandler):
             )
         self.write(b": ping\n\n")
         start = time.monotonic() + wait
-        running = self.body["stream_options"].get("continuous_usage_stats")
+        running = self.body.get("stream_options", {}).get("continuous_usage_stats")
         for sent in range(server.bundle, count + 1, server.bundle):
             time.sleep(max(0, start + (sent - server.bundle) * server.tpot - time.monotonic()))
             zeros = {"prompt_tokens": 0, "completion_tokens": 0} if engine == "ollama" else None

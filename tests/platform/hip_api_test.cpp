@@ -9,7 +9,7 @@
 #include <hsa/hsa_ext_amd.h>
 #endif
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 #include "tests/platform/same_abi.h"
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 #include "tests/platform/sysroot.h"
 
 namespace ikbench::platform {

@@ -15,8 +15,8 @@ namespace {
 constexpr unsigned kLongestHang = 100;
 
 void note_own_pid(const Parameters& parameters) {
-  if (lookup(parameters, "pid_file").is_null()) return;
-  std::ofstream(as_text(parameters, "pid_file"), std::ios::app) << ::getpid() << '\n';
+  if (lookup(parameters.json(), "pid_file").is_null()) return;
+  std::ofstream(as_text(parameters.json(), "pid_file"), std::ios::app) << ::getpid() << '\n';
 }
 
 /// A grandchild that leaves our session, loses its parent and ignores polite signals.
@@ -49,8 +49,8 @@ void declare_faults(Declaration& declaration) {
 }
 
 void misbehave(const Parameters& parameters, const std::string& moment) {
-  const std::string& fault = as_text(parameters, "fault");
-  if (fault == "none" || as_text(parameters, "at") != moment) return;
+  const std::string& fault = as_text(parameters.json(), "fault");
+  if (fault == "none" || as_text(parameters.json(), "at") != moment) return;
   note_own_pid(parameters);
   if (fault == "throw") throw std::runtime_error("thrown as scripted");
   if (fault == "skip") throw Skip("skipped as scripted");

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench::scripted {
 

@@ -9,7 +9,7 @@ namespace {
 class ScriptedLoop final : public Loop {
  public:
   explicit ScriptedLoop(Parameters parameters) : parameters_(std::move(parameters)) {
-    for (const std::string& text : as_texts(parameters_, "times"))
+    for (const std::string& text : as_texts(parameters_.json(), "times"))
       times_.push_back(std::stod(text));
   }
   ~ScriptedLoop() override { misbehave(parameters_, "destroy"); }
@@ -20,28 +20,28 @@ class ScriptedLoop final : public Loop {
     const double time = times_.at(measuring_ ? (samples_ - 1) % times_.size() : 0);
     for ([[maybe_unused]] auto iteration : state) {
       misbehave(parameters_, "work");
-      if (as_bool(parameters_, "leave_early")) break;
+      if (as_bool(parameters_.json(), "leave_early")) break;
       state.SetIterationTime(time);
     }
   }
 
   Sample describe_sample(Seconds time) override {
-    return {{"bandwidth", as_number(parameters_, "size") / time.count()}};
+    return {{"bandwidth", as_number(parameters_.json(), "size") / time.count()}};
   }
 
   void start_measuring() override { measuring_ = true; }
 
   void finish(Result& result) override {
     misbehave(parameters_, "finish");
-    result.effective =
-        Json{{"pid", ::getpid()}, {"calls_before", calls_before_}, {"parameters", parameters_}};
-    result.metrics["bytes"] = Exact{as_number(parameters_, "size")};
+    result.effective = Json{
+        {"pid", ::getpid()}, {"calls_before", calls_before_}, {"parameters", parameters_.json()}};
+    result.metrics["bytes"] = Exact{as_number(parameters_.json(), "size")};
     result.metrics["limit"] = Missing{"no limit was given"};
-    if (const auto limit = optional_number(parameters_, "limit")) {
+    if (const auto limit = optional_number(parameters_.json(), "limit")) {
       result.metrics["limit"] = Exact{*limit, "the scripted link"};
       result.ceilings.push_back({"bandwidth", *limit, "the scripted link can carry"});
     }
-    result.findings = as_texts(parameters_, "findings");
+    result.findings = as_texts(parameters_.json(), "findings");
   }
 
  private:
@@ -95,15 +95,15 @@ class LoopWorkload final : public Workload {
   explicit LoopWorkload(const std::string& name) : Workload(declare(name)) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
-    if (!as_list(parameters, "times").empty()) return {};
+    if (!as_list(parameters.json(), "times").empty()) return {};
     return {{{"times"}, "there must be a time to report", "give one"}};
   }
 
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
     misbehave(parameters, "discover");
-    if (as_list(parameters, "units").empty()) throw Skip("there are no units");
-    return as_texts(parameters, "units");
+    if (as_list(parameters.json(), "units").empty()) throw Skip("there are no units");
+    return as_texts(parameters.json(), "units");
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {

@@ -4,7 +4,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "harness/base/fields.h"
 #include "harness/os/descriptor.h"
+#include "harness/types/verdict.h"
 #include "tests/scripted/scripted.h"
 
 namespace ikbench::scripted {
@@ -16,7 +18,7 @@ class Tally final : public Fixture {
   explicit Tally(Parameters parameters)
       : parameters_(std::move(parameters)), file_(::memfd_create("tally", MFD_CLOEXEC)) {}
   ~Tally() override {
-    if (const auto path = optional_text(parameters_, "farewell"))
+    if (const auto path = optional_text(parameters_.json(), "farewell"))
       std::ofstream(*path, std::ios::app) << "bye\n";
   }
 
@@ -96,11 +98,11 @@ class OnceWorkload final : public Workload {
   explicit OnceWorkload(Mode mode) : Workload(declare_once(mode)) {}
 
   Seconds expected_duration(const Parameters& parameters) const override {
-    return Seconds(optional_number(parameters, "duration").value_or(0));
+    return Seconds(optional_number(parameters.json(), "duration").value_or(0));
   }
 
   std::optional<std::string> fixture_key(const Parameters& parameters) const override {
-    return optional_text(parameters, "fixture");
+    return optional_text(parameters.json(), "fixture");
   }
 
   std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
@@ -110,14 +112,14 @@ class OnceWorkload final : public Workload {
 
   Result measure(const CaseContext& context) override {
     misbehave(context.parameters, "work");
-    Result result = read_result(lookup(context.parameters, "result"));
+    Result result = read_result(lookup(context.parameters.json(), "result"));
     result.effective = Json{{"pid", ::getpid()},
                             {"seed", context.seed},
                             {"warmup_count", context.warmup_count},
                             {"fixture", context.fixture.facts}};
     if (context.warmup_time) result.effective["warmup_time"] = context.warmup_time->count();
     if (context.budget) result.effective["budget"] = context.budget->count();
-    if (const auto name = optional_text(context.parameters, "variable")) {
+    if (const auto name = optional_text(context.parameters.json(), "variable")) {
       const char* value = std::getenv(name->c_str());
       result.effective["variable"] = value != nullptr ? Json(value) : Json();
     }

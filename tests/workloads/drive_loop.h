@@ -7,7 +7,7 @@
 #include <exception>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench {
 

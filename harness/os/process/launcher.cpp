@@ -1,7 +1,6 @@
 #include "harness/os/process/launcher.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +8,8 @@
 #include <csignal>
 #include <stdexcept>
 #include <system_error>
+#include "harness/os/environment.h"
+#include "harness/os/spawn.h"
 
 namespace ikbench::process {
 namespace {
@@ -54,30 +55,12 @@ void Launcher::spawn() {
   Descriptor ours(ends[0]);
   const Descriptor theirs(ends[1]);
 
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_adddup2(&files, theirs.get(), STDIN_FILENO);
-  ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  ::posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-
-  // Signals that we block or ignore would otherwise stay so in every program.
-  posix_spawnattr_t attributes;
-  sigset_t signals;
-  ::posix_spawnattr_init(&attributes);
-  ::sigemptyset(&signals);
-  ::posix_spawnattr_setsigmask(&attributes, &signals);
-  ::sigfillset(&signals);
-  ::posix_spawnattr_setsigdefault(&attributes, &signals);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  const std::array<char*, 2> arguments{const_cast<char*>(kLauncherName), nullptr};
-  const int error =
-      ::posix_spawn(&process_, "/proc/self/exe", &files, &attributes, arguments.data(), environ);
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&files);
-  if (error != 0) {
-    throw std::system_error(error, std::generic_category(), "cannot start the launcher");
-  }
+  process_ = ikbench::spawn(
+      {kThisProgram,
+       {kLauncherName},
+       own_environment(),
+       {{theirs.get(), STDIN_FILENO}, {kDevNull, STDOUT_FILENO}, {kDevNull, STDERR_FILENO}}},
+      "cannot start the launcher");
   socket_ = std::move(ours);
 }
 

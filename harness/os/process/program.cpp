@@ -26,9 +26,7 @@ Variables variables_for(const Json& env, const std::string& folder) {
     }
   }
   variables["PWD"] = folder;
-  if (env.is_object()) {
-    for (const auto& [name, value] : as_map(env)) variables[name] = as_text(value);
-  }
+  for (const auto& [name, value] : members_in(env)) variables[name] = as_text(value);
   return variables;
 }
 

@@ -13,8 +13,8 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/base/quantity.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::platform {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <variant>
 
-#include "harness/types/result.h"
+#include <ikbench/result.h>
 
 namespace ikbench::platform {
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
+#include <ikbench/interface.h>
 #include "harness/base/text.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::platform::nvml {
 namespace {

@@ -6,27 +6,6 @@
 
 namespace ikbench::platform {
 
-ParameterSpec backend_parameter() {
-  return {.name = "backend",
-          .type = ParameterType::Choice,
-          .help =
-              "The library that drives the device. `auto` takes the first of CUDA, HIP and OpenCL "
-              "that has a GPU, then an OpenCL CPU device. A named one is never swapped.",
-          .default_value = kAutomaticBackend,
-          .keywords = backend_names()};
-}
-
-ParameterSpec device_parameter() {
-  return {.name = "device",
-          .type = ParameterType::Integer,
-          .help =
-              "The device, numbered from 0 as the back end shows them. `all` gives a case each, "
-              "but none to integrated graphics beside a card.",
-          .default_value = "0",
-          .minimum = 0,
-          .discovered_from = std::vector<std::string>{"backend"}};
-}
-
 std::vector<std::string> device_numbers(const Backend& backend) {
   std::vector<std::string> numbers;
   for (const Device* device : backend.working_devices()) {

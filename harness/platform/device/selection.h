@@ -5,16 +5,31 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/parameters.h>
+#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
-#include "harness/types/declaration.h"
-#include "harness/types/result.h"
 
 namespace ikbench::platform {
 
-/// `backend`, which must be declared before `device`.
-ParameterSpec backend_parameter();
-/// `device`, whose `all` is answered by device_numbers().
-ParameterSpec device_parameter();
+namespace param {
+/// It must be declared before `device`.
+inline const Parameter<std::string> backend{
+    {.name = "backend",
+     .type = ParameterType::Choice,
+     .help = "The library that drives the device. `auto` takes the first of CUDA, HIP and OpenCL "
+             "that has a GPU, then an OpenCL CPU device. A named one is never swapped.",
+     .default_value = kAutomaticBackend,
+     .keywords = backend_names()}};
+/// Its `all` is answered by device_numbers().
+inline const Parameter<std::int64_t> device{
+    {.name = "device",
+     .type = ParameterType::Integer,
+     .help = "The device, numbered from 0 as the back end shows them. `all` gives a case each, "
+             "but none to integrated graphics beside a card.",
+     .default_value = "0",
+     .minimum = 0,
+     .discovered_from = std::vector<std::string>{"backend"}}};
+}  // namespace param
 
 std::vector<std::string> device_numbers(const Backend& backend);
 

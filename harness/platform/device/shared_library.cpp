@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench::platform {
 namespace {

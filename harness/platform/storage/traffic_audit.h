@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 
+#include <ikbench/result.h>
 #include "harness/platform/storage/traffic.h"
 #include "harness/platform/storage/volume.h"
-#include "harness/types/result.h"
 
 namespace ikbench::platform {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/types/conditions.h"
 
 namespace ikbench::platform {
 namespace {
@@ -107,18 +107,9 @@ Json describe_disks(const Volume& volume) {
 
 }  // namespace
 
-ParameterSpec require_parameter() {
-  return {.name = "require",
-          .type = ParameterType::TextList,
-          .help =
-              "Checks on `path`, which count as gates. `local`: it is on a disk of this "
-              "machine. `mountpoint`: a file system is mounted at that very folder.",
-          .role = Role::Incidental};
-}
-
 std::vector<Problem> validate_requirements(const Parameters& parameters) {
   std::vector<Problem> problems;
-  for (const std::string& each : as_texts(parameters, "require")) {
+  for (const std::string& each : parameters[param::require]) {
     if (word_of(each) == kLocal || word_of(each) == kMountPoint) continue;
     problems.push_back({{"require"},
                         fmt::format("`require` has no check '{}'", shorten(each, 40)),
@@ -127,25 +118,16 @@ std::vector<Problem> validate_requirements(const Parameters& parameters) {
   return problems;
 }
 
-bool lacks_required_mount(const Parameters& parameters) {
-  const std::string& path = as_text(parameters, "path");
+bool lacks_required_mount(const Parameters& parameters, const std::string& path) {
   std::error_code ignored;
-  return std::ranges::count(as_texts(parameters, "require"), kMountPoint, word_of) > 0 &&
+  return std::ranges::count(parameters[param::require], kMountPoint, word_of) > 0 &&
          std::filesystem::is_directory(path, ignored) && !volume_of(path).is_mount_point;
 }
 
 void check_requirements(const Parameters& parameters, const Volume& volume, Result& result) {
-  for (const std::string& each : as_texts(parameters, "require"))
+  for (const std::string& each : parameters[param::require])
     result.checks.push_back(word_of(each) == kLocal ? check_local(volume)
                                                     : check_mount_point(volume));
-}
-
-MetricSpec disk_link_metric() {
-  return {.name = "link_limit",
-          .unit = unit::kBandwidth,
-          .help =
-              "What the PCIe links of the NVMe drives can carry in one direction. Missing for "
-              "other disks, and in a virtual machine."};
 }
 
 void describe_volume(const Volume& volume, int directions, Result& result) {
@@ -173,7 +155,7 @@ void describe_volume(const Volume& volume, int directions, Result& result) {
   } else if (is_virtual_machine()) {
     result.limitations.emplace_back("this is a virtual machine, whose host may cache its disks");
   }
-  const Reading& limit = result.metrics["link_limit"] = link_limit_of(volume, result);
+  const Reading& limit = result.metrics[metric::link_limit] = link_limit_of(volume, result);
   if (const auto* known = std::get_if<Exact>(&limit))
     result.ceilings.push_back(
         {"bandwidth", directions * known->value, known->label + " can carry"});

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <vector>
 
+#include <ikbench/distribution.h>
 #include "harness/serving/http/client.h"
 #include "harness/serving/http/event_stream.h"
 #include "harness/serving/llm/chunk.h"
 #include "harness/serving/llm/exchange.h"
-#include "harness/types/distribution.h"
 
 namespace ikbench::serving {
 

@@ -184,8 +184,8 @@ std::string body_for(const Server& server, const Question& question, const Trans
                 .output_tokens = question.output_tokens,
                 .fields = question.fields};
   const bool is_plain = so_far.refusal.has_value();
-  Json fields =
-      Json{{"temperature", question.temperature}, {"ignore_eos", nullptr}, {"min_tokens", nullptr}};
+  Json fields{
+      {"temperature", question.temperature}, {"ignore_eos", nullptr}, {"min_tokens", nullptr}};
   if (so_far.was_sampled) fields["temperature"] = nullptr;
   if (is_plain || question.may_cache) fields["cache_prompt"] = nullptr;
   if (is_plain) {

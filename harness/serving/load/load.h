@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
+#include <ikbench/distribution.h>
 #include "harness/serving/llm/exchange.h"
 #include "harness/serving/llm/server.h"
-#include "harness/types/distribution.h"
 
 namespace ikbench::serving {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include <ikbench/distribution.h>
 #include "harness/serving/llm/exchange.h"
-#include "harness/types/distribution.h"
 #include "harness/types/verdict.h"
 
 namespace ikbench::serving {

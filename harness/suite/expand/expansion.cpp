@@ -18,7 +18,7 @@ namespace {
 
 using Row = std::vector<const AxisValue*>;
 
-bool is_all(const ParameterSpec& spec, const Parameters& parameters) {
+bool is_all(const ParameterSpec& spec, const Json& parameters) {
   return spec.discovered_from && lookup(parameters, spec.name) == Json(kDiscover);
 }
 
@@ -36,9 +36,8 @@ std::size_t bytes_of(const Json& value) {
   std::size_t bytes = kBytesOfAValue + (value.is_string() ? as_text(value).size() : 0);
   if (value.is_array()) {
     for (const Json& item : as_list(value)) bytes += bytes_of(item);
-  } else if (value.is_object()) {
-    for (const auto& [key, member] : as_map(value)) bytes += key.size() + bytes_of(member);
-  }
+  } else
+    for (const auto& [key, member] : members_in(value)) bytes += key.size() + bytes_of(member);
   return bytes;
 }
 
@@ -166,7 +165,7 @@ class Expander {
   void validate(const PlannedCase& planned, const Row& row, const NamedNodes& overrides,
                 Scope& scope) {
     const Declaration& declaration = benchmark_.workload->declaration();
-    const Parameters parameters = expanded_.parameters_of(planned);
+    const Json parameters = expanded_.parameters_of(planned);
     scope.charge(planned.id.size() + bytes_of(parameters), *benchmark_.name);
     for (const ParameterSpec& spec : declaration.parameters) {
       if (is_all(spec, parameters)) expanded_.discovered.insert(spec.name);
@@ -283,7 +282,7 @@ std::optional<std::string> Expanded::coordinate(const PlannedCase& planned,
   return spell_setting(*spec, *shown);
 }
 
-Parameters Expanded::parameters_of(const PlannedCase& planned) const {
+Json Expanded::parameters_of(const PlannedCase& planned) const {
   return overlay(benchmark.planned.settings.actual, planned.settings.actual);
 }
 
@@ -352,7 +351,7 @@ void discover_axes(Expanded& expanded, const Discover& discover, std::size_t roo
     std::map<std::string, Discovery> answers;
     std::vector<PlannedCase> cases;
     for (PlannedCase& planned : expanded.cases) {
-      const Parameters parameters = expanded.parameters_of(planned);
+      const Json parameters = expanded.parameters_of(planned);
       if (planned.status != Status::Ok || !is_all(spec, parameters)) {
         cases.push_back(std::move(planned));
         continue;

@@ -31,7 +31,7 @@ struct Expanded {
 
   /// A case's value of an axis or parameter, in its one spelling.
   std::optional<std::string> coordinate(const PlannedCase& planned, const std::string& name) const;
-  Parameters parameters_of(const PlannedCase& planned) const;
+  Json parameters_of(const PlannedCase& planned) const;
   /// The names of the axes, discovered ones included.
   std::set<std::string> axis_names() const;
   /// Equal for cases that agree on these axes or parameters. For one, it is the matching key.

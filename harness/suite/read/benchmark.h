@@ -13,7 +13,7 @@
 #include "harness/suite/read/variables.h"
 #include "harness/suite/yaml/diagnostics.h"
 #include "harness/types/plan.h"
-#include "harness/types/workload.h"
+#include "harness/types/registry.h"
 
 namespace ikbench::suite {
 

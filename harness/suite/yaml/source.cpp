@@ -1,6 +1,7 @@
 #include "harness/suite/yaml/source.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
 #include <optional>
@@ -15,31 +16,19 @@ namespace {
 
 constexpr std::size_t kStride = 256;
 
-void append_utf8(std::string& text, char32_t point) {
-  const int extra = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  const unsigned lead = extra == 0 ? 0 : 0xFF80U >> extra;
-  text += static_cast<char>(lead | (point >> (6 * extra)));
-  for (int i = extra - 1; i >= 0; --i)
-    text += static_cast<char>(0x80U | ((point >> (6 * i)) & 0x3FU));
-}
-
-/// A lone surrogate or an odd last byte comes out as invalid UTF-8, to be reported as such.
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit_at = [&](std::size_t at) -> char32_t {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(bytes[at + i]); };
-    return big_endian ? byte(0) * 256U + byte(1) : byte(1) * 256U + byte(0);
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t point = unit_at(at);
-    if (point >> 10 == 0x36 && at + 3 < bytes.size() && unit_at(at + 2) >> 10 == 0x37) {
-      at += 2;
-      point = 0x10000 + ((point & 0x3FFU) << 10) + (unit_at(at) & 0x3FFU);
-    }
-    append_utf8(text, point);
-  }
-  if (bytes.size() % 2 != 0) text += '\xFF';
-  return text;
+/// yaml-cpp decodes too, but keeps the text to itself, and diagnostics must quote it. What is no
+/// UTF-16 ends the text with a byte that is no UTF-8, to be reported as such.
+std::string from_utf16(std::string bytes, bool big_endian) {
+  iconv_t converter = ::iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw_errno("cannot decode UTF-16");
+  std::string text(2 * bytes.size(), '\xFF');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  ::iconv(converter, &in, &unread, &out, &room);
+  ::iconv_close(converter);
+  return text.substr(0, text.size() - room + (unread > 0 ? 1 : 0));
 }
 
 /// YAML 1.2, section 5.2: a byte order mark, or the zero half of a first ASCII character.

@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "harness/base/json.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/formats/saved_json.h"
 #include "harness/os/process/execution.h"
@@ -22,49 +23,60 @@ namespace {
 
 constexpr std::size_t kOutputLimit = 16 << 20;
 
+namespace param {
+const Parameter<Json> run{
+    {.name = "run",
+     .type = ParameterType::Command,
+     .help = "The program and its arguments, as a list or as a string to split into words. "
+             "It starts in the suite's folder, with no shell, once for each sample.",
+     .required = true,
+     .role = Role::UnderTest}};
+const Parameter<Json> env{
+    {.name = "env",
+     .type = ParameterType::Environment,
+     .help = "Variables to set for the program, on top of those that ikbench was given."}};
+const Parameter<Json> metrics{
+    {.name = "metrics",
+     .type = ParameterType::Structure,
+     .help = "Further metrics, from the last JSON that the program prints. Each name takes "
+             "the `unit` that it is printed in, `better` (higher, lower or neither) and, if "
+             "its key is not its name, a `path` such as `results[0].rate`.",
+     .schema = process::own_metrics_schema()}};
+}  // namespace param
+
+namespace metric {
+const MetricSpec time{.name = "time",
+                      .unit = unit::kSeconds,
+                      .better = Better::Lower,
+                      .kind = MetricKind::Sampled,
+                      .help = "From just before the program is executed until it has exited.",
+                      .headline = true};
+const MetricSpec cpu_time{
+    .name = "cpu_time",
+    .unit = unit::kSeconds,
+    .better = Better::Lower,
+    .kind = MetricKind::Sampled,
+    .help = "User plus system time of the program and of the children that it waited for."};
+const MetricSpec max_rss{
+    .name = "max_rss",
+    .unit = unit::kBytes,
+    .better = Better::Lower,
+    .kind = MetricKind::Sampled,
+    .help =
+        "The peak resident memory of the program, or of the largest child that it "
+        "waited for.",
+    .headline = true};
+}  // namespace metric
+
 Declaration declare() {
-  return {
-      .name = "command",
-      .summary = "Times any program, and takes further metrics from the JSON that it prints",
-      .mode = Mode::Looped,
-      .manual_time = true,
-      .single_iteration = true,
-      .fresh_process = true,
-      .parameters =
-          {{.name = "run",
-            .type = ParameterType::Command,
-            .help = "The program and its arguments, as a list or as a string to split into words. "
-                    "It starts in the suite's folder, with no shell, once for each sample.",
-            .required = true,
-            .role = Role::UnderTest},
-           {.name = "env",
-            .type = ParameterType::Environment,
-            .help = "Variables to set for the program, on top of those that ikbench was given."},
-           {.name = "metrics",
-            .type = ParameterType::Structure,
-            .help = "Further metrics, from the last JSON that the program prints. Each name takes "
-                    "the `unit` that it is printed in, `better` (higher, lower or neither) and, if "
-                    "its key is not its name, a `path` such as `results[0].rate`.",
-            .schema = process::own_metrics_schema()}},
-      .metrics = {
-          {.name = "time",
-           .unit = unit::kSeconds,
-           .better = Better::Lower,
-           .kind = MetricKind::Sampled,
-           .help = "From just before the program is executed until it has exited.",
-           .headline = true},
-          {.name = "cpu_time",
-           .unit = unit::kSeconds,
-           .better = Better::Lower,
-           .kind = MetricKind::Sampled,
-           .help = "User plus system time of the program and of the children that it waited for."},
-          {.name = "max_rss",
-           .unit = unit::kBytes,
-           .better = Better::Lower,
-           .kind = MetricKind::Sampled,
-           .help = "The peak resident memory of the program, or of the largest child that it "
-                   "waited for.",
-           .headline = true}}};
+  return {.name = "command",
+          .summary = "Times any program, and takes further metrics from the JSON that it prints",
+          .mode = Mode::Looped,
+          .manual_time = true,
+          .single_iteration = true,
+          .fresh_process = true,
+          .parameters = {param::run, param::env, param::metrics},
+          .metrics = {metric::time, metric::cpu_time, metric::max_rss}};
 }
 
 Json printed_json(const process::Execution& execution, const process::Program& program) {
@@ -137,7 +149,8 @@ class CommandWorkload : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = own_metrics(parameters).problems;
-    std::ranges::move(process::program_problems(parameters), std::back_inserter(problems));
+    std::ranges::move(process::program_problems(parameters[param::run], parameters[param::env]),
+                      std::back_inserter(problems));
     return problems;
   }
 
@@ -147,16 +160,16 @@ class CommandWorkload : public Workload {
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
     process::Program program =
-        process::find_program(lookup(context.parameters, "run"), lookup(context.parameters, "env"));
+        process::find_program(context.parameters[param::run], context.parameters[param::env]);
     std::optional<std::string> sha256 = digests_.sha256(program.path);
     return std::make_unique<CommandLoop>(launcher_, std::move(program), std::move(sha256),
                                          own_metrics(context.parameters).metrics,
-                                         !lookup(context.parameters, kLoadedCode).is_null());
+                                         !lookup(context.parameters.json(), kLoadedCode).is_null());
   }
 
  private:
   process::OwnMetrics own_metrics(const Parameters& parameters) const {
-    return process::read_own_metrics(lookup(parameters, "metrics"), declaration().metrics);
+    return process::read_own_metrics(parameters[param::metrics], declaration().metrics);
   }
 
   process::Launcher launcher_;

@@ -11,6 +11,7 @@
 #include "harness/stats/spread.h"
 #include "harness/workloads/device_copy/contention.h"
 #include "harness/workloads/device_copy/link_report.h"
+#include "harness/workloads/device_copy/metrics.h"
 
 namespace ikbench::device_copy {
 namespace {
@@ -77,9 +78,9 @@ void CopyLoop::run(benchmark::State& state) {
 Sample CopyLoop::describe_sample(Seconds time) {
   const double bandwidth = settings_.traffic() / time.count();
   if (health_) bandwidths_.push_back(bandwidth);
-  return {{"bandwidth", bandwidth},
-          {"copy_rate", settings_.bytes_delivered() / time.count()},
-          {"total_bandwidth", bandwidth + others_bandwidth_}};
+  return {{metric::bandwidth, bandwidth},
+          {metric::copy_rate, settings_.bytes_delivered() / time.count()},
+          {metric::total_bandwidth, bandwidth + others_bandwidth_}};
 }
 
 void CopyLoop::start_measuring() {

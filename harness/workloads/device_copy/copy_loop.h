@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/platform/device/backend.h"
-#include "harness/types/workload.h"
 #include "harness/workloads/device_copy/copier.h"
 #include "harness/workloads/device_copy/health_watch.h"
 #include "harness/workloads/device_copy/settings.h"

@@ -5,6 +5,7 @@
 
 #include "harness/platform/device/selection.h"
 #include "harness/workloads/device_copy/copy_loop.h"
+#include "harness/workloads/device_copy/metrics.h"
 
 namespace ikbench {
 namespace {
@@ -31,153 +32,87 @@ std::vector<std::string> direction_names() {
   return names;
 }
 
+namespace metric = device_copy::metric;
+
+namespace param {
+using namespace platform::param;
+const Parameter<std::string> direction{
+    {.name = "direction",
+     .type = ParameterType::Choice,
+     .help = "Host to device, device to host, both at once, within the device's memory, or from "
+             "the device to another.",
+     .default_value = "h2d",
+     .keywords = direction_names()}};
+const Parameter<std::size_t> size{
+    {.name = "size",
+     .type = ParameterType::Size,
+     .help = "The bytes in one copy. A size that does not fit is skipped.",
+     .default_value = "256MiB",
+     .minimum = 1}};
+const Parameter<std::string> host_memory{
+    {.name = "host_memory",
+     .type = ParameterType::Choice,
+     .help = "Page-locked memory from the driver, or ordinary memory that the driver must stage. "
+             "It has no bearing on `d2d` and `peer` copies.",
+     .default_value = "pinned",
+     .keywords = {"pinned", "pageable"}}};
+const Parameter<std::optional<std::int64_t>> peer{
+    {.name = "peer",
+     .type = ParameterType::Integer,
+     .help = "The device that a `peer` copy goes to. Left out, it is the next card, or the first "
+             "after the last. `all` gives a case for each other card.",
+     .minimum = 0,
+     .discovered_from = std::vector<std::string>{"backend", "device"}}};
+const Parameter<std::string> link{
+    {.name = "link",
+     .type = ParameterType::Text,
+     .help = "The PCIe link that the device should have, such as `gen5 x16`. `auto` is the most "
+             "that the card and the hops above it support, so it passes a card in a poor slot.",
+     .default_value = "auto",
+     .keywords = {"auto"},
+     .role = Role::Incidental}};
+const Parameter<std::string> contend{
+    {.name = "contend",
+     .type = ParameterType::Choice,
+     .help = "With `all`, every other device makes the same copies meanwhile, which shows the "
+             "links that they share.",
+     .default_value = "none",
+     .keywords = {"none", "all"}}};
+const Parameter<std::optional<Seconds>> watch{
+    {.name = "watch",
+     .type = ParameterType::Duration,
+     .help = "How long to go on copying after the last sample, to measure the links' rates of "
+             "errors. Once a PCIe packet is resent, the watch goes on for up to a minute. "
+             "Any `timeout` must allow for that.",
+     .minimum = 0,
+     .maximum = 120,
+     .role = Role::Incidental}};
+}  // namespace param
+
 std::vector<ParameterSpec> declare_parameters() {
-  return {
-      {.name = "direction",
-       .type = ParameterType::Choice,
-       .help = "Host to device, device to host, both at once, within the device's memory, or from "
-               "the device to another.",
-       .default_value = "h2d",
-       .keywords = direction_names()},
-      {.name = "size",
-       .type = ParameterType::Size,
-       .help = "The bytes in one copy. A size that does not fit is skipped.",
-       .default_value = "256MiB",
-       .minimum = 1},
-      {.name = "host_memory",
-       .type = ParameterType::Choice,
-       .help = "Page-locked memory from the driver, or ordinary memory that the driver must stage. "
-               "It has no bearing on `d2d` and `peer` copies.",
-       .default_value = "pinned",
-       .keywords = {"pinned", "pageable"}},
-      platform::backend_parameter(),
-      platform::device_parameter(),
-      {.name = "peer",
-       .type = ParameterType::Integer,
-       .help = "The device that a `peer` copy goes to. Left out, it is the next card, or the first "
-               "after the last. `all` gives a case for each other card.",
-       .minimum = 0,
-       .discovered_from = std::vector<std::string>{"backend", "device"}},
-      {.name = "link",
-       .type = ParameterType::Text,
-       .help = "The PCIe link that the device should have, such as `gen5 x16`. `auto` is the most "
-               "that the card and the hops above it support, so it passes a card in a poor slot.",
-       .default_value = "auto",
-       .keywords = {"auto"},
-       .role = Role::Incidental},
-      {.name = "contend",
-       .type = ParameterType::Choice,
-       .help = "With `all`, every other device makes the same copies meanwhile, which shows the "
-               "links that they share.",
-       .default_value = "none",
-       .keywords = {"none", "all"}},
-      {.name = "watch",
-       .type = ParameterType::Duration,
-       .help = "How long to go on copying after the last sample, to measure the links' rates of "
-               "errors. Once a PCIe packet is resent, the watch goes on for up to a minute. "
-               "Any `timeout` must allow for that.",
-       .minimum = 0,
-       .maximum = 120,
-       .role = Role::Incidental},
-  };
+  return {param::direction, param::size, param::host_memory, param::backend, param::device,
+          param::peer,      param::link, param::contend,     param::watch};
 }
 
 std::vector<MetricSpec> declare_metrics() {
-  return {
-      {.name = "time",
-       .unit = unit::kSeconds,
-       .better = Better::Lower,
-       .kind = MetricKind::Sampled,
-       .help = "For one copy, or one each way, in a queue of them. By the device's clock; with "
-               "pageable memory, by the host's."},
-      {.name = "bandwidth",
-       .unit = unit::kBandwidth,
-       .better = Better::Higher,
-       .kind = MetricKind::Sampled,
-       .help = "The traffic: bytes across the link, with both directions summed for "
-               "`bidirectional`; bytes read plus bytes written for `d2d`.",
-       .headline = true,
-       .limit = "link_limit"},
-      {.name = "copy_rate",
-       .unit = unit::kBandwidth,
-       .better = Better::Higher,
-       .kind = MetricKind::Sampled,
-       .help = "The bytes delivered: half of `bandwidth` for `d2d`, and otherwise equal to it."},
-      {.name = "total_bandwidth",
-       .unit = unit::kBandwidth,
-       .better = Better::Higher,
-       .kind = MetricKind::Sampled,
-       .help = "The sum of `bandwidth` over this device and those that contend with it."},
-      {.name = "link_limit",
-       .unit = unit::kBandwidth,
-       .help = "What the expected link carries before packet headers, doubled for `bidirectional`. "
-               "It is PCIe's, or NVLink-C2C's to a Grace CPU, and missing for other routes."},
-      {.name = "healthy_share",
-       .unit = unit::kRatio,
-       .help =
-           "The least share of `link_limit` that large pinned one-way copies reach on a healthy "
-           "host: 65% from Gen4 on, and 50% before it and for NVLink-C2C."},
-      {.name = "link_gen",
-       .unit = unit::kCount,
-       .better = Better::Higher,
-       .help = "The PCIe generation of the narrowest hop, read while copies are in flight."},
-      {.name = "link_width",
-       .unit = unit::kCount,
-       .better = Better::Higher,
-       .help = "The lanes of the narrowest hop, read while copies are in flight."},
-      {.name = "throttled",
-       .unit = unit::kCount,
-       .better = Better::Lower,
-       .help = "1 if heat, a power brake or a hardware slowdown held the clocks down after any "
-               "sample, else 0. Idling and power caps do not count."},
-      {.name = "replays",
-       .unit = unit::kCount,
-       .better = Better::Lower,
-       .help = "PCIe packets that the device had to send again during the case."},
-      {.name = "ecc_errors",
-       .unit = unit::kCount,
-       .better = Better::Lower,
-       .help = "Errors in the device's memory during the case, corrected or not."},
-      {.name = "fabric_errors",
-       .unit = unit::kCount,
-       .better = Better::Lower,
-       .help =
-           "Replays and recoveries on the device's NVLinks during the case; on AMD, uncorrected "
-           "errors of Infinity Fabric."},
-      {.name = "watched",
-       .unit = unit::kSeconds,
-       .help = "The length of the watch over which the next rates were measured."},
-      {.name = "replay_rate",
-       .unit = unit::kRate,
-       .better = Better::Lower,
-       .help = "PCIe packets sent again, during the watch."},
-      {.name = "replay_limit",
-       .unit = unit::kRate,
-       .help = "The `replay_rate` above which NVIDIA's DCGM warns: 8, 16 and 31 a minute at Gen3, "
-               "Gen4 and Gen5 x16."},
-      {.name = "fabric_crc_rate",
-       .unit = unit::kRate,
-       .better = Better::Lower,
-       .help = "Errors that the links to other GPUs put right, during the watch."},
-      {.name = "lost_gpus",
-       .unit = unit::kCount,
-       .better = Better::Lower,
-       .help = "The machine's GPUs, measured or not, that have left the bus or need a reset."},
-  };
+  return {metric::time,       metric::bandwidth,     metric::copy_rate,    metric::total_bandwidth,
+          metric::link_limit, metric::healthy_share, metric::link_gen,     metric::link_width,
+          metric::throttled,  metric::replays,       metric::ecc_errors,   metric::fabric_errors,
+          metric::watched,    metric::replay_rate,   metric::replay_limit, metric::fabric_crc_rate,
+          metric::lost_gpus};
 }
 
 Settings settings_of(const Parameters& parameters) {
-  const std::string_view direction = as_text(parameters, "direction");
+  const std::string_view direction = parameters[param::direction];
   Settings settings{
       .direction = std::ranges::find(kDirections, direction, &NamedDirection::name)->direction,
-      .size = static_cast<std::size_t>(as_integer(parameters, "size")),
-      .pinned = as_text(parameters, "host_memory") == "pinned",
-      .contend = as_text(parameters, "contend") == "all",
-      .device = as_integer(parameters, "device"),
-      .link = platform::PcieLink::parse(as_text(parameters, "link"))};
-  if (!lookup(parameters, "peer").is_null()) settings.peer = as_integer(parameters, "peer");
-  if (const auto watch = optional_number(parameters, "watch"); watch > 0)
-    settings.watch = Seconds(*watch);
+      .size = parameters[param::size],
+      .pinned = parameters[param::host_memory] == "pinned",
+      .contend = parameters[param::contend] == "all",
+      .device = parameters[param::device],
+      .link = platform::PcieLink::parse(parameters[param::link])};
+  settings.peer = parameters[param::peer];
+  if (const auto watch = parameters[param::watch]; watch > Seconds(0)) settings.watch = watch;
   return settings;
 }
 
@@ -193,15 +128,15 @@ class DeviceCopy final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems;
-    const std::string& link = as_text(parameters, "link");
+    const std::string& link = parameters[param::link];
     if (link != "auto" && !platform::PcieLink::parse(link)) {
       problems.push_back({{"link"},
                           "'" + link + "' is not a PCIe link",
                           "write a generation from 1 to 6 and the lanes, such as 'gen5 x16'"});
     }
-    const Json& peer = lookup(parameters, "peer");
-    if (as_text(parameters, "direction") == "peer" && peer.is_number() &&
-        peer == lookup(parameters, "device")) {
+    const Json& peer = parameters.json(param::peer);
+    if (parameters[param::direction] == "peer" && peer.is_number() &&
+        peer == parameters.json(param::device)) {
       problems.push_back({{"peer"},
                           "a device is not its own peer",
                           "name another device, or use 'direction: d2d' for a copy within one"});
@@ -210,16 +145,16 @@ class DeviceCopy final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return Seconds(optional_number(parameters, "watch").value_or(0)) + device_copy::kLongestWatch;
+    return parameters[param::watch].value_or(Seconds(0)) + device_copy::kLongestWatch;
   }
 
   Readiness readiness() override { return platform::readiness_of(backends_); }
 
   std::vector<std::string> discover(std::string_view parameter,
                                     const Parameters& parameters) override {
-    const platform::Backend& backend = backends_.choose(as_text(parameters, "backend")).backend;
+    const platform::Backend& backend = backends_.choose(parameters[param::backend]).backend;
     if (parameter != "peer") return platform::device_numbers(backend);
-    const platform::Device& source = backend.device(as_integer(parameters, "device"));
+    const platform::Device& source = backend.device(parameters[param::device]);
     device_copy::require_peer_access(source);
     std::vector<std::string> numbers;
     for (const platform::Device* card : backend.cards()) {
@@ -232,7 +167,7 @@ class DeviceCopy final : public Workload {
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
     return std::make_unique<device_copy::CopyLoop>(
-        backends_.choose(as_text(context.parameters, "backend")), settings_of(context.parameters),
+        backends_.choose(context.parameters[param::backend]), settings_of(context.parameters),
         context.seed);
   }
 

@@ -8,6 +8,7 @@
 
 #include "harness/base/text.h"
 #include "harness/platform/device/census.h"
+#include "harness/workloads/device_copy/metrics.h"
 
 namespace ikbench::device_copy {
 namespace {
@@ -112,34 +113,35 @@ void HealthWatch::look() {
 void HealthWatch::report(Result& result) const {
   if (!slowdowns_.empty()) {
     const std::string causes = join({slowdowns_.begin(), slowdowns_.end()}, ", ");
-    result.metrics["throttled"] = Exact{1, causes};
+    result.metrics[metric::throttled] = Exact{1, causes};
     result.findings.push_back("the device was throttled: " + causes);
   } else if (failed_look_) {
-    result.metrics["throttled"] = *failed_look_;
+    result.metrics[metric::throttled] = *failed_look_;
   } else {
-    result.metrics["throttled"] = Exact{0};
+    result.metrics[metric::throttled] = Exact{0};
   }
   const Counters now = read_counters();
   const auto count = [&](Counter Counters::* counter, std::string_view noun) {
     return reading_of(increase(at_start_.*counter, now.*counter), 1, noun, "during the case",
                       result);
   };
-  result.metrics["replays"] = count(&Counters::replays, "PCIe replay");
-  result.metrics["ecc_errors"] = count(&Counters::ecc_errors, "ECC error");
-  result.metrics["fabric_errors"] = count(&Counters::fabric_errors, "NVLink or xGMI error");
+  result.metrics[metric::replays] = count(&Counters::replays, "PCIe replay");
+  result.metrics[metric::ecc_errors] = count(&Counters::ecc_errors, "ECC error");
+  result.metrics[metric::fabric_errors] = count(&Counters::fabric_errors, "NVLink or xGMI error");
   if (monitor_.is_ecc_off()) {
     const char* note =
         "ECC is off, so errors in the device's memory are neither mended nor counted";
-    result.metrics["ecc_errors"] = Missing{note};
+    result.metrics[metric::ecc_errors] = Missing{note};
     result.limitations.emplace_back(note);
   }
   report_rates(result);
-  result.metrics["lost_gpus"] = count_lost_gpus(result);
+  result.metrics[metric::lost_gpus] = count_lost_gpus(result);
 }
 
 void HealthWatch::report_rates(Result& result) const {
-  for (const char* name : {"watched", "replay_rate", "replay_limit", "fabric_crc_rate"}) {
-    result.metrics[name] =
+  for (const MetricSpec& spec :
+       {metric::watched, metric::replay_rate, metric::replay_limit, metric::fabric_crc_rate}) {
+    result.metrics[spec] =
         Missing{window_ ? "the device has no counter for the link that was used"
                         : "the samples are too short to show a rate: set `watch`"};
   }
@@ -149,12 +151,12 @@ void HealthWatch::report_rates(Result& result) const {
     return reading_of(increase(window_->before.*counter, window_->after.*counter), seconds, noun,
                       "in " + format_quantity(seconds, unit::kSeconds) + " of copies", result);
   };
-  result.metrics["watched"] = Exact{seconds};
-  result.metrics["fabric_crc_rate"] = rate(&Counters::fabric_crc_errors, "CRC error");
+  result.metrics[metric::watched] = Exact{seconds};
+  result.metrics[metric::fabric_crc_rate] = rate(&Counters::fabric_crc_errors, "CRC error");
   if (!window_->link) return;
   const double allowed = replays_allowed_in_a_minute(*window_->link);
-  result.metrics["replay_rate"] = rate(&Counters::replays, "PCIe replay");
-  result.metrics["replay_limit"] =
+  result.metrics[metric::replay_rate] = rate(&Counters::replays, "PCIe replay");
+  result.metrics[metric::replay_limit] =
       Exact{allowed / kLongestWatch.count(), fmt::format("{} a minute", allowed)};
 }
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
+#include <ikbench/result.h>
 #include "harness/platform/device/monitor.h"
-#include "harness/types/result.h"
 #include "harness/workloads/device_copy/copier.h"
 
 namespace ikbench::device_copy {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/platform/device/monitor.h"
+#include "harness/workloads/device_copy/metrics.h"
 #include "harness/workloads/device_copy/pcie_report.h"
 #include "harness/workloads/device_copy/route.h"
 
@@ -64,7 +65,7 @@ void report_c2c(const platform::DeviceFacts& device, const Settings& settings, R
   const bool is_published = !links || has_lost_links;
   const std::optional<double> rate = is_published ? published : links->rate;
   if (!rate) {
-    result.metrics["link_limit"] = result.metrics["healthy_share"] = Missing{
+    result.metrics[metric::link_limit] = result.metrics[metric::healthy_share] = Missing{
         "this is not a PCIe link: NVLink joins the GPU to the CPU, and its speed is "
         "unknown (" +
         std::get<Missing>(answer).reason + ")"};
@@ -72,8 +73,8 @@ void report_c2c(const platform::DeviceFacts& device, const Settings& settings, R
   }
   const Exact limit{*rate * settings.copies_at_once(),
                     settings.copies_at_once() == 2 ? "NVLink-C2C both ways" : "NVLink-C2C"};
-  result.metrics["link_limit"] = limit;
-  result.metrics["healthy_share"] = healthy_share_for(settings, kHealthyShareOfC2c);
+  result.metrics[metric::link_limit] = limit;
+  result.metrics[metric::healthy_share] = healthy_share_for(settings, kHealthyShareOfC2c);
   result.effective["link"] = "NVLink-C2C";
   result.effective["link_source"] = is_published ? "published" : "driver";
   if (settings.link)
@@ -82,7 +83,7 @@ void report_c2c(const platform::DeviceFacts& device, const Settings& settings, R
     result.limitations.emplace_back("the limit is the published one, since NVML does not give it");
     return;
   }
-  result.ceilings.push_back({"bandwidth", limit.value, limit.label + " can carry"});
+  result.ceilings.push_back({metric::bandwidth, limit.value, limit.label + " can carry"});
   if (!has_lost_links) return;
   const auto [up, all] = links->states;
   const std::string loss = fmt::format("only {} of the {} links to the CPU are up", up, all);
@@ -96,8 +97,9 @@ std::optional<PcieLink> report_link(const platform::Backend& backend, Copier& co
                                     const Settings& settings, double bandwidth, Result& result) {
   const platform::DeviceFacts& device = copier.device().facts();
   if (const auto reason = why_not_pcie(copier, settings, bandwidth)) {
-    for (const char* name : {"link_limit", "healthy_share", "link_gen", "link_width"})
-      result.metrics[name] = *reason;
+    for (const MetricSpec& spec :
+         {metric::link_limit, metric::healthy_share, metric::link_gen, metric::link_width})
+      result.metrics[spec] = *reason;
     if (!settings.involves_host()) return std::nullopt;
     if (device.uses_host_memory()) result.limitations.push_back(reason->reason);
     if (device.attachment == Attachment::Coherent) report_c2c(device, settings, result);

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
-#include "harness/types/result.h"
 #include "harness/workloads/device_copy/copier.h"
 #include "harness/workloads/device_copy/settings.h"
 

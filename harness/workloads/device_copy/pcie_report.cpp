@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/platform/device/monitor.h"
 #include "harness/platform/host.h"
+#include "harness/workloads/device_copy/metrics.h"
 
 namespace ikbench::device_copy {
 namespace {
@@ -53,10 +54,10 @@ void report_route(const std::vector<Hop>& hops, Result& result) {
   }
   result.effective["route"] = std::move(route);
   if (const Hop* slowest = narrowest(hops, &Hop::current)) {
-    result.metrics["link_gen"] = Exact{static_cast<double>(slowest->current->generation)};
-    result.metrics["link_width"] = Exact{static_cast<double>(slowest->current->width)};
+    result.metrics[metric::link_gen] = Exact{static_cast<double>(slowest->current->generation)};
+    result.metrics[metric::link_width] = Exact{static_cast<double>(slowest->current->width)};
   } else {
-    result.metrics["link_gen"] = result.metrics["link_width"] =
+    result.metrics[metric::link_gen] = result.metrics[metric::link_width] =
         Missing{"neither sysfs nor the driver gives the state of the link"};
   }
 }
@@ -85,8 +86,8 @@ void report_unknown_limit(const PcieCopies& copies, Result& result) {
       !fitting.empty() && copies.settings.has_known_floor()) {
     reason += fmt::format(" (the rate fits {})", option_for(fitting.front()));
   }
-  result.metrics["link_limit"] = result.metrics["healthy_share"] = Missing{reason};
-  result.doubts.push_back({"healthy_share", Verdict::NotRun, reason});
+  result.metrics[metric::link_limit] = result.metrics[metric::healthy_share] = Missing{reason};
+  result.doubts.push_back({metric::healthy_share, Verdict::NotRun, reason});
 }
 
 void report_source(const PcieCopies& copies, const Hop* weakest, Result& result) {
@@ -141,7 +142,7 @@ bool report_shortfall(const PcieCopies& copies, PcieLink expected, Result& resul
                                copies.bandwidth < actual.healthy_share() * actual.rate();
   if (!is_slow_even_so && may_be_built_so(copies, *slowest)) {
     result.doubts.push_back(
-        {"link_limit", Verdict::Fail,
+        {metric::link_limit, Verdict::Fail,
          fmt::format("this machine hides its slot, which may be built so. If it is, give {}; if it "
                      "should be more, {}",
                      option_for(actual), option_for(expected))});
@@ -170,14 +171,14 @@ void report_weaker_parts(const PcieCopies& copies, PcieLink expected, Result& re
 void report_hidden_causes(const PcieCopies& copies, PcieLink expected, Result& result) {
   if (copies.settings.involves_host() && platform::is_gvisor()) {
     result.doubts.push_back(
-        {"bandwidth", Verdict::Fail,
+        {metric::bandwidth, Verdict::Fail,
          "gVisor hides the NUMA nodes, so host memory may be far from the GPU: bind the sandbox to "
          "the GPU's node, or measure outside it"});
   }
   if (platform::is_confidential_computing()) {
     const char* reason = "confidential computing is on, and encrypts each copy through the CPU";
     result.limitations.emplace_back(reason);
-    result.metrics["healthy_share"] = Missing{reason, false};
+    result.metrics[metric::healthy_share] = Missing{reason, false};
     return;
   }
   const bool is_slow = copies.settings.has_known_floor() &&
@@ -207,15 +208,15 @@ void report_pcie(const PcieCopies& copies, Result& result) {
     const PcieLink most =
         std::ranges::max(*lowest->ceiling, settings.link.value_or(PcieLink()), {}, &PcieLink::rate);
     const Exact capacity = capacity_of(most, settings);
-    result.ceilings.push_back({"bandwidth", capacity.value, capacity.label + " can carry"});
+    result.ceilings.push_back({metric::bandwidth, capacity.value, capacity.label + " can carry"});
   }
   if (!settings.link && (weakest == nullptr || has_hop(copies, HopKind::Tunnel)))
     return report_unknown_limit(copies, result);
 
   const PcieLink expected = settings.link ? *settings.link : *weakest->supported;
   result.effective["link"] = expected.label();
-  result.metrics["link_limit"] = capacity_of(expected, settings);
-  result.metrics["healthy_share"] = healthy_share_for(settings, expected.healthy_share());
+  result.metrics[metric::link_limit] = capacity_of(expected, settings);
+  result.metrics[metric::healthy_share] = healthy_share_for(settings, expected.healthy_share());
   report_source(copies, weakest, result);
   if (!report_shortfall(copies, expected, result)) report_hidden_causes(copies, expected, result);
   report_weaker_parts(copies, expected, result);

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/pci_tree.h"
-#include "harness/types/result.h"
 #include "harness/workloads/device_copy/copier.h"
 #include "harness/workloads/device_copy/settings.h"
 

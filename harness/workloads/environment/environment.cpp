@@ -13,73 +13,43 @@
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/topology.h"
 #include "harness/workloads/environment/loaded_link.h"
+#include "harness/workloads/environment/metrics.h"
 #include "harness/workloads/environment/nvlink_report.h"
 
 namespace ikbench {
 namespace {
 
-constexpr const char* kHostOnly = "Of the host: ";
-constexpr const char* kDeviceOnly = "Of a device: ";
-
-MetricSpec fact(const char* name, const char* unit, std::string help, bool headline = false) {
-  return {.name = name, .unit = unit, .help = std::move(help), .headline = headline};
-}
+namespace metric = environment::metric;
 
 std::vector<MetricSpec> all_metrics() {
-  const std::string host = kHostOnly;
-  const std::string device = kDeviceOnly;
-  const char* count = unit::kCount;
-  return {
-      fact("gpu_count", count,
-           "The GPUs that the back end shows. A card's partitions count once, and integrated "
-           "graphics beside a card not at all. Zero is a measurement.",
-           true),
-      fact("memory", unit::kBytes, "All the memory of the host, or of the device.", true),
-      fact("memory_free", unit::kBytes, "What of it can be used now, within any cgroup's limit."),
-      fact("cpu_count", count, host + "the CPUs that this process may use."),
-      fact("numa_nodes", count, host + "its NUMA nodes."),
-      fact("pci_gpu_count", count, host + "the GPUs on its PCI bus, usable or not."),
-      fact("expected_gpu_count", count,
-           host + "the cards of the back end's vendor that this process is meant to have."),
-      fact("lost_gpus", count, host + "the GPUs that have left the bus or need a reset."),
-      fact("sick_hidden_gpus", count,
-           host + "the cards that MIG hides from CUDA, and in which NVML shows a fault."),
-      fact("link_gen", count, device + "the PCIe generation of its narrowest link, under load."),
-      fact("link_width", count, device + "that link's lanes."),
-      fact("max_link_gen", count, device + "the generation that its narrowest link supports."),
-      fact("max_link_width", count, device + "the lanes that it supports."),
-      fact("ecc_enabled", count, device + "1 if its memory has ECC switched on; else 0."),
-      fact("ecc_corrected", count, device + "corrected ECC errors since the driver loaded."),
-      fact("ecc_uncorrected", count, device + "uncorrected ones."),
-      fact("remapped_rows", count,
-           device + "memory rows replaced by spares; on AMD and before Ampere, pages retired."),
-      fact("remap_pending", count, device + "1 if one waits for a reset; else 0."),
-      fact("remap_failed", count,
-           device + "1 if one could not be replaced, or no spare is left; else 0."),
-      fact("replays", count, device + "PCIe replays since the driver loaded."),
-      fact("nvlinks_up", count, device + "its NVLinks that are up."),
-      fact("nvlinks_down", count, device + "those that are down."),
-      fact("unused_nvlinks", count,
-           device + "how many may be down, going by other cards of its model and by how bridges "
-                    "are fitted."),
-      fact("fabric_failures", count,
-           device + "failed NVLink recoveries, or uncorrected errors of Infinity Fabric, since "
-                    "the driver loaded."),
-      fact("throttled", count, device + "1 if heat or a power brake is slowing it now; else 0."),
-      fact("processes", count, device + "the other processes that compute on it."),
-      fact("temperature", count, device + "in degrees Celsius."),
-      fact("power_limit", count, device + "in watts.")};
+  return {metric::gpu_count,          metric::memory,         metric::memory_free,
+          metric::cpu_count,          metric::numa_nodes,     metric::pci_gpu_count,
+          metric::expected_gpu_count, metric::lost_gpus,      metric::sick_hidden_gpus,
+          metric::link_gen,           metric::link_width,     metric::max_link_gen,
+          metric::max_link_width,     metric::ecc_enabled,    metric::ecc_corrected,
+          metric::ecc_uncorrected,    metric::remapped_rows,  metric::remap_pending,
+          metric::remap_failed,       metric::replays,        metric::nvlinks_up,
+          metric::nvlinks_down,       metric::unused_nvlinks, metric::fabric_failures,
+          metric::throttled,          metric::processes,      metric::temperature,
+          metric::power_limit};
 }
 
+namespace param {
+using platform::param::backend;
+const Parameter<std::optional<std::int64_t>> device = [] {
+  ParameterSpec spec = platform::param::device;
+  spec.default_value.reset();
+  spec.help += " Left out, the case is of the host.";
+  return Parameter<std::optional<std::int64_t>>{spec};
+}();
+}  // namespace param
+
 Declaration declare() {
-  ParameterSpec device = platform::device_parameter();
-  device.default_value.reset();
-  device.help += " Left out, the case is of the host.";
   return {.name = "environment",
           .summary = "The inventory and health of the host or of one GPU, as facts to gate on",
           .mode = Mode::OneShot,
           .record_kind = "environment",
-          .parameters = {platform::backend_parameter(), device},
+          .parameters = {param::backend, param::device},
           .metrics = all_metrics()};
 }
 
@@ -115,16 +85,17 @@ void report_hidden_cards(const std::vector<std::string>& addresses, Result& resu
     ++sick;
     result.findings.push_back(fmt::format("the GPU at {}: {}", address, join(ailments, "; ")));
   }
-  result.metrics["sick_hidden_gpus"] = count_of_items(sick);
+  result.metrics[metric::sick_hidden_gpus] = count_of_items(sick);
 }
 
 /// `backend` is null if none shows a GPU.
 void report_census(const platform::Backend* backend, Result& result) {
   const platform::Census census = platform::take_census(backend);
   const std::size_t on_the_bus = platform::pci_gpus().size();
-  if (!result.error) result.metrics["gpu_count"] = count_of_items(census.present);
-  result.metrics["expected_gpu_count"] = count_of_items(census.present + census.missing.size());
-  result.metrics["pci_gpu_count"] = count_of_items(on_the_bus);
+  if (!result.error) result.metrics[metric::gpu_count] = count_of_items(census.present);
+  result.metrics[metric::expected_gpu_count] =
+      count_of_items(census.present + census.missing.size());
+  result.metrics[metric::pci_gpu_count] = count_of_items(on_the_bus);
   result.limitations = census.excused;
   report_hidden_cards(census.behind_mig, result);
   if (!census.missing.empty() || !census.excused.empty()) {
@@ -137,7 +108,7 @@ void report_census(const platform::Backend* backend, Result& result) {
   auto losses = platform::if_known(answer);
   // A machine with no sign of any GPU has lost none.
   if (!losses && backend == nullptr && !result.error) losses.emplace();
-  result.metrics["lost_gpus"] =
+  result.metrics[metric::lost_gpus] =
       losses ? Reading(count_of_items(losses->size())) : std::get<Missing>(answer);
   if (!losses || losses->empty()) return;
   for (const std::string& loss : *losses) add_once(result.findings, loss);
@@ -149,9 +120,9 @@ void report_census(const platform::Backend* backend, Result& result) {
 void report_memory(const platform::DeviceFacts& device, const platform::GpuFacts& facts,
                    Result& result) {
   if (device.uses_host_memory() && device.memory_bytes) {
-    result.metrics["memory"] = count_of_items(*device.memory_bytes);
+    result.metrics[metric::memory] = count_of_items(*device.memory_bytes);
   } else if (facts["memory"].is_null() && facts["mig"] == true) {
-    result.metrics["memory"] =
+    result.metrics[metric::memory] =
         Missing{"a MIG instance has only a part of the card's memory", false};
   }
 }
@@ -162,7 +133,7 @@ class Environment final : public Workload {
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
     std::vector<MetricSpec> own = declaration().metrics;
-    const char* others = lookup(parameters, "device").is_null() ? kDeviceOnly : kHostOnly;
+    const char* others = parameters.has(param::device) ? metric::kHostOnly : metric::kDeviceOnly;
     std::erase_if(own, [&](const MetricSpec& spec) { return spec.help.starts_with(others); });
     return own;
   }
@@ -173,14 +144,14 @@ class Environment final : public Workload {
   }
 
   Result measure(const CaseContext& context) override {
-    return lookup(context.parameters, "device").is_null() ? describe_host(context.parameters)
-                                                          : describe_gpu(context.parameters);
+    return context.parameters.has(param::device) ? describe_gpu(context.parameters)
+                                                 : describe_host(context.parameters);
   }
 
  private:
   /// A CPU under OpenCL can stand in for a device in a copy, but not in an inventory.
   platform::BackendChoice choose_gpus(const Parameters& parameters) {
-    platform::BackendChoice choice = backends_.choose(as_text(parameters, "backend"));
+    platform::BackendChoice choice = backends_.choose(parameters[param::backend]);
     if (choice.backend.device(0).facts().attachment != platform::Attachment::Cpu) return choice;
     choice.passed_over.emplace_back("OpenCL: only a CPU");
     throw Skip(fmt::format("no GPU ({})", join(choice.passed_over, "; ")));
@@ -203,16 +174,16 @@ class Environment final : public Workload {
       result.error = error.what();
     }
     report_census(backend, result);
-    result.metrics["cpu_count"] = count_of_items(platform::topology().cpus.size());
-    result.metrics["numa_nodes"] = count_of_items(platform::topology().nodes.size());
-    result.metrics["memory_free"] = count_of_items(platform::available_memory().bytes);
-    if (host.memory) result.metrics["memory"] = Exact{static_cast<double>(*host.memory)};
+    result.metrics[metric::cpu_count] = count_of_items(platform::topology().cpus.size());
+    result.metrics[metric::numa_nodes] = count_of_items(platform::topology().nodes.size());
+    result.metrics[metric::memory_free] = count_of_items(platform::available_memory().bytes);
+    if (host.memory) result.metrics[metric::memory] = Exact{static_cast<double>(*host.memory)};
     return result;
   }
 
   Result describe_gpu(const Parameters& parameters) {
     const platform::BackendChoice choice = choose_gpus(parameters);
-    platform::Device& device = choice.backend.device(as_integer(parameters, "device"));
+    platform::Device& device = choice.backend.device(*parameters[param::device]);
     // Before the link is loaded, which takes memory and makes us one of its processes.
     const platform::GpuFacts& facts =
         untouched_.try_emplace(&device, platform::Monitor(device.facts()).facts()).first->second;
@@ -224,7 +195,7 @@ class Environment final : public Workload {
     for (const MetricSpec& spec : metrics(parameters))
       result.metrics[spec.name] = reading_of(facts, spec.name);
     const std::size_t cards = platform::take_census(&choice.backend).present;
-    result.metrics["gpu_count"] = count_of_items(cards);
+    result.metrics[metric::gpu_count] = count_of_items(cards);
     report_memory(device.facts(), facts, result);
     if (facts["ecc_enabled"] == false) result.limitations.emplace_back("ECC is off");
     result.findings = platform::warnings_in(facts);

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "harness/platform/device/monitor.h"
+#include "harness/workloads/environment/metrics.h"
 
 namespace ikbench::environment {
 namespace {

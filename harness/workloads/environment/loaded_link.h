@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ikbench/result.h>
 #include "harness/platform/device/device.h"
-#include "harness/types/result.h"
 
 namespace ikbench::environment {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/platform/device/monitor.h"
+#include "harness/workloads/environment/metrics.h"
 
 namespace ikbench::environment {
 namespace {
@@ -30,12 +31,12 @@ void report_nvlinks(const platform::Backend& backend, const platform::DeviceFact
                     const platform::GpuFacts& facts, Result& result) {
   const auto down = optional_number(facts["nvlinks_down"]);
   if (!down) {
-    result.metrics["unused_nvlinks"] = Missing{facts.reason_for("nvlinks_down")};
+    result.metrics[metric::unused_nvlinks] = Missing{facts.reason_for("nvlinks_down")};
     return;
   }
   const bool is_mig = facts["mig"] == true;
   if (*down > 0 && (is_mig || backend.cards().size() == 1)) {
-    result.metrics["nvlinks_down"] = result.metrics["unused_nvlinks"] =
+    result.metrics[metric::nvlinks_down] = result.metrics[metric::unused_nvlinks] =
         Missing{is_mig ? "MIG switches the card's NVLinks off"
                        : "there is no other GPU for NVLink to reach",
                 false};
@@ -48,7 +49,7 @@ void report_nvlinks(const platform::Backend& backend, const platform::DeviceFact
   const double unused = is_behind                            ? std::max(up + *down - most, 0.0)
                         : platform::has_usual_nvlinks(facts) ? *down
                                                              : 0;
-  result.metrics["unused_nvlinks"] = Exact{unused};
+  result.metrics[metric::unused_nvlinks] = Exact{unused};
   if (is_behind) {
     result.findings.push_back(
         fmt::format("{} of its NVLinks are up, and {} on another card of its model", up, most));
@@ -57,7 +58,7 @@ void report_nvlinks(const platform::Backend& backend, const platform::DeviceFact
       facts["virtualisation"] == "pass-through" && up + *down <= kMostDirectLinks;
   if (*down > unused && (!is_behind || up == 0 || may_be_cut_off)) {
     result.doubts.push_back(
-        {"unused_nvlinks", Verdict::Fail,
+        {metric::unused_nvlinks, Verdict::Fail,
          fmt::format("a bridge, or the GPU at the other end, may be absent. If so, give --set "
                      "spare_nvlinks={}; if not, --set spare_nvlinks={}",
                      *down, unused)});

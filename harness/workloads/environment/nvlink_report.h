@@ -1,8 +1,8 @@
 #pragma once
 
+#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/gpu_facts.h"
-#include "harness/types/result.h"
 
 namespace ikbench::environment {
 

@@ -8,8 +8,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/workloads/gbench/names.h"
+#include "harness/workloads/gbench/parameters.h"
 #include "harness/workloads/support/load_trace.h"
 
 namespace ikbench::gbench {
@@ -23,7 +25,7 @@ constexpr std::string_view kUnopened = "unopened";
 
 Binary::Binary(process::Launcher& launcher, const Parameters& parameters)
     : launcher_(launcher),
-      program_(process::find_program(lookup(parameters, "run"), lookup(parameters, "env"))),
+      program_(process::find_program(parameters[param::run], parameters[param::env])),
       file_(::memfd_create("gbench-results", MFD_CLOEXEC)) {
   if (!file_) throw_errno("cannot make a file for the results");
   file_path_ = fmt::format("/proc/{}/fd/{}", std::filesystem::read_symlink("/proc/self").string(),
@@ -31,7 +33,7 @@ Binary::Binary(process::Launcher& launcher, const Parameters& parameters)
   // Each of the library's options has such a variable. A suite must say so if it wants one.
   std::erase_if(program_.environment, [&](const std::string& entry) {
     return entry.starts_with("BENCHMARK_") &&
-           find_member(lookup(parameters, "env"), entry.substr(0, entry.find('='))) == nullptr;
+           find_member(parameters[param::env], entry.substr(0, entry.find('='))) == nullptr;
   });
 }
 
@@ -126,11 +128,11 @@ std::vector<Problem> overridden_options(const Parameters& parameters) {
       problems.push_back({path, fmt::format("{} is for ikbench to decide", written), fix});
     }
   };
-  for (const std::string& argument : as_texts(parameters, "run", "arguments")) {
+  for (const std::string& argument : as_texts(parameters[param::run], "arguments")) {
     const std::string option = argument.substr(0, argument.find('='));
     if (option.starts_with("--")) check(option, option.substr(2), {"run"});
   }
-  if (const Json& env = lookup(parameters, "env"); env.is_object()) {
+  if (const Json& env = parameters[param::env]; env.is_object()) {
     for (const auto& [name, value] : as_map(env)) check(name, to_lower(name), {"env", name});
   }
   return problems;

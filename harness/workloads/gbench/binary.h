@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/formats/gbench_json.h"
 #include "harness/os/descriptor.h"
 #include "harness/os/process/execution.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::gbench {
 

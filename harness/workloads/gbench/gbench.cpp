@@ -10,12 +10,28 @@
 #include "harness/stats/spread.h"
 #include "harness/types/loaded_code.h"
 #include "harness/workloads/gbench/binary.h"
+#include "harness/workloads/gbench/parameters.h"
 #include "harness/workloads/support/own_metrics.h"
 #include "harness/workloads/support/program_problems.h"
 
 namespace ikbench {
 namespace gbench {
 namespace {
+
+namespace metric {
+const MetricSpec time{.name = "time",
+                      .unit = unit::kSeconds,
+                      .better = Better::Lower,
+                      .kind = MetricKind::Sampled,
+                      .help = "The library's real time, or manual time, for one iteration.",
+                      .headline = true};
+const MetricSpec cpu_time{.name = "cpu_time",
+                          .unit = unit::kSeconds,
+                          .better = Better::Lower,
+                          .kind = MetricKind::Sampled,
+                          .help = "The library's CPU time for one iteration.",
+                          .headline = true};
+}  // namespace metric
 
 Declaration declare() {
   return {.name = "gbench",
@@ -25,51 +41,9 @@ Declaration declare() {
           .single_iteration = true,
           .reports_means = true,
           .fresh_process = true,
-          .parameters =
-              {{.name = "run",
-                .type = ParameterType::Command,
-                .help = "The binary and any arguments of its own. It starts in the suite's folder, "
-                        "with no shell, once for each sample.",
-                .required = true,
-                .role = Role::UnderTest},
-               {.name = "env",
-                .type = ParameterType::Environment,
-                .help = "Variables to set for the binary, on top of those that ikbench was given."},
-               {.name = "filter",
-                .type = ParameterType::Text,
-                .help = "The names that `name: all` finds, as for --benchmark_filter: a regular "
-                        "expression, or one after a `-` to leave its matches out.",
-                .default_value = ".",
-                .role = Role::Incidental},
-               {.name = "name",
-                .type = ParameterType::Text,
-                .help = "One benchmark, as --benchmark_list_tests prints it.",
-                .default_value = kDiscover,
-                .discovered_from = std::vector<std::string>{"run", "env", "filter"}},
-               {.name = "min_time",
-                .type = ParameterType::Duration,
-                .help = "How long the iterations of one sample last at least, unless the benchmark "
-                        "sets its own MinTime or Iterations.",
-                .default_value = "10ms",
-                .minimum = 1e-6},
-               {.name = "metrics",
-                .type = ParameterType::Structure,
-                .help = "The counters to keep, such as `bytes_per_second`. Each name takes the "
-                        "counter's `unit`, `better` (higher, lower or neither) and, if the counter "
-                        "has another name, that name as `path`.",
-                .schema = process::own_metrics_schema()}},
-          .metrics = {{.name = "time",
-                       .unit = unit::kSeconds,
-                       .better = Better::Lower,
-                       .kind = MetricKind::Sampled,
-                       .help = "The library's real time, or manual time, for one iteration.",
-                       .headline = true},
-                      {.name = "cpu_time",
-                       .unit = unit::kSeconds,
-                       .better = Better::Lower,
-                       .kind = MetricKind::Sampled,
-                       .help = "The library's CPU time for one iteration.",
-                       .headline = true}}};
+          .parameters = {param::run, param::env, param::filter, param::name, param::min_time,
+                         param::metrics},
+          .metrics = {metric::time, metric::cpu_time}};
 }
 
 /// A benchmark that sets its own Repetitions still gives one sample a process: their median.
@@ -98,11 +72,11 @@ class GbenchLoop : public Loop {
   GbenchLoop(Binary binary, const Parameters& parameters, std::optional<std::string> sha256,
              std::vector<process::OwnMetric> own_metrics)
       : binary_(std::move(binary)),
-        name_(as_text(parameters, "name")),
-        min_time_(as_number(parameters, "min_time")),
+        name_(parameters[param::name]),
+        min_time_(parameters[param::min_time]),
         sha256_(std::move(sha256)),
         own_metrics_(std::move(own_metrics)),
-        traces_loads_(!lookup(parameters, kLoadedCode).is_null()) {}
+        traces_loads_(!lookup(parameters.json(), kLoadedCode).is_null()) {}
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
@@ -147,7 +121,8 @@ class GbenchWorkload : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = own_metrics(parameters).problems;
-    std::ranges::move(process::program_problems(parameters), std::back_inserter(problems));
+    std::ranges::move(process::program_problems(parameters[param::run], parameters[param::env]),
+                      std::back_inserter(problems));
     std::ranges::move(overridden_options(parameters), std::back_inserter(problems));
     return problems;
   }
@@ -158,7 +133,7 @@ class GbenchWorkload : public Workload {
 
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
-    return Binary(launcher_, parameters).list(as_text(parameters, "filter"));
+    return Binary(launcher_, parameters).list(parameters[param::filter]);
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
@@ -170,7 +145,7 @@ class GbenchWorkload : public Workload {
 
  private:
   process::OwnMetrics own_metrics(const Parameters& parameters) const {
-    return process::read_own_metrics(lookup(parameters, "metrics"), declaration().metrics);
+    return process::read_own_metrics(parameters[param::metrics], declaration().metrics);
   }
 
   process::Launcher launcher_;

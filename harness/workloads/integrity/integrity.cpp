@@ -13,6 +13,39 @@ namespace ikbench {
 namespace integrity {
 namespace {
 
+namespace param {
+using namespace serving::param;
+const Parameter<std::vector<std::string>> probes{
+    {.name = "probes",
+     .type = ParameterType::TextList,
+     .help = "Any of `caching`, `token_count`, `output_length`, `sampling`, `rare_tokens`, "
+             "`template` and "
+             "`speculation`. By default the first four, or all with a `reference`."}};
+const Parameter<std::string> cache{
+    {.name = "cache",
+     .type = ParameterType::Choice,
+     .help = "`cold` says that the server has no prefix cache, so `caching` fails if it finds one.",
+     .default_value = "any",
+     .keywords = {"any", "cold"}}};
+const Parameter<std::optional<std::string>> reference{
+    {.name = "reference",
+     .help = "The URL of a server of the same model that is trusted.",
+     .role = Role::Incidental}};
+}  // namespace param
+
+namespace metric {
+const MetricSpec passed{"passed",
+                        unit::kCount,
+                        Better::Higher,
+                        MetricKind::Exact,
+                        "The probes that passed. Each is a check too, and counts as a gate does.",
+                        true};
+const MetricSpec failed{"failed",          unit::kCount,         Better::Lower,
+                        MetricKind::Exact, "Those that failed.", true};
+const MetricSpec requests{"requests", unit::kCount, Better::Neither, MetricKind::Exact,
+                          "How many they sent."};
+}  // namespace metric
+
 enum class Reference : std::uint8_t { Unused, Helps, Needed };
 
 struct Kind {
@@ -28,7 +61,7 @@ std::unique_ptr<Probe> plainly(const Parameters& /*parameters*/) {
 
 constexpr Kind kKinds[] = {{"caching", Reference::Unused,
                             [](const Parameters& parameters) {
-                              return make_caching_probe(as_text(parameters, "cache") == "cold");
+                              return make_caching_probe(parameters[param::cache] == "cold");
                             }},
                            {"token_count", Reference::Unused, plainly<make_token_count_probe>},
                            {"output_length", Reference::Unused, plainly<make_output_length_probe>},
@@ -41,40 +74,21 @@ constexpr Kind kKinds[] = {{"caching", Reference::Unused,
 constexpr double kMostRequests = 360;
 
 Declaration declare() {
-  std::vector<ParameterSpec> own{
-      {.name = "probes",
-       .type = ParameterType::TextList,
-       .help = "Any of `caching`, `token_count`, `output_length`, `sampling`, `rare_tokens`, "
-               "`template` and "
-               "`speculation`. By default the first four, or all with a `reference`."},
-      {.name = "cache",
-       .type = ParameterType::Choice,
-       .help =
-           "`cold` says that the server has no prefix cache, so `caching` fails if it finds one.",
-       .default_value = "any",
-       .keywords = {"any", "cold"}},
-      {.name = "reference",
-       .help = "The URL of a server of the same model that is trusted.",
-       .role = Role::Incidental}};
+  std::vector<ParameterSpec> own{param::probes, param::cache, param::reference};
   for (const ParameterSpec& spec : serving::reference_parameters()) own.push_back(spec);
-  return {
-      .name = "serve_integrity",
-      .summary = "Whether an LLM server really does the work that it is timed on",
-      .mode = Mode::OneShot,
-      .measures_server = true,
-      .record_kind = "correctness",
-      .parameters = serving::with_server_parameters(own),
-      .metrics = {
-          {"passed", unit::kCount, Better::Higher, MetricKind::Exact,
-           "The probes that passed. Each is a check too, and counts as a gate does.", true},
-          {"failed", unit::kCount, Better::Lower, MetricKind::Exact, "Those that failed.", true},
-          {"requests", unit::kCount, Better::Neither, MetricKind::Exact, "How many they sent."}}};
+  return {.name = "serve_integrity",
+          .summary = "Whether an LLM server really does the work that it is timed on",
+          .mode = Mode::OneShot,
+          .measures_server = true,
+          .record_kind = "correctness",
+          .parameters = serving::with_server_parameters(own),
+          .metrics = {metric::passed, metric::failed, metric::requests}};
 }
 
 bool is_chosen(const Kind& kind, const Parameters& parameters) {
-  if (!lookup(parameters, "probes").is_null())
-    return std::ranges::count(as_texts(parameters, "probes"), kind.name) > 0;
-  return kind.reference == Reference::Unused || !lookup(parameters, "reference").is_null();
+  if (parameters.has(param::probes))
+    return std::ranges::count(parameters[param::probes], kind.name) > 0;
+  return kind.reference == Reference::Unused || parameters.has(param::reference);
 }
 
 struct Inquiry {
@@ -103,10 +117,10 @@ void report(const std::vector<Inquiry>& inquiries, Result& result) {
         {fmt::format("{}.jsonl", each.name), each.witness.log(), "requests"});
   }
   for (const auto& [name, verdict] :
-       {std::pair("passed", Verdict::Pass), {"failed", Verdict::Fail}})
+       {std::pair(metric::passed, Verdict::Pass), {metric::failed, Verdict::Fail}})
     result.metrics[name] = Exact{
         static_cast<double>(std::ranges::count(result.checks, verdict, &CheckResult::verdict))};
-  result.metrics["requests"] = Exact{static_cast<double>(requests)};
+  result.metrics[metric::requests] = Exact{static_cast<double>(requests)};
 }
 
 class Integrity final : public Workload {
@@ -115,15 +129,15 @@ class Integrity final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = serving::validate_server(parameters);
-    const Json& reference = lookup(parameters, "reference");
+    const Json& reference = parameters.json(param::reference);
     if (!reference.is_null() && !is_http_url(as_text(reference)))
       problems.push_back({{"reference"},
                           "the probes are made afresh, so `reference` must be a live server's URL",
                           "write it as in http://localhost:8001"});
-    if (lookup(parameters, "probes").is_null()) return problems;
+    if (!parameters.has(param::probes)) return problems;
     std::vector<std::string> known;
     for (const Kind& kind : kKinds) known.emplace_back(kind.name);
-    const std::vector<std::string> names = as_texts(parameters, "probes");
+    const std::vector<std::string> names = parameters[param::probes];
     if (names.empty())
       problems.push_back({{"probes"}, "there are no probes", "name some, or leave `probes` out"});
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -142,7 +156,7 @@ class Integrity final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return kMostRequests * Seconds(as_number(parameters, "request_timeout"));
+    return kMostRequests * parameters[param::request_timeout];
   }
 
   Readiness readiness() override { return serving::readiness_to_ask(); }
@@ -151,7 +165,9 @@ class Integrity final : public Workload {
     const Parameters& parameters = context.parameters;
     serving::Server server(serving::server_options_of(parameters));
     const std::unique_ptr<serving::Server> reference =
-        lookup(parameters, "reference").is_null() ? nullptr : serving::open_reference(parameters);
+        !parameters.has(param::reference)
+            ? nullptr
+            : serving::open_reference(*parameters[param::reference], parameters);
     std::mt19937_64 random(context.seed);
     std::vector<Inquiry> inquiries;
     for (const Kind& kind : kKinds) {

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <ikbench/result.h>
 #include "harness/serving/llm/transcript.h"
-#include "harness/types/result.h"
 
 namespace ikbench::integrity {
 

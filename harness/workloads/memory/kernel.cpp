@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench::memory {
 namespace {

@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/workloads/memory/arrays.h"
 #include "harness/workloads/memory/memory_loop.h"
+#include "harness/workloads/memory/metrics.h"
 
 namespace ikbench {
 namespace memory {
@@ -21,95 +22,81 @@ std::vector<std::string> op_names() {
   return {"copy", "memcpy", "read", "write", "triad"};
 }
 
-Op op_of(const Parameters& parameters) {
-  const std::vector<std::string> names = op_names();
-  return static_cast<Op>(std::ranges::find(names, as_text(parameters, "op")) - names.begin());
-}
-
-/// Nothing, for a keyword.
-template <typename T>
-std::optional<T> integer_of(const Json& value) {
-  if (value.is_string()) return std::nullopt;
-  return static_cast<T>(as_integer(value));
-}
-
 std::vector<std::string> kernel_choices(Op op) {
   std::vector<std::string> choices = kernel_names(op);
   choices.insert(choices.begin(), kAuto);
   return choices;
 }
 
-std::vector<ParameterSpec> declare_parameters() {
+std::vector<std::string> all_kernel_choices() {
   std::vector<std::string> kernels = kernel_choices(Op::Copy);
   kernels.push_back(kernel_names(Op::Memcpy).front());
-  return {
-      {.name = "op",
-       .type = ParameterType::Choice,
-       .help = "What a pass does. `copy` is the tuned copy and `memcpy` the C library's; `read` "
-               "sums an array and `write` fills one; `triad` is STREAM's a = b + 3c on doubles.",
-       .default_value = "copy",
-       .keywords = op_names()},
-      {.name = "size",
-       .type = ParameterType::Size,
-       .help = "The size of each array, which the threads divide among them. `auto` is four times "
-               "the sum of the last-level caches.",
-       .default_value = kAuto,
-       .minimum = 64,
-       .maximum = 0x1p50,
-       .keywords = {kAuto}},
-      {.name = "threads",
-       .type = ParameterType::Integer,
-       .help = "How many threads, each pinned to its own CPU. `all` is one for every CPU that we "
-               "may use, or for every one on the node if `numa` names one.",
-       .default_value = "1",
-       .minimum = 1,
-       .maximum = 8192,
-       .keywords = {"all"}},
-      {.name = "numa",
-       .type = ParameterType::Integer,
-       .help = "The NUMA node for the arrays and the threads. `auto` spreads the threads, each "
-               "with its share of the arrays on its own node. `all` gives a case for each node "
-               "that has memory.",
-       .default_value = kAuto,
-       .minimum = 0,
-       .maximum = 65535,
-       .keywords = {kAuto},
-       .discovered_from = std::vector<std::string>()},
-      {.name = "huge_pages",
-       .type = ParameterType::Boolean,
-       .help = "Ask for transparent huge pages for arrays of 1 MiB or more; false forbids them.",
-       .default_value = "true"},
-      {.name = "kernel",
-       .type = ParameterType::Choice,
-       .help = "The loop that does the op; `_x2`, `_x4` and `_x8` interleave that many streams. "
-               "`auto` takes the winner of a short trial, or the widest vectors if the arrays fit "
-               "in cache.",
-       .default_value = kAuto,
-       .keywords = kernels},
-  };
+  return kernels;
+}
+
+namespace param {
+const Parameter<std::string> op{
+    {.name = "op",
+     .type = ParameterType::Choice,
+     .help = "What a pass does. `copy` is the tuned copy and `memcpy` the C library's; `read` "
+             "sums an array and `write` fills one; `triad` is STREAM's a = b + 3c on doubles.",
+     .default_value = "copy",
+     .keywords = op_names()}};
+const Parameter<std::optional<std::size_t>> size{
+    {.name = "size",
+     .type = ParameterType::Size,
+     .help = "The size of each array, which the threads divide among them. `auto` is four times "
+             "the sum of the last-level caches.",
+     .default_value = kAuto,
+     .minimum = 64,
+     .maximum = 0x1p50,
+     .keywords = {kAuto}}};
+const Parameter<std::optional<std::size_t>> threads{
+    {.name = "threads",
+     .type = ParameterType::Integer,
+     .help = "How many threads, each pinned to its own CPU. `all` is one for every CPU that we "
+             "may use, or for every one on the node if `numa` names one.",
+     .default_value = "1",
+     .minimum = 1,
+     .maximum = 8192,
+     .keywords = {"all"}}};
+const Parameter<std::optional<int>> numa{
+    {.name = "numa",
+     .type = ParameterType::Integer,
+     .help = "The NUMA node for the arrays and the threads. `auto` spreads the threads, each "
+             "with its share of the arrays on its own node. `all` gives a case for each node "
+             "that has memory.",
+     .default_value = kAuto,
+     .minimum = 0,
+     .maximum = 65535,
+     .keywords = {kAuto},
+     .discovered_from = std::vector<std::string>()}};
+const Parameter<bool> huge_pages{
+    {.name = "huge_pages",
+     .type = ParameterType::Boolean,
+     .help = "Ask for transparent huge pages for arrays of 1 MiB or more; false forbids them.",
+     .default_value = "true"}};
+const Parameter<std::string> kernel{
+    {.name = "kernel",
+     .type = ParameterType::Choice,
+     .help = "The loop that does the op; `_x2`, `_x4` and `_x8` interleave that many streams. "
+             "`auto` takes the winner of a short trial, or the widest vectors if the arrays fit "
+             "in cache.",
+     .default_value = kAuto,
+     .keywords = all_kernel_choices()}};
+}  // namespace param
+
+std::vector<ParameterSpec> declare_parameters() {
+  return {param::op, param::size, param::threads, param::numa, param::huge_pages, param::kernel};
 }
 
 std::vector<MetricSpec> declare_metrics() {
-  return {
-      {.name = "bandwidth",
-       .unit = unit::kBandwidth,
-       .better = Better::Higher,
-       .kind = MetricKind::Sampled,
-       .help = "Bytes read plus bytes written, as STREAM counts them: `size` once for read and "
-               "write, twice for copy and memcpy, three times for triad.",
-       .headline = true},
-      {.name = "time",
-       .unit = unit::kSeconds,
-       .better = Better::Lower,
-       .kind = MetricKind::Sampled,
-       .help = "One pass over the arrays, until the last thread has finished.",
-       .headline = true},
-      {.name = "copy_rate",
-       .unit = unit::kBandwidth,
-       .better = Better::Higher,
-       .kind = MetricKind::Sampled,
-       .help = "Bytes delivered, which is half of `bandwidth`. For copy and memcpy only."},
-  };
+  return {metric::bandwidth, metric::time, metric::copy_rate};
+}
+
+Op op_of(const Parameters& parameters) {
+  const std::vector<std::string> names = op_names();
+  return static_cast<Op>(std::ranges::find(names, parameters[param::op]) - names.begin());
 }
 
 std::vector<Kernel> kernels_to_try(const std::string& name, Op op, std::size_t size) {
@@ -133,17 +120,17 @@ class MemoryWorkload : public Workload {
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems;
     const Op op = op_of(parameters);
-    const std::size_t size = integer_of<std::size_t>(lookup(parameters, "size")).value_or(0);
+    const std::size_t size = parameters[param::size].value_or(0);
     if (op == Op::Triad && size % sizeof(double) != 0) {
       problems.push_back({{"size"},
                           "triad works on doubles, so its size must be a multiple of 8 bytes",
                           fmt::format("write {}", size - size % sizeof(double))});
     }
-    if (const std::string& kernel = as_text(parameters, "kernel"); kernel != kAuto) {
+    if (const std::string& kernel = parameters[param::kernel]; kernel != kAuto) {
       const std::vector<std::string> choices = kernel_choices(op);
       if (std::ranges::find(choices, kernel) == choices.end()) {
         problems.push_back({{"kernel"},
-                            fmt::format("{} has no kernel '{}'", as_text(parameters, "op"), kernel),
+                            fmt::format("{} has no kernel '{}'", parameters[param::op], kernel),
                             "choose from " + join(choices, ", ")});
       }
     }
@@ -164,15 +151,13 @@ class MemoryWorkload : public Workload {
     const Parameters& parameters = context.parameters;
     const platform::Topology& machine = platform::topology();
     const Op op = op_of(parameters);
-    const std::size_t size =
-        integer_of<std::size_t>(lookup(parameters, "size")).value_or(size_beyond_caches(machine));
+    const std::size_t size = parameters[param::size].value_or(size_beyond_caches(machine));
     return make_loop(
         {.op = op,
          .size = size,
-         .placement = place(machine, integer_of<std::size_t>(lookup(parameters, "threads")),
-                            integer_of<int>(lookup(parameters, "numa"))),
-         .huge_pages = as_bool(parameters, "huge_pages"),
-         .kernels = kernels_to_try(as_text(parameters, "kernel"), op, size),
+         .placement = place(machine, parameters[param::threads], parameters[param::numa]),
+         .huge_pages = parameters[param::huge_pages],
+         .kernels = kernels_to_try(parameters[param::kernel], op, size),
          .seed = context.seed});
   }
 };

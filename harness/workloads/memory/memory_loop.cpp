@@ -8,6 +8,7 @@
 
 #include "harness/platform/memory_budget.h"
 #include "harness/workloads/memory/arrays.h"
+#include "harness/workloads/memory/metrics.h"
 #include "harness/workloads/memory/team.h"
 #include "harness/workloads/memory/trial.h"
 
@@ -58,8 +59,8 @@ class MemoryLoop : public Loop {
   }
 
   Sample describe_sample(Seconds time) override {
-    Sample sample{{"bandwidth", traffic() / time.count()}};
-    if (copies()) sample["copy_rate"] = static_cast<double>(setup_.size) / time.count();
+    Sample sample{{metric::bandwidth, traffic() / time.count()}};
+    if (copies()) sample[metric::copy_rate] = static_cast<double>(setup_.size) / time.count();
     return sample;
   }
 
@@ -70,7 +71,8 @@ class MemoryLoop : public Loop {
 
   void finish(Result& result) override {
     verify();
-    if (!copies()) result.metrics["copy_rate"] = Missing{"only copy and memcpy deliver a copy"};
+    if (!copies())
+      result.metrics[metric::copy_rate] = Missing{"only copy and memcpy deliver a copy"};
     result.effective = effective_settings();
     result.limitations = limitations();
   }

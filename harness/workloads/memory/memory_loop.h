@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 #include "harness/workloads/memory/kernel.h"
 #include "harness/workloads/memory/placement.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ikbench/interface.h>
 #include "harness/base/text.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::memory {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/formats/model/footprint.h"
 #include "harness/platform/topology.h"
@@ -32,72 +33,86 @@ std::string choose_cache_type(const std::string& asked, const formats::ModelFile
   return type;
 }
 
+std::vector<std::string> cache_types() {
+  std::vector<std::string> names{kAsDeclared};
+  names.reserve(1 + kCacheTypes.size());
+  for (const auto& [name, bytes] : kCacheTypes) names.push_back(name);
+  return names;
+}
+
+namespace param {
+const Parameter<std::string> path{
+    {.name = "path",
+     .type = ParameterType::Path,
+     .help = "A folder of safetensors with its config.json or params.json, or a GGUF file.",
+     .required = true,
+     .role = Role::Incidental}};
+const Parameter<double> context{{.name = "context",
+                                 .type = ParameterType::Integer,
+                                 .help = "The tokens in the KV cache.",
+                                 .default_value = "1024",
+                                 .minimum = 0,
+                                 .maximum = 1e9}};
+const Parameter<std::string> kv_dtype{
+    {.name = "kv_dtype",
+     .type = ParameterType::Choice,
+     .help = "How the server keeps that cache. `auto` is fp8 if the checkpoint declares "
+             "that, and else f16.",
+     .default_value = "f16",
+     .keywords = cache_types()}};
+}  // namespace param
+
+namespace metric {
+const MetricSpec bytes_per_token{
+    .name = "bytes_per_token",
+    .unit = unit::kBytes,
+    .help =
+        "What decoding one stream reads for each token: the active weights and the "
+        "KV cache. A bandwidth over this is the roofline.",
+    .headline = true};
+const MetricSpec weight_bytes{.name = "weight_bytes",
+                              .unit = unit::kBytes,
+                              .help = "All the tensors in its files.",
+                              .headline = true};
+const MetricSpec active_weight_bytes{
+    .name = "active_weight_bytes", .unit = unit::kBytes, .help = "Those that one token reads."};
+const MetricSpec kv_bytes{
+    .name = "kv_bytes", .unit = unit::kBytes, .help = "The KV cache of one stream, at `context`."};
+const MetricSpec upper_bound{
+    .name = "upper_bound",
+    .unit = unit::kCount,
+    .help =
+        "1 if part of the model was not understood, so that the true roofline may be "
+        "lower; else 0."};
+}  // namespace metric
+
 Declaration declare() {
-  std::vector<std::string> cache_types{kAsDeclared};
-  cache_types.reserve(1 + kCacheTypes.size());
-  for (const auto& [name, bytes] : kCacheTypes) cache_types.push_back(name);
-  return {
-      .name = "model",
-      .summary = "The bytes that a model reads for each token, from the headers of its files",
-      .mode = Mode::OneShot,
-      .record_kind = "roofline",
-      .claim_class = "derived",
-      .parameters =
-          {{.name = "path",
-            .type = ParameterType::Path,
-            .help = "A folder of safetensors with its config.json or params.json, or a GGUF file.",
-            .required = true,
-            .role = Role::Incidental},
-           {.name = "context",
-            .type = ParameterType::Integer,
-            .help = "The tokens in the KV cache.",
-            .default_value = "1024",
-            .minimum = 0,
-            .maximum = 1e9},
-           {.name = "kv_dtype",
-            .type = ParameterType::Choice,
-            .help = "How the server keeps that cache. `auto` is fp8 if the checkpoint declares "
-                    "that, and else f16.",
-            .default_value = "f16",
-            .keywords = cache_types}},
-      .metrics = {
-          {.name = "bytes_per_token",
-           .unit = unit::kBytes,
-           .help = "What decoding one stream reads for each token: the active weights and the "
-                   "KV cache. A bandwidth over this is the roofline.",
-           .headline = true},
-          {.name = "weight_bytes",
-           .unit = unit::kBytes,
-           .help = "All the tensors in its files.",
-           .headline = true},
-          {.name = "active_weight_bytes",
-           .unit = unit::kBytes,
-           .help = "Those that one token reads."},
-          {.name = "kv_bytes",
-           .unit = unit::kBytes,
-           .help = "The KV cache of one stream, at `context`."},
-          {.name = "upper_bound",
-           .unit = unit::kCount,
-           .help = "1 if part of the model was not understood, so that the true roofline may be "
-                   "lower; else 0."}}};
+  return {.name = "model",
+          .summary = "The bytes that a model reads for each token, from the headers of its files",
+          .mode = Mode::OneShot,
+          .record_kind = "roofline",
+          .claim_class = "derived",
+          .parameters = {param::path, param::context, param::kv_dtype},
+          .metrics = {metric::bytes_per_token, metric::weight_bytes, metric::active_weight_bytes,
+                      metric::kv_bytes, metric::upper_bound}};
 }
 
 void add_figures(const formats::Footprint& footprint, Result& result) {
-  const auto add = [&](const char* name, double value) {
-    result.metrics[name] = footprint.obstacle
+  const auto add = [&](const MetricSpec& spec, double value) {
+    result.metrics[spec] = footprint.obstacle
                                ? Reading(Missing{*footprint.obstacle})
                                : Exact{value, footprint.doubts.empty() ? "" : "at least"};
   };
-  add("bytes_per_token", footprint.bytes_per_token());
-  add("active_weight_bytes", footprint.active_weight_bytes);
-  add("kv_bytes", footprint.kv_bytes);
-  result.metrics["weight_bytes"] = Exact{footprint.weight_bytes};
+  add(metric::bytes_per_token, footprint.bytes_per_token());
+  add(metric::active_weight_bytes, footprint.active_weight_bytes);
+  add(metric::kv_bytes, footprint.kv_bytes);
+  result.metrics[metric::weight_bytes] = Exact{footprint.weight_bytes};
   if (footprint.obstacle) {
-    result.metrics["upper_bound"] = Missing{*footprint.obstacle};
+    result.metrics[metric::upper_bound] = Missing{*footprint.obstacle};
     result.limitations.push_back("there is no roofline: " + *footprint.obstacle);
     return;
   }
-  result.metrics["upper_bound"] = Exact{footprint.doubts.empty() ? 0.0 : 1.0};
+  result.metrics[metric::upper_bound] = Exact{footprint.doubts.empty() ? 0.0 : 1.0};
   if (!footprint.doubts.empty()) {
     result.limitations.push_back(
         "`bytes_per_token` is the least that it can be, so the roofline is an upper bound: " +
@@ -122,9 +137,9 @@ class Model final : public Workload {
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    const formats::ModelFiles model = formats::read_model_files(as_text(parameters, "path"));
+    const formats::ModelFiles model = formats::read_model_files(parameters[param::path]);
     const formats::Architecture architecture = formats::architecture_of(model);
-    const double tokens = as_number(parameters, "context");
+    const double tokens = parameters[param::context];
     const Json identity = formats::identity_of(model);
     Result result{
         .effective = Json{{"format", model.is_gguf ? "gguf" : "safetensors"},
@@ -137,11 +152,11 @@ class Model final : public Workload {
                           {"active_experts", architecture.active_experts}},
         .identity =
             Json{{"model", identity},
-                 {"workload", Json{{"prompt_len", lookup(parameters, "context")}, {"batch", 1}}}},
+                 {"workload", Json{{"prompt_len", parameters.json(param::context)}, {"batch", 1}}}},
         .subject = fmt::format("{} ({})", as_text(identity, "id"),
                                trim(architecture.name + " " + as_text(identity, "dtype")))};
     const std::string cache_type =
-        choose_cache_type(as_text(parameters, "kv_dtype"), model, result.findings);
+        choose_cache_type(parameters[param::kv_dtype], model, result.findings);
     result.effective["kv_dtype"] = cache_type;
     add_figures(formats::footprint_of(model, architecture, tokens, kCacheTypes.at(cache_type)),
                 result);

@@ -10,28 +10,37 @@
 namespace ikbench {
 namespace {
 
+namespace param {
+using namespace platform::param;
+const Parameter<std::uint64_t> cap{
+    {.name = "cap",
+     .type = ParameterType::Size,
+     .help = "The most to try. The search also stops at 75% of the memory that "
+             "the machine and the cgroup have available.",
+     .default_value = "24GiB",
+     .minimum = 1 << 20}};
+}  // namespace param
+
+namespace metric {
+const MetricSpec pinnable{.name = "pinnable",
+                          .unit = unit::kBytes,
+                          .better = Better::Higher,
+                          .help = "The largest pinned allocation that succeeded, to within 32 MiB.",
+                          .headline = true};
+const MetricSpec capped{.name = "capped",
+                        .unit = unit::kCount,
+                        .help =
+                            "1 if the search stopped before the driver refused, which makes "
+                            "`pinnable` a lower bound; else 0."};
+}  // namespace metric
+
 Declaration declare() {
   return {
       .name = "pinned_limit",
       .summary = "How much host memory a GPU's driver will page-lock in one piece",
       .mode = Mode::OneShot,
-      .parameters = {platform::backend_parameter(),
-                     platform::device_parameter(),
-                     {.name = "cap",
-                      .type = ParameterType::Size,
-                      .help = "The most to try. The search also stops at 75% of the memory that "
-                              "the machine and the cgroup have available.",
-                      .default_value = "24GiB",
-                      .minimum = 1 << 20}},
-      .metrics = {{.name = "pinnable",
-                   .unit = unit::kBytes,
-                   .better = Better::Higher,
-                   .help = "The largest pinned allocation that succeeded, to within 32 MiB.",
-                   .headline = true},
-                  {.name = "capped",
-                   .unit = unit::kCount,
-                   .help = "1 if the search stopped before the driver refused, which makes "
-                           "`pinnable` a lower bound; else 0."}},
+      .parameters = {param::backend, param::device, param::cap},
+      .metrics = {metric::pinnable, metric::capped},
   };
 }
 
@@ -75,18 +84,17 @@ class PinnedLimit final : public Workload {
 
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
-    return platform::device_numbers(backends_.choose(as_text(parameters, "backend")).backend);
+    return platform::device_numbers(backends_.choose(parameters[param::backend]).backend);
   }
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    const platform::BackendChoice choice = backends_.choose(as_text(parameters, "backend"));
-    platform::Device& device = choice.backend.device(as_integer(parameters, "device"));
+    const platform::BackendChoice choice = backends_.choose(parameters[param::backend]);
+    platform::Device& device = choice.backend.device(parameters[param::device]);
     // A device too full for a context must skip the case, and not pass for a limit of zero.
     device.make_stream();
 
-    const Cap cap =
-        lowest_cap(static_cast<std::uint64_t>(as_integer(parameters, "cap")), device.facts());
+    const Cap cap = lowest_cap(parameters[param::cap], device.facts());
     const std::uint64_t pinnable = pinned_limit::largest_that_fits(
         cap.bytes, [&device](std::uint64_t size) { return can_pin(device, size); });
     const bool capped = pinnable == cap.bytes;
@@ -94,8 +102,8 @@ class PinnedLimit final : public Workload {
     Result result;
     platform::describe_device(choice, device, result);
     result.effective["cap"] = cap.bytes;
-    result.metrics["pinnable"] = Exact{static_cast<double>(pinnable)};
-    result.metrics["capped"] = Exact{capped ? 1.0 : 0.0};
+    result.metrics[metric::pinnable] = Exact{static_cast<double>(pinnable)};
+    result.metrics[metric::capped] = Exact{capped ? 1.0 : 0.0};
     if (capped) {
       result.limitations.push_back("pinnable is a lower bound: the search stopped at " +
                                    cap.source);

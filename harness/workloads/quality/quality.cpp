@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <ikbench/result.h>
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
@@ -11,7 +12,6 @@
 #include "harness/serving/llm/prompt_length.h"
 #include "harness/stats/proportion.h"
 #include "harness/types/comparison_notes.h"
-#include "harness/types/conditions.h"
 #include "harness/workloads/quality/agreement.h"
 #include "harness/workloads/quality/same_server.h"
 #include "harness/workloads/quality/tasks.h"
@@ -23,67 +23,85 @@ namespace {
 
 using Outputs = std::vector<Output>;
 
-constexpr double kMostRequests = 20'000;
+constexpr std::size_t kMostRequests = 20'000;
 /// These keep the answers within one record.
 constexpr double kMostPromptTokens = 500'000;
 constexpr std::size_t kMostText = 32 << 20;
 
+namespace param {
+using namespace serving::param;
+const Parameter<std::optional<std::string>> prompts{
+    {.name = "prompts",
+     .type = ParameterType::Path,
+     .help =
+         "A file of prompts, as for `serve`. With neither this nor `tasks`, 24 built-in prompts.",
+     .role = Role::Incidental}};
+const Parameter<std::optional<std::string>> tasks{
+    {.name = "tasks",
+     .type = ParameterType::Path,
+     .help = "A JSONL or CSV file of `question` and `answer`, such as GSM8K's, or with `choices` "
+             "too, such as MMLU's.",
+     .role = Role::Incidental}};
+const Parameter<std::optional<std::size_t>> requests{{.name = "requests",
+                                                      .type = ParameterType::Integer,
+                                                      .help = "Only the first so many of those.",
+                                                      .minimum = 1,
+                                                      .maximum = kMostRequests}};
+const Parameter<std::optional<std::int64_t>> output_tokens{
+    {.name = "output_tokens",
+     .type = ParameterType::Integer,
+     .help = "The most for an answer. By default 64, and 512 for a task.",
+     .minimum = 1,
+     .maximum = 65536}};
+const Parameter<std::size_t> concurrency{
+    {.name = "concurrency",
+     .type = ParameterType::Integer,
+     .help =
+         "How many are asked at once. Batching changes a server's rounding, and so some answers.",
+     .default_value = "1",
+     .minimum = 1,
+     .maximum = 512}};
+const Parameter<Json> reference{
+    {.name = "reference",
+     .help = "What to agree with: a server's URL, or the REF of an earlier run or record of this "
+             "workload.",
+     .role = Role::Incidental,
+     .names_record = true}};
+}  // namespace param
+
+namespace metric {
+MetricSpec share(const char* name, const char* help, bool headline) {
+  return {name, unit::kRatio, Better::Higher, MetricKind::Estimate, help, headline};
+}
+const MetricSpec agreement =
+    share("agreement",
+          "How much of an answer comes before its first difference from the "
+          "reference's: the mean over the prompts.",
+          true);
+const MetricSpec exact_match =
+    share("exact_match", "The answers that are the same throughout.", false);
+const MetricSpec max_logprob_difference{"max_logprob_difference", unit::kCount, Better::Lower,
+                                        MetricKind::Exact,
+                                        "The largest, among the tokens before a first difference."};
+const MetricSpec accuracy = share("accuracy", "The tasks that it got right.", true);
+const MetricSpec reference_accuracy =
+    share("reference_accuracy", "Those that the reference got right.", false);
+const MetricSpec requests{"requests", unit::kCount, Better::Neither, MetricKind::Exact,
+                          "How many prompts or tasks there were."};
+}  // namespace metric
+
 Declaration declare() {
-  using Type = ParameterType;
-  std::vector<ParameterSpec> own{
-      {.name = "prompts",
-       .type = Type::Path,
-       .help =
-           "A file of prompts, as for `serve`. With neither this nor `tasks`, 24 built-in prompts.",
-       .role = Role::Incidental},
-      {.name = "tasks",
-       .type = Type::Path,
-       .help = "A JSONL or CSV file of `question` and `answer`, such as GSM8K's, or with `choices` "
-               "too, such as MMLU's.",
-       .role = Role::Incidental},
-      {.name = "requests",
-       .type = Type::Integer,
-       .help = "Only the first so many of those.",
-       .minimum = 1,
-       .maximum = kMostRequests},
-      {.name = "output_tokens",
-       .type = Type::Integer,
-       .help = "The most for an answer. By default 64, and 512 for a task.",
-       .minimum = 1,
-       .maximum = 65536},
-      {.name = "concurrency",
-       .type = Type::Integer,
-       .help =
-           "How many are asked at once. Batching changes a server's rounding, and so some answers.",
-       .default_value = "1",
-       .minimum = 1,
-       .maximum = 512},
-      {.name = "reference",
-       .help = "What to agree with: a server's URL, or the REF of an earlier run or record of this "
-               "workload.",
-       .role = Role::Incidental,
-       .names_record = true}};
+  std::vector<ParameterSpec> own{param::prompts,       param::tasks,       param::requests,
+                                 param::output_tokens, param::concurrency, param::reference};
   for (const ParameterSpec& spec : serving::reference_parameters()) own.push_back(spec);
-  const auto share = [](const char* name, const char* help, bool headline) {
-    return MetricSpec{name, unit::kRatio, Better::Higher, MetricKind::Estimate, help, headline};
-  };
   return {.name = "serve_quality",
           .summary = "Whether an LLM server's answers agree with a reference, and are right",
           .mode = Mode::OneShot,
           .measures_server = true,
           .record_kind = "quality_trajectory",
           .parameters = serving::with_server_parameters(own),
-          .metrics = {share("agreement",
-                            "How much of an answer comes before its first difference from the "
-                            "reference's: the mean over the prompts.",
-                            true),
-                      share("exact_match", "The answers that are the same throughout.", false),
-                      {"max_logprob_difference", unit::kCount, Better::Lower, MetricKind::Exact,
-                       "The largest, among the tokens before a first difference."},
-                      share("accuracy", "The tasks that it got right.", true),
-                      share("reference_accuracy", "Those that the reference got right.", false),
-                      {"requests", unit::kCount, Better::Neither, MetricKind::Exact,
-                       "How many prompts or tasks there were."}}};
+          .metrics = {metric::agreement, metric::exact_match, metric::max_logprob_difference,
+                      metric::accuracy, metric::reference_accuracy, metric::requests}};
 }
 
 struct Exam {
@@ -95,17 +113,15 @@ struct Exam {
 };
 
 Exam exam_for(const Parameters& parameters) {
-  const auto most =
-      static_cast<std::size_t>(optional_number(parameters, "requests").value_or(kMostRequests));
-  const bool has_tasks = !lookup(parameters, "tasks").is_null();
-  const auto length = static_cast<std::int64_t>(
-      optional_number(parameters, "output_tokens").value_or(has_tasks ? 512 : 64));
+  const auto most = parameters[param::requests].value_or(kMostRequests);
+  const bool has_tasks = parameters.has(param::tasks);
+  const auto length = parameters[param::output_tokens].value_or(has_tasks ? 512 : 64);
   Exam exam;
   std::vector<formats::Prompt> prompts;
   if (has_tasks) {
-    exam.tasks = read_tasks(as_text(parameters, "tasks"), most);
+    exam.tasks = read_tasks(*parameters[param::tasks], most);
     for (const Task& task : exam.tasks) prompts.push_back(task.prompt);
-  } else if (const auto path = optional_text(parameters, "prompts")) {
+  } else if (const auto path = parameters[param::prompts]) {
     formats::PromptFile file = formats::read_prompts(*path, most);
     prompts = std::move(file.prompts);
     exam.notes = std::move(file.notes);
@@ -115,7 +131,7 @@ Exam exam_for(const Parameters& parameters) {
   }
   if (std::ranges::any_of(prompts, [](const auto& each) { return each.output_tokens.has_value(); }))
     exam.notes.emplace_back("a row's own length is not used: `output_tokens` limits every answer");
-  if (!lookup(parameters, "requests").is_null() && prompts.size() < most)
+  if (parameters.has(param::requests) && prompts.size() < most)
     exam.notes.push_back(
         fmt::format("there are only {} to ask, whatever `requests` says", prompts.size()));
   if (!has_tasks &&
@@ -123,7 +139,7 @@ Exam exam_for(const Parameters& parameters) {
     throw std::runtime_error(
         "the answers could be past the limit of 500,000 tokens; lower `requests` or "
         "`output_tokens`");
-  Json::array_t all{lookup(parameters, "api"), length};
+  Json::array_t all{parameters[param::api], length};
   for (const formats::Prompt& prompt : prompts) {
     serving::Question& question =
         exam.questions.emplace_back(serving::Question{.output_tokens = length});
@@ -151,7 +167,7 @@ Outputs sit(const Exam& exam, serving::Server& server, const char* side,
   if (transcripts.front().exchange.ok()) {
     std::ranges::move(
         serving::transcribe(server, {exam.questions.begin() + 1, exam.questions.end()},
-                            static_cast<std::size_t>(as_integer(parameters, "concurrency"))),
+                            parameters[param::concurrency]),
         std::back_inserter(transcripts));
   }
   Outputs outputs;
@@ -234,15 +250,15 @@ void report_agreement(const Outputs& own, const Outputs& theirs, std::uint64_t s
     largest = std::max(largest, agreement.logprob_difference);
   }
   result.effective["agreements"] = shares;
-  result.metrics["agreement"] = estimate_of(stats::resampled_mean(shares, seed));
-  result.metrics["exact_match"] = estimate_of(stats::proportion(exact, own.size()));
-  result.metrics["max_logprob_difference"] =
+  result.metrics[metric::agreement] = estimate_of(stats::resampled_mean(shares, seed));
+  result.metrics[metric::exact_match] = estimate_of(stats::proportion(exact, own.size()));
+  result.metrics[metric::max_logprob_difference] =
       largest ? Reading(Exact{*largest})
               : Missing{"the two sides share no token that has a logprob"};
-  for (const char* metric : {"agreement", "exact_match"}) {
+  for (const MetricSpec& spec : {metric::agreement, metric::exact_match}) {
     if (10 * empty <= own.size()) break;
     result.doubts.push_back(
-        {metric, Verdict::Pass,
+        {spec, Verdict::Pass,
          fmt::format(
              "both sides left {} of {} empty, so they agree on nothing there; give `prompts` "
              "that they answer",
@@ -290,7 +306,7 @@ void keep(const Outputs& outputs, const Exam& exam, Result& result) {
   result.effective["requests_digest"] = "sha256:" + exam.digest;
   result.effective["outputs"] = std::move(kept);
   add_condition(result, "the SHA-256 of the requests", exam.digest);
-  result.metrics["requests"] = Exact{static_cast<double>(outputs.size())};
+  result.metrics[metric::requests] = Exact{static_cast<double>(outputs.size())};
 }
 
 void note_same_server(Result& result) {
@@ -308,15 +324,15 @@ class Quality final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = serving::validate_server(parameters);
-    if (!lookup(parameters, "prompts").is_null() && !lookup(parameters, "tasks").is_null())
+    if (parameters.has(param::prompts) && parameters.has(param::tasks))
       problems.push_back(
           {{"tasks"}, "`tasks` cannot go with `prompts`", "give each a benchmark of its own"});
     return problems;
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return 2 * optional_number(parameters, "requests").value_or(kMostRequests) *
-           Seconds(as_number(parameters, "request_timeout"));
+    return 2 * parameters[param::requests].value_or(kMostRequests) *
+           parameters[param::request_timeout];
   }
 
   Readiness readiness() override { return serving::readiness_to_ask(); }
@@ -328,10 +344,11 @@ class Quality final : public Workload {
     Result result{.limitations = exam.notes};
     serving::describe_server(server, result);
     Outputs theirs;
-    if (lookup(parameters, "reference").is_object())
-      theirs = stored_outputs(lookup(parameters, "reference"), exam, result);
-    if (lookup(parameters, "reference").is_string()) {
-      const auto reference = serving::open_reference(parameters);
+    if (parameters[param::reference].is_object())
+      theirs = stored_outputs(parameters[param::reference], exam, result);
+    if (parameters[param::reference].is_string()) {
+      const auto reference =
+          serving::open_reference(as_text(parameters[param::reference]), parameters);
       result.effective["reference"] = serving::name_of(*reference);
       if (is_same_server(server, *reference)) note_same_server(result);
       theirs = sit(exam, *reference, "reference", parameters, result);
@@ -345,11 +362,11 @@ class Quality final : public Workload {
           Missing{is_of_tasks ? "there are no `tasks`"
                               : "there is no `reference`; this run can be one for later runs"});
     }
-    if (!exam.tasks.empty()) result.metrics["accuracy"] = accuracy_of(own);
+    if (!exam.tasks.empty()) result.metrics[metric::accuracy] = accuracy_of(own);
     if (theirs.empty()) return result;
     report_agreement(own, theirs, context.seed, result);
     if (exam.tasks.empty()) return result;
-    result.metrics["reference_accuracy"] = accuracy_of(theirs);
+    result.metrics[metric::reference_accuracy] = accuracy_of(theirs);
     result.checks.push_back(compare_accuracy(own, theirs));
     if (const auto note = optional_text(result.effective, kCaseNote, "text"))
       result.checks.back().reason += "; " + *note;

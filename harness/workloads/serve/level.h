@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/distribution.h>
 #include "harness/serving/load/load.h"
 #include "harness/serving/load/slo.h"
-#include "harness/types/distribution.h"
 
 namespace ikbench::serve {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/types/result.h"
+#include <ikbench/result.h>
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {

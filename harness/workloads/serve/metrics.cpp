@@ -61,24 +61,25 @@ Reading cost_of(const Estimate& token_rate, std::optional<double> hourly_price) 
 
 void add_successes(const Level& level, std::optional<double> hourly_price, Result& result) {
   auto& metrics = result.metrics;
-  for (const char* name : {"tpot", "decode_rate", "itl"})
-    metrics[name] = Missing{"no request's tokens came in more than one event"};
-  metrics["first_answer"] = Missing{"every token was reasoning"};
+  for (const MetricSpec& spec : {metric::tpot, metric::decode_rate, metric::itl})
+    metrics[spec] = Missing{"no request's tokens came in more than one event"};
+  metrics[metric::first_answer] = Missing{"every token was reasoning"};
   for (const auto& [name, distribution] : level.distributions) {
     if (distribution.count() > 0) metrics[name] = distribution;
   }
   const Estimate token_rate =
       rate_of(level, [](const Request& each) { return static_cast<double>(each.output_tokens); });
-  metrics["token_rate"] = token_rate;
-  metrics["request_rate"] = rate_of(level, [](const Request&) { return 1.0; });
-  metrics["cost_per_million_tokens"] = cost_of(token_rate, hourly_price);
-  metrics["output_tokens"] = counts_of(level, &Request::output_tokens);
-  metrics["prompt_tokens"] = counts_of(level, &Request::prompt_tokens);
-  metrics["cached_tokens"] = counts_of(level, &Request::cached_tokens);
-  metrics["goodput"] = metrics["slo_attainment"] = Missing{"there is no `slo`"};
+  metrics[metric::token_rate] = token_rate;
+  metrics[metric::request_rate] = rate_of(level, [](const Request&) { return 1.0; });
+  metrics[metric::cost_per_million_tokens] = cost_of(token_rate, hourly_price);
+  metrics[metric::output_tokens] = counts_of(level, &Request::output_tokens);
+  metrics[metric::prompt_tokens] = counts_of(level, &Request::prompt_tokens);
+  metrics[metric::cached_tokens] = counts_of(level, &Request::cached_tokens);
+  metrics[metric::goodput] = metrics[metric::slo_attainment] = Missing{"there is no `slo`"};
   if (level.slo.empty()) return;
-  metrics["goodput"] = rate_of(level, [](const Request& each) { return each.good ? 1.0 : 0.0; });
-  metrics["slo_attainment"] =
+  metrics[metric::goodput] =
+      rate_of(level, [](const Request& each) { return each.good ? 1.0 : 0.0; });
+  metrics[metric::slo_attainment] =
       Exact{static_cast<double>(std::ranges::count(level.requests, true, &Request::good)) /
             static_cast<double>(level.requests.size())};
 }
@@ -94,42 +95,25 @@ std::string cell_of(std::optional<std::int64_t> count) {
 }  // namespace
 
 std::vector<MetricSpec> declare_metrics() {
-  using enum MetricKind;
-  using enum Better;
-  return {
-      {"ttft", unit::kSeconds, Lower, Distribution,
-       "From when a request was due until its first token, of answer or of reasoning.", true},
-      {"tpot", unit::kSeconds, Lower, Distribution,
-       "A request's mean time for each token after those of its first event.", true},
-      {"token_rate", unit::kRate, Higher, Estimate,
-       "Output tokens a second over all successful requests, from the first sending to the last "
-       "end.",
-       true},
-      {"itl", unit::kSeconds, Lower, Distribution, "Each gap between two events that hold tokens."},
-      {"e2e", unit::kSeconds, Lower, Distribution, "From when a request was due until its end."},
-      {"first_answer", unit::kSeconds, Lower, Distribution,
-       "As `ttft`, until the first token that is not reasoning."},
-      {"decode_rate", unit::kRate, Higher, Distribution,
-       "One stream's tokens a second: 1 / `tpot`."},
-      {"request_rate", unit::kRate, Higher, Estimate, "Successful requests a second."},
-      {"goodput", unit::kRate, Higher, Estimate,
-       "Requests a second that succeeded within every limit of `slo`."},
-      {"slo_attainment", unit::kRatio, Higher, Exact, "The share of all requests that did."},
-      {"output_tokens", unit::kCount, Neither, Sampled,
-       "What a request got: by its token ids, else the server's usage, else its events."},
-      {"prompt_tokens", unit::kCount, Neither, Sampled,
-       "A prompt's length, by the server's usage."},
-      {"cached_tokens", unit::kCount, Neither, Sampled,
-       "How much of a prompt the server says that it had cached."},
-      {"requests", unit::kCount, Neither, Exact, "How many were sent, after the warm-up."},
-      {"failed", unit::kCount, Lower, Exact, "How many of them failed. Those give no latencies."},
-      {"error_rate", unit::kRatio, Lower, Exact, "The share that failed."},
-      {"send_lag", unit::kSeconds, Lower, Distribution,
-       "From when a request was due until it was sent. It is part of `ttft` and `e2e`."},
-      {"time", unit::kSeconds, Lower, Exact, "From the first sending to the last end."},
-      {"cost_per_million_tokens", unit::kCount, Lower, Estimate,
-       "Of output, in the currency of `hourly_price`."},
-  };
+  return {metric::ttft,
+          metric::tpot,
+          metric::token_rate,
+          metric::itl,
+          metric::e2e,
+          metric::first_answer,
+          metric::decode_rate,
+          metric::request_rate,
+          metric::goodput,
+          metric::slo_attainment,
+          metric::output_tokens,
+          metric::prompt_tokens,
+          metric::cached_tokens,
+          metric::requests,
+          metric::failed,
+          metric::error_rate,
+          metric::send_lag,
+          metric::time,
+          metric::cost_per_million_tokens};
 }
 
 void add_metrics(const Level& level, std::optional<double> hourly_price, Result& result) {
@@ -139,10 +123,10 @@ void add_metrics(const Level& level, std::optional<double> hourly_price, Result&
     for (const MetricSpec& spec : declare_metrics())
       result.metrics[spec.name] = Missing{kNoSuccess};
   }
-  result.metrics["requests"] = Exact{static_cast<double>(level.requests.size())};
-  result.metrics["failed"] = Exact{static_cast<double>(level.failed())};
-  result.metrics["error_rate"] = Exact{level.error_rate()};
-  result.metrics["time"] = Exact{(level.end() - level.start()).count()};
+  result.metrics[metric::requests] = Exact{static_cast<double>(level.requests.size())};
+  result.metrics[metric::failed] = Exact{static_cast<double>(level.failed())};
+  result.metrics[metric::error_rate] = Exact{level.error_rate()};
+  result.metrics[metric::time] = Exact{(level.end() - level.start()).count()};
 }
 
 Artifact tabulate_requests(const Level& level) {

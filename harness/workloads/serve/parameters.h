@@ -1,20 +1,171 @@
 #pragma once
 
-// The parameters that `serve` and `serve_capacity` share.
+// The parameters of `serve` and `serve_capacity`.
 
 #include <cstddef>
 #include <optional>
 #include <vector>
 
+#include <ikbench/interface.h>
+#include "harness/formats/row.h"
 #include "harness/serving/llm/server.h"
 #include "harness/serving/load/slo.h"
-#include "harness/types/workload.h"
+#include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench::serve {
 
 inline constexpr double kMostConcurrency = 65536;
 inline constexpr double kLeastRate = 1e-3;
 inline constexpr double kMostRate = 1e6;
+
+inline constexpr double kLongest = 7 * 24 * 3600;
+
+namespace param {
+using namespace serving::param;
+inline const Parameter<std::int64_t> prompt_tokens{
+    {.name = "prompt_tokens",
+     .type = ParameterType::Integer,
+     .help = "The length of a synthetic prompt as the server counts it, with its chat template.",
+     .default_value = "128",
+     .minimum = 1,
+     .maximum = formats::kMostTokens}};
+inline const Parameter<std::int64_t> output_tokens{
+    {.name = "output_tokens",
+     .type = ParameterType::Integer,
+     .help = "How many tokens to ask for, unless a row of `prompts` or `trace` says.",
+     .default_value = "128",
+     .minimum = 1,
+     .maximum = formats::kMostTokens}};
+inline const Parameter<std::string> output_length{
+    {.name = "output_length",
+     .type = ParameterType::Choice,
+     .help = "With `exact`, replies under 90% of the length asked for leave the gates that depend "
+             "on length UNPROVEN. `natural` accepts what comes.",
+     .default_value = "exact",
+     .keywords = {"exact", "natural"},
+     .role = Role::Incidental}};
+inline const Parameter<std::string> prompt_length{
+    {.name = "prompt_length",
+     .type = ParameterType::Choice,
+     .help = "With `checked`, gates are UNPROVEN if the server reports no usage for a prompt of "
+             "over 2,048 tokens, which it may have cut. `unchecked` trusts it.",
+     .default_value = "checked",
+     .keywords = {"checked", "unchecked"},
+     .role = Role::Incidental}};
+inline const Parameter<std::int64_t> shared_prefix{
+    {.name = "shared_prefix",
+     .type = ParameterType::Integer,
+     .help = "How many tokens all prompts start with in common. With 0 the prefix cache is cold.",
+     .default_value = "0",
+     .minimum = 0,
+     .maximum = formats::kMostTokens}};
+inline const Parameter<std::optional<std::string>> prompts{
+    {.name = "prompts",
+     .type = ParameterType::Path,
+     .help =
+         "A JSONL, JSON or CSV file to take prompts from, in order, in place of synthetic ones.",
+     .role = Role::Incidental}};
+inline const Parameter<std::string> arrival{{.name = "arrival",
+                                             .type = ParameterType::Choice,
+                                             .help = "How the requests of an open loop are spaced.",
+                                             .default_value = "poisson",
+                                             .keywords = {"poisson", "constant", "bursty"}}};
+inline const Parameter<double> burstiness{
+    {.name = "burstiness",
+     .type = ParameterType::Number,
+     .help = "For `bursty`: the shape of the gaps' gamma distribution. 1 is Poisson, and less is "
+             "burstier.",
+     .default_value = "0.25",
+     .minimum = 0.01,
+     .maximum = 100}};
+inline const Parameter<std::optional<std::size_t>> requests{
+    {.name = "requests",
+     .type = ParameterType::Integer,
+     .help = "How many to send. With `duration` too, whichever ends first.",
+     .minimum = 1,
+     .maximum = serving::kMostRequests}};
+inline const Parameter<std::optional<Seconds>> duration{
+    {.name = "duration",
+     .type = ParameterType::Duration,
+     .help = "How long to go on sending. Requests in flight then finish.",
+     .minimum = 0.01,
+     .maximum = kLongest}};
+inline const Parameter<std::vector<std::string>> slo{
+    {.name = "slo",
+     .type = ParameterType::TextList,
+     .help = "Limits on `ttft`, `tpot`, `itl`, `e2e` and `decode_rate`, as in "
+             "`ttft.p95 <= 500ms`. `goodput` holds each single request to them."}};
+inline const Parameter<double> max_error_rate{
+    {.name = "max_error_rate",
+     .type = ParameterType::Number,
+     .help = "The share of requests that may fail. With more, no gate can pass.",
+     .default_value = "0",
+     .minimum = 0,
+     .maximum = 1,
+     .role = Role::Incidental}};
+inline const Parameter<std::optional<double>> hourly_price{
+    {.name = "hourly_price",
+     .type = ParameterType::Number,
+     .help = "What the server costs an hour, in any currency.",
+     .minimum = 0,
+     .role = Role::Incidental}};
+
+// Of `serve` alone.
+inline const Parameter<std::optional<std::size_t>> concurrency{
+    {.name = "concurrency",
+     .type = ParameterType::Integer,
+     .help = "A closed loop: so many requests are kept in flight. With `rate` or `trace` it is a "
+             "cap. With none of the three it is 1.",
+     .minimum = 1,
+     .maximum = kMostConcurrency}};
+inline const Parameter<std::optional<double>> rate{
+    {.name = "rate",
+     .type = ParameterType::Rate,
+     .help = "An open loop: requests a second, whether or not earlier ones have ended.",
+     .minimum = kLeastRate,
+     .maximum = kMostRate}};
+inline const Parameter<std::optional<std::string>> trace{
+    {.name = "trace",
+     .type = ParameterType::Path,
+     .help = "A trace to replay, with its times, lengths and shared prefixes: Mooncake's JSONL, "
+             "or a CSV file such as Azure's or BurstGPT's.",
+     .role = Role::Incidental}};
+inline const Parameter<std::optional<std::string>> trace_unit{
+    {.name = "trace_unit",
+     .type = ParameterType::Choice,
+     .help = "The unit of a `timestamp` that is a number. Mooncake's are in `ms`, and BurstGPT's "
+             "need none.",
+     .keywords = {"ms", "s"}}};
+inline const Parameter<std::optional<std::int64_t>> trace_block{
+    {.name = "trace_block",
+     .type = ParameterType::Integer,
+     .help = "The tokens that each of its `hash_ids` stands for. Mooncake's own have 512.",
+     .minimum = 1,
+     .maximum = formats::kMostTokens}};
+inline const Parameter<double> trace_speed{{.name = "trace_speed",
+                                            .type = ParameterType::Number,
+                                            .help = "2 replays the trace twice as fast.",
+                                            .default_value = "1",
+                                            .minimum = 1e-3,
+                                            .maximum = 1e6}};
+
+// Of `serve_capacity` alone.
+inline const Parameter<Json> search{
+    {.name = "search",
+     .type = ParameterType::Structure,
+     .help = "The loads to search, as in `{over: rate, from: 1, to: 100}`, or `over: "
+             "concurrency`.",
+     .required = true,
+     .schema = parse_json(R"({"type": "object", "required": ["from", "to"],
+                "additionalProperties": false, "properties": {"over": {"type": "string"},
+                "from": {"type": ["string", "number"]}, "to": {"type": ["string", "number"]}}})")}};
+inline const Parameter<std::optional<std::size_t>> search_concurrency{
+    {.name = "concurrency",
+     .type = ParameterType::Integer,
+     .help = "In a search over rates: a cap on the requests in flight.",
+     .minimum = 1,
+     .maximum = kMostConcurrency}};
+}  // namespace param
 
 /// `own` come after those that say which server, and before the rest.
 std::vector<ParameterSpec> declare_parameters(std::vector<ParameterSpec> own);
@@ -23,7 +174,5 @@ std::vector<Problem> validate_shared(const Parameters& parameters);
 /// Reads the API key from the environment. Throws std::runtime_error.
 serving::ServerOptions server_options_of(const Parameters& parameters);
 std::vector<serving::Objective> slo_of(const Parameters& parameters);
-
-std::optional<std::size_t> count_in(const Json& value);
 
 }  // namespace ikbench::serve

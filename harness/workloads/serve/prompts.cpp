@@ -18,10 +18,9 @@ constexpr std::int64_t kToolPreamble = 256;
 
 formats::TraceOptions trace_options(const Parameters& parameters, std::size_t most_rows) {
   formats::TraceOptions options{most_rows};
-  if (const auto unit = optional_text(parameters, "trace_unit"))
+  if (const auto unit = parameters[param::trace_unit])
     options.unit = Seconds(unit == "ms" ? 1e-3 : 1);
-  if (!lookup(parameters, "trace_block").is_null())
-    options.block_tokens = as_integer(parameters, "trace_block");
+  if (parameters.has(param::trace_block)) options.block_tokens = *parameters[param::trace_block];
   return options;
 }
 
@@ -50,12 +49,10 @@ void prepend_to_tools(const std::string& text, Json& fields) {
 }  // namespace
 
 RequestFiles::RequestFiles(const Parameters& parameters) {
-  const Json& path = lookup(parameters, "trace").is_null() ? lookup(parameters, "prompts")
-                                                           : lookup(parameters, "trace");
+  const Json& path = parameters.json(parameters.has(param::trace) ? param::trace : param::prompts);
   if (path.is_null()) return;
-  const std::size_t most =
-      count_in(lookup(parameters, "requests")).value_or(serving::kMostRequests);
-  if (lookup(parameters, "trace").is_null()) {
+  const std::size_t most = parameters[param::requests].value_or(serving::kMostRequests);
+  if (!parameters.has(param::trace)) {
     formats::PromptFile file = formats::read_prompts(as_text(path), most);
     prompts = std::move(file.prompts);
     notes = std::move(file.notes);
@@ -75,7 +72,7 @@ Prompts::Prompts(const Parameters& parameters, const RequestFiles& files,
       calibration_(std::move(calibration)),
       random_(seed),
       shared_seed_(random_()),
-      shared_tokens_(as_integer(parameters, "shared_prefix")),
+      shared_tokens_(parameters[param::shared_prefix]),
       has_tools_(std::ranges::any_of(files.prompts, [](const formats::Prompt& prompt) {
         return find_member(prompt.fields, "tools") != nullptr;
       })) {
@@ -102,17 +99,17 @@ serving::Ask Prompts::for_load(std::size_t index) {
 }
 
 serving::Ask Prompts::synthetic() {
-  const std::int64_t length = as_integer(parameters_, "prompt_tokens");
+  const std::int64_t length = parameters_[param::prompt_tokens];
   std::string text = opening_;
   calibration_.text.append(
       text, std::max(length - calibration_.overhead - shared_tokens_, least_unique()), random_());
-  return {{{"user", std::move(text)}}, as_integer(parameters_, "output_tokens"), length};
+  return {{{"user", std::move(text)}}, parameters_[param::output_tokens], length};
 }
 
 serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
   serving::Ask ask{
       .messages = prompt.messages,
-      .output_tokens = prompt.output_tokens.value_or(as_integer(parameters_, "output_tokens")),
+      .output_tokens = prompt.output_tokens.value_or(parameters_[param::output_tokens]),
       .least_prompt_tokens = serving::least_tokens_in(prompt.messages),
       .fields = prompt.fields};
   std::string words;
@@ -126,7 +123,7 @@ serving::Ask Prompts::from_file(const formats::Prompt& prompt) {
 
 serving::Ask Prompts::from_trace(const formats::TraceRow& row) {
   const std::int64_t block =
-      row.blocks.empty() ? row.prompt_tokens : as_integer(parameters_, "trace_block");
+      row.blocks.empty() ? row.prompt_tokens : *parameters_[param::trace_block];
   std::string text = serving::kOpening;
   // The template's tokens come out of the last block, so that the earlier ones stay alike.
   std::int64_t left = std::max(row.prompt_tokens - calibration_.overhead, std::int64_t{1});

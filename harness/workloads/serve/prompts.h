@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/formats/prompt_file.h"
 #include "harness/formats/trace_file.h"
 #include "harness/serving/llm/calibration.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::serve {
 

@@ -21,52 +21,22 @@ constexpr Seconds kUsualDuration{5};
 constexpr Seconds kLongestTrace{24 * 3600};
 
 std::vector<ParameterSpec> load_parameters() {
-  return {
-      {.name = "concurrency",
-       .type = ParameterType::Integer,
-       .help = "A closed loop: so many requests are kept in flight. With `rate` or `trace` it is a "
-               "cap. With none of the three it is 1.",
-       .minimum = 1,
-       .maximum = kMostConcurrency},
-      {.name = "rate",
-       .type = ParameterType::Rate,
-       .help = "An open loop: requests a second, whether or not earlier ones have ended.",
-       .minimum = kLeastRate,
-       .maximum = kMostRate},
-      {.name = "trace",
-       .type = ParameterType::Path,
-       .help = "A trace to replay, with its times, lengths and shared prefixes: Mooncake's JSONL, "
-               "or a CSV file such as Azure's or BurstGPT's.",
-       .role = Role::Incidental},
-      {.name = "trace_unit",
-       .type = ParameterType::Choice,
-       .help = "The unit of a `timestamp` that is a number. Mooncake's are in `ms`, and BurstGPT's "
-               "need none.",
-       .keywords = {"ms", "s"}},
-      {.name = "trace_block",
-       .type = ParameterType::Integer,
-       .help = "The tokens that each of its `hash_ids` stands for. Mooncake's own have 512.",
-       .minimum = 1,
-       .maximum = formats::kMostTokens},
-      {.name = "trace_speed",
-       .type = ParameterType::Number,
-       .help = "2 replays the trace twice as fast.",
-       .default_value = "1",
-       .minimum = 1e-3,
-       .maximum = 1e6},
-  };
+  return {param::concurrency, param::rate,        param::trace,
+          param::trace_unit,  param::trace_block, param::trace_speed};
 }
 
 void validate_trace(const Parameters& parameters, std::vector<Problem>& problems) {
-  if (!formats::is_table(as_text(parameters, "trace")) &&
-      (lookup(parameters, "trace_unit").is_null() || lookup(parameters, "trace_block").is_null())) {
+  if (!formats::is_table(*parameters[param::trace]) &&
+      (!parameters.has(param::trace_unit) || !parameters.has(param::trace_block))) {
     problems.push_back(
         {{"trace"},
          "a JSON trace needs `trace_unit` and `trace_block`, since tools differ in both",
          "for Mooncake's own, add `trace_unit: ms` and `trace_block: 512`"});
   }
-  for (const char* name : {"rate", "prompts", "shared_prefix"}) {
-    if (lookup(parameters, name).is_null() || lookup(parameters, name) == Json(0)) continue;
+  for (const ParameterSpec& spec :
+       std::vector<ParameterSpec>{param::rate, param::prompts, param::shared_prefix}) {
+    if (!parameters.has(spec) || parameters.json(spec) == 0) continue;
+    const std::string& name = spec.name;
     problems.push_back({{name},
                         fmt::format("`{}` cannot go with `trace`, which sets that itself", name),
                         "remove one of them"});
@@ -86,16 +56,16 @@ class Serve final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
-    if (!lookup(parameters, "trace").is_null()) validate_trace(parameters, problems);
-    const double offered = optional_number(parameters, "rate").value_or(0) *
-                           optional_number(parameters, "duration").value_or(0);
-    if (offered > serving::kMostRequests && lookup(parameters, "requests").is_null()) {
+    if (parameters.has(param::trace)) validate_trace(parameters, problems);
+    const double offered = parameters[param::rate].value_or(0) *
+                           parameters[param::duration].value_or(Seconds(0)).count();
+    if (offered > serving::kMostRequests && !parameters.has(param::requests)) {
       problems.push_back({{"duration"},
                           "at this `rate`, that is past the limit of 200,000 requests in a case",
                           "shorten it, or lower `rate`"});
     }
     // The default cannot be told from a `poisson` that was written.
-    if (lookup(parameters, "rate").is_null() && as_text(parameters, "arrival") != "poisson") {
+    if (!parameters.has(param::rate) && parameters[param::arrival] != "poisson") {
       problems.push_back({{"arrival"},
                           "`arrival` spaces the requests of a `rate`, and there is none",
                           "add `rate`, or remove `arrival`"});
@@ -104,34 +74,33 @@ class Serve final : public Workload {
   }
 
   Seconds expected_duration(const Parameters& parameters) const override {
-    const auto duration = optional_number(parameters, "duration");
-    const auto requests = optional_number(parameters, "requests");
-    const auto rate = optional_number(parameters, "rate");
-    if (!lookup(parameters, "trace").is_null() || (requests && !rate)) return Seconds(0);
-    if (!requests) return Seconds(duration.value_or(kUsualDuration.count()));
-    return Seconds(std::min(*requests / *rate, duration.value_or(*requests / *rate)));
+    const auto duration = parameters[param::duration];
+    const std::optional<double> requests = parameters[param::requests];
+    const auto rate = parameters[param::rate];
+    if (parameters.has(param::trace) || (requests && !rate)) return Seconds(0);
+    if (!requests) return duration.value_or(kUsualDuration);
+    return std::min(Seconds(*requests / *rate), duration.value_or(Seconds::max()));
   }
 
   /// Every request has a time-out of its own, so this is what they could all add up to.
   Seconds further_time(const Parameters& parameters) const override {
-    const double streams = optional_number(parameters, "concurrency").value_or(1);
+    const auto streams = static_cast<double>(parameters[param::concurrency].value_or(1));
+    const std::optional<double> requests = parameters[param::requests];
     const double offered =
-        expected_duration(parameters).count() * optional_number(parameters, "rate").value_or(0);
-    const double queued = lookup(parameters, "concurrency").is_null() ? 0 : offered;
-    const double rounds =
-        optional_number(parameters, "requests").value_or(kUsualRounds * streams + queued) / streams;
-    return (rounds + 3) * Seconds(as_number(parameters, "request_timeout")) +
-           Seconds(kUsualRounds / optional_number(parameters, "rate").value_or(1)) +
-           (lookup(parameters, "trace").is_null() ? Seconds(0) : kLongestTrace);
+        expected_duration(parameters).count() * parameters[param::rate].value_or(0);
+    const double queued = parameters.has(param::concurrency) ? offered : 0;
+    const double rounds = requests.value_or(kUsualRounds * streams + queued) / streams;
+    return (rounds + 3) * parameters[param::request_timeout] +
+           Seconds(kUsualRounds / parameters[param::rate].value_or(1)) +
+           (parameters.has(param::trace) ? kLongestTrace : Seconds(0));
   }
 
   Readiness readiness() override { return serving::readiness_to_ask(); }
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    Pressure pressure{optional_number(parameters, "rate"),
-                      count_in(lookup(parameters, "concurrency"))};
-    const bool closed = !pressure.rate && lookup(parameters, "trace").is_null();
+    Pressure pressure{parameters[param::rate], parameters[param::concurrency]};
+    const bool closed = !pressure.rate && !parameters.has(param::trace);
     if (closed && !pressure.concurrency) pressure.concurrency = 1;
     Session session(context);
     const serving::Load load = session.plan(

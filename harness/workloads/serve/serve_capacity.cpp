@@ -35,28 +35,10 @@ Declaration declare() {
       .mode = Mode::SelfTimed,
       .measures_server = true,
       .record_kind = "capacity",
-      .parameters = declare_parameters(
-          {{.name = "search",
-            .type = ParameterType::Structure,
-            .help = "The loads to search, as in `{over: rate, from: 1, to: 100}`, or `over: "
-                    "concurrency`.",
-            .required = true,
-            .schema = parse_json(R"({"type": "object", "required": ["from", "to"],
-                "additionalProperties": false, "properties": {"over": {"type": "string"},
-                "from": {"type": ["string", "number"]}, "to": {"type": ["string", "number"]}}})")},
-           {.name = "concurrency",
-            .type = ParameterType::Integer,
-            .help = "In a search over rates: a cap on the requests in flight.",
-            .minimum = 1,
-            .maximum = kMostConcurrency}}),
+      .parameters = declare_parameters({param::search, param::search_concurrency}),
       .metrics = declare_metrics()};
   for (MetricSpec& spec : declaration.metrics) spec.headline = spec.name == "token_rate";
-  declaration.metrics.insert(
-      declaration.metrics.begin(),
-      {"capacity", unit::kRate, Better::Higher, MetricKind::Estimate,
-       "The highest rate, or concurrency, that met `slo`. Its interval ends just below the lowest "
-       "that did not. The other metrics are those of that level.",
-       true});
+  declaration.metrics.insert(declaration.metrics.begin(), metric::capacity);
   return declaration;
 }
 
@@ -93,7 +75,7 @@ class Search {
   explicit Search(const CaseContext& context)
       : parameters_(context.parameters),
         budget_(context.budget),
-        range_(range_of(lookup(parameters_, "search"))),
+        range_(range_of(parameters_[param::search])),
         session_(context) {}
 
   Result run() {
@@ -124,7 +106,7 @@ class Search {
     const auto longest = budget_ ? std::optional(*budget_ / most_levels(range_)) : std::nullopt;
     if (!range_.whole)
       return session_.plan(
-          {load, count_in(lookup(parameters_, "concurrency"))},
+          {load, parameters_[param::search_concurrency]},
           {kUsualLevel.requests, std::max(kUsualLevel.duration, kUsualLifetimes * lifetime_)},
           longest);
     const auto streams = static_cast<std::size_t>(load);
@@ -174,7 +156,7 @@ class Search {
     Result& result = levels_.emplace_back(session_.describe(level));
     doubt_early_end(level, parameters_, result);
     result.name = name_of(load);
-    result.metrics["capacity"] = Missing{"this is one level of the search"};
+    result.metrics[metric::capacity] = Missing{"this is one level of the search"};
     summaries_.emplace_back(Json{{"load", load}, {"passed", passed}, {"reasons", reasons}});
     if (const auto fault = result.error ? result.error : find_fault(level, passed))
       error_ = fmt::format("at {}, {}", result.name, *fault);
@@ -190,17 +172,17 @@ class Search {
 
   void conclude(const Bracket& bracket, Result& result) const {
     if (!bracket.passed) {
-      result.metrics["capacity"] = Missing{"even the lowest load failed: " + why_not_more_};
+      result.metrics[metric::capacity] = Missing{"even the lowest load failed: " + why_not_more_};
       result.findings.push_back("even the lowest load failed: " + why_not_more_);
       return;
     }
-    result.metrics["capacity"] =
+    result.metrics[metric::capacity] =
         Estimate{*bracket.passed, best_is_proven_ ? bracket.passed : std::nullopt,
                  bracket.failed && range_.whole ? *bracket.failed - 1 : bracket.failed};
     // A level that passed with short replies, or ended early, bore a lighter load.
     for (const Doubt& doubt : levels_[*best_].doubts) {
       if (doubt.metric == "slo_attainment")
-        result.doubts.push_back({"capacity", doubt.voids, doubt.reason});
+        result.doubts.push_back({metric::capacity, doubt.voids, doubt.reason});
     }
     if (!best_is_proven_) {
       result.findings.emplace_back(
@@ -241,17 +223,15 @@ class ServeCapacity final : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
-    if (lookup(parameters, "slo").is_null() || as_list(parameters, "slo").empty()) {
+    if (!parameters.has(param::slo) || parameters[param::slo].empty()) {
       problems.push_back({{"slo"},
                           "a capacity is that of an SLO, and there is none",
                           "add `slo: [ttft.p95 <= 500ms, tpot.p95 <= 50ms]` under `with`"});
     }
     try {
-      if (range_of(lookup(parameters, "search")).whole &&
-          !lookup(parameters, "concurrency").is_null())
+      if (range_of(parameters[param::search]).whole && parameters.has(param::search_concurrency))
         problems.push_back({{"concurrency"}, "the search sets `concurrency` itself", "remove it"});
-      if (range_of(lookup(parameters, "search")).whole &&
-          as_text(parameters, "arrival") != "poisson") {
+      if (range_of(parameters[param::search]).whole && parameters[param::arrival] != "poisson") {
         problems.push_back({{"arrival"},
                             "`arrival` spaces the requests of a rate, and this search has none",
                             "search `over: rate`, or remove `arrival`"});
@@ -264,17 +244,17 @@ class ServeCapacity final : public Workload {
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
     std::vector<MetricSpec> specs = declaration().metrics;
-    if (range_of(lookup(parameters, "search")).whole) specs.front().unit = unit::kCount;
+    if (range_of(parameters[param::search]).whole) specs.front().unit = unit::kCount;
     return specs;
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    const Range range = range_of(lookup(parameters, "search"));
-    const Seconds timeout(as_number(parameters, "request_timeout"));
-    const double requests = optional_number(parameters, "requests").value_or(kUsualLevel.requests);
-    const Seconds sending =
-        Seconds(optional_number(parameters, "duration").value_or(kUsualLevel.duration.count())) +
-        requests / range.from * (range.whole ? timeout : Seconds(1));
+    const Range range = range_of(parameters[param::search]);
+    const Seconds timeout = parameters[param::request_timeout];
+    const auto requests =
+        static_cast<double>(parameters[param::requests].value_or(kUsualLevel.requests));
+    const Seconds sending = parameters[param::duration].value_or(kUsualLevel.duration) +
+                            requests / range.from * (range.whole ? timeout : Seconds(1));
     return most_levels(range) * (sending + (kUsualLifetimes + 2) * timeout);
   }
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/serving/load/arrivals.h"
-#include "harness/types/conditions.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
@@ -27,9 +27,9 @@ std::size_t requests_in(Seconds duration, double rate) {
 }
 
 std::optional<double> shape_of(const Parameters& parameters) {
-  const std::string& arrival = as_text(parameters, "arrival");
+  const std::string& arrival = parameters[param::arrival];
   if (arrival == "constant") return std::nullopt;
-  return arrival == "bursty" ? as_number(parameters, "burstiness") : 1;
+  return arrival == "bursty" ? parameters[param::burstiness] : 1;
 }
 
 std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
@@ -37,7 +37,7 @@ std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
   std::vector<Seconds> times;
   times.reserve(trace.size());
   for (const formats::TraceRow& row : trace)
-    times.push_back(row.time / as_number(parameters, "trace_speed"));
+    times.push_back(row.time / parameters[param::trace_speed]);
   return times;
 }
 
@@ -51,11 +51,10 @@ Session::Session(const CaseContext& context)
       random_(context.seed) {}
 
 serving::Load Session::plan(Pressure pressure, Extent usual, std::optional<Seconds> longest) {
-  const std::optional<std::size_t> requests = count_in(lookup(parameters_, "requests"));
+  const std::optional<std::size_t> requests = parameters_[param::requests];
   serving::Load load{.concurrency = pressure.concurrency,
                      .requests = requests.value_or(kMostRequests)};
-  if (const auto seconds = optional_number(parameters_, "duration"))
-    load.duration = Seconds(*seconds);
+  if (parameters_.has(param::duration)) load.duration = parameters_[param::duration];
   const bool is_usual = !requests && !load.duration;
   if (!files_.trace.empty()) {
     load.schedule = schedule_of(files_.trace, parameters_);
@@ -115,21 +114,21 @@ Level Session::run(serving::Load load) {
 
 bool Session::allows_failures_of(const Level& level) const {
   return level.succeeded > 0 && !level.report.gave_up &&
-         level.error_rate() <= as_number(parameters_, "max_error_rate");
+         level.error_rate() <= parameters_[param::max_error_rate];
 }
 
 Json Session::identity_of(const Level& level) const {
   const bool synthetic = files_.name.empty();
-  Json workload =
-      Json{{"prompt_len", synthetic ? lookup(parameters_, "prompt_tokens") : Json()},
-           {"gen_len", synthetic ? lookup(parameters_, "output_tokens") : Json()},
-           {"mode",
-            level.report.peak_concurrency > 1 || !level.load.schedule.empty() ? "load" : "single"},
-           {"concurrency", level.load.concurrency},
-           {"rate_rps", level.load.rate},
-           {"duration_s", (level.end() - level.start()).count()},
-           {"endpoint_kind", options_.chat ? "openai_chat" : "openai_completions"},
-           {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
+  Json workload{
+      {"prompt_len", synthetic ? parameters_.json(param::prompt_tokens) : Json()},
+      {"gen_len", synthetic ? parameters_.json(param::output_tokens) : Json()},
+      {"mode",
+       level.report.peak_concurrency > 1 || !level.load.schedule.empty() ? "load" : "single"},
+      {"concurrency", level.load.concurrency},
+      {"rate_rps", level.load.rate},
+      {"duration_s", (level.end() - level.start()).count()},
+      {"endpoint_kind", options_.chat ? "openai_chat" : "openai_completions"},
+      {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
   if (!synthetic) workload["prompt_set"] = Json{{"name", files_.name}, {"sha256", files_.sha256}};
   return Json{{"workload", std::move(workload)}};
 }
@@ -162,7 +161,7 @@ void Session::describe_prompts(const Level& level, Result& result) const {
             ? "; start it with --enable-prompt-tokens-details"
             : ""));
   }
-  const std::int64_t shared = as_integer(parameters_, "shared_prefix");
+  const std::int64_t shared = parameters_[param::shared_prefix];
   const auto missed = [&](const Level::Request& each) {
     return !each.ok() || (each.cached_tokens && 2 * *each.cached_tokens < shared);
   };
@@ -180,10 +179,10 @@ Result Session::describe(const Level& level) const {
       .identity = identity_of(level),
       .artifacts = {tabulate_requests(level)}};
   serving::describe_server(*server_, result);
-  add_metrics(level, optional_number(parameters_, "hourly_price"), result);
+  add_metrics(level, parameters_[param::hourly_price], result);
   note_tokens(level, result);
-  if (lookup(parameters_, "output_length") != "natural") doubt_short_replies(level, result);
-  if (lookup(parameters_, "prompt_length") != "unchecked") doubt_uncounted_prompts(level, result);
+  if (parameters_[param::output_length] != "natural") doubt_short_replies(level, result);
+  if (parameters_[param::prompt_length] != "unchecked") doubt_uncounted_prompts(level, result);
   doubt_unmeasured_decoding(level, result);
   note_timing(level, result);
   describe_prompts(level, result);

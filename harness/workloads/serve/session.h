@@ -4,7 +4,7 @@
 #include <optional>
 #include <random>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 #include "harness/workloads/serve/level.h"
 #include "harness/workloads/serve/prompts.h"
 

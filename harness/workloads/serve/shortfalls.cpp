@@ -78,17 +78,17 @@ void doubt_short_replies(const Level& level, Result& result) {
       "{} of {} replies had under 90% of the tokens asked for, so this is not the figure for that "
       "length; set `output_length: natural` to accept what comes",
       count, level.succeeded);
-  for (const char* metric : {"e2e", "time", "token_rate", "request_rate", "goodput",
-                             "slo_attainment", "cost_per_million_tokens"}) {
+  for (const MetricSpec& spec :
+       {metric::e2e, metric::time, metric::token_rate, metric::request_rate, metric::goodput,
+        metric::slo_attainment, metric::cost_per_million_tokens}) {
     for (const Verdict verdict : {Verdict::Pass, Verdict::Fail})
-      result.doubts.push_back({metric, verdict, reason});
+      result.doubts.push_back({spec, verdict, reason});
   }
 }
 
 void doubt_early_end(const Level& level, const Parameters& parameters, Result& result) {
-  const bool has_count = !lookup(parameters, "requests").is_null();
-  const bool has_extent =
-      !lookup(parameters, "duration").is_null() || !lookup(parameters, "trace").is_null();
+  const bool has_count = parameters.has(param::requests);
+  const bool has_extent = parameters.has(param::duration) || parameters.has(param::trace);
   const std::string sent = count_of(level.requests.size(), "request");
   std::string reason;
   if (level.report.cut_short && (has_count || has_extent)) {
@@ -96,7 +96,7 @@ void doubt_early_end(const Level& level, const Parameters& parameters, Result& r
   } else if (level.requests.size() == serving::kMostRequests && has_extent && !has_count) {
     reason =
         fmt::format("it stopped early, at the limit of {}; ask for less, or give `requests`", sent);
-  } else if (!lookup(parameters, "trace").is_null() && !has_count && level.load.duration &&
+  } else if (parameters.has(param::trace) && !has_count && level.load.duration &&
              level.load.schedule.back() < kLeastShare * *level.load.duration) {
     reason =
         fmt::format("the trace ends long before `duration`, after {}; remove `duration`", sent);
@@ -125,7 +125,7 @@ void doubt_unmeasured_decoding(const Level& level, Result& result) {
     reason =
         "the tokens came in one burst after a long wait, as from a gateway that holds a reply "
         "back; measure the engine directly, or gate `e2e`";
-    metrics = {"tpot", "itl", "decode_rate"};
+    metrics = {metric::tpot, metric::itl, metric::decode_rate};
   }
   for (const serving::Objective& objective : level.slo) {
     const auto found = level.distributions.find(objective.metric);
@@ -133,7 +133,7 @@ void doubt_unmeasured_decoding(const Level& level, Result& result) {
     if (!is_absent && std::ranges::count(metrics, objective.metric) == 0) continue;
     if (reason.empty())
       reason = fmt::format("no request gave `{}`; take it out of `slo`", objective.metric);
-    metrics.insert(metrics.end(), {"goodput", "slo_attainment"});
+    metrics.insert(metrics.end(), {metric::goodput, metric::slo_attainment});
     break;
   }
   for (const std::string& metric : metrics)

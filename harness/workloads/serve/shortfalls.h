@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <ikbench/interface.h>
 #include "harness/serving/llm/calibration.h"
-#include "harness/types/workload.h"
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {

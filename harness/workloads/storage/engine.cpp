@@ -4,8 +4,8 @@
 
 #include <system_error>
 
+#include <ikbench/interface.h>
 #include "harness/base/text.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::storage {
 namespace {

@@ -6,10 +6,11 @@
 #include <cmath>
 #include <numeric>
 
+#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/platform/storage/volume_report.h"
 #include "harness/stats/quantile.h"
-#include "harness/types/conditions.h"
+#include "harness/workloads/storage/metrics.h"
 
 namespace ikbench::storage {
 namespace {
@@ -44,12 +45,13 @@ void add_metrics(const Settings& settings, const JobReport& report, const Meter&
   Meter::Windows lengths{};
   lengths.fill(window);
   auto& metrics = result.metrics;
-  metrics["bandwidth"] = bandwidth_of(all);
-  metrics["iops"] = scaled(all.requests(), 1 / window);
-  metrics["latency"] = all.latency();
-  metrics["time"] = for_each_request(lengths, all);
-  metrics["cpu_per_io"] = for_each_request(report.cpu, all);
-  metrics["depth"] = scaled(all.in_flight(), 1 / window / static_cast<double>(settings.threads));
+  metrics[metric::bandwidth] = bandwidth_of(all);
+  metrics[metric::iops] = scaled(all.requests(), 1 / window);
+  metrics[metric::latency] = all.latency();
+  metrics[metric::time] = for_each_request(lengths, all);
+  metrics[metric::cpu_per_io] = for_each_request(report.cpu, all);
+  metrics[metric::depth] =
+      scaled(all.in_flight(), 1 / window / static_cast<double>(settings.threads));
 
   const auto add_side = [&](const std::string& side, const Meter& meter) {
     const bool mixed = settings.directions() == 2;
@@ -69,7 +71,7 @@ void note_depth(const Settings& settings, const JobReport& report, Result& resul
                     "raise `threads` for more",
                     report.engine));
   } else if (report.depth > 1 && report.share_submitting - busy > 0.5) {
-    result.metrics["depth"] = Missing{"submitting blocked, so it cannot be known"};
+    result.metrics[metric::depth] = Missing{"submitting blocked, so it cannot be known"};
     result.findings.push_back(fmt::format(
         "{} spent most of its time blocked while submitting, so the disk may have seen fewer "
         "requests at once than `queue_depth`",
@@ -106,34 +108,20 @@ void note_writes(const Settings& settings, const JobReport& report, Result& resu
   }
 }
 
-MetricSpec sampled(std::string name, const char* unit, Better better, std::string help) {
-  return {std::move(name), unit, better, MetricKind::Sampled, std::move(help)};
-}
-
-MetricSpec latency(std::string name, std::string help) {
-  return {std::move(name), unit::kSeconds, Better::Lower, MetricKind::Distribution,
-          std::move(help)};
-}
-
 }  // namespace
 
 std::vector<MetricSpec> declare_metrics() {
-  std::vector<MetricSpec> metrics{
-      sampled("bandwidth", unit::kBandwidth, Better::Higher,
-              "Bytes read or written, by all threads, in each twentieth of the duration."),
-      sampled("iops", unit::kRate, Better::Higher, "Requests done, by all threads."),
-      latency("latency", "From submitting a request until its completion is seen."),
-      sampled("cpu_per_io", unit::kSeconds, Better::Lower,
-              "The process's user and system time, for each request."),
-      sampled("depth", unit::kCount, Better::Neither,
-              "The requests that a thread had in flight, on average."),
-      sampled("time", unit::kSeconds, Better::Lower, "The time between completions: 1 / `iops`."),
-      sampled("read_bandwidth", unit::kBandwidth, Better::Higher,
-              "The reads' part of `bandwidth`. For mixed patterns only."),
-      sampled("write_bandwidth", unit::kBandwidth, Better::Higher, "The same for writes."),
-      latency("read_latency", "The `latency` of reads. For mixed patterns only."),
-      latency("write_latency", "The same for writes."),
-      platform::disk_link_metric()};
+  std::vector<MetricSpec> metrics{metric::bandwidth,
+                                  metric::iops,
+                                  metric::latency,
+                                  metric::cpu_per_io,
+                                  metric::depth,
+                                  metric::time,
+                                  metric::read_bandwidth,
+                                  metric::write_bandwidth,
+                                  metric::read_latency,
+                                  metric::write_latency,
+                                  platform::metric::link_limit};
   for (MetricSpec& spec : std::span(metrics).first(3)) spec.headline = true;
   metrics.front().limit = metrics.back().name;
   return metrics;

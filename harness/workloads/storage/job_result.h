@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "harness/types/declaration.h"
-#include "harness/types/result.h"
+#include <ikbench/declaration.h>
+#include <ikbench/result.h>
 #include "harness/workloads/storage/job.h"
 
 namespace ikbench::storage {

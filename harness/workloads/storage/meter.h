@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "harness/types/distribution.h"
+#include <ikbench/distribution.h>
 
 namespace ikbench::storage {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench::storage {
 

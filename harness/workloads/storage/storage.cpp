@@ -23,82 +23,95 @@ constexpr Seconds kShortest{0.02};
 constexpr std::uint64_t kSmallFile = 256 << 20;
 constexpr std::int64_t kDefaultWarmupWindows = 2;
 
+namespace param {
+using namespace platform::param;
+const Parameter<std::string> path{
+    {.name = "path",
+     .type = ParameterType::Path,
+     .help = "A folder on the disk to measure. An unnamed scratch file is made in it. "
+             "`any_disk` looks for such a folder, starting with /var/tmp, and skips the case if "
+             "there is none.",
+     .required = true,
+     .keywords = {kAnyDisk},
+     .role = Role::Incidental}};
+const Parameter<std::uint64_t> file_size{
+    {.name = "file_size",
+     .type = ParameterType::Size,
+     .help = "The scratch file's size, which the threads divide among them. Make it several "
+             "times any cache that lies below the file system.",
+     .default_value = "1GiB",
+     .minimum = 4096,
+     .maximum = 0x1p50}};
+const Parameter<std::string> pattern{
+    {.name = "pattern",
+     .type = ParameterType::Choice,
+     .help = "Sequential or random; reads, writes or (`rw`, `randrw`) a mix. The names are fio's.",
+     .default_value = "read",
+     .keywords = {"read", "randread", "write", "randwrite", "rw", "randrw"}}};
+const Parameter<double> read_share{
+    {.name = "read_share",
+     .type = ParameterType::Number,
+     .help = "The share of a mixed pattern's requests that are reads.",
+     .default_value = "50%",
+     .minimum = 0.01,
+     .maximum = 0.99}};
+const Parameter<std::size_t> block_size{
+    {.name = "block_size",
+     .type = ParameterType::Size,
+     .help = "The size of each request: a multiple of what the file system asks for direct I/O.",
+     .default_value = "256KiB",
+     .minimum = Sectors::kSize,
+     .maximum = 1 << 30}};
+const Parameter<unsigned> queue_depth{
+    {.name = "queue_depth",
+     .type = ParameterType::Integer,
+     .help = "How many requests each thread keeps in flight. `psync` can keep only one.",
+     .default_value = "1",
+     .minimum = 1,
+     .maximum = 4096}};
+const Parameter<std::size_t> threads{
+    {.name = "threads",
+     .type = ParameterType::Integer,
+     .help = "How many threads, each with its own queue and its own part of the file.",
+     .default_value = "1",
+     .minimum = 1,
+     .maximum = 512}};
+const Parameter<std::string> engine{
+    {.name = "engine",
+     .type = ParameterType::Choice,
+     .help = "How requests reach the kernel. `auto` takes the first of the others that the "
+             "system allows.",
+     .default_value = kAutoEngine,
+     .keywords = engine_choices()}};
+const Parameter<Seconds> duration{
+    {.name = "duration",
+     .type = ParameterType::Duration,
+     .help = "How long to measure. The benchmark's `warmup` comes first, and is by default a "
+             "tenth as long.",
+     .default_value = "5s",
+     .minimum = kShortest.count(),
+     .maximum = 7 * 24 * 3600}};
+}  // namespace param
+
 std::vector<ParameterSpec> declare_parameters() {
   return {
-      {.name = "path",
-       .type = ParameterType::Path,
-       .help = "A folder on the disk to measure. An unnamed scratch file is made in it. "
-               "`any_disk` looks for such a folder, starting with /var/tmp, and skips the case if "
-               "there is none.",
-       .required = true,
-       .keywords = {kAnyDisk},
-       .role = Role::Incidental},
-      {.name = "file_size",
-       .type = ParameterType::Size,
-       .help = "The scratch file's size, which the threads divide among them. Make it several "
-               "times any cache that lies below the file system.",
-       .default_value = "1GiB",
-       .minimum = 4096,
-       .maximum = 0x1p50},
-      {.name = "pattern",
-       .type = ParameterType::Choice,
-       .help =
-           "Sequential or random; reads, writes or (`rw`, `randrw`) a mix. The names are fio's.",
-       .default_value = "read",
-       .keywords = {"read", "randread", "write", "randwrite", "rw", "randrw"}},
-      {.name = "read_share",
-       .type = ParameterType::Number,
-       .help = "The share of a mixed pattern's requests that are reads.",
-       .default_value = "50%",
-       .minimum = 0.01,
-       .maximum = 0.99},
-      {.name = "block_size",
-       .type = ParameterType::Size,
-       .help = "The size of each request: a multiple of what the file system asks for direct I/O.",
-       .default_value = "256KiB",
-       .minimum = Sectors::kSize,
-       .maximum = 1 << 30},
-      {.name = "queue_depth",
-       .type = ParameterType::Integer,
-       .help = "How many requests each thread keeps in flight. `psync` can keep only one.",
-       .default_value = "1",
-       .minimum = 1,
-       .maximum = 4096},
-      {.name = "threads",
-       .type = ParameterType::Integer,
-       .help = "How many threads, each with its own queue and its own part of the file.",
-       .default_value = "1",
-       .minimum = 1,
-       .maximum = 512},
-      {.name = "engine",
-       .type = ParameterType::Choice,
-       .help = "How requests reach the kernel. `auto` takes the first of the others that the "
-               "system allows.",
-       .default_value = kAutoEngine,
-       .keywords = engine_choices()},
-      {.name = "duration",
-       .type = ParameterType::Duration,
-       .help = "How long to measure. The benchmark's `warmup` comes first, and is by default a "
-               "tenth as long.",
-       .default_value = "5s",
-       .minimum = kShortest.count(),
-       .maximum = 7 * 24 * 3600},
-      platform::require_parameter(),
+      param::path,        param::file_size, param::pattern, param::read_share, param::block_size,
+      param::queue_depth, param::threads,   param::engine,  param::duration,   param::require,
   };
 }
 
 Settings settings_of(const Parameters& parameters) {
-  const std::string& pattern = as_text(parameters, "pattern");
+  const std::string& pattern = parameters[param::pattern];
   return {.random = pattern.starts_with("rand"),
-          .read_share = pattern.ends_with("rw")     ? as_number(parameters, "read_share")
+          .read_share = pattern.ends_with("rw")     ? parameters[param::read_share]
                         : pattern.ends_with("read") ? 1
                                                     : 0,
-          .block_size = static_cast<std::size_t>(as_integer(parameters, "block_size")),
-          .file_size = static_cast<std::uint64_t>(as_integer(parameters, "file_size")),
-          .depth = static_cast<unsigned>(as_integer(parameters, "queue_depth")),
-          .threads = static_cast<std::size_t>(as_integer(parameters, "threads")),
-          .engine = as_text(parameters, "engine"),
-          .duration = Seconds(as_number(parameters, "duration"))};
+          .block_size = parameters[param::block_size],
+          .file_size = parameters[param::file_size],
+          .depth = parameters[param::queue_depth],
+          .threads = parameters[param::threads],
+          .engine = parameters[param::engine],
+          .duration = parameters[param::duration]};
 }
 
 Settings settings_of(const CaseContext& context) {
@@ -169,22 +182,22 @@ class StorageWorkload final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return Seconds(as_number(parameters, "file_size") / kSlowestFill);
+    return Seconds(static_cast<double>(parameters[param::file_size]) / kSlowestFill);
   }
 
   std::optional<std::string> fixture_key(const Parameters& parameters) const override {
-    return canonical_json(Json::array({lookup(parameters, "path"), lookup(parameters, "file_size"),
-                                       lookup(parameters, "require")}));
+    return canonical_json(Json::array({parameters[param::path], parameters.json(param::file_size),
+                                       parameters.json(param::require)}));
   }
 
   std::unique_ptr<Fixture> make_fixture(const CaseContext& context) override {
     const auto make = [&](const std::string& folder, const std::vector<std::string>& passed_over) {
       return make_scratch_file(folder, settings_of(context).file_size, context.seed, passed_over);
     };
-    const std::string& path = as_text(context.parameters, "path");
+    const std::string& path = context.parameters[param::path];
     if (path == kAnyDisk) return make_on_any_disk(make);
     // The disk that it lies on instead may be the system's, and is not ours to fill or wear.
-    if (platform::lacks_required_mount(context.parameters)) return std::make_unique<NoFile>();
+    if (platform::lacks_required_mount(context.parameters, path)) return std::make_unique<NoFile>();
     return make(path, {});
   }
 
@@ -198,7 +211,7 @@ class StorageWorkload final : public Workload {
   Result measure(const CaseContext& context) override {
     const Settings settings = settings_of(context);
     if (context.fixture.descriptors.empty()) {
-      const platform::Volume volume = platform::volume_of(as_text(context.parameters, "path"));
+      const platform::Volume volume = platform::volume_of(context.parameters[param::path]);
       Result result{.error = "it was not measured, since no disk is mounted at " + volume.path};
       platform::check_requirements(context.parameters, volume, result);
       return result;
@@ -232,8 +245,8 @@ class StorageWorkload final : public Workload {
   /// A drive slows once its cache is full, so a short run is no sample of a long one.
   void note_cut_short(const Parameters& parameters, Result& result) const {
     result.limitations.emplace_back("`budget` cut the `duration` short");
-    const std::string& usual = *declaration().parameter("duration")->default_value;
-    if (as_number(parameters, "duration") <= parse_quantity(usual, kTime).value) return;
+    const std::string& usual = *param::duration.default_value;
+    if (parameters[param::duration].count() <= parse_quantity(usual, kTime).value) return;
     for (const MetricSpec& spec : declaration().metrics) {
       result.doubts.push_back(
           {spec.name, Verdict::Pass, "only a part of the `duration` was measured; raise `budget`"});

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench {
 

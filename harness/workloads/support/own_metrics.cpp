@@ -10,6 +10,7 @@
 #include "harness/base/json.h"
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
+#include "harness/types/declaration.h"
 
 namespace ikbench::process {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench::process {
 

@@ -6,18 +6,17 @@
 
 namespace ikbench::process {
 
-std::vector<Problem> program_problems(const Parameters& parameters) {
+std::vector<Problem> program_problems(const Json& run, const Json& env) {
   std::vector<Problem> problems;
   const auto refuse_nul = [&](const std::string& text, std::vector<std::string> path) {
     if (text.find('\0') == std::string::npos) return;
     problems.push_back({std::move(path), "a program cannot be given a NUL character",
                         "remove it, or pass the data in a file"});
   };
-  const std::vector<std::string> arguments = as_texts(parameters, "run", "arguments");
+  const std::vector<std::string> arguments = as_texts(run, "arguments");
   refuse_nul(join(arguments, " "), {"run"});
-  if (const Json& env = lookup(parameters, "env"); env.is_object()) {
-    for (const auto& [name, value] : as_map(env)) refuse_nul(name + as_text(value), {"env", name});
-  }
+  for (const auto& [name, value] : members_in(env))
+    refuse_nul(name + as_text(value), {"env", name});
   const std::string& first = arguments.at(0);
   const std::string name = first.substr(0, first.find('='));
   if (name != first && is_identifier(name)) {

@@ -2,13 +2,13 @@
 
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/os/process/program.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::process {
 
 /// The mistakes in the parameters `run` and `env` that show without looking at the machine.
-std::vector<Problem> program_problems(const Parameters& parameters);
+std::vector<Problem> program_problems(const Json& run, const Json& env);
 
 /// Records which program was measured.
 void describe_program(const Program& program, const std::optional<std::string>& sha256,

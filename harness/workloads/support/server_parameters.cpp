@@ -13,11 +13,8 @@
 namespace ikbench::serving {
 namespace {
 
-using Type = ParameterType;
-
 constexpr const char* kAuto = "auto";
 constexpr const char* kUsualKeyVariable = "OPENAI_API_KEY";
-constexpr double kLongest = 7 * 24 * 3600;
 
 std::vector<std::string> engine_names() {
   std::vector<std::string> names{kAuto};
@@ -25,60 +22,69 @@ std::vector<std::string> engine_names() {
   return names;
 }
 
+}  // namespace
+
+namespace param {
+const Parameter<std::optional<std::string>> url{
+    {.name = "url",
+     .help = "The server, as in `http://localhost:8000`, or the base of its API. By default the "
+             "benchmark's `service`.",
+     .role = Role::Incidental}};
+const Parameter<std::optional<std::string>> model{
+    {.name = "model",
+     .help = "The model to ask for. If it is absent or empty, the only one that the server lists.",
+     .empty_is_absent = true}};
+const Parameter<std::string> engine{
+    {.name = "engine",
+     .type = ParameterType::Choice,
+     .help = "Whose dialect to speak. `auto` asks the server, and `openai` sends only what every "
+             "server accepts.",
+     .default_value = kAuto,
+     .keywords = engine_names(),
+     .role = Role::UnderTest}};
+const Parameter<std::string> api_key_env{
+    {.name = "api_key_env",
+     .help = "The environment variable that holds the API key. The default need not be set.",
+     .default_value = kUsualKeyVariable,
+     .role = Role::Incidental,
+     .names_secret = true}};
+const Parameter<std::optional<std::string>> ca_file{
+    {.name = "ca_file",
+     .type = ParameterType::Path,
+     .help = "For HTTPS: the certificates to trust, in place of the system's.",
+     .role = Role::Incidental}};
+const Parameter<Json> headers{
+    {.name = "headers",
+     .type = ParameterType::Headers,
+     .help = "Further HTTP headers, as in `{api-key: \"${env.MY_KEY}\"}`. Records hold only their "
+             "names.",
+     .role = Role::Incidental}};
+const Parameter<std::optional<std::string>> extra_body{
+    {.name = "extra_body",
+     .type = ParameterType::Json,
+     .help = "Further fields for every request, as in `{temperature: 0}`. A null takes one of "
+             "ours away."}};
+const Parameter<std::optional<std::string>> reference_model{
+    {.name = "reference_model",
+     .help = "The model to ask the reference for. By default the only one that it lists.",
+     .role = Role::Incidental}};
+const Parameter<std::optional<std::string>> reference_api_key_env{
+    {.name = "reference_api_key_env",
+     .help = "The environment variable that holds the reference's API key. By default it is "
+             "sent none.",
+     .role = Role::Incidental,
+     .names_secret = true}};
+}  // namespace param
+
+namespace {
+
 std::vector<ParameterSpec> server_parameters() {
-  return {
-      {.name = "url",
-       .help = "The server, as in `http://localhost:8000`, or the base of its API. By default the "
-               "benchmark's `service`.",
-       .role = Role::Incidental},
-      {.name = "model",
-       .help =
-           "The model to ask for. If it is absent or empty, the only one that the server lists.",
-       .empty_is_absent = true},
-      {.name = "api",
-       .type = Type::Choice,
-       .help = "Which endpoint to stream from.",
-       .default_value = "chat",
-       .keywords = {"chat", "completions"}},
-      {.name = "engine",
-       .type = Type::Choice,
-       .help = "Whose dialect to speak. `auto` asks the server, and `openai` sends only what every "
-               "server accepts.",
-       .default_value = kAuto,
-       .keywords = engine_names(),
-       .role = Role::UnderTest},
-  };
+  return {param::url, param::model, param::api, param::engine};
 }
 
 std::vector<ParameterSpec> connection_parameters() {
-  return {
-      {.name = "request_timeout",
-       .type = Type::Duration,
-       .help = "A request that takes longer from its sending has failed.",
-       .default_value = "2min",
-       .minimum = 0.01,
-       .maximum = kLongest,
-       .role = Role::Incidental},
-      {.name = "api_key_env",
-       .help = "The environment variable that holds the API key. The default need not be set.",
-       .default_value = kUsualKeyVariable,
-       .role = Role::Incidental,
-       .names_secret = true},
-      {.name = "ca_file",
-       .type = Type::Path,
-       .help = "For HTTPS: the certificates to trust, in place of the system's.",
-       .role = Role::Incidental},
-      {.name = "headers",
-       .type = Type::Headers,
-       .help =
-           "Further HTTP headers, as in `{api-key: \"${env.MY_KEY}\"}`. Records hold only their "
-           "names.",
-       .role = Role::Incidental},
-      {.name = "extra_body",
-       .type = Type::Json,
-       .help = "Further fields for every request, as in `{temperature: 0}`. A null takes one of "
-               "ours away."},
-  };
+  return {param::request_timeout, param::api_key_env, param::ca_file, param::headers,
+          param::extra_body};
 }
 
 /// "localhost:8000".
@@ -89,8 +95,8 @@ std::string authority_of(const std::string& url) {
 
 /// Otherwise we would start one server and measure another.
 std::optional<Problem> find_stray_url(const Parameters& parameters) {
-  const Json& service = lookup(parameters, kService);
-  const std::string server = authority_of(as_text(parameters, "url"));
+  const Json& service = lookup(parameters.json(), kService);
+  const std::string server = authority_of(*parameters[param::url]);
   if (service.is_null() || server.ends_with(kPortMark) ||
       server.ends_with(":" + canonical_json(lookup(service, "port"))) ||
       (lookup(service, "ready").is_string() && authority_of(as_text(service, "ready")) == server)) {
@@ -103,17 +109,17 @@ std::optional<Problem> find_stray_url(const Parameters& parameters) {
 }
 
 std::optional<Problem> find_url_problem(const Parameters& parameters) {
-  if (lookup(parameters, "url").is_null()) {
-    if (!lookup(parameters, kService).is_null()) return std::nullopt;
+  if (!parameters.has(param::url)) {
+    if (!lookup(parameters.json(), kService).is_null()) return std::nullopt;
     return Problem{{}, "there is no server to ask", "add `with: {url: …}`, or a `service`"};
   }
-  if (is_http_url(as_text(parameters, "url"))) return find_stray_url(parameters);
+  if (is_http_url(*parameters[param::url])) return find_stray_url(parameters);
   return Problem{
       {"url"}, "`url` must start with http:// or https://", "write it as in http://localhost:8000"};
 }
 
 Json extra_body_in(const Parameters& parameters) {
-  return parse_json(optional_text(parameters, "extra_body").value_or("{}"));
+  return parse_json(parameters[param::extra_body].value_or("{}"));
 }
 
 /// These would make the record describe other work than was done.
@@ -123,8 +129,8 @@ std::optional<Problem> find_field_problem(const Json& body, const Parameters& pa
                    "`n` asks for several replies in one stream, whose tokens cannot be timed",
                    "remove it, and raise `concurrency`"};
   }
-  if (lookup(body, "model").is_null() || lookup(parameters, "model").is_null() ||
-      lookup(body, "model") == lookup(parameters, "model"))
+  if (lookup(body, "model").is_null() || !parameters.has(param::model) ||
+      lookup(body, "model") == parameters.json(param::model))
     return std::nullopt;
   return Problem{{"extra_body"}, "`extra_body` names another model than `model`", "remove one"};
 }
@@ -144,8 +150,7 @@ std::optional<Problem> find_body_problem(const Parameters& parameters) {
 
 std::vector<std::pair<std::string, std::string>> headers_in(const Parameters& parameters) {
   std::vector<std::pair<std::string, std::string>> headers;
-  if (lookup(parameters, "headers").is_null()) return headers;
-  for (const auto& [name, value] : as_map(parameters, "headers"))
+  for (const auto& [name, value] : members_in(parameters[param::headers]))
     headers.emplace_back(name, as_text(value));
   return headers;
 }
@@ -175,14 +180,14 @@ std::optional<Problem> find_header_problem(const Parameters& parameters) {
   return std::nullopt;
 }
 
-std::string key_in(const Parameters& parameters, const char* parameter) {
-  if (lookup(parameters, parameter).is_null()) return "";
-  const std::string& variable = as_text(parameters, parameter);
-  std::string key(trim(environment_variable(variable)));
+std::string key_in(const std::optional<std::string>& variable, const ParameterSpec& parameter) {
+  if (!variable) return "";
+  std::string key(trim(environment_variable(*variable)));
   if (key.empty() && variable != kUsualKeyVariable)
-    throw std::runtime_error(fmt::format("the variable that `{}` names is not set", parameter));
+    throw std::runtime_error(
+        fmt::format("the variable that `{}` names is not set", parameter.name));
   if (printable(key) != key)
-    throw std::runtime_error(fmt::format("the key in {} holds a control character", variable));
+    throw std::runtime_error(fmt::format("the key in {} holds a control character", *variable));
   return key;
 }
 
@@ -201,8 +206,8 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
                               find_header_problem(parameters)}) {
     if (problem) problems.push_back(*problem);
   }
-  for (const char* name : {"api_key_env", "reference_api_key_env"}) {
-    const std::string variable = optional_text(parameters, name).value_or(kUsualKeyVariable);
+  for (const std::string& name : {param::api_key_env.name, param::reference_api_key_env.name}) {
+    const std::string variable = optional_text(parameters.json(), name).value_or(kUsualKeyVariable);
     if (is_identifier(variable) &&
         std::ranges::none_of(variable, [](char c) { return c >= 'a' && c <= 'z'; }))
       continue;
@@ -215,36 +220,31 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
 }
 
 ServerOptions server_options_of(const Parameters& parameters) {
-  const std::string& engine = as_text(parameters, "engine");
+  const std::string& engine = parameters[param::engine];
   const Json body = extra_body_in(parameters);
-  return {.url = lookup(parameters, "url").is_null() ? as_text(parameters, kService, "url")
-                                                     : as_text(parameters, "url"),
-          .chat = as_text(parameters, "api") == "chat",
+  return {.url = parameters.has(param::url) ? *parameters[param::url]
+                                            : as_text(parameters.json(), kService, "url"),
+          .chat = parameters[param::api] == "chat",
           .engine = engine == kAuto ? std::nullopt : std::optional(engine),
-          .model = optional_text(lookup(body, "model").is_string() ? body : parameters, "model"),
+          .model =
+              lookup(body, "model").is_string() ? as_text(body, "model") : parameters[param::model],
           .extra_body = body,
-          .timeout = Seconds(as_number(parameters, "request_timeout")),
-          .http = {key_in(parameters, "api_key_env"), optional_text(parameters, "ca_file"),
-                   headers_in(parameters)}};
+          .timeout = parameters[param::request_timeout],
+          .http = {key_in(parameters[param::api_key_env], param::api_key_env),
+                   parameters[param::ca_file], headers_in(parameters)}};
 }
 
 std::vector<ParameterSpec> reference_parameters() {
-  return {{.name = "reference_model",
-           .help = "The model to ask the reference for. By default the only one that it lists.",
-           .role = Role::Incidental},
-          {.name = "reference_api_key_env",
-           .help = "The environment variable that holds the reference's API key. By default it is "
-                   "sent none.",
-           .role = Role::Incidental,
-           .names_secret = true}};
+  return {param::reference_model, param::reference_api_key_env};
 }
 
-std::unique_ptr<Server> open_reference(const Parameters& parameters) {
+std::unique_ptr<Server> open_reference(const std::string& url, const Parameters& parameters) {
   ServerOptions options = server_options_of(parameters);
-  options.url = as_text(parameters, "reference");
+  options.url = url;
   options.engine.reset();
-  options.model = optional_text(parameters, "reference_model");
-  options.http.api_key = key_in(parameters, "reference_api_key_env");
+  options.model = parameters[param::reference_model];
+  options.http.api_key =
+      key_in(parameters[param::reference_api_key_env], param::reference_api_key_env);
   options.http.headers.clear();
   try {
     return std::make_unique<Server>(std::move(options));

@@ -6,10 +6,26 @@
 #include <string>
 #include <vector>
 
+#include <ikbench/interface.h>
 #include "harness/serving/llm/server.h"
-#include "harness/types/workload.h"
 
 namespace ikbench::serving {
+
+namespace param {
+inline const Parameter<std::string> api{{.name = "api",
+                                         .type = ParameterType::Choice,
+                                         .help = "Which endpoint to stream from.",
+                                         .default_value = "chat",
+                                         .keywords = {"chat", "completions"}}};
+inline const Parameter<Seconds> request_timeout{
+    {.name = "request_timeout",
+     .type = ParameterType::Duration,
+     .help = "A request that takes longer from its sending has failed.",
+     .default_value = "2min",
+     .minimum = 0.01,
+     .maximum = 7 * 24 * 3600,
+     .role = Role::Incidental}};
+}  // namespace param
 
 /// `own` come after those that say which server, and before those of the connection.
 std::vector<ParameterSpec> with_server_parameters(const std::vector<ParameterSpec>& own);
@@ -20,7 +36,7 @@ ServerOptions server_options_of(const Parameters& parameters);
 /// `reference_model` and `reference_api_key_env`, for a workload that has a `reference`.
 std::vector<ParameterSpec> reference_parameters();
 /// The server's own key and headers are never sent to the reference.
-std::unique_ptr<Server> open_reference(const Parameters& parameters);
+std::unique_ptr<Server> open_reference(const std::string& url, const Parameters& parameters);
 
 Readiness readiness_to_ask();
 

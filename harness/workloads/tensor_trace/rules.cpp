@@ -7,7 +7,9 @@
 #include <array>
 
 #include "harness/base/mistake.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/workloads/tensor_trace/parameters.h"
 
 namespace ikbench::tensor_trace {
 namespace {
@@ -104,24 +106,23 @@ std::vector<Rules::Override> Rules::overrides_in(const Json& list) {
 }
 
 std::vector<Problem> Rules::validate(const Parameters& parameters) {
-  const char* key = "layers";
+  const ParameterSpec* wrong = &param::layers;
   try {
-    if (!lookup(parameters, key).is_null())
-      static_cast<void>(LayerSet(joined(lookup(parameters, key))));
-    key = "overrides";
-    overrides_in(lookup(parameters, key));
+    if (parameters.has(param::layers))
+      static_cast<void>(LayerSet(joined(parameters[param::layers])));
+    wrong = &param::overrides;
+    overrides_in(parameters[param::overrides]);
   } catch (const Mistake& mistake) {
-    return {{{key}, mistake.what(), mistake.fix()}};
+    return {{{wrong->name}, mistake.what(), mistake.fix()}};
   }
   return {};
 }
 
 Rules::Rules(const Parameters& parameters)
-    : explosion_(as_number(parameters, "explosion")),
-      collapse_(as_number(parameters, "collapse")),
-      overrides_(overrides_in(lookup(parameters, "overrides"))) {
-  if (!lookup(parameters, "layers").is_null())
-    layers_.emplace(joined(lookup(parameters, "layers")));
+    : explosion_(parameters[param::explosion]),
+      collapse_(parameters[param::collapse]),
+      overrides_(overrides_in(parameters[param::overrides])) {
+  if (parameters.has(param::layers)) layers_.emplace(joined(parameters[param::layers]));
 }
 
 Anomaly Rules::anomaly_in(const Step& step, std::optional<double> previous) const {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 #include "harness/workloads/tensor_trace/dump.h"
 
 namespace ikbench::tensor_trace {

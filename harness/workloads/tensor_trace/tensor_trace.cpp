@@ -8,7 +8,9 @@
 #include <map>
 
 #include "harness/base/json.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/workloads/tensor_trace/parameters.h"
 #include "harness/workloads/tensor_trace/rules.h"
 #include "harness/workloads/tensor_trace/scan.h"
 
@@ -18,68 +20,38 @@ namespace {
 
 constexpr std::ptrdiff_t kStepsShownBefore = 5;
 
+namespace metric {
+MetricSpec fewer(const char* name, const char* unit, const char* help, bool headline = false) {
+  return {name, unit, Better::Lower, MetricKind::Exact, help, headline};
+}
+const MetricSpec anomalies = fewer(
+    "anomalies", unit::kCount, "The steps with NaN, infinity, an explosion or a collapse.", true);
+const MetricSpec critical =
+    fewer("critical", unit::kCount, "Those with NaN or infinity. Any fails the check `finite`.");
+const MetricSpec first_anomaly_layer{
+    .name = "first_anomaly_layer", .unit = unit::kCount, .help = "The layer of the first anomaly."};
+const MetricSpec steps{.name = "steps", .unit = unit::kCount, .help = "How many were looked at."};
+const MetricSpec departures =
+    fewer("departures", unit::kCount,
+          "The steps that depart from the reference, or that only one side has.");
+const MetricSpec first_departure_layer{
+    .name = "first_departure_layer", .unit = unit::kCount, .help = "The layer of the first."};
+const MetricSpec max_error =
+    fewer("max_error", unit::kCount,
+          "The largest difference between an element and the reference's.", true);
+const MetricSpec max_relative_error =
+    fewer("max_relative_error", unit::kRatio, "The largest as a share, as `tolerance` takes it.");
+}  // namespace metric
+
 std::vector<ParameterSpec> declare_parameters() {
-  using Type = ParameterType;
-  return {
-      {.name = "path",
-       .type = Type::Path,
-       .help = "Dumped activations: safetensors in a file or a folder, or Doppler's JSON.",
-       .required = true,
-       .role = Role::Incidental},
-      {.name = "reference",
-       .type = Type::Path,
-       .help = "A dump of the same steps that is known to be right.",
-       .role = Role::Incidental},
-      {.name = "layers",
-       .type = Type::TextList,
-       .help =
-           "Only these, as in `[0-3, 7]`. By default every step, also those outside the layers."},
-      {.name = "explosion",
-       .type = Type::Number,
-       .help = "A step explodes if its largest magnitude is over so many times that of the step "
-               "before.",
-       .default_value = "10",
-       .minimum = 1},
-      {.name = "collapse",
-       .type = Type::Number,
-       .help = "A step collapses if its largest magnitude is under this.",
-       .default_value = "1e-6",
-       .minimum = 0},
-      {.name = "overrides",
-       .type = Type::Structure,
-       .help = "Other thresholds for some `layers`, or for `steps` by name, as in `[{layers: 0-1, "
-               "explosion: 1000}]`. Later ones win.",
-       .schema = parse_json(R"({"type": "array", "items": {"type": "object",
-          "anyOf": [{"required": ["layers"]}, {"required": ["steps"]}],
-          "propertyNames": {"enum": ["layers", "steps", "explosion", "collapse"]}}})")},
-      {.name = "tolerance",
-       .type = Type::Number,
-       .help = "A step departs from the reference if an element differs by more than this share of "
-               "the reference's largest magnitude in that row.",
-       .default_value = "1%",
-       .minimum = 0}};
+  return {param::path,     param::reference, param::layers,   param::explosion,
+          param::collapse, param::overrides, param::tolerance};
 }
 
 std::vector<MetricSpec> declare_metrics() {
-  const auto fewer = [](const char* name, const char* unit, const char* help,
-                        bool headline = false) {
-    return MetricSpec{name, unit, Better::Lower, MetricKind::Exact, help, headline};
-  };
-  return {
-      fewer("anomalies", unit::kCount, "The steps with NaN, infinity, an explosion or a collapse.",
-            true),
-      fewer("critical", unit::kCount, "Those with NaN or infinity. Any fails the check `finite`."),
-      {.name = "first_anomaly_layer",
-       .unit = unit::kCount,
-       .help = "The layer of the first anomaly."},
-      {.name = "steps", .unit = unit::kCount, .help = "How many were looked at."},
-      fewer("departures", unit::kCount,
-            "The steps that depart from the reference, or that only one side has."),
-      {.name = "first_departure_layer", .unit = unit::kCount, .help = "The layer of the first."},
-      fewer("max_error", unit::kCount,
-            "The largest difference between an element and the reference's.", true),
-      fewer("max_relative_error", unit::kRatio,
-            "The largest as a share, as `tolerance` takes it.")};
+  return {metric::anomalies, metric::critical,          metric::first_anomaly_layer,
+          metric::steps,     metric::departures,        metric::first_departure_layer,
+          metric::max_error, metric::max_relative_error};
 }
 
 struct Row {
@@ -145,9 +117,9 @@ void report_anomalies(const std::vector<Row>& rows, Result& result) {
     return row.anomaly == Anomaly::NotANumber || row.anomaly == Anomaly::Infinity;
   };
   const auto first = std::ranges::find_if(rows, is_odd);
-  result.metrics["anomalies"] = count_where(rows, is_odd);
-  result.metrics["critical"] = count_where(rows, is_critical);
-  result.metrics["first_anomaly_layer"] = layer_of(rows, first);
+  result.metrics[metric::anomalies] = count_where(rows, is_odd);
+  result.metrics[metric::critical] = count_where(rows, is_critical);
+  result.metrics[metric::first_anomaly_layer] = layer_of(rows, first);
   const auto worst = std::ranges::find_if(rows, is_critical);
   result.checks.push_back(
       worst == rows.end() ? CheckResult{"finite", Verdict::Pass, "no step has NaN or infinity"}
@@ -177,8 +149,8 @@ void report_departures(const std::vector<Row>& rows, double tolerance, Result& r
     return row.difference->mismatch || row.difference->relative > tolerance;
   };
   const auto first = std::ranges::find_if(rows, departs);
-  result.metrics["departures"] = count_where(rows, departs);
-  result.metrics["first_departure_layer"] = layer_of(rows, first);
+  result.metrics[metric::departures] = count_where(rows, departs);
+  result.metrics[metric::first_departure_layer] = layer_of(rows, first);
   if (first != rows.end()) {
     result.findings.push_back(fmt::format("{} is the first to depart from the reference: {}",
                                           first->step.label(), describe(*first->difference)));
@@ -187,15 +159,15 @@ void report_departures(const std::vector<Row>& rows, double tolerance, Result& r
   double relative = 0;
   for (const Row& row : rows) {
     if (row.difference->mismatch) {
-      result.metrics["max_error"] = result.metrics["max_relative_error"] = Missing{
+      result.metrics[metric::max_error] = result.metrics[metric::max_relative_error] = Missing{
           fmt::format("{} cannot be compared: {}", row.step.label(), *row.difference->mismatch)};
       return;
     }
     absolute = std::max(absolute, row.difference->largest);
     relative = std::max(relative, row.difference->relative);
   }
-  result.metrics["max_error"] = Exact{absolute};
-  result.metrics["max_relative_error"] = Exact{relative};
+  result.metrics[metric::max_error] = Exact{absolute};
+  result.metrics[metric::max_relative_error] = Exact{relative};
 }
 
 Artifact timeline_of(const std::vector<Row>& rows) {
@@ -235,11 +207,11 @@ class TensorTrace final : public Workload {
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
     const Rules rules(parameters);
-    Dump dump = open_dump(as_text(parameters, "path"));
+    Dump dump = open_dump(parameters[param::path]);
     std::optional<Dump> reference;
-    if (const auto path = optional_text(parameters, "reference")) reference = open_dump(*path);
+    if (const auto path = parameters[param::reference]) reference = open_dump(*path);
     Result result;
-    result.metrics["steps"] = Exact{static_cast<double>(
+    result.metrics[metric::steps] = Exact{static_cast<double>(
         std::ranges::count_if(dump.steps, [&](const Step& step) { return rules.selects(step); }))};
     if (dump.passed_over > 0)
       result.limitations.push_back("it passed over " +
@@ -257,11 +229,11 @@ class TensorTrace final : public Workload {
       throw std::runtime_error("the dump's tensors are all empty");
     report_anomalies(rows, result);
     if (reference) {
-      report_departures(rows, as_number(parameters, "tolerance"), result);
+      report_departures(rows, parameters[param::tolerance], result);
     } else {
-      for (const char* name :
-           {"departures", "first_departure_layer", "max_error", "max_relative_error"})
-        result.metrics[name] = Missing{"there is no `reference`"};
+      for (const MetricSpec& spec : {metric::departures, metric::first_departure_layer,
+                                     metric::max_error, metric::max_relative_error})
+        result.metrics[spec] = Missing{"there is no `reference`"};
     }
     result.artifacts.push_back(timeline_of(rows));
     return result;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/storage/traffic_audit.h"
 #include "harness/platform/storage/volume_report.h"
-#include "harness/types/conditions.h"
 #include "harness/workloads/weights_load/reader.h"
 
 namespace ikbench {
@@ -22,45 +22,58 @@ constexpr std::uint64_t kFewestPieces = 16;
 /// The fewest with which the median's interval leaves out the best and the worst.
 constexpr int kPasses = 9;
 
+namespace param {
+using namespace platform::param;
+const Parameter<std::string> path{
+    {.name = "path",
+     .type = ParameterType::Path,
+     .help = "A model's folder, or a file of weights with the rest of its "
+             "numbered set. It is only read.",
+     .required = true,
+     .role = Role::Incidental}};
+const Parameter<std::size_t> workers{
+    {.name = "workers",
+     .type = ParameterType::Integer,
+     .help = "The most threads to try: 1, 2, 4 and so on up to this.",
+     .default_value = "16",
+     .minimum = 1,
+     .maximum = 256}};
+}  // namespace param
+
+namespace metric {
+const MetricSpec bandwidth{.name = "bandwidth",
+                           .unit = unit::kBandwidth,
+                           .better = Better::Higher,
+                           .kind = MetricKind::Sampled,
+                           .help =
+                               "The read rate in fresh passes, with the number of threads that the "
+                               "search chose.",
+                           .headline = true,
+                           .limit = "link_limit"};
+const MetricSpec time{.name = "time",
+                      .unit = unit::kSeconds,
+                      .better = Better::Lower,
+                      .kind = MetricKind::Sampled,
+                      .help = "What reading all the shards takes at that rate.",
+                      .headline = true};
+const MetricSpec best_workers{
+    .name = "best_workers",
+    .unit = unit::kCount,
+    .help =
+        "The fewest threads that reach 95% of the best rate. Missing if the "
+        "disk was too unsteady to tell.",
+    .headline = true};
+const MetricSpec size{.name = "size", .unit = unit::kBytes, .help = "The shards' total size."};
+}  // namespace metric
+
 Declaration declare() {
   return {
       .name = "weights_load",
       .summary = "How fast a model's shards are read when uncached, and with how many threads",
       .mode = Mode::SelfTimed,
-      .parameters = {{.name = "path",
-                      .type = ParameterType::Path,
-                      .help = "A model's folder, or a file of weights with the rest of its "
-                              "numbered set. It is only read.",
-                      .required = true,
-                      .role = Role::Incidental},
-                     {.name = "workers",
-                      .type = ParameterType::Integer,
-                      .help = "The most threads to try: 1, 2, 4 and so on up to this.",
-                      .default_value = "16",
-                      .minimum = 1,
-                      .maximum = 256},
-                     platform::require_parameter()},
-      .metrics = {{.name = "bandwidth",
-                   .unit = unit::kBandwidth,
-                   .better = Better::Higher,
-                   .kind = MetricKind::Sampled,
-                   .help = "The read rate in fresh passes, with the number of threads that the "
-                           "search chose.",
-                   .headline = true,
-                   .limit = "link_limit"},
-                  {.name = "time",
-                   .unit = unit::kSeconds,
-                   .better = Better::Lower,
-                   .kind = MetricKind::Sampled,
-                   .help = "What reading all the shards takes at that rate.",
-                   .headline = true},
-                  {.name = "best_workers",
-                   .unit = unit::kCount,
-                   .help = "The fewest threads that reach 95% of the best rate. Missing if the "
-                           "disk was too unsteady to tell.",
-                   .headline = true},
-                  {.name = "size", .unit = unit::kBytes, .help = "The shards' total size."},
-                  platform::disk_link_metric()},
+      .parameters = {param::path, param::workers, param::require},
+      .metrics = {metric::bandwidth, metric::time, metric::best_workers, metric::size,
+                  platform::metric::link_limit},
   };
 }
 
@@ -90,12 +103,12 @@ void describe_search(const Search& search, const SearchLimits& limits, Result& r
   result.effective["workers"] = search.workers;
   result.effective["levels"] = std::move(levels);
   if (search.doubt) {
-    result.metrics["best_workers"] = Missing{*search.doubt};
+    result.metrics[metric::best_workers] = Missing{*search.doubt};
     result.findings.push_back(fmt::format("no `best_workers`, since {}; `bandwidth` is with {}",
                                           *search.doubt, count_of(search.workers, "worker")));
     return;
   }
-  result.metrics["best_workers"] = Exact{static_cast<double>(search.workers)};
+  result.metrics[metric::best_workers] = Exact{static_cast<double>(search.workers)};
   if (search.workers == limits.most_workers && search.workers > 1)
     result.limitations.emplace_back("the most workers tried were the best, so more may be better");
 }
@@ -111,9 +124,9 @@ class WeightsLoad final : public Workload {
   Seconds further_time(const Parameters& /*parameters*/) const override { return kDefaultBudget; }
 
   Result measure(const CaseContext& context) override {
-    const Shards shards = open_shards(as_text(context.parameters, "path"));
+    const Shards shards = open_shards(context.parameters[param::path]);
     Reader reader(shards);
-    const auto wanted = static_cast<std::size_t>(as_integer(context.parameters, "workers"));
+    const auto wanted = context.parameters[param::workers];
     const std::size_t most = std::min(wanted, reader.piece_count());
     platform::require_memory(static_cast<double>(most * Reader::kPiece));
     const auto bytes_for = [&](std::size_t workers) {

@@ -13,6 +13,7 @@
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/os/descriptor.h"
+#include "harness/types/registry.h"
 #include "tests/workloads/drive_loop.h"
 
 namespace ikbench {
@@ -60,7 +61,7 @@ class Command : public testing::Test {
   }
 
   fs::path folder_;
-  Parameters parameters_;
+  Json parameters_;
   std::unique_ptr<Workload> workload_ = make_command_workload();
 };
 

@@ -24,7 +24,7 @@ CaseContext case_with(const Json::object_t& changes) {
                                          {"link", "auto"},
                                          {"contend", "none"}},
                       .seed = 42};
-  for (const auto& [name, value] : changes) context.parameters[name] = value;
+  context.parameters = overlay(context.parameters.json(), changes);
   return context;
 }
 

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "harness/types/registry.h"
 #include "harness/workloads/memory/memory_loop.h"
 #include "tests/workloads/drive_loop.h"
 
@@ -11,8 +12,8 @@ namespace ikbench::memory {
 namespace {
 
 Parameters with(const Json::object_t& given) {
-  Parameters parameters = Json{{"op", "copy"},   {"size", 4096},       {"threads", 1},
-                               {"numa", "auto"}, {"huge_pages", true}, {"kernel", "auto"}};
+  Json parameters = Json{{"op", "copy"},   {"size", 4096},       {"threads", 1},
+                         {"numa", "auto"}, {"huge_pages", true}, {"kernel", "auto"}};
   for (const auto& [name, value] : given) parameters[name] = value;
   return parameters;
 }

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/types/workload.h"
+#include <ikbench/interface.h>
 
 namespace ikbench::memory {
 namespace {

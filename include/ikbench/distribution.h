@@ -4,9 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "harness/base/json.h"
-#include "harness/base/quantity.h"
-#include "harness/stats/windowed.h"
+#include <ikbench/json.h>
+#include <ikbench/units.h>
 
 namespace ikbench {
 
@@ -36,8 +35,6 @@ class Distribution {
   double mean() const;
   double quantile(double share) const;
   const std::vector<Window>& windows() const { return windows_; }
-  /// The windows with each bucket's edges, which are kept between `min` and `max`.
-  std::vector<stats::Window> histograms() const;
 
   /// Bucket b holds the values from lower_edge(b) up to lower_edge(b + 1).
   static double lower_edge(int bucket);

@@ -8,11 +8,12 @@
 #include <variant>
 #include <vector>
 
-#include "harness/base/json.h"
-#include "harness/types/distribution.h"
-#include "harness/types/verdict.h"
+#include <ikbench/distribution.h>
+#include <ikbench/json.h>
 
 namespace ikbench {
+
+enum class Verdict { Pass, Fail, Unproven, NotRun };
 
 /// Why a metric has no value.
 struct Missing {
@@ -76,7 +77,8 @@ struct Artifact {
 };
 
 struct Result {
-  /// By name. A declared metric that is left out is reported as missing.
+  /// Index it with the declared MetricSpec. A declared metric that is left out is reported as
+  /// missing.
   std::map<std::string, Reading> metrics;
   std::vector<Ceiling> ceilings;
   std::vector<Doubt> doubts;
@@ -98,5 +100,15 @@ struct Result {
   /// Makes the case an error and still keeps its figures. To discard them, throw.
   std::optional<std::string> error;
 };
+
+/// The key of a result's effective settings that holds its conditions.
+inline constexpr const char* kConditions = "conditions";
+
+/// A condition defines a case but is known only once it runs, such as the disk under a path. A
+/// stored baseline applies only if its conditions are the same. `what` begins a sentence: "the file
+/// system was ext4, is xfs". Records keep it, so never reword it.
+inline void add_condition(Result& result, std::string_view what, Json value) {
+  result.effective[kConditions][what] = std::move(value);
+}
 
 }  // namespace ikbench

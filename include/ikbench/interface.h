@@ -1,8 +1,9 @@
 #pragma once
 
-// The interface that every workload implements, built-in or not.
+// The interface that every workload implements, built-in or not. See docs/extending.md.
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,20 +12,16 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/base/json.h"
-#include "harness/base/quantity.h"
-#include "harness/types/declaration.h"
-#include "harness/types/result.h"
+#include <ikbench/json.h>
+#include <ikbench/parameters.h>
+#include <ikbench/result.h>
+#include <ikbench/units.h>
 
 namespace benchmark {
 class State;
 }
 
 namespace ikbench {
-
-/// A case's parameters by name, converted as ParameterType says and with defaults filled in.
-/// A keyword arrives as text; an absent parameter is null.
-using Parameters = Json;
 
 /// Throw this when the machine lacks what a case needs. Any other exception is an error.
 class Skip : public std::runtime_error {
@@ -138,22 +135,13 @@ class Workload {
   Declaration declaration_;
 };
 
-/// See harness/types/service.h. It runs in a worker.
-using ServiceStarter = std::unique_ptr<Fixture> (*)(const Json& service);
+/// Adds a workload to a program that links ikbench::main. Call it before main(), to initialise a
+/// variable. `make` is called once main() has begun, so what it throws is reported.
+bool add_workload(std::function<std::unique_ptr<Workload>()> make);
 
-/// The workloads that a binary knows.
-class Registry {
- public:
-  /// Throws std::logic_error if the declaration contradicts itself or its name is taken.
-  void add(std::unique_ptr<Workload> workload);
-  Workload* find(std::string_view name) const;
-  std::vector<std::string> names() const;
-  const std::vector<std::unique_ptr<Workload>>& all() const { return workloads_; }
-
-  ServiceStarter start_service = nullptr;
-
- private:
-  std::vector<std::unique_ptr<Workload>> workloads_;
-};
+template <typename Derived>
+bool add_workload() {
+  return add_workload([] { return std::make_unique<Derived>(); });
+}
 
 }  // namespace ikbench

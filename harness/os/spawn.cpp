@@ -1,0 +1,51 @@
+#include "harness/os/spawn.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+
+#include <csignal>
+#include <system_error>
+
+namespace ikbench {
+namespace {
+
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+pid_t spawn(const Spawn& child, const std::string& failure) {
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  for (const auto& [ours, theirs] : child.descriptors) {
+    ours == kDevNull ? ::posix_spawn_file_actions_addopen(&actions, theirs, "/dev/null", O_RDWR, 0)
+                     : ::posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  }
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  const int leads = child.leads == Spawn::Leads::Session        ? POSIX_SPAWN_SETSID
+                    : child.leads == Spawn::Leads::ProcessGroup ? POSIX_SPAWN_SETPGROUP
+                                                                : 0;
+  ::posix_spawnattr_setflags(
+      &attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | leads));
+  pid_t pid = 0;
+  const int error =
+      ::posix_spawn(&pid, child.path.c_str(), &actions, &attributes,
+                    pointers_to(child.arguments).data(), pointers_to(child.environment).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error(error, std::generic_category(), failure);
+  return pid;
+}
+
+}  // namespace ikbench
