@@ -14,8 +14,8 @@ build_packages=(
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  bindfs e2fsprogs groff-base libgmock-dev libgtest-dev mount opencl-c-headers openssl
-  python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist python3-scipy
+  bindfs e2fsprogs groff-base libgmock-dev libgtest-dev librapidcheck-dev mount opencl-c-headers
+  openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist python3-scipy
   python3-seccomp python3-yaml
 )
 # Programs that read our reports.
@@ -32,7 +32,7 @@ sanitizer_packages=(clang-22 libclang-rt-22-dev llvm-22)
 # From conda-forge, which has newer libraries than Debian, built for an older glibc.
 portable_packages=(
   benchmark cli11 fmt gmock gtest gxx_linux-64=14 libaio libcurl libsqlite liburing nlohmann_json
-  openssl simdjson sysroot_linux-64=2.28 xxhash yaml-cpp
+  openssl rapidcheck simdjson sysroot_linux-64=2.28 xxhash yaml-cpp
 )
 
 lint_requirements=(mypy==2.5.0 ruff==0.17.8)

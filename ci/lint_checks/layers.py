@@ -30,6 +30,8 @@ MAY_USE: dict[str, set[str]] = {
 }
 MAY_USE["app"] = set(MAY_USE) - {"workloads", "extension", "reporters"}
 MAY_USE["cli"] = set(MAY_USE)
+# Any layer may include <ikbench/…>. Those headers are installed, and the others are not.
+MAY_USE["interface"] = set()
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
@@ -41,6 +43,8 @@ def layer_of(path: Path) -> str | None:
             return layer
         case ("reporters", *_):
             return "reporters"
+        case ("include", "ikbench", *_):
+            return "interface"
     return None
 
 

@@ -1,9 +1,9 @@
 #include "harness/analysis/comparability.h"
 
 #include <fmt/format.h>
+#include <ikbench/result.h>
 #include <xxhash.h>
 
-#include <ikbench/result.h>
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/evidence/redactor.h"

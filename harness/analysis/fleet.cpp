@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 #include <unordered_map>
 
 #include "harness/analysis/blame.h"
@@ -13,7 +12,6 @@
 #include "harness/analysis/outcome.h"
 #include "harness/analysis/siblings.h"
 #include "harness/analysis/verdicts.h"
-#include "harness/base/json.h"
 #include "harness/base/parallel.h"
 #include "harness/base/text.h"
 

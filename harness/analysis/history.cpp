@@ -1,13 +1,13 @@
 #include "harness/analysis/history.h"
 
 #include <fmt/format.h>
+#include <ikbench/result.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
 
-#include <ikbench/result.h>
 #include "harness/analysis/hidden_groups.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/base/json.h"
@@ -42,7 +42,7 @@ Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
   add("the model", lookup(report.identity, "model", "id"));
   add("the program's SHA-256", lookup(report.effective, "sha256"), 9);
   add("the service's SHA-256", lookup(report.effective, kService, "sha256"), 9);
-  for (const auto& [what, value] : members_in(lookup(report.effective, kConditions)))
+  for (const auto& [what, value] : members_of(lookup(report.effective, kConditions)))
     add(what, value);
   const auto figure = [&](const char* name) {
     return report.metric(name) != nullptr ? report.metric(name)->figure() : nullptr;

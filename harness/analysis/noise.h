@@ -2,8 +2,6 @@
 
 // What tolerance a machine can gate at, from comparing each case with itself.
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "harness/records/stored_run.h"

@@ -1,8 +1,8 @@
 #include "harness/analysis/siblings.h"
 
 #include <fmt/format.h>
-
 #include <ikbench/result.h>
+
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
 #include "harness/base/json.h"

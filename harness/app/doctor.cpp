@@ -16,7 +16,7 @@ namespace {
 Json redacted(Json report, const Json& environment) {
   std::map<std::string, std::string> secrets;
   Json variables = lookup(report, "variables");
-  for (const auto& [name, value] : members_in(environment)) {
+  for (const auto& [name, value] : members_of(environment)) {
     if (name == "HOME" && !lookup(report, "process").is_null()) secrets[name] = as_text(value);
     if (!evidence::is_secret_variable(name)) continue;
     secrets[name] = as_text(value);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <optional>
 #include <string>
-#include "harness/base/json.h"
+
 #include "harness/types/registry.h"
 
 namespace ikbench::app {

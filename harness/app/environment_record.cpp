@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/environment.h"
 #include "harness/os/system_files.h"

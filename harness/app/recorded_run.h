@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "harness/app/options.h"
 #include "harness/app/resumption.h"

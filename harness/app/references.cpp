@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "harness/base/diagnostic.h"
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
 #include "harness/evidence/baseline_names.h"

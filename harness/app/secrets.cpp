@@ -57,7 +57,7 @@ std::string percent_decoded(const std::string& text) {
 /// A client sends a URL's `user:password` decoded and in base64, and a server may repeat that.
 void add_url_credentials(const Json& value, std::set<std::string>& secrets) {
   for (const Json& item : items_of(value)) add_url_credentials(item, secrets);
-  for (const auto& [key, member] : members_in(value)) add_url_credentials(member, secrets);
+  for (const auto& [key, member] : members_of(value)) add_url_credentials(member, secrets);
   if (!value.is_string()) return;
   const std::string& text = as_text(value);
   for (const auto& [begin, end] : evidence::find_url_secrets(text)) {

@@ -10,12 +10,13 @@
 // Put `fields` in the struct's own namespace. A field may be a number, a text, a duration, an enum
 // that has a name_of(), a Json or such a struct, or an optional, vector, array or map of those.
 
+#include <ikbench/units.h>
+
 #include <algorithm>
 #include <stdexcept>
 #include <type_traits>
 
 #include "harness/base/json.h"
-#include "harness/base/quantity.h"
 
 namespace ikbench {
 

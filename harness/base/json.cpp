@@ -101,7 +101,7 @@ const Json::array_t& items_of(const Json& json) {
   return json.is_array() ? as_list(json) : none;
 }
 
-const Json::object_t& members_in(const Json& json) {
+const Json::object_t& members_of(const Json& json) {
   static const Json::object_t none;
   return json.is_object() ? as_map(json) : none;
 }
@@ -119,7 +119,7 @@ Json map_of(JsonMembers&& members) {
   return Json::object_t(std::move_iterator(members.begin()), std::move_iterator(members.end()));
 }
 
-JsonMembers members_of(Json&& map) {
+JsonMembers take_members(Json&& map) {
   return {std::move_iterator(as_map(map).begin()), std::move_iterator(as_map(map).end())};
 }
 

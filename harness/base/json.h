@@ -38,10 +38,10 @@ std::string canonical_json(const Json& map, std::string_view left_out);
 /// and copies every value each time that it grows.
 using JsonMembers = std::vector<std::pair<std::string, Json>>;
 Json map_of(JsonMembers&& members);
-JsonMembers members_of(Json&& map);
+JsonMembers take_members(Json&& map);
 
 void erase_members_if(Json& map, const auto& is_unwanted) {
-  JsonMembers members = members_of(std::move(map));
+  JsonMembers members = take_members(std::move(map));
   std::erase_if(members, is_unwanted);
   map = map_of(std::move(members));
 }

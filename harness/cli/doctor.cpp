@@ -27,7 +27,7 @@ Command add_doctor(CLI::App& parser, const Invocation& invocation) {
   const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
   return {&command, [=, &invocation] {
             const Json report = app::examine_machine(*options, invocation.registry);
-            print_output(!json->empty() ? indented_json(report) : doctor::as_text(report));
+            print_output(!json->empty() ? indented_json(report) : doctor::text_report(report));
             return as_bool(report, "healthy") ? 0 : kFoundFault;
           }};
 }

@@ -4,7 +4,6 @@
 #include "harness/cli/cli.h"
 #include "harness/cli/earlier_reports.h"
 #include "harness/cli/terminal.h"
-
 #include "harness/types/exit_codes.h"
 #include "harness/workloads/builtin.h"
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "harness/base/text.h"
 #include "harness/platform/device/census.h"
 #include "harness/platform/device/gpu_facts.h"
 

@@ -3,7 +3,6 @@
 // Python's packages, read from their files. No interpreter is started.
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -245,7 +245,7 @@ Rows tool_rows(const Json& report) {
 
 }  // namespace
 
-std::string as_text(const Json& report) {
+std::string text_report(const Json& report) {
   std::string out = headline(report) + section("Findings", finding_rows(report)) +
                     section("Workloads", workload_rows(report)) +
                     section("Platform", platform_rows(lookup(report, "platform"))) +

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <string>
+#include <ikbench/json.h>
 
-#include "harness/base/json.h"
+#include <string>
 
 namespace ikbench::doctor {
 
 /// The JSON report as plain text in 100 columns, findings first, to paste into a bug report.
-std::string as_text(const Json& report);
+std::string text_report(const Json& report);
 
 }  // namespace ikbench::doctor

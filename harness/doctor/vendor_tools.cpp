@@ -1,7 +1,5 @@
 // The probes that run a vendor's program, and trust nothing that it prints.
 
-#include <fmt/format.h>
-
 #include <charconv>
 #include <cmath>
 

@@ -2,14 +2,14 @@
 
 // Reading records back. Each is checked against its id, so that nothing edited is built upon.
 
+#include <ikbench/json.h>
+#include <ikbench/result.h>
+
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include <ikbench/result.h>
-#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
-
-#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 

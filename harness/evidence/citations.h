@@ -1,9 +1,9 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <string>
 #include <vector>
-
-#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 

@@ -3,12 +3,13 @@
 // `<runs>/.unfinished/<the plan's id>` marks a run from its start until its last record is written.
 // The run holds a lock on it, which tells a live run from one that was stopped. It is not evidence.
 
+#include <ikbench/json.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/base/json.h"
 #include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {

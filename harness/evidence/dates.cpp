@@ -8,6 +8,8 @@
 #include <ctime>
 #include <stdexcept>
 
+#include "harness/base/text.h"
+
 namespace ikbench::evidence {
 namespace {
 

@@ -2,11 +2,12 @@
 
 // When a record was made: by its writer's clock, which may be wrong, and by its file.
 
+#include <ikbench/json.h>
+
 #include <chrono>
 #include <filesystem>
 #include <string>
 
-#include "harness/base/json.h"
 #include "harness/evidence/record.h"
 
 namespace ikbench::evidence {

@@ -75,7 +75,7 @@ void normalise(Json& value) {
   } else if (value.is_array()) {
     for (Json& item : as_list(value)) normalise(item);
   } else if (value.is_object()) {
-    JsonMembers members = members_of(std::move(value));
+    JsonMembers members = take_members(std::move(value));
     for (auto& [key, member] : members) {
       if (find_invalid_utf8(key)) key = repair_utf8(key);
       normalise(member);
@@ -171,7 +171,7 @@ Json make_record(Draft& draft, const Maker& maker, const Redactor& redactor) {
   normalise(record);
 
   std::string id = "ev_" + sha256_of(canonical_json(record));
-  JsonMembers members = members_of(std::move(record));
+  JsonMembers members = take_members(std::move(record));
   members.emplace(members.begin() + 1, "evidence_id", std::move(id));
   return map_of(std::move(members));
 }

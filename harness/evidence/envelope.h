@@ -2,11 +2,12 @@
 
 // Turns a draft into a record in the `inferencekit.evidence.v2` format.
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-#include "harness/base/json.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"
 

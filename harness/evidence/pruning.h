@@ -3,7 +3,6 @@
 // Removing old runs from a store. It goes by the files, and never by the index.
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>

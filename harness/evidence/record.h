@@ -2,14 +2,14 @@
 
 // The `inferencekit.evidence.v2` envelope.
 
+#include <ikbench/json.h>
+#include <ikbench/result.h>
+
 #include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include <ikbench/result.h>
-#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 

@@ -233,7 +233,7 @@ void Redactor::redact(Json& value, bool is_secret) const {
       redact(item, is_secret || is_argument);
     }
   } else if (value.is_object()) {
-    JsonMembers members = members_of(std::move(value));
+    JsonMembers members = take_members(std::move(value));
     for (auto& [key, member] : members) {
       redact(member, is_secret_key(key));
       key = name(key);

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <map>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "harness/base/json.h"
 #include "harness/evidence/secret_patterns.h"
 
 namespace ikbench::evidence {

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/base/json.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/record.h"
 #include "harness/evidence/redactor.h"

@@ -2,11 +2,11 @@
 
 // Digests by which two records show that a value which neither holds was the same.
 
+#include <ikbench/json.h>
+
 #include <filesystem>
 #include <string>
 #include <utility>
-
-#include "harness/base/json.h"
 
 namespace ikbench::evidence {
 

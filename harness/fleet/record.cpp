@@ -63,7 +63,7 @@ struct FleetManifest {
 };
 
 void fields(auto& field, FleetManifest& manifest) {
-  field("suites", manifest.suites);
+  field.added("suites", manifest.suites);
   field("verdict", manifest.verdict);
   field("exit_code", manifest.exit_code);
   field("duration", manifest.duration);

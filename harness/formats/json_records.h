@@ -1,10 +1,10 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <functional>
 #include <streambuf>
-
-#include "harness/base/json.h"
 
 namespace ikbench::formats {
 

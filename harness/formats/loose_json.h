@@ -2,10 +2,10 @@
 
 // JSON as Google Benchmark writes it, which a strict parser refuses.
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <string_view>
-
-#include "harness/base/json.h"
 
 namespace ikbench::formats {
 

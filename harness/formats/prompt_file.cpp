@@ -119,7 +119,7 @@ std::string flattened(const Json& value) {
   std::string text = value.is_string() ? as_text(value) : "";
   const auto add = [&](const Json& part) { text += (text.empty() ? "" : "\n") + flattened(part); };
   for (const Json& item : items_of(value)) add(item);
-  for (const auto& [key, member] : members_in(value)) add(member);
+  for (const auto& [key, member] : members_of(value)) add(member);
   return text;
 }
 

@@ -2,6 +2,8 @@
 
 // The rows of a data set, which is JSON Lines, one JSON list, or a table.
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,8 +11,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "harness/base/json.h"
 
 namespace ikbench::formats {
 

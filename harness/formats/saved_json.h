@@ -2,9 +2,9 @@
 
 // What editors, shells and locales do to JSON, named where a parser would say "syntax error".
 
-#include <string_view>
+#include <ikbench/json.h>
 
-#include "harness/base/json.h"
+#include <string_view>
 
 namespace ikbench::formats {
 

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "harness/base/json.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/formats/row.h"
 

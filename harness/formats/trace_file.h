@@ -2,13 +2,13 @@
 
 // Traces of a service's requests: Mooncake's, Azure's, BurstGPT's and their like.
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::formats {
 

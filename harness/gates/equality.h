@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "harness/gates/judge.h"
+#include "harness/types/judged_run.h"
 
 namespace ikbench::gates {
 

@@ -7,6 +7,7 @@
 #include <limits>
 #include <vector>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/stats/quantile.h"
 

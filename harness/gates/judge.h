@@ -6,7 +6,7 @@
 #include <string>
 
 #include "harness/types/check.h"
-#include "harness/types/judged_run.h"
+#include "harness/types/figure.h"
 #include "harness/types/verdict.h"
 
 namespace ikbench::gates {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <ikbench/units.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -19,7 +20,6 @@
 #include <system_error>
 #include <thread>
 
-#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/spawn.h"
 

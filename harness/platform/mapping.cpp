@@ -1,5 +1,6 @@
 #include "harness/platform/mapping.h"
 
+#include <ikbench/interface.h>
 #include <linux/mempolicy.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -10,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/base/quantity.h"
 #include "harness/os/system_files.h"
 

@@ -1,12 +1,12 @@
 #include "harness/platform/memory_budget.h"
 
 #include <fmt/format.h>
+#include <ikbench/interface.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/system_files.h"

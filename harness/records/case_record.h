@@ -1,11 +1,12 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
-#include <ikbench/result.h>
 #include "harness/evidence/record.h"
 #include "harness/types/declaration.h"
 #include "harness/types/judged_run.h"

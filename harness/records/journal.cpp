@@ -13,8 +13,8 @@ namespace ikbench::records {
 
 evidence::Store::Sealed Journal::seal(const std::string& role, evidence::Draft draft) const {
   JsonMembers data =
-      members_of(overlay(Json{{"format", kRecordFormat}, {"role", role}}, citations_));
-  std::ranges::move(members_of(std::move(draft.data)), std::back_inserter(data));
+      take_members(overlay(Json{{"format", kRecordFormat}, {"role", role}}, citations_));
+  std::ranges::move(take_members(std::move(draft.data)), std::back_inserter(data));
   draft.data = map_of(std::move(data));
   return store_.seal(std::move(draft));
 }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <string_view>
 
-#include "harness/base/text.h"
-
 namespace ikbench::records {
 namespace {
 

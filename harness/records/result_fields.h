@@ -3,8 +3,8 @@
 // The parts of a result that a case's record and a worker's message hold alike.
 
 #include <ikbench/result.h>
+
 #include "harness/base/fields.h"
-#include "harness/types/verdict.h"
 
 namespace ikbench {
 

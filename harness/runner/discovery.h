@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <optional>
 #include <string>
 
-#include <ikbench/interface.h>
 #include "harness/types/plan.h"
 
 namespace ikbench::runner {

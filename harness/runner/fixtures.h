@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <functional>
 #include <map>
 #include <memory>
@@ -7,7 +9,6 @@
 #include <set>
 #include <string>
 
-#include <ikbench/interface.h>
 #include "harness/runner/service_keeper.h"
 #include "harness/runner/worker.h"
 

@@ -7,8 +7,8 @@
 // cases at once, which a request tells apart by its `slot`.
 
 #include <ikbench/interface.h>
+#include <ikbench/json.h>
 #include <ikbench/result.h>
-#include "harness/base/json.h"
 
 namespace ikbench::runner {
 

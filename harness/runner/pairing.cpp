@@ -7,7 +7,6 @@
 #include <numeric>
 #include <random>
 
-#include "harness/base/text.h"
 #include "harness/runner/blocks.h"
 #include "harness/runner/tail.h"
 #include "harness/runner/tally.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"
 
 namespace ikbench::runner {

@@ -2,9 +2,10 @@
 
 // Many blocks' results → one case's.
 
+#include <ikbench/result.h>
+
 #include <vector>
 
-#include <ikbench/result.h>
 #include "harness/types/declaration.h"
 
 namespace ikbench::runner {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <cstdint>
 #include <exception>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/records/case_record.h"
 #include "harness/runner/fixtures.h"
 #include "harness/runner/sampler.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include "harness/stats/quantile.h"
 #include "harness/stats/stopping.h"

@@ -2,12 +2,13 @@
 
 // Calibration, warm-up and the stopping rule of a looped case.
 
+#include <ikbench/interface.h>
+
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
 
-#include <ikbench/interface.h>
 #include "harness/types/plan.h"
 
 namespace ikbench::runner {

@@ -122,7 +122,7 @@ class Side {
 
 Paths folders_named(const Json& command, const Json& environment) {
   std::string text = join(as_texts(command, "arguments"), ":");
-  for (const auto& [name, value] : members_in(environment)) text += ":" + as_text(value);
+  for (const auto& [name, value] : members_of(environment)) text += ":" + as_text(value);
   // Whole, for a path with a space, and then in pieces, for --option=path and a shell's script.
   std::vector<std::string> words = split(text, ':');
   std::ranges::replace_if(text, [](char c) { return c == ' ' || c == '=' || c == ';'; }, ':');

@@ -3,12 +3,12 @@
 // Libraries and Python modules that two variants load from one file, although each was meant to
 // have its own. Sharing alone says nothing, since all variants share libc.
 
+#include <ikbench/json.h>
+
 #include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
-
-#include "harness/base/json.h"
 
 namespace ikbench::runner {
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "harness/base/quantity.h"
+#include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"
 
 namespace ikbench::runner {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <optional>
 #include <string>
 
-#include <ikbench/result.h>
 #include "harness/types/comparison.h"
 
 namespace ikbench::runner {

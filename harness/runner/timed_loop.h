@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
-
 #include <ikbench/interface.h>
-#include "harness/base/quantity.h"
+#include <ikbench/units.h>
+
+#include <cstdint>
 
 namespace ikbench::runner {
 

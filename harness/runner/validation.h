@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <vector>
 
-#include <ikbench/result.h>
 #include "harness/types/declaration.h"
 
 namespace ikbench::runner {

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <ikbench/units.h>
+
 #include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "harness/base/quantity.h"
 #include "harness/os/guardian.h"
 #include "harness/runner/channel.h"
 #include "harness/types/verdict.h"

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <system_error>
 
+#include "harness/base/quantity.h"
 #include "harness/os/guardian.h"
 #include "harness/os/process/program.h"
 #include "harness/os/spawn.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <memory>
-
 #include <ikbench/interface.h>
+
+#include <memory>
 
 namespace ikbench {
 

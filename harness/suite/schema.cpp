@@ -4,8 +4,6 @@
 
 #include "harness/base/json.h"
 #include "harness/suite/read/keys.h"
-#include "harness/suite/read/parameter.h"
-#include "harness/types/plan.h"
 #include "harness/types/service.h"
 
 namespace ikbench::suite {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "harness/base/json.h"
+#include <ikbench/json.h>
+
 #include "harness/types/registry.h"
 
 namespace ikbench::suite {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <string>
+#include <ikbench/json.h>
 
-#include "harness/base/json.h"
+#include <string>
 
 namespace ikbench {
 

@@ -6,8 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "harness/base/quantity.h"
-
 #include "harness/types/verdict.h"
 
 namespace ikbench {

@@ -39,25 +39,9 @@ std::optional<Dimension> dimension_of(ParameterType type) {
 }
 
 std::string_view name_of(ParameterType type) {
-  switch (type) {
-    case ParameterType::Integer: return "integer";
-    case ParameterType::Number: return "number";
-    case ParameterType::Boolean: return "boolean";
-    case ParameterType::Size: return "size";
-    case ParameterType::Duration: return "duration";
-    case ParameterType::Bandwidth: return "bandwidth";
-    case ParameterType::Rate: return "rate";
-    case ParameterType::Text: return "text";
-    case ParameterType::Choice: return "choice";
-    case ParameterType::Path: return "path";
-    case ParameterType::TextList: return "list";
-    case ParameterType::Command: return "command";
-    case ParameterType::Environment: return "environment";
-    case ParameterType::Structure: return "structure";
-    case ParameterType::Json: return "JSON object";
-    case ParameterType::Headers: return "headers";
-  }
-  return {};
+  return name_among(type, {"integer", "number", "boolean", "size", "duration", "bandwidth", "rate",
+                           "text", "choice", "path", "list", "command", "environment", "structure",
+                           "JSON object", "headers"});
 }
 
 std::string_view name_of(Role role) {

@@ -2,6 +2,9 @@
 
 // A run as its records tell it, with every verdict made. Reporters need nothing else.
 
+#include <ikbench/result.h>
+#include <ikbench/units.h>
+
 #include <chrono>
 #include <cstddef>
 #include <map>
@@ -10,9 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include <ikbench/result.h>
 #include "harness/base/diagnostic.h"
-#include "harness/base/quantity.h"
 #include "harness/types/comparison.h"
 #include "harness/types/figure.h"
 #include "harness/types/plan.h"

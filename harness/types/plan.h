@@ -2,6 +2,9 @@
 
 // What a run will measure and judge, with nothing left to resolve.
 
+#include <ikbench/json.h>
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -12,8 +15,6 @@
 #include <vector>
 
 #include "harness/base/diagnostic.h"
-#include "harness/base/json.h"
-#include "harness/base/quantity.h"
 #include "harness/types/check.h"
 #include "harness/types/declaration.h"
 #include "harness/types/verdict.h"

@@ -6,11 +6,11 @@
 // `port` and `url`. The Fixture that starts it gives these facts, anew on each view: `port`,
 // `program`, the `log` since the last view, and a `fault` that completes "the service ".
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <string>
 #include <string_view>
-
-#include "harness/base/json.h"
 
 namespace ikbench {
 

@@ -3,13 +3,13 @@
 // What a workload says about itself. Validation, `ikbench workloads`, the suite schema and the
 // reference page all derive from this.
 
+#include <ikbench/json.h>
+#include <ikbench/units.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include <ikbench/json.h>
-#include <ikbench/units.h>
 
 namespace ikbench {
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <ikbench/json.h>
+#include <ikbench/units.h>
+
 #include <cstdint>
 #include <map>
 #include <vector>
-
-#include <ikbench/json.h>
-#include <ikbench/units.h>
 
 namespace ikbench {
 

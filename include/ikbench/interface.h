@@ -2,6 +2,11 @@
 
 // The interface that every workload implements, built-in or not. See docs/extending.md.
 
+#include <ikbench/json.h>
+#include <ikbench/parameters.h>
+#include <ikbench/result.h>
+#include <ikbench/units.h>
+
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -11,11 +16,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include <ikbench/json.h>
-#include <ikbench/parameters.h>
-#include <ikbench/result.h>
-#include <ikbench/units.h>
 
 namespace benchmark {
 class State;

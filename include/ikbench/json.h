@@ -98,7 +98,7 @@ Json::object_t& as_map(Json& json);
 
 /// For what may be anything: the items of a list or the members of a map, and otherwise none.
 const Json::array_t& items_of(const Json& json);
-const Json::object_t& members_in(const Json& json);
+const Json::object_t& members_of(const Json& json);
 
 /// Null for an empty text.
 Json text_or_null(const std::string& text);

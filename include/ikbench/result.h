@@ -2,14 +2,14 @@
 
 // What a workload gives back: plain data, from which the runner writes the records.
 
+#include <ikbench/distribution.h>
+#include <ikbench/json.h>
+
 #include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
-
-#include <ikbench/distribution.h>
-#include <ikbench/json.h>
 
 namespace ikbench {
 

@@ -1,7 +1,9 @@
 #include "reporters/console/record.h"
 
 #include <fmt/format.h>
+
 #include "harness/base/json.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/types/figure.h"
 #include "reporters/layout.h"
@@ -25,7 +27,7 @@ std::optional<double> number_in(const Json& value) {
 }
 
 /// "name H100, count 8": those that are known.
-std::string members_of(const Json& map) {
+std::string describe_members(const Json& map) {
   if (!map.is_object()) return plain(map);
   std::vector<std::string> parts;
   for (const auto& [key, value] : as_map(map)) {
@@ -56,7 +58,7 @@ std::string heading_of(const Json& record, bool is_ours, const std::string& role
                                      {"Labels", &lookup(data, "labels")},
                                      {"Machine", &lookup(data, "environment")},
                                      {"Plan", &lookup(data, "plan")}}) {
-    if (std::string text = members_of(*value); !text.empty()) rows.push_back({title, text});
+    if (std::string text = describe_members(*value); !text.empty()) rows.push_back({title, text});
   }
   return tabulate(rows, 0);
 }

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "reporters/html/chart.h"
 #include "reporters/html/page.h"
 #include "reporters/summary.h"

@@ -1,6 +1,5 @@
-#include <ikbench/distribution.h>
-
 #include <gtest/gtest.h>
+#include <ikbench/distribution.h>
 
 #include <cmath>
 

@@ -145,7 +145,8 @@ def test_wsl2_with_a_gpu(ikbench):
 
 def test_wsl2_without_a_driver_is_unknown_and_not_cpu_only(ikbench):
     install(ikbench, sysfs=False)
-    assert doctor(ikbench)[0]["gpus"] == "none" or Path("/dev/dri").exists()
+    has_nodes = any(Path("/dev", name).exists() for name in ("nvidia0", "kfd", "dri", "dxg"))
+    assert doctor(ikbench)[0]["gpus"] == ("unknown" if has_nodes else "none")
     wsl2(ikbench)
     report, text = doctor(ikbench)
     assert (report["gpus"], report["healthy"]) == ("unknown", True)

@@ -15,12 +15,12 @@ def output_of(*command, **options):
     return done.stdout + done.stderr
 
 
-def configure_example(folder, *options):
+def configure_example(folder, *options, example=EXAMPLE):
     """With the compiler and libraries that ikbench was built with."""
     pattern = r"^(CMAKE_(?:CXX_COMPILER|CXX_FLAGS|PREFIX_PATH|IGNORE_PREFIX_PATH)):\w+=(.+)"
     cache = re.findall(pattern, (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
     same = [f"-D{name}={value}" for name, value in cache]
-    output_of("cmake", "-GNinja", "-S", EXAMPLE, "-B", folder, *same, *options)
+    output_of("cmake", "-GNinja", "-S", example, "-B", folder, *same, *options)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,8 @@ def test_it_finds_its_suites_and_configs_from_any_folder(prefix, tmp_path):
     done = installed.call("run", "qualify", "--config", "cpu", "--filter", "^inventory")
     assert done.returncode == 0, done.stderr
     assert "moved here/share/ikbench/suites/qualify.yaml" in " ".join(done.stdout.split())
-    assert [file.name for file in (prefix / "include").rglob("*.h")] == ["workload.h"]
+    headers = {file.name for file in (prefix / "include").rglob("*.h")}
+    assert headers == {file.name for file in (ROOT / "include/ikbench").iterdir()} > {"workload.h"}
 
 
 def test_the_man_page_has_every_option(prefix, ikbench):
@@ -77,6 +78,18 @@ def test_the_example_builds_against_the_installation_and_passes(prefix, tmp_path
     run = Driver(tmp_path / "sortbench", tmp_path).run(EXAMPLE / "suite.yaml")
     assert [case["status"] for case in run.cases.values()] == ["ok"] * 4
     assert (len(run.gates), len(run.report["comparisons"])) == (3, 1)
+
+
+def test_the_self_timed_example_gives_its_metric_its_check_and_its_file(prefix, tmp_path):
+    example = ROOT / "examples/self-timed"
+    configure_example(tmp_path, f"-Dikbench_ROOT={prefix}", example=example)
+    output_of("ninja", "-C", tmp_path)
+    run = Driver(tmp_path / "wakebench", tmp_path).run(example / "suite.yaml")
+    checks = [gate["verdict"] for gate in run.gates if gate["name"] == "never_early"]
+    assert checks == ["PASS", "PASS"]
+    tables = [file.read_text().split() for file in tmp_path.glob("runs/ev_*/sleeps.csv")]
+    counts = [case["metrics"]["lateness"]["n"] for case in run.cases.values()]
+    assert sorted(len(table) - 1 for table in tables) == sorted(counts)
 
 
 def fetch_example(folder):

@@ -294,6 +294,7 @@ def test_the_search_finds_a_known_capacity_and_keeps_each_level(ikbench, server)
     got = values(run.case)
     assert run.verdicts == ["PASS", "FAIL"], run.console
     assert got["capacity"] == pytest.approx(40, rel=0.1)
+    assert got["token_rate"] == pytest.approx(40 * got["output_tokens"], rel=0.3)
     assert got["cost_per_million_tokens"] == pytest.approx(1000 / got["token_rate"])
     children = run.data(run.case)["children"]
     assert [child["name"] for child in children[:3]] == ["rate 14/s", "rate 28/s", "rate 56/s"]

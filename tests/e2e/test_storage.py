@@ -73,7 +73,10 @@ def test_every_pattern_gives_figures_that_the_kernel_confirms(ikbench, disk, eng
         assert 0 < got["bandwidth.mean"] * 0.2 <= sum(claimed.values()) + 1
         assert got["bandwidth"] == pytest.approx(got["iops"] * 65536)
         assert 0 < got["latency"] <= got["latency.p99"] <= got["latency.max"]
-        assert got["depth"] is None or 0 < got["depth"] <= used["queue_depth"] + 1e-6
+        if "blocked while submitting" in " ".join(case["findings"]):
+            assert (got["depth"], used["queue_depth"]) == (None, 4)
+        else:
+            assert 0 < got["depth"] <= used["queue_depth"] + 1e-6
         assert got["cpu_per_io.mean"] > 0
         assert used["bytes_verified"] >= 65536
         assert (got["write_bandwidth"] is not None) == pattern.endswith("rw")

@@ -205,8 +205,10 @@ def test_a_store_from_an_earlier_version_opens_whole(scripted, fixture):
         now = json.loads(scripted.call("report", then["run"], "--report", "json=-").stdout)
         assert_holds(now, then)
     # Its baseline is found and read on any machine, and applies on one like its own.
-    gate = scripted.run(fixture / "suite.yaml", "--baseline", "release").gates[0]
-    assert gate["verdict"] != "NOT RUN" or "baseline does not apply" in gate["reason"]
+    run = scripted.run(fixture / "suite.yaml", "--baseline", "release")
+    is_alike = run.report["machine"].split(", ")[:2] == then["machine"].split(", ")[:2]
+    assert (run.gates[0]["verdict"] != "NOT RUN") == is_alike
+    assert ("baseline does not apply" in run.gates[0]["reason"]) != is_alike
     second = json.loads((fixture / "second.json").read_text())["run"]
     assert scripted.call("compare", "release", second).returncode == 0
 

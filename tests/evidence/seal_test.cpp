@@ -38,7 +38,7 @@ Json nested_maps(int levels) {
 
 TEST_F(Sealing, PutsTheSchemaAndTheHashOfTheRestFirst) {
   Json sealed = record();
-  const JsonMembers members = members_of(Json(sealed));
+  const JsonMembers members = take_members(Json(sealed));
   EXPECT_EQ(members[0], JsonMembers::value_type("schema", "inferencekit.evidence.v2"));
 
   sealed.erase("evidence_id");

@@ -1,8 +1,7 @@
-#include "harness/platform/memory_budget.h"
-
 #include <gmock/gmock.h>
-
 #include <ikbench/interface.h>
+
+#include "harness/platform/memory_budget.h"
 #include "tests/platform/sysroot.h"
 
 namespace ikbench::platform {

@@ -1,8 +1,7 @@
-#include "harness/platform/device/shared_library.h"
-
 #include <gmock/gmock.h>
-
 #include <ikbench/interface.h>
+
+#include "harness/platform/device/shared_library.h"
 #include "tests/platform/sysroot.h"
 
 namespace ikbench::platform {

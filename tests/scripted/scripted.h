@@ -3,10 +3,10 @@
 // Workloads that do and report what a suite tells them to, so that tests of the harness depend on
 // no real speed.
 
+#include <ikbench/interface.h>
+
 #include <memory>
 #include <string>
-
-#include <ikbench/interface.h>
 
 namespace ikbench::scripted {
 

@@ -58,12 +58,12 @@ Result read_result(const Json& script) {
                 .limitations = as_texts(script, "limitations"),
                 .name = optional_text(script, "name").value_or(""),
                 .error = optional_text(script, "error")};
-  for (const auto& [name, reading] : members_in(lookup(script, "metrics")))
+  for (const auto& [name, reading] : members_of(lookup(script, "metrics")))
     result.metrics[name] = read_reading(reading);
-  for (const auto& [name, verdict] : members_in(lookup(script, "checks"))) {
+  for (const auto& [name, verdict] : members_of(lookup(script, "checks"))) {
     result.checks.push_back({name, enum_named<Verdict>(as_text(verdict)), "as scripted"});
   }
-  for (const auto& [name, content] : members_in(lookup(script, "artifacts")))
+  for (const auto& [name, content] : members_of(lookup(script, "artifacts")))
     result.artifacts.push_back({name, as_text(content), "log"});
   if (const Json* children = find_member(script, "children")) {
     for (const Json& child : as_list(*children)) result.children.push_back(read_result(child));

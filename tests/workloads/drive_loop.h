@@ -3,11 +3,10 @@
 // Takes a sample from a Loop as the runner does.
 
 #include <benchmark/benchmark.h>
+#include <ikbench/interface.h>
 
 #include <exception>
 #include <vector>
-
-#include <ikbench/interface.h>
 
 namespace ikbench {
 

@@ -8,6 +8,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/mistake.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/fleet/slurm/commands.h"
 #include "harness/os/descriptor.h"

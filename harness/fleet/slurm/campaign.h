@@ -2,13 +2,13 @@
 
 // One job on each node, from submitting them until each has ended or is given up.
 
+#include <ikbench/units.h>
+
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::slurm {
 

@@ -2,12 +2,12 @@
 
 // What a job asks sbatch for, so that it gets the whole node and Slurm lets it start.
 
+#include <ikbench/units.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::slurm {
 

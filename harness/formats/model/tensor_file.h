@@ -3,6 +3,8 @@
 // What the header of a file of tensors says. The readers never read the tensors themselves, and
 // throw std::runtime_error with the file's name and the cause.
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -10,7 +12,6 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/base/json.h"
 #include "harness/os/descriptor.h"
 
 namespace ikbench::formats {

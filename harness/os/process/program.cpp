@@ -26,7 +26,7 @@ Variables variables_for(const Json& env, const std::string& folder) {
     }
   }
   variables["PWD"] = folder;
-  for (const auto& [name, value] : members_in(env)) variables[name] = as_text(value);
+  for (const auto& [name, value] : members_of(env)) variables[name] = as_text(value);
   return variables;
 }
 

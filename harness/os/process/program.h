@@ -1,13 +1,13 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
-
-#include "harness/base/json.h"
 
 namespace ikbench::process {
 

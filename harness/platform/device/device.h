@@ -5,6 +5,9 @@
 // A failed call throws std::runtime_error, naming the call and the driver's error. Any thread may
 // use these objects, but only one at a time may use a Stream.
 
+#include <ikbench/interface.h>
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -12,9 +15,6 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include <ikbench/interface.h>
-#include "harness/base/quantity.h"
 
 namespace ikbench::platform {
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
-
-#include <ikbench/result.h>
 
 namespace ikbench::platform {
 

@@ -1,11 +1,11 @@
 #include "harness/platform/device/nvml_library.h"
 
 #include <fmt/format.h>
+#include <ikbench/interface.h>
 
 #include <map>
 #include <mutex>
 
-#include <ikbench/interface.h>
 #include "harness/base/text.h"
 
 namespace ikbench::platform::nvml {

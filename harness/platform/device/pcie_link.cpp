@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <iterator>
-#include <utility>
 #include <vector>
 
 #include "harness/base/text.h"

@@ -2,11 +2,12 @@
 
 // How a workload lets a suite choose a device, and says which one it used.
 
+#include <ikbench/parameters.h>
+#include <ikbench/result.h>
+
 #include <string>
 #include <vector>
 
-#include <ikbench/parameters.h>
-#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
 
 namespace ikbench::platform {

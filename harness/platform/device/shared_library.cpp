@@ -1,11 +1,10 @@
 #include "harness/platform/device/shared_library.h"
 
 #include <dlfcn.h>
+#include <ikbench/interface.h>
 #include <link.h>
 
 #include <filesystem>
-
-#include <ikbench/interface.h>
 
 namespace ikbench::platform {
 namespace {

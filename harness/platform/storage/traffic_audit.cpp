@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/quantity.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/storage/caches.h"
 

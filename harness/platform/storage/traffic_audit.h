@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <cstdint>
 #include <optional>
 
-#include <ikbench/result.h>
 #include "harness/platform/storage/traffic.h"
 #include "harness/platform/storage/volume.h"
 

@@ -1,11 +1,11 @@
 #include "harness/platform/storage/volume_report.h"
 
 #include <fmt/format.h>
+#include <ikbench/result.h>
 
 #include <algorithm>
 #include <set>
 
-#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"

@@ -2,10 +2,11 @@
 
 // What the workloads that measure disks say of them.
 
+#include <ikbench/interface.h>
+
 #include <string>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/platform/storage/volume.h"
 
 namespace ikbench::platform {

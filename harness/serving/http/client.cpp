@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"
 #include "harness/serving/http/chunked_body.h"

@@ -3,15 +3,14 @@
 // Many HTTP transfers on one thread. It follows no redirect and uses no proxy, so nothing is sent
 // anywhere but to the URLs that it is given.
 
-#include <cstddef>
+#include <ikbench/units.h>
+
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::serving {
 

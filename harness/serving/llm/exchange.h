@@ -2,12 +2,13 @@
 
 // One request, and what became of it.
 
+#include <ikbench/units.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/base/quantity.h"
 #include "harness/types/chat_message.h"
 
 namespace ikbench::serving {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 
 namespace ikbench::serving {

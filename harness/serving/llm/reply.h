@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ikbench/distribution.h>
+
 #include <cstddef>
 #include <vector>
 
-#include <ikbench/distribution.h>
 #include "harness/serving/http/client.h"
 #include "harness/serving/http/event_stream.h"
 #include "harness/serving/llm/chunk.h"

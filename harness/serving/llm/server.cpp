@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/base/json.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/serving/llm/reply.h"
 
@@ -196,7 +197,7 @@ std::string Server::body_for(const Ask& ask, const Json& fields) const {
     if (dialect_->has_min_tokens && !refuses_min_tokens_) body["min_tokens"] = ask.output_tokens;
   }
   if (dialect_->has_cache_prompt) body["cache_prompt"] = options_.may_cache;
-  for (const auto& [key, value] : members_in(ask.fields)) body[key] = value;
+  for (const auto& [key, value] : members_of(ask.fields)) body[key] = value;
   for (const auto& [key, value] : as_map(options_.extra_body)) body[key] = value;
   for (const auto& [key, value] : as_map(fields)) {
     const Json* extra = find_member(options_.extra_body, key);

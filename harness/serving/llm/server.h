@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include "harness/base/json.h"
 #include "harness/serving/http/client.h"
 #include "harness/serving/llm/dialect.h"
 #include "harness/serving/llm/exchange.h"

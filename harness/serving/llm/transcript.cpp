@@ -6,6 +6,7 @@
 #include <map>
 
 #include "harness/base/json.h"
+#include "harness/base/quantity.h"
 #include "harness/serving/llm/reply.h"
 
 namespace ikbench::serving {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::serving {
 

@@ -9,6 +9,7 @@
 #include <list>
 #include <stdexcept>
 
+#include "harness/base/quantity.h"
 #include "harness/serving/llm/reply.h"
 
 namespace ikbench::serving {

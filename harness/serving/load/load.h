@@ -2,12 +2,13 @@
 
 // Sends a server its requests, in a closed loop or on a schedule.
 
+#include <ikbench/distribution.h>
+
 #include <cstddef>
 #include <functional>
 #include <optional>
 #include <vector>
 
-#include <ikbench/distribution.h>
 #include "harness/serving/llm/exchange.h"
 #include "harness/serving/llm/server.h"
 

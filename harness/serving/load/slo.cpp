@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/base/mistake.h"
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 
 namespace ikbench::serving {

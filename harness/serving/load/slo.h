@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ikbench/distribution.h>
+
 #include <string>
 #include <string_view>
 
-#include <ikbench/distribution.h>
 #include "harness/serving/llm/exchange.h"
 #include "harness/types/verdict.h"
 

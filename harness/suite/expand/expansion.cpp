@@ -37,7 +37,7 @@ std::size_t bytes_of(const Json& value) {
   if (value.is_array()) {
     for (const Json& item : as_list(value)) bytes += bytes_of(item);
   } else
-    for (const auto& [key, member] : members_in(value)) bytes += key.size() + bytes_of(member);
+    for (const auto& [key, member] : members_of(value)) bytes += key.size() + bytes_of(member);
   return bytes;
 }
 

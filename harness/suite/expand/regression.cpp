@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/app/option_values.h"
 #include "harness/base/text.h"
 #include "harness/gates/regression.h"
 #include "harness/suite/read/keys.h"

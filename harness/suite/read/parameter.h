@@ -1,11 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <ikbench/json.h>
 
-#include "harness/base/json.h"
-#include "harness/base/quantity.h"
+#include <string>
+
 #include "harness/suite/read/variables.h"
 #include "harness/suite/yaml/node.h"
 #include "harness/types/declaration.h"

@@ -4,7 +4,6 @@
 #include <iconv.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"

@@ -1,17 +1,15 @@
-#include "harness/workloads/command/command.h"
-
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
 
-#include "harness/base/json.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/formats/saved_json.h"
 #include "harness/os/process/execution.h"
 #include "harness/types/loaded_code.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/command/output_json.h"
 #include "harness/workloads/support/load_trace.h"
 #include "harness/workloads/support/own_metrics.h"
@@ -45,27 +43,22 @@ const Parameter<Json> metrics{
 }  // namespace param
 
 namespace metric {
-const MetricSpec time{.name = "time",
-                      .unit = unit::kSeconds,
-                      .better = Better::Lower,
-                      .kind = MetricKind::Sampled,
-                      .help = "From just before the program is executed until it has exited.",
-                      .headline = true};
+const MetricSpec time{"time",
+                      unit::kSeconds,
+                      Better::Lower,
+                      MetricKind::Sampled,
+                      "From just before the program is executed until it has exited.",
+                      true};
 const MetricSpec cpu_time{
-    .name = "cpu_time",
-    .unit = unit::kSeconds,
-    .better = Better::Lower,
-    .kind = MetricKind::Sampled,
-    .help = "User plus system time of the program and of the children that it waited for."};
-const MetricSpec max_rss{
-    .name = "max_rss",
-    .unit = unit::kBytes,
-    .better = Better::Lower,
-    .kind = MetricKind::Sampled,
-    .help =
-        "The peak resident memory of the program, or of the largest child that it "
-        "waited for.",
-    .headline = true};
+    "cpu_time", unit::kSeconds, Better::Lower, MetricKind::Sampled,
+    "User plus system time of the program and of the children that it waited for."};
+const MetricSpec max_rss{"max_rss",
+                         unit::kBytes,
+                         Better::Lower,
+                         MetricKind::Sampled,
+                         "The peak resident memory of the program, or of the largest child that it "
+                         "waited for.",
+                         true};
 }  // namespace metric
 
 Declaration declare() {

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "harness/base/quantity.h"
+
 namespace ikbench::device_copy {
 namespace {
 

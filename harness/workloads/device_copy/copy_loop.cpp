@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/base/quantity.h"
 #include "harness/platform/device/selection.h"
 #include "harness/platform/topology.h"
+#include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"
 #include "harness/workloads/device_copy/contention.h"
 #include "harness/workloads/device_copy/link_report.h"

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/platform/device/backend.h"
 #include "harness/workloads/device_copy/copier.h"
 #include "harness/workloads/device_copy/health_watch.h"

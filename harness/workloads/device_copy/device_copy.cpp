@@ -1,9 +1,7 @@
-#include "harness/workloads/device_copy/device_copy.h"
-
 #include <algorithm>
-#include <utility>
 
 #include "harness/platform/device/selection.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/device_copy/copy_loop.h"
 #include "harness/workloads/device_copy/metrics.h"
 
@@ -89,19 +87,6 @@ const Parameter<std::optional<Seconds>> watch{
      .role = Role::Incidental}};
 }  // namespace param
 
-std::vector<ParameterSpec> declare_parameters() {
-  return {param::direction, param::size, param::host_memory, param::backend, param::device,
-          param::peer,      param::link, param::contend,     param::watch};
-}
-
-std::vector<MetricSpec> declare_metrics() {
-  return {metric::time,       metric::bandwidth,     metric::copy_rate,    metric::total_bandwidth,
-          metric::link_limit, metric::healthy_share, metric::link_gen,     metric::link_width,
-          metric::throttled,  metric::replays,       metric::ecc_errors,   metric::fabric_errors,
-          metric::watched,    metric::replay_rate,   metric::replay_limit, metric::fabric_crc_rate,
-          metric::lost_gpus};
-}
-
 Settings settings_of(const Parameters& parameters) {
   const std::string_view direction = parameters[param::direction];
   Settings settings{
@@ -119,12 +104,19 @@ Settings settings_of(const Parameters& parameters) {
 class DeviceCopy final : public Workload {
  public:
   DeviceCopy()
-      : Workload({.name = "device_copy",
-                  .summary = "Copies to, from, within and between GPUs, against the link's limit",
-                  .mode = Mode::Looped,
-                  .manual_time = true,
-                  .parameters = declare_parameters(),
-                  .metrics = declare_metrics()}) {}
+      : Workload(
+            {.name = "device_copy",
+             .summary = "Copies to, from, within and between GPUs, against the link's limit",
+             .mode = Mode::Looped,
+             .manual_time = true,
+             .parameters = {param::direction, param::size, param::host_memory, param::backend,
+                            param::device, param::peer, param::link, param::contend, param::watch},
+             .metrics = {metric::time, metric::bandwidth, metric::copy_rate,
+                         metric::total_bandwidth, metric::link_limit, metric::healthy_share,
+                         metric::link_gen, metric::link_width, metric::throttled, metric::replays,
+                         metric::ecc_errors, metric::fabric_errors, metric::watched,
+                         metric::replay_rate, metric::replay_limit, metric::fabric_crc_rate,
+                         metric::lost_gpus}}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/platform/device/census.h"
 #include "harness/workloads/device_copy/metrics.h"

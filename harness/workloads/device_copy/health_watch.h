@@ -1,11 +1,12 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
 
-#include <ikbench/result.h>
 #include "harness/platform/device/monitor.h"
 #include "harness/workloads/device_copy/copier.h"
 

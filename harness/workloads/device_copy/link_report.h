@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <optional>
 
-#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
 #include "harness/workloads/device_copy/copier.h"
 #include "harness/workloads/device_copy/settings.h"

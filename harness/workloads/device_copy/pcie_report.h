@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <vector>
 
-#include <ikbench/result.h>
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/pci_tree.h"
 #include "harness/workloads/device_copy/copier.h"

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 
-#include "harness/base/quantity.h"
 #include "harness/platform/device/pcie_link.h"
 
 namespace ikbench::device_copy {

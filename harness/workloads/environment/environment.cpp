@@ -1,5 +1,3 @@
-#include "harness/workloads/environment/environment.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "harness/platform/host.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/topology.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/environment/loaded_link.h"
 #include "harness/workloads/environment/metrics.h"
 #include "harness/workloads/environment/nvlink_report.h"
@@ -20,19 +19,6 @@ namespace ikbench {
 namespace {
 
 namespace metric = environment::metric;
-
-std::vector<MetricSpec> all_metrics() {
-  return {metric::gpu_count,          metric::memory,         metric::memory_free,
-          metric::cpu_count,          metric::numa_nodes,     metric::pci_gpu_count,
-          metric::expected_gpu_count, metric::lost_gpus,      metric::sick_hidden_gpus,
-          metric::link_gen,           metric::link_width,     metric::max_link_gen,
-          metric::max_link_width,     metric::ecc_enabled,    metric::ecc_corrected,
-          metric::ecc_uncorrected,    metric::remapped_rows,  metric::remap_pending,
-          metric::remap_failed,       metric::replays,        metric::nvlinks_up,
-          metric::nvlinks_down,       metric::unused_nvlinks, metric::fabric_failures,
-          metric::throttled,          metric::processes,      metric::temperature,
-          metric::power_limit};
-}
 
 namespace param {
 using platform::param::backend;
@@ -50,7 +36,16 @@ Declaration declare() {
           .mode = Mode::OneShot,
           .record_kind = "environment",
           .parameters = {param::backend, param::device},
-          .metrics = all_metrics()};
+          .metrics = {metric::gpu_count,          metric::memory,         metric::memory_free,
+                      metric::cpu_count,          metric::numa_nodes,     metric::pci_gpu_count,
+                      metric::expected_gpu_count, metric::lost_gpus,      metric::sick_hidden_gpus,
+                      metric::link_gen,           metric::link_width,     metric::max_link_gen,
+                      metric::max_link_width,     metric::ecc_enabled,    metric::ecc_corrected,
+                      metric::ecc_uncorrected,    metric::remapped_rows,  metric::remap_pending,
+                      metric::remap_failed,       metric::replays,        metric::nvlinks_up,
+                      metric::nvlinks_down,       metric::unused_nvlinks, metric::fabric_failures,
+                      metric::throttled,          metric::processes,      metric::temperature,
+                      metric::power_limit}};
 }
 
 Exact count_of_items(std::size_t count) {

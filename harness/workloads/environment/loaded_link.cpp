@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "harness/base/quantity.h"
 #include "harness/platform/device/monitor.h"
 #include "harness/workloads/environment/metrics.h"
 

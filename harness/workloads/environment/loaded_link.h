@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ikbench/result.h>
+
 #include "harness/platform/device/device.h"
 
 namespace ikbench::environment {

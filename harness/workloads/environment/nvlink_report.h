@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ikbench/result.h>
+
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/gpu_facts.h"
 

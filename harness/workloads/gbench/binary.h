@@ -1,9 +1,10 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <string>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/formats/gbench_json.h"
 #include "harness/os/descriptor.h"
 #include "harness/os/process/execution.h"

@@ -1,5 +1,3 @@
-#include "harness/workloads/gbench/gbench.h"
-
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -7,8 +5,10 @@
 #include <iterator>
 
 #include "harness/base/text.h"
+#include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"
 #include "harness/types/loaded_code.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/gbench/binary.h"
 #include "harness/workloads/gbench/parameters.h"
 #include "harness/workloads/support/own_metrics.h"
@@ -19,18 +19,18 @@ namespace gbench {
 namespace {
 
 namespace metric {
-const MetricSpec time{.name = "time",
-                      .unit = unit::kSeconds,
-                      .better = Better::Lower,
-                      .kind = MetricKind::Sampled,
-                      .help = "The library's real time, or manual time, for one iteration.",
-                      .headline = true};
-const MetricSpec cpu_time{.name = "cpu_time",
-                          .unit = unit::kSeconds,
-                          .better = Better::Lower,
-                          .kind = MetricKind::Sampled,
-                          .help = "The library's CPU time for one iteration.",
-                          .headline = true};
+const MetricSpec time{"time",
+                      unit::kSeconds,
+                      Better::Lower,
+                      MetricKind::Sampled,
+                      "The library's real time, or manual time, for one iteration.",
+                      true};
+const MetricSpec cpu_time{"cpu_time",
+                          unit::kSeconds,
+                          Better::Lower,
+                          MetricKind::Sampled,
+                          "The library's CPU time for one iteration.",
+                          true};
 }  // namespace metric
 
 Declaration declare() {

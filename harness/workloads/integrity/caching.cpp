@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "harness/base/quantity.h"
 #include "harness/serving/llm/synthetic_text.h"
 #include "harness/stats/change.h"
 #include "harness/workloads/integrity/probe.h"

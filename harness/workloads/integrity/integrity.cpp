@@ -1,11 +1,10 @@
-#include "harness/workloads/integrity/integrity.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/text.h"
 #include "harness/types/service.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/integrity/probe.h"
 #include "harness/workloads/support/server_parameters.h"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ikbench/result.h>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -7,7 +9,6 @@
 #include <stdexcept>
 #include <string>
 
-#include <ikbench/result.h>
 #include "harness/serving/llm/transcript.h"
 
 namespace ikbench::integrity {

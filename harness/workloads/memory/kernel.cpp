@@ -1,11 +1,10 @@
 #include "harness/workloads/memory/kernel.h"
 
 #include <fmt/format.h>
+#include <ikbench/interface.h>
 
 #include <algorithm>
 #include <cstring>
-
-#include <ikbench/interface.h>
 
 namespace ikbench::memory {
 namespace {

@@ -1,10 +1,9 @@
-#include "harness/workloads/memory/memory.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/memory/arrays.h"
 #include "harness/workloads/memory/memory_loop.h"
 #include "harness/workloads/memory/metrics.h"
@@ -86,14 +85,6 @@ const Parameter<std::string> kernel{
      .keywords = all_kernel_choices()}};
 }  // namespace param
 
-std::vector<ParameterSpec> declare_parameters() {
-  return {param::op, param::size, param::threads, param::numa, param::huge_pages, param::kernel};
-}
-
-std::vector<MetricSpec> declare_metrics() {
-  return {metric::bandwidth, metric::time, metric::copy_rate};
-}
-
 Op op_of(const Parameters& parameters) {
   const std::vector<std::string> names = op_names();
   return static_cast<Op>(std::ranges::find(names, parameters[param::op]) - names.begin());
@@ -114,8 +105,9 @@ class MemoryWorkload : public Workload {
                   .mode = Mode::Looped,
                   .manual_time = true,
                   .sample_time = kSampleTime,
-                  .parameters = declare_parameters(),
-                  .metrics = declare_metrics()}) {}
+                  .parameters = {param::op, param::size, param::threads, param::numa,
+                                 param::huge_pages, param::kernel},
+                  .metrics = {metric::bandwidth, metric::time, metric::copy_rate}}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems;

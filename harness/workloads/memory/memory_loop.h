@@ -1,11 +1,12 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/workloads/memory/kernel.h"
 #include "harness/workloads/memory/placement.h"
 

@@ -1,8 +1,9 @@
 #include "harness/workloads/memory/placement.h"
 
 #include <fmt/format.h>
-
 #include <ikbench/interface.h>
+
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
 
 namespace ikbench::memory {

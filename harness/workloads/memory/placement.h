@@ -3,7 +3,6 @@
 // Fits a case to a machine: where it runs, how large it is, and what that means for its figures.
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ikbench/units.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -7,7 +9,6 @@
 #include <thread>
 #include <vector>
 
-#include "harness/base/quantity.h"
 #include "harness/platform/topology.h"
 
 namespace ikbench::memory {

@@ -2,11 +2,11 @@
 
 // Which kernel is fastest depends on the CPU, its memory and the thread count, so we try them.
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <functional>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::memory {
 

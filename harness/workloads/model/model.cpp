@@ -1,5 +1,3 @@
-#include "harness/workloads/model/model.h"
-
 #include <fmt/format.h>
 
 #include <map>
@@ -8,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/formats/model/footprint.h"
 #include "harness/platform/topology.h"
+#include "harness/workloads/builtin.h"
 
 namespace ikbench {
 namespace {

@@ -1,10 +1,9 @@
-#include "harness/workloads/pinned_limit/pinned_limit.h"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "harness/platform/device/selection.h"
 #include "harness/platform/memory_budget.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/pinned_limit/search.h"
 
 namespace ikbench {
@@ -22,11 +21,12 @@ const Parameter<std::uint64_t> cap{
 }  // namespace param
 
 namespace metric {
-const MetricSpec pinnable{.name = "pinnable",
-                          .unit = unit::kBytes,
-                          .better = Better::Higher,
-                          .help = "The largest pinned allocation that succeeded, to within 32 MiB.",
-                          .headline = true};
+const MetricSpec pinnable{"pinnable",
+                          unit::kBytes,
+                          Better::Higher,
+                          MetricKind::Exact,
+                          "The largest pinned allocation that succeeded, to within 32 MiB.",
+                          true};
 const MetricSpec capped{.name = "capped",
                         .unit = unit::kCount,
                         .help =

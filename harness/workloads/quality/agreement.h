@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/json.h>
+
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "harness/base/json.h"
 #include "harness/serving/llm/transcript.h"
 
 namespace ikbench::quality {

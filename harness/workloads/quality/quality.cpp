@@ -1,10 +1,8 @@
-#include "harness/workloads/quality/quality.h"
-
 #include <fmt/format.h>
+#include <ikbench/result.h>
 
 #include <algorithm>
 
-#include <ikbench/result.h>
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
@@ -12,6 +10,7 @@
 #include "harness/serving/llm/prompt_length.h"
 #include "harness/stats/proportion.h"
 #include "harness/types/comparison_notes.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/quality/agreement.h"
 #include "harness/workloads/quality/same_server.h"
 #include "harness/workloads/quality/tasks.h"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/base/quantity.h"
 #include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"
-#include "harness/types/figure.h"
 
 namespace ikbench::serve {
 namespace {

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <ikbench/distribution.h>
+
 #include <cstddef>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <ikbench/distribution.h>
 #include "harness/serving/load/load.h"
 #include "harness/serving/load/slo.h"
 

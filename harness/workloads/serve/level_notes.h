@@ -2,11 +2,12 @@
 
 // What a reader must be told about a level, beside its figures.
 
+#include <ikbench/result.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include <ikbench/result.h>
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/declaration.h>
+#include <ikbench/result.h>
+
 #include <optional>
 #include <vector>
 
-#include <ikbench/declaration.h>
-#include <ikbench/result.h>
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {

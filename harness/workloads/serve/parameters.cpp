@@ -1,28 +1,15 @@
 #include "harness/workloads/serve/parameters.h"
 
 #include "harness/base/mistake.h"
-#include "harness/formats/row.h"
-#include "harness/serving/load/load.h"
 #include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench::serve {
-namespace {
-
-std::vector<ParameterSpec> request_parameters() {
-  return {param::prompt_tokens, param::output_tokens, param::output_length, param::prompt_length,
-          param::shared_prefix, param::prompts,       param::arrival,       param::burstiness,
-          param::requests,      param::duration};
-}
-
-std::vector<ParameterSpec> judging_parameters() {
-  return {param::slo, param::max_error_rate, param::hourly_price};
-}
-
-}  // namespace
 
 std::vector<ParameterSpec> declare_parameters(std::vector<ParameterSpec> own) {
-  for (const auto& group : {request_parameters(), judging_parameters()})
-    own.insert(own.end(), group.begin(), group.end());
+  own.insert(own.end(), {param::prompt_tokens, param::output_tokens, param::output_length,
+                         param::prompt_length, param::shared_prefix, param::prompts, param::arrival,
+                         param::burstiness, param::requests, param::duration, param::slo,
+                         param::max_error_rate, param::hourly_price});
   return serving::with_server_parameters(own);
 }
 

@@ -2,11 +2,13 @@
 
 // The parameters of `serve` and `serve_capacity`.
 
+#include <ikbench/interface.h>
+
 #include <cstddef>
 #include <optional>
 #include <vector>
 
-#include <ikbench/interface.h>
+#include "harness/base/json.h"
 #include "harness/formats/row.h"
 #include "harness/serving/llm/server.h"
 #include "harness/serving/load/slo.h"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -7,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/formats/prompt_file.h"
 #include "harness/formats/trace_file.h"
 #include "harness/serving/llm/calibration.h"

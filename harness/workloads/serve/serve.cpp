@@ -1,8 +1,7 @@
-#include "harness/workloads/serve/serve.h"
-
 #include <fmt/format.h>
 
 #include "harness/formats/row.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
@@ -19,11 +18,6 @@ constexpr std::size_t kUsualRounds = 10;
 constexpr Seconds kUsualDuration{5};
 /// How long the parent takes a trace to be, since it may not read one.
 constexpr Seconds kLongestTrace{24 * 3600};
-
-std::vector<ParameterSpec> load_parameters() {
-  return {param::concurrency, param::rate,        param::trace,
-          param::trace_unit,  param::trace_block, param::trace_speed};
-}
 
 void validate_trace(const Parameters& parameters, std::vector<Problem>& problems) {
   if (!formats::is_table(*parameters[param::trace]) &&
@@ -51,7 +45,9 @@ class Serve final : public Workload {
                   .mode = Mode::SelfTimed,
                   .measures_server = true,
                   .record_kind = "serve_benchmark",
-                  .parameters = declare_parameters(load_parameters()),
+                  .parameters = declare_parameters({param::concurrency, param::rate, param::trace,
+                                                    param::trace_unit, param::trace_block,
+                                                    param::trace_speed}),
                   .metrics = declare_metrics()}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/base/json.h"
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/serve/capacity_search.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
-#include "harness/workloads/serve/serve.h"
 #include "harness/workloads/serve/session.h"
 #include "harness/workloads/serve/shortfalls.h"
 #include "harness/workloads/support/server_parameters.h"

@@ -1,13 +1,12 @@
 #include "harness/workloads/serve/session.h"
 
 #include <fmt/format.h>
+#include <ikbench/result.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include <ikbench/result.h>
-#include "harness/base/text.h"
 #include "harness/serving/load/arrivals.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <cstddef>
 #include <optional>
 #include <random>
 
-#include <ikbench/interface.h>
 #include "harness/workloads/serve/level.h"
 #include "harness/workloads/serve/prompts.h"
 

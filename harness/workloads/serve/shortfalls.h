@@ -2,10 +2,11 @@
 
 // Where the work that was done is less than the work that was asked for.
 
+#include <ikbench/interface.h>
+
 #include <optional>
 #include <string>
 
-#include <ikbench/interface.h>
 #include "harness/serving/llm/calibration.h"
 #include "harness/workloads/serve/level.h"
 

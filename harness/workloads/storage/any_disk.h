@@ -2,12 +2,12 @@
 
 // The choice of a folder, for suites that must run on any machine.
 
+#include <ikbench/interface.h>
+
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
-
-#include <ikbench/interface.h>
 
 namespace ikbench::storage {
 

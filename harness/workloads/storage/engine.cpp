@@ -1,10 +1,10 @@
 #include "harness/workloads/storage/engine.h"
 
 #include <fmt/format.h>
+#include <ikbench/interface.h>
 
 #include <system_error>
 
-#include <ikbench/interface.h>
 #include "harness/base/text.h"
 
 namespace ikbench::storage {

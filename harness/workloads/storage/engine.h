@@ -2,14 +2,14 @@
 
 // The ways to ask the kernel for I/O.
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::storage {
 

@@ -1,12 +1,12 @@
 #include "harness/workloads/storage/job_result.h"
 
 #include <fmt/format.h>
+#include <ikbench/result.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/platform/storage/volume_report.h"
 #include "harness/stats/quantile.h"

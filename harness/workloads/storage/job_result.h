@@ -2,10 +2,11 @@
 
 // The metrics of `storage`, and how they come from a job.
 
-#include <vector>
-
 #include <ikbench/declaration.h>
 #include <ikbench/result.h>
+
+#include <vector>
+
 #include "harness/workloads/storage/job.h"
 
 namespace ikbench::storage {

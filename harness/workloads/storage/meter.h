@@ -1,10 +1,9 @@
 #pragma once
 
+#include <ikbench/distribution.h>
+
 #include <array>
 #include <cstddef>
-#include <cstdint>
-
-#include <ikbench/distribution.h>
 
 namespace ikbench::storage {
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
-
-#include <ikbench/interface.h>
 
 namespace ikbench::storage {
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "harness/base/quantity.h"
 #include "harness/workloads/storage/random.h"
 
 namespace ikbench::storage {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::storage {
 

@@ -1,15 +1,14 @@
-#include "harness/workloads/storage/storage.h"
-#include "harness/base/text.h"
-#include "harness/workloads/storage/engine.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/volume_report.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/storage/any_disk.h"
+#include "harness/workloads/storage/engine.h"
 #include "harness/workloads/storage/job_result.h"
 
 namespace ikbench {
@@ -93,13 +92,6 @@ const Parameter<Seconds> duration{
      .maximum = 7 * 24 * 3600}};
 }  // namespace param
 
-std::vector<ParameterSpec> declare_parameters() {
-  return {
-      param::path,        param::file_size, param::pattern, param::read_share, param::block_size,
-      param::queue_depth, param::threads,   param::engine,  param::duration,   param::require,
-  };
-}
-
 Settings settings_of(const Parameters& parameters) {
   const std::string& pattern = parameters[param::pattern];
   return {.random = pattern.starts_with("rand"),
@@ -155,7 +147,19 @@ class StorageWorkload final : public Workload {
       : Workload({.name = "storage",
                   .summary = "A disk's bandwidth, IOPS and latency, by verified direct I/O",
                   .mode = Mode::SelfTimed,
-                  .parameters = declare_parameters(),
+                  .parameters =
+                      {
+                          param::path,
+                          param::file_size,
+                          param::pattern,
+                          param::read_share,
+                          param::block_size,
+                          param::queue_depth,
+                          param::threads,
+                          param::engine,
+                          param::duration,
+                          param::require,
+                      },
                   .metrics = declare_metrics()}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {

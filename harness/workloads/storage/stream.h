@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/platform/mapping.h"
-#include "harness/platform/storage/traffic_audit.h"
+#include "harness/platform/storage/traffic.h"
 #include "harness/workloads/storage/block_order.h"
 #include "harness/workloads/storage/engine.h"
 #include "harness/workloads/storage/meter.h"

@@ -2,10 +2,10 @@
 
 // The `metrics` parameter: the figures that a program prints itself.
 
+#include <ikbench/interface.h>
+
 #include <string>
 #include <vector>
-
-#include <ikbench/interface.h>
 
 namespace ikbench::process {
 

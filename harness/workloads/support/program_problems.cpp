@@ -15,7 +15,7 @@ std::vector<Problem> program_problems(const Json& run, const Json& env) {
   };
   const std::vector<std::string> arguments = as_texts(run, "arguments");
   refuse_nul(join(arguments, " "), {"run"});
-  for (const auto& [name, value] : members_in(env))
+  for (const auto& [name, value] : members_of(env))
     refuse_nul(name + as_text(value), {"env", name});
   const std::string& first = arguments.at(0);
   const std::string name = first.substr(0, first.find('='));

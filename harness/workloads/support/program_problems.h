@@ -1,8 +1,9 @@
 #pragma once
 
+#include <ikbench/interface.h>
+
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/os/process/program.h"
 
 namespace ikbench::process {

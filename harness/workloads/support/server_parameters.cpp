@@ -78,15 +78,6 @@ const Parameter<std::optional<std::string>> reference_api_key_env{
 
 namespace {
 
-std::vector<ParameterSpec> server_parameters() {
-  return {param::url, param::model, param::api, param::engine};
-}
-
-std::vector<ParameterSpec> connection_parameters() {
-  return {param::request_timeout, param::api_key_env, param::ca_file, param::headers,
-          param::extra_body};
-}
-
 /// "localhost:8000".
 std::string authority_of(const std::string& url) {
   const std::size_t start = url.find("//") + 2;
@@ -150,7 +141,7 @@ std::optional<Problem> find_body_problem(const Parameters& parameters) {
 
 std::vector<std::pair<std::string, std::string>> headers_in(const Parameters& parameters) {
   std::vector<std::pair<std::string, std::string>> headers;
-  for (const auto& [name, value] : members_in(parameters[param::headers]))
+  for (const auto& [name, value] : members_of(parameters[param::headers]))
     headers.emplace_back(name, as_text(value));
   return headers;
 }
@@ -194,9 +185,10 @@ std::string key_in(const std::optional<std::string>& variable, const ParameterSp
 }  // namespace
 
 std::vector<ParameterSpec> with_server_parameters(const std::vector<ParameterSpec>& own) {
-  std::vector<ParameterSpec> all = server_parameters();
-  for (const auto& group : {own, connection_parameters()})
-    all.insert(all.end(), group.begin(), group.end());
+  std::vector<ParameterSpec> all = {param::url, param::model, param::api, param::engine};
+  all.insert(all.end(), own.begin(), own.end());
+  all.insert(all.end(), {param::request_timeout, param::api_key_env, param::ca_file, param::headers,
+                         param::extra_body});
   return all;
 }
 

@@ -2,11 +2,12 @@
 
 // The parameters with which a workload names a server, and how to reach it.
 
+#include <ikbench/interface.h>
+
 #include <memory>
 #include <string>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/serving/llm/server.h"
 
 namespace ikbench::serving {

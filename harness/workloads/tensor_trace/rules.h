@@ -2,6 +2,8 @@
 
 // Which steps are looked at, and what counts as an anomaly in each.
 
+#include <ikbench/interface.h>
+
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -9,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <ikbench/interface.h>
 #include "harness/workloads/tensor_trace/dump.h"
 
 namespace ikbench::tensor_trace {

@@ -1,5 +1,3 @@
-#include "harness/workloads/tensor_trace/tensor_trace.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,9 +5,9 @@
 #include <deque>
 #include <map>
 
-#include "harness/base/json.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/tensor_trace/parameters.h"
 #include "harness/workloads/tensor_trace/rules.h"
 #include "harness/workloads/tensor_trace/scan.h"
@@ -42,17 +40,6 @@ const MetricSpec max_error =
 const MetricSpec max_relative_error =
     fewer("max_relative_error", unit::kRatio, "The largest as a share, as `tolerance` takes it.");
 }  // namespace metric
-
-std::vector<ParameterSpec> declare_parameters() {
-  return {param::path,     param::reference, param::layers,   param::explosion,
-          param::collapse, param::overrides, param::tolerance};
-}
-
-std::vector<MetricSpec> declare_metrics() {
-  return {metric::anomalies, metric::critical,          metric::first_anomaly_layer,
-          metric::steps,     metric::departures,        metric::first_departure_layer,
-          metric::max_error, metric::max_relative_error};
-}
 
 struct Row {
   Step step;
@@ -197,8 +184,11 @@ class TensorTrace final : public Workload {
              .mode = Mode::OneShot,
              .record_kind = "correctness",
              .claim_class = "derived",
-             .parameters = declare_parameters(),
-             .metrics = declare_metrics()}) {}
+             .parameters = {param::path, param::reference, param::layers, param::explosion,
+                            param::collapse, param::overrides, param::tolerance},
+             .metrics = {metric::anomalies, metric::critical, metric::first_anomaly_layer,
+                         metric::steps, metric::departures, metric::first_departure_layer,
+                         metric::max_error, metric::max_relative_error}}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     return Rules::validate(parameters);

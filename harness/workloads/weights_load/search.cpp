@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/base/quantity.h"
+
 namespace ikbench::weights_load {
 namespace {
 

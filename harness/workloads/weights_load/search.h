@@ -2,14 +2,14 @@
 
 // Finds how many loader threads are worth having.
 
+#include <ikbench/units.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "harness/base/quantity.h"
 
 namespace ikbench::weights_load {
 

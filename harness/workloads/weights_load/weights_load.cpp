@@ -1,14 +1,13 @@
-#include "harness/workloads/weights_load/weights_load.h"
-
 #include <fmt/format.h>
+#include <ikbench/result.h>
 
 #include <algorithm>
 
-#include <ikbench/result.h>
 #include "harness/base/text.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/platform/storage/traffic_audit.h"
 #include "harness/platform/storage/volume_report.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/weights_load/reader.h"
 
 namespace ikbench {
@@ -41,21 +40,20 @@ const Parameter<std::size_t> workers{
 }  // namespace param
 
 namespace metric {
-const MetricSpec bandwidth{.name = "bandwidth",
-                           .unit = unit::kBandwidth,
-                           .better = Better::Higher,
-                           .kind = MetricKind::Sampled,
-                           .help =
-                               "The read rate in fresh passes, with the number of threads that the "
-                               "search chose.",
-                           .headline = true,
-                           .limit = "link_limit"};
-const MetricSpec time{.name = "time",
-                      .unit = unit::kSeconds,
-                      .better = Better::Lower,
-                      .kind = MetricKind::Sampled,
-                      .help = "What reading all the shards takes at that rate.",
-                      .headline = true};
+const MetricSpec bandwidth{"bandwidth",
+                           unit::kBandwidth,
+                           Better::Higher,
+                           MetricKind::Sampled,
+                           "The read rate in fresh passes, with the number of threads that the "
+                           "search chose.",
+                           true,
+                           "link_limit"};
+const MetricSpec time{"time",
+                      unit::kSeconds,
+                      Better::Lower,
+                      MetricKind::Sampled,
+                      "What reading all the shards takes at that rate.",
+                      true};
 const MetricSpec best_workers{
     .name = "best_workers",
     .unit = unit::kCount,

@@ -1,5 +1,3 @@
-#include "harness/workloads/command/command.h"
-
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
@@ -14,6 +12,7 @@
 #include "harness/base/json.h"
 #include "harness/os/descriptor.h"
 #include "harness/types/registry.h"
+#include "harness/workloads/builtin.h"
 #include "tests/workloads/drive_loop.h"
 
 namespace ikbench {

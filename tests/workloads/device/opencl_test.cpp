@@ -6,8 +6,7 @@
 
 #include <tuple>
 
-#include "harness/workloads/device_copy/device_copy.h"
-#include "harness/workloads/pinned_limit/pinned_limit.h"
+#include "harness/workloads/builtin.h"
 
 namespace ikbench {
 namespace {

@@ -1,8 +1,9 @@
-#include "harness/workloads/device_copy/pattern.h"
-
 #include <gtest/gtest.h>
 
 #include <vector>
+
+#include "harness/base/quantity.h"
+#include "harness/workloads/device_copy/pattern.h"
 
 namespace ikbench::device_copy {
 namespace {

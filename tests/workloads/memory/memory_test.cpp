@@ -1,10 +1,9 @@
-#include "harness/workloads/memory/memory.h"
-
 #include <gtest/gtest.h>
 
 #include <thread>
 
 #include "harness/types/registry.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/memory/memory_loop.h"
 #include "tests/workloads/drive_loop.h"
 

@@ -1,8 +1,7 @@
-#include "harness/workloads/memory/placement.h"
-
 #include <gtest/gtest.h>
-
 #include <ikbench/interface.h>
+
+#include "harness/workloads/memory/placement.h"
 
 namespace ikbench::memory {
 namespace {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "harness/os/descriptor.h"
-#include "harness/workloads/storage/storage.h"
+#include "harness/workloads/builtin.h"
 #include "harness/workloads/storage/stream.h"
 
 namespace ikbench::storage {
