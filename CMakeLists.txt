@@ -3,7 +3,7 @@ project(ikbench VERSION 0.1.0 LANGUAGES CXX)
 
 option(IKBENCH_BUILD_TESTS "Build the tests" OFF)
 option(IKBENCH_BUILD_FUZZER "With the tests and Clang: build the fuzzer" OFF)
-option(IKBENCH_UNITY_BUILD "Compile the files of each folder together, which is quicker" ON)
+option(IKBENCH_UNITY_BUILD "Compile the files of each layer together, which is quicker" ON)
 option(IKBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -2,9 +2,9 @@ function(ikbench_warnings target)
   # Designated initialisers leave out the members whose defaults apply.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          $<$<BOOL:${IKBENCH_WERROR}>:-Werror>)
-  # GCC 12 raises these inside std::string when it optimises.
+  # GCC 12 raises these inside std::string and std::vector when it optimises.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds)
   endif()
   # Clang 22 raises this inside libstdc++ 12's stable_sort.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
@@ -12,18 +12,12 @@ function(ikbench_warnings target)
   endif()
 endfunction()
 
-# Most of a small file's time goes to templates that its neighbours instantiate too, so each folder
-# is compiled as one unit. A file with options of its own is still compiled alone.
+# Most of a file's time goes to templates that its neighbours instantiate too, so each target is
+# compiled as one unit. A file with options of its own is still compiled alone.
 function(ikbench_unity_build target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IKBENCH_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  get_target_property(home ${target} SOURCE_DIR)
-  foreach(source ${sources})
-    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${home})
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IKBENCH_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  # In a unit, GCC takes each file for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # One static library a layer. USES names other layers; LINKS names outside libraries.

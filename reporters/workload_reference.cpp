@@ -24,7 +24,7 @@ std::string default_of(const ParameterSpec& spec) {
   return spec.required ? "required" : spec.default_value.value_or("none");
 }
 
-std::string direction_of(const MetricSpec& spec) {
+std::string better_way_of(const MetricSpec& spec) {
   return spec.better == Better::Neither ? "" : std::string(name_of(spec.better));
 }
 
@@ -55,8 +55,9 @@ std::string describe_workload(const Declaration& declaration) {
   }
   text += "\nMetrics\n";
   for (const MetricSpec& spec : declaration.metrics) {
-    text += fmt::format("  {}  {}, {}{}\n", spec.name, spec.unit, name_of(spec.kind),
-                        direction_of(spec).empty() ? "" : "; " + direction_of(spec) + " is better");
+    text +=
+        fmt::format("  {}  {}, {}{}\n", spec.name, spec.unit, name_of(spec.kind),
+                    better_way_of(spec).empty() ? "" : "; " + better_way_of(spec) + " is better");
     text += wrap("", 6, spec.help);
   }
   return text;
@@ -80,7 +81,7 @@ std::string workloads_page(const Registry& registry) {
     page += "\n| Metric | Unit | Kind | Better | Meaning |\n|---|---|---|---|---|\n";
     for (const MetricSpec& spec : declaration.metrics) {
       page += markdown_row({"`" + spec.name + "`", spec.unit, std::string(name_of(spec.kind)),
-                            direction_of(spec), spec.help});
+                            better_way_of(spec), spec.help});
     }
   }
   return page;

@@ -59,7 +59,7 @@ Json schema_of_type(const ParameterSpec& spec) {
     case ParameterType::TextList:
     case ParameterType::Command:
       return Json{{"type", Json::array({"array", "string", "number", "boolean"})}};
-    case ParameterType::Json: return Json{{"type", Json::array({"object", "string"})}};
+    case ParameterType::JsonText: return Json{{"type", Json::array({"object", "string"})}};
     case ParameterType::Headers:
     case ParameterType::Environment:
       return Json{{"type", "object"}, {"additionalProperties", Json{{"type", scalar}}}};

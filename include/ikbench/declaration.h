@@ -29,7 +29,7 @@ enum class ParameterType {
   Command,      ///< (map: `arguments`, a list of text, and the `folder` to start in)
   Environment,  ///< (map of text)
   Structure,    ///< Any lists and maps, with scalars as text. The workload validates it.
-  Json,         ///< A YAML map, or JSON in quotes (text, with its keys in the order written)
+  JsonText,     ///< A YAML map, or JSON in quotes (text, with its keys in the order written)
   Headers,      ///< HTTP headers, of which records hold only the names (map of text)
 };
 

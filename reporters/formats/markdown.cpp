@@ -15,7 +15,7 @@ namespace ikbench::reporters {
 namespace {
 
 /// For each table. The JSON report has the rest.
-constexpr std::size_t kMostRows = 100;
+constexpr std::size_t kMostTableRows = 100;
 constexpr std::size_t kLongestText = 1000;
 
 /// For the inside of a line; no text is put at the start of one.
@@ -38,16 +38,16 @@ class Table {
                           join(std::vector<std::string>(headings.size(), "---|"), ""))) {}
 
   void add(std::vector<std::string> cells) {
-    if (++rows_ > kMostRows) return;
+    if (++rows_ > kMostTableRows) return;
     for (std::string& cell : cells) cell = escape(cell);
     text_ += fmt::format("| {} |\n", join(cells, " | "));
   }
 
   /// Empty if there are no rows.
   std::string text() const {
-    if (rows_ <= kMostRows) return rows_ == 0 ? "" : text_;
+    if (rows_ <= kMostTableRows) return rows_ == 0 ? "" : text_;
     return fmt::format("{}\nAnd {}; `--report json` has them all.\n", text_,
-                       count_of(rows_ - kMostRows, "more row"));
+                       count_of(rows_ - kMostTableRows, "more row"));
   }
 
  private:

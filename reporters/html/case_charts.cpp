@@ -13,7 +13,7 @@
 namespace ikbench::reporters {
 namespace {
 
-using Cases = std::vector<const CaseReport*>;
+using CaseList = std::vector<const CaseReport*>;
 
 constexpr std::size_t kMostRules = 3;
 
@@ -68,7 +68,7 @@ class Limits {
     }
   }
 
-  std::vector<Rule> on(const Cases& cases, const Measure& measure) const {
+  std::vector<Rule> on(const CaseList& cases, const Measure& measure) const {
     std::vector<Rule> rules;
     const auto add = [&](const Rule& rule) {
       if (std::ranges::count(rules, rule.value, &Rule::value) == 0) rules.push_back(rule);
@@ -106,7 +106,7 @@ class Limits {
 };
 
 /// The axis of quantities that makes the best x: a size, or else the one with the most values.
-std::optional<Axis> sweep_of(const Cases& cases) {
+std::optional<Axis> sweep_of(const CaseList& cases) {
   std::optional<Axis> best;
   for (const auto& [name, first] : cases.front()->axes) {
     if (name == "device" || name == "peer" || name == "numa" || name == "variant") continue;
@@ -136,7 +136,7 @@ class Charts {
  public:
   explicit Charts(const JudgedRun& run) : limits_(run) {}
 
-  void add(const Cases& cases) {
+  void add(const CaseList& cases) {
     const MetricReport& main = *cases.front()->main_metric();
     const Measure measure{main.name, Statistic::Median, main.unit};
     if (cases.front()->metric("token_rate") != nullptr &&
@@ -155,13 +155,13 @@ class Charts {
   Html finish() const { return gallery_.finish(); }
 
  private:
-  static Cases having(Cases cases, const Measure& measure) {
+  static CaseList having(CaseList cases, const Measure& measure) {
     std::erase_if(cases, [&](const CaseReport* report) { return measure.in(*report) == nullptr; });
     return cases;
   }
 
   /// Latency against throughput: each statistic that has a limit, or else the median.
-  void add_serving(Cases cases) {
+  void add_serving(CaseList cases) {
     const Measure throughput{"token_rate", Statistic::Median, unit::kRate};
     cases = having(std::move(cases), throughput);
     for (const std::string metric : {"ttft", "tpot", "itl", "e2e"}) {
@@ -182,9 +182,9 @@ class Charts {
 
   /// A line joins the cases that differ only `along` those axes.
   template <typename Place>
-  void add_lines(const Cases& cases, const Measure& measure, const Axis& x,
+  void add_lines(const CaseList& cases, const Measure& measure, const Axis& x,
                  const std::vector<std::string>& along, const Place& place_of) {
-    std::vector<Cases> lines;
+    std::vector<CaseList> lines;
     std::map<std::string, std::size_t> places;
     for (const CaseReport* report : cases) {
       const auto [place, is_new] = places.try_emplace(axes_but(*report, along), lines.size());
@@ -196,8 +196,8 @@ class Charts {
           fmt::format("{}: {} against {}", cases.front()->benchmark, measure.name(), x.name),
           x,
           {measure.name(), measure.unit}};
-      Cases drawn;
-      for (const Cases& members :
+      CaseList drawn;
+      for (const CaseList& members :
            std::span(lines).subspan(first, std::min(LineChart::kMostLines, lines.size() - first))) {
         LineChart::Line& line =
             chart.lines.emplace_back(LineChart::Line{axes_but(*members.front(), along)});
@@ -217,7 +217,7 @@ class Charts {
     }
   }
 
-  void add_rows(const Cases& cases, const Measure& measure) {
+  void add_rows(const CaseList& cases, const Measure& measure) {
     RowChart chart{cases.front()->benchmark + ": " + measure.name(),
                    {measure.name(), measure.unit},
                    {},
@@ -236,7 +236,7 @@ class Charts {
 }  // namespace
 
 Html chart_cases(const JudgedRun& run) {
-  std::vector<Cases> benchmarks;
+  std::vector<CaseList> benchmarks;
   for (const CaseReport& report : run.cases) {
     if (report.status != Status::Ok || report.main_metric() == nullptr) continue;
     if (benchmarks.empty() || benchmarks.back().front()->benchmark != report.benchmark)
@@ -244,7 +244,7 @@ Html chart_cases(const JudgedRun& run) {
     benchmarks.back().push_back(&report);
   }
   Charts charts(run);
-  for (const Cases& cases : benchmarks) charts.add(cases);
+  for (const CaseList& cases : benchmarks) charts.add(cases);
   return charts.finish();
 }
 

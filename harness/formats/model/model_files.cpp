@@ -138,13 +138,13 @@ void drop_second_copy(Paths& paths) {
 
 Json read_json_file(const fs::path& path) {
   constexpr std::size_t kLargest = 64 << 20;
-  constexpr std::size_t kMostValues = 2'000'000;
+  constexpr std::size_t kMostJsonValues = 2'000'000;
   if (!fs::exists(fs::symlink_status(path))) return {};
   try {
     const WeightsFile file(path);
     if (file.size() > kLargest) throw std::runtime_error("it is past the limit of 64 MiB");
     // Python writes a bare Infinity, as in the configs of Mamba's hybrids.
-    return parse_loose_json(file.head(kLargest), kMostValues);
+    return parse_loose_json(file.head(kLargest), kMostJsonValues);
   } catch (const std::runtime_error& error) {
     refuse(path, error.what());
   }

@@ -15,7 +15,7 @@ namespace {
 /// The format's own limit.
 constexpr std::uint64_t kLargestHeader = 100'000'000;
 /// Bounds the memory that parsing takes. A tensor has about eight.
-constexpr std::ptrdiff_t kMostValues = 5'000'000;
+constexpr std::ptrdiff_t kMostHeaderValues = 5'000'000;
 constexpr std::uint64_t kLengthBytes = 8;
 
 std::uint64_t bits_of(const std::string& dtype, const std::string& name) {
@@ -75,7 +75,7 @@ std::string header_of(const WeightsFile& file) {
   std::string header(length, '\0');
   file.read(kLengthBytes, header.data(), header.size());
   if (std::ranges::count_if(header, [](char c) { return c == ',' || c == '[' || c == '{'; }) >
-      kMostValues)
+      kMostHeaderValues)
     throw std::runtime_error("its header is past the limit of 5,000,000 values");
   return header;
 }

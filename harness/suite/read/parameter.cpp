@@ -184,7 +184,7 @@ Setting convert(const ParameterSpec& spec, const Node& node) {
     case ParameterType::Command: return to_command(spec, node);
     case ParameterType::Environment: return to_environment(spec, node);
     case ParameterType::Structure: return {to_tree(node, &Node::text), to_tree(node, &Node::shown)};
-    case ParameterType::Json: return {to_json(node, false), to_json(node, true)};
+    case ParameterType::JsonText: return {to_json(node, false), to_json(node, true)};
     case ParameterType::Headers: return to_headers(spec, node);
     default: break;
   }

@@ -6,10 +6,8 @@
 #include "harness/workloads/device_copy/metrics.h"
 
 namespace ikbench {
+namespace device_copy {
 namespace {
-
-using device_copy::Direction;
-using device_copy::Settings;
 
 struct NamedDirection {
   std::string_view name;
@@ -29,8 +27,6 @@ std::vector<std::string> direction_names() {
   for (const NamedDirection& entry : kDirections) names.emplace_back(entry.name);
   return names;
 }
-
-namespace metric = device_copy::metric;
 
 namespace param {
 using namespace platform::param;
@@ -137,7 +133,7 @@ class DeviceCopy final : public Workload {
   }
 
   Seconds further_time(const Parameters& parameters) const override {
-    return parameters[param::watch].value_or(Seconds(0)) + device_copy::kLongestWatch;
+    return parameters[param::watch].value_or(Seconds(0)) + kLongestWatch;
   }
 
   Readiness readiness() override { return platform::readiness_of(backends_); }
@@ -147,7 +143,7 @@ class DeviceCopy final : public Workload {
     const platform::Backend& backend = backends_.choose(parameters[param::backend]).backend;
     if (parameter != "peer") return platform::device_numbers(backend);
     const platform::Device& source = backend.device(parameters[param::device]);
-    device_copy::require_peer_access(source);
+    require_peer_access(source);
     std::vector<std::string> numbers;
     for (const platform::Device* card : backend.cards()) {
       if (!card->facts().is_on_card_of(source.facts()))
@@ -158,9 +154,8 @@ class DeviceCopy final : public Workload {
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
-    return std::make_unique<device_copy::CopyLoop>(
-        backends_.choose(context.parameters[param::backend]), settings_of(context.parameters),
-        context.seed);
+    return std::make_unique<CopyLoop>(backends_.choose(context.parameters[param::backend]),
+                                      settings_of(context.parameters), context.seed);
   }
 
  private:
@@ -168,9 +163,10 @@ class DeviceCopy final : public Workload {
 };
 
 }  // namespace
+}  // namespace device_copy
 
 std::unique_ptr<Workload> make_device_copy_workload() {
-  return std::make_unique<DeviceCopy>();
+  return std::make_unique<device_copy::DeviceCopy>();
 }
 
 }  // namespace ikbench

@@ -16,9 +16,8 @@
 #include "harness/workloads/environment/nvlink_report.h"
 
 namespace ikbench {
+namespace environment {
 namespace {
-
-namespace metric = environment::metric;
 
 namespace param {
 using platform::param::backend;
@@ -194,8 +193,8 @@ class Environment final : public Workload {
     report_memory(device.facts(), facts, result);
     if (facts["ecc_enabled"] == false) result.limitations.emplace_back("ECC is off");
     result.findings = platform::warnings_in(facts);
-    environment::report_nvlinks(choice.backend, device.facts(), facts, result);
-    environment::report_link(device, result);
+    report_nvlinks(choice.backend, device.facts(), facts, result);
+    report_link(device, result);
     return result;
   }
 
@@ -204,9 +203,10 @@ class Environment final : public Workload {
 };
 
 }  // namespace
+}  // namespace environment
 
 std::unique_ptr<Workload> make_environment_workload() {
-  return std::make_unique<Environment>();
+  return std::make_unique<environment::Environment>();
 }
 
 }  // namespace ikbench

@@ -9,6 +9,7 @@
 #include "harness/workloads/builtin.h"
 
 namespace ikbench {
+namespace model_size {
 namespace {
 
 /// The bytes of one number. A block of 32 has a scale of two bytes.
@@ -167,9 +168,10 @@ class Model final : public Workload {
 };
 
 }  // namespace
+}  // namespace model_size
 
 std::unique_ptr<Workload> make_model_workload() {
-  return std::make_unique<Model>();
+  return std::make_unique<model_size::Model>();
 }
 
 }  // namespace ikbench

@@ -7,6 +7,7 @@
 #include "harness/workloads/pinned_limit/search.h"
 
 namespace ikbench {
+namespace pinned_limit {
 namespace {
 
 namespace param {
@@ -95,7 +96,7 @@ class PinnedLimit final : public Workload {
     device.make_stream();
 
     const Cap cap = lowest_cap(parameters[param::cap], device.facts());
-    const std::uint64_t pinnable = pinned_limit::largest_that_fits(
+    const std::uint64_t pinnable = largest_that_fits(
         cap.bytes, [&device](std::uint64_t size) { return can_pin(device, size); });
     const bool capped = pinnable == cap.bytes;
 
@@ -124,9 +125,10 @@ class PinnedLimit final : public Workload {
 };
 
 }  // namespace
+}  // namespace pinned_limit
 
 std::unique_ptr<Workload> make_pinned_limit_workload() {
-  return std::make_unique<PinnedLimit>();
+  return std::make_unique<pinned_limit::PinnedLimit>();
 }
 
 }  // namespace ikbench

@@ -61,7 +61,7 @@ const Parameter<Json> headers{
      .role = Role::Incidental}};
 const Parameter<std::optional<std::string>> extra_body{
     {.name = "extra_body",
-     .type = ParameterType::Json,
+     .type = ParameterType::JsonText,
      .help = "Further fields for every request, as in `{temperature: 0}`. A null takes one of "
              "ours away."}};
 const Parameter<std::optional<std::string>> reference_model{
