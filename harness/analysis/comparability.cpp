@@ -43,7 +43,7 @@ Json parameters_in(Role role, const Plan& plan, const PlannedCase& planned,
   const auto& declared = parameters_for(plan.benchmarks[planned.benchmark].workload, known);
   Json values = Json::object();
   for (const auto& [name, parameter] : declared) values[name] = parameter.default_value;
-  values = overlay(std::move(values), plan.shown_parameters_of(planned));
+  values = overlay(values, plan.shown_parameters_of(planned));
   erase_members_if(values, [&](const auto& member) {
     if (member.first == kService || member.first == evidence::kValueDigests) return true;
     const auto found = declared.find(member.first);

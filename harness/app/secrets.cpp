@@ -104,7 +104,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
     }
     for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
     add_secret_axes(planned.axes, secrets);
-    add_url_credentials(plan.parameters_of(planned), secrets);
+    add_url_credentials(parameters, secrets);
     add_secrets_in(lookup(parameters, kService, "env"), secrets);
     add_secret_options(lookup(parameters, kService, "run"), secrets);
     for (const ParameterSpec& spec : workload.declaration().parameters) {

@@ -113,6 +113,7 @@ Json encode(const T& value) {
     return items;
   } else {
     FieldWriter writer;
+    writer.members.reserve(16);
     fields(writer, const_cast<T&>(value));
     return map_of(std::move(writer.members));
   }

@@ -110,9 +110,17 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
-Json overlay(Json base, const Json& changes) {
-  for (const auto& [name, value] : as_map(changes)) base[name] = value;
-  return base;
+Json overlay(const Json& base, const Json& changes) {
+  Json both = map_with_room(base.size() + changes.size());
+  for (const JsonMember& member : members_of(base)) as_map(both).push_back(member);
+  for (const auto& [name, value] : as_map(changes)) both[name] = value;
+  return both;
+}
+
+Json map_with_room(std::size_t members) {
+  Json map = Json::object();
+  as_map(map).reserve(members);
+  return map;
 }
 
 Json map_of(JsonMembers&& members) {

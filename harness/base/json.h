@@ -37,6 +37,7 @@ std::string canonical_json(const Json& map, std::string_view left_out);
 /// Use these to make a large map, with keys that differ. Adding to a Json's own map searches it,
 /// and copies every value each time that it grows.
 using JsonMembers = std::vector<std::pair<std::string, Json>>;
+Json map_with_room(std::size_t members);
 Json map_of(JsonMembers&& members);
 JsonMembers take_members(Json&& map);
 

@@ -66,6 +66,17 @@ void number_repeated_keys(JsonMembers& members) {
   }
 }
 
+bool has_sound_keys(const Json::object_t& map) {
+  thread_local std::vector<std::string_view> keys;
+  keys.clear();
+  for (const auto& [key, member] : map) {
+    if (find_invalid_utf8(key)) return false;
+    keys.emplace_back(key);
+  }
+  std::ranges::sort(keys);
+  return std::ranges::adjacent_find(keys) == keys.end();
+}
+
 /// Makes the value what reading its JSON back would give.
 void normalise(Json& value) {
   if (value.is_number_float()) {
@@ -75,11 +86,10 @@ void normalise(Json& value) {
   } else if (value.is_array()) {
     for (Json& item : as_list(value)) normalise(item);
   } else if (value.is_object()) {
+    for (auto& [key, member] : as_map(value)) normalise(member);
+    if (has_sound_keys(as_map(value))) return;
     JsonMembers members = take_members(std::move(value));
-    for (auto& [key, member] : members) {
-      if (find_invalid_utf8(key)) key = repair_utf8(key);
-      normalise(member);
-    }
+    for (auto& [key, member] : members) key = repair_utf8(key);
     number_repeated_keys(members);
     value = map_of(std::move(members));
   }
@@ -88,10 +98,11 @@ void normalise(Json& value) {
 Json metric_rows(const std::vector<MetricRow>& metrics, const Redactor& redactor) {
   Json::array_t rows;
   for (const MetricRow& metric : metrics) {
-    Json& row = rows.emplace_back(Json{{"name", redactor.name(metric.name)},
-                                       {"value", metric.value},
-                                       {"unit", redactor.name(metric.unit)},
-                                       {"stat", redactor.name(metric.stat)}});
+    Json& row = rows.emplace_back(map_with_room(6));
+    row["name"] = redactor.name(metric.name);
+    row["value"] = metric.value;
+    row["unit"] = redactor.name(metric.unit);
+    row["stat"] = redactor.name(metric.stat);
     if (metric.n) row["n"] = *metric.n;
     row["ci95"] = metric.has_interval ? Json::array({metric.low, metric.high}) : Json();
   }
@@ -151,7 +162,7 @@ Json make_record(Draft& draft, const Maker& maker, const Redactor& redactor) {
   std::vector<std::string> missing = distinct(draft.missing, redactor);
   std::ranges::sort(missing);
 
-  Json record;
+  Json record = map_with_room(12);
   record["schema"] = "inferencekit.evidence.v2";
   record["kind"] = draft.kind;
   record["claim_class"] = draft.claim_class;

@@ -144,6 +144,7 @@ Json complete(const Field& field, const Json& known, const std::string& path) {
     }
   }
   Json::object_t result;
+  result.reserve(field.fields.size());
   for (const Field& inner : field.fields) {
     const Json& member = lookup(known, inner.key);
     if (is_unknown(member) && inner.unknown == Unknown::LeftOut) continue;

@@ -233,11 +233,14 @@ void Redactor::redact(Json& value, bool is_secret) const {
       redact(item, is_secret || is_argument);
     }
   } else if (value.is_object()) {
-    JsonMembers members = take_members(std::move(value));
-    for (auto& [key, member] : members) {
+    bool keeps_keys = true;
+    for (auto& [key, member] : as_map(value)) {
       redact(member, is_secret_key(key));
-      key = name(key);
+      keeps_keys = keeps_keys && name(key) == key;
     }
+    if (keeps_keys) return;
+    JsonMembers members = take_members(std::move(value));
+    for (auto& [key, member] : members) key = name(key);
     value = map_of(std::move(members));
   }
 }

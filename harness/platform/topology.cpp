@@ -23,7 +23,8 @@ std::vector<int> allowed_cpus() {
   CpuMask mask;
   std::vector<int> cpus;
   if (::sched_getaffinity(0, sizeof mask, mask.sets) != 0) return {0};
-  for (std::size_t cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
+  const auto count = static_cast<std::size_t>(CPU_COUNT_S(sizeof mask, mask.sets));
+  for (std::size_t cpu = 0; cpus.size() < count; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.sets)) cpus.push_back(static_cast<int>(cpu));
   }
   return cpus;

@@ -89,13 +89,16 @@ void fields(auto& field, CaseContext& context) {
 namespace runner {
 
 Json request_for(Step step) {
-  return Json{{"step", static_cast<int>(step)}};
+  Json request = map_with_room(5);
+  request["step"] = static_cast<int>(step);
+  return request;
 }
 
 Json request_for(Step step, const Workload& workload, const CaseContext& context) {
-  return Json{{"step", static_cast<int>(step)},
-              {"workload", workload.declaration().name},
-              {"context", encode(context)}};
+  Json request = request_for(step);
+  request["workload"] = workload.declaration().name;
+  request["context"] = encode(context);
+  return request;
 }
 
 CaseContext context_from(const Json& request) {

@@ -123,9 +123,11 @@ class Server {
         time_one_sample(*slot_->loop, iterations, slot_->workload->declaration().manual_time);
     const Seconds wall = Clock::now() - start;
     const Sample metrics = slot_->loop->describe_sample(time);
-    return Json{{"time", time.count()},
-                {"wall", wall.count()},
-                {"metrics", Json::object_t(metrics.begin(), metrics.end())}};
+    Json reply = map_with_room(3);
+    reply["time"] = time;
+    reply["wall"] = wall;
+    reply["metrics"] = metrics;
+    return reply;
   }
 
   Channel channel_;

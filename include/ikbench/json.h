@@ -104,7 +104,7 @@ const Json::object_t& members_of(const Json& json);
 Json text_or_null(const std::string& text);
 
 /// The members of `base`, with those of `changes` on top.
-Json overlay(Json base, const Json& changes);
+Json overlay(const Json& base, const Json& changes);
 
 }  // namespace ikbench
 

@@ -165,11 +165,11 @@ class Expander {
   void validate(const PlannedCase& planned, const Row& row, const NamedNodes& overrides,
                 Scope& scope) {
     const Declaration& declaration = benchmark_.workload->declaration();
-    const Json parameters = expanded_.parameters_of(planned);
-    scope.charge(planned.id.size() + bytes_of(parameters), *benchmark_.name);
+    const Parameters parameters = expanded_.parameters_of(planned);
+    scope.charge(planned.id.size() + bytes_of(parameters.json()), *benchmark_.name);
     for (const ParameterSpec& spec : declaration.parameters) {
-      if (is_all(spec, parameters)) expanded_.discovered.insert(spec.name);
-      if (spec.required && lookup(parameters, spec.name).is_null()) {
+      if (is_all(spec, parameters.json())) expanded_.discovered.insert(spec.name);
+      if (spec.required && !parameters.has(spec)) {
         throw SuiteMistake(*benchmark_.name,
                            fmt::format("{} needs the parameter '{}'", declaration.name, spec.name),
                            fmt::format("add `with: {{{}: …}}`", spec.name));
