@@ -1,5 +1,6 @@
 """The pairing and the statistics behind ci/peers."""
 
+import os
 import random
 import sys
 
@@ -19,6 +20,8 @@ from peer_benchmarks.pairs import (
     median_interval,
     require_program,
 )
+from peer_benchmarks.serve_study.clients import CLIENTS, ikbench_lags
+from peer_benchmarks.serve_study.trial import Load, build_pacer, run_trial
 
 
 @pytest.mark.parametrize(
@@ -67,3 +70,10 @@ def test_a_figure_of_zero_is_refused():
 def test_a_missing_peer_names_its_package():
     with pytest.raises(CannotCompare, match="install its-package"):
         require_program("no-such-peer", package="its-package")
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="it needs two CPUs")
+def test_ikbench_accepts_the_paced_server_and_each_request_finds_its_truth(tmp_path):
+    load = Load(streams=1, requests=3, tokens=4)
+    with run_trial(build_pacer(tmp_path), CLIENTS["ikbench"].command, load) as trial:
+        assert len(ikbench_lags(trial)) >= load.requests

@@ -93,7 +93,7 @@ def ikbench_lags(trial: Trial) -> list[float]:
     ]
     lags = []
     for row in csv.DictReader(table.read_text().splitlines()):
-        truth = trial.truths[int(row["prompt_tokens"]) - 1]
+        truth = trial.truths[int(row["prompt_tokens"]) - 1000]
         lags += [
             start + float(row["first_token"]) - truth.first,
             start + float(row["last_token"]) - truth.last,

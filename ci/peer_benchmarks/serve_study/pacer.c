@@ -4,7 +4,7 @@
 // It prints its port; "busy" at the first request; and, once REQUESTS have ended, "idle" and a line
 // for each: when it was read, and when its first and last tokens were sent, by CLOCK_MONOTONIC.
 // A request for one token is a probe, which is answered at once and not counted. A reply's
-// `prompt_tokens` is the number of its line, from 1.
+// `prompt_tokens` is the number of its line, from 1000, so that no prompt looks cut short.
 
 #define _GNU_SOURCE
 #include <netinet/in.h>
@@ -138,7 +138,7 @@ static void send_next(Queue* queue) {
     decoding.sockets[decoding.tail++ % kMostSockets] = fd;
     return;
   }
-  say_end(fd, stream->number + 1, tokens);
+  say_end(fd, 1000 + stream->number, tokens);
   if (++ended < requests) return;
   puts("idle");
   for (int i = 0; i < requests; ++i)
