@@ -15,7 +15,8 @@ endfunction()
 # Most of a file's time goes to templates that its neighbours instantiate too, so each target is
 # compiled as one unit. A file with options of its own is still compiled alone.
 function(ikbench_unity_build target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IKBENCH_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IKBENCH_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   # In a unit, GCC takes each file for a header.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

@@ -9,6 +9,7 @@
 //
 // Put `fields` in the struct's own namespace. A field may be a number, a text, a duration, an enum
 // that has a name_of(), a Json or such a struct, or an optional, vector, array or map of those.
+// JSON text has null for NaN and infinity, so make a double optional if it may be either.
 
 #include <ikbench/units.h>
 
@@ -28,7 +29,7 @@ T decode(const Json& json);
 
 class FieldWriter {
  public:
-  /// It is always written, and reading fails without it.
+  /// It is always written. Reading fails without it, unless it is an optional or a Json.
   void operator()(const char* key, const auto& member) {
     members.emplace_back(key, encode(member));
   }
@@ -60,7 +61,7 @@ class FieldReader {
     converted(key, member, nullptr, decode<T>);
   }
   void added(const char* key, auto& member) const {
-    if (!lookup(json_, key).is_null()) (*this)(key, member);
+    if (find_member(json_, key) != nullptr) (*this)(key, member);
   }
   void sparse(const char* key, auto& member, const auto&... /*usual*/) const { added(key, member); }
   void write_only(const char* /*key*/, const auto& /*member*/) const {}
@@ -129,7 +130,7 @@ T decode(const Json& json) {
   } else if constexpr (std::is_same_v<T, bool>) {
     value = as_bool(json);
   } else if constexpr (std::is_integral_v<T>) {
-    value = static_cast<T>(as_integer(json));
+    value = as_integer_of<T>(json);
   } else if constexpr (std::is_same_v<T, double> || std::is_same_v<T, Seconds>) {
     value = T(as_number(json));
   } else if constexpr (std::is_enum_v<T>) {

@@ -13,10 +13,8 @@ namespace {
 
 const Json& expect(const Json& json, Keys keys, bool (*fits)(const Json&), const char* wanted) {
   const Json& found = follow(json, keys);
-  if (fits(found)) return found;
-  throw std::runtime_error(keys.size() == 0
-                               ? fmt::format("a value is not {}", wanted)
-                               : fmt::format("`{}` is not {}", fmt::join(keys, "."), wanted));
+  if (!fits(found)) refuse(keys, wanted);
+  return found;
 }
 
 bool fits_64_bits(const Json& json) {
@@ -24,6 +22,12 @@ bool fits_64_bits(const Json& json) {
 }
 
 }  // namespace
+
+void refuse(Keys keys, const char* wanted) {
+  throw std::runtime_error(keys.size() == 0
+                               ? fmt::format("a value is not {}", wanted)
+                               : fmt::format("`{}` is not {}", fmt::join(keys, "."), wanted));
+}
 
 const Json& follow(const Json& json, Keys keys) {
   static const Json null;

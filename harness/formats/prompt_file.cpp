@@ -148,8 +148,8 @@ void refuse_attachments(const Row& row) {
   for (const char* name : {"image", "images", "image_1", "image_url", "image_path", "image_files",
                            "audio", "audios", "audio_path", "video", "videos", "video_path"}) {
     const Json& attachment = row.value({name});
-    if (attachment.is_null() || attachment == "" || attachment == Json::array() ||
-        attachment == false)
+    if (attachment.is_null() || (attachment.is_string() && as_text(attachment).empty()) ||
+        attachment == Json::array() || attachment == false)
       continue;
     throw std::runtime_error(fmt::format(
         "`{}` would not be sent; remove it, or make it a part of a message's `content`, as "

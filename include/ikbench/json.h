@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ikbench {
@@ -42,6 +43,7 @@ bool is_number(const Json& json);
 namespace detail {
 using Keys = std::initializer_list<std::string_view>;
 const Json& follow(const Json& json, Keys keys);
+[[noreturn]] void refuse(Keys keys, const char* wanted);
 bool to_bool(const Json& json, Keys keys);
 std::int64_t to_integer(const Json& json, Keys keys);
 double to_number(const Json& json, Keys keys);
@@ -67,6 +69,15 @@ std::int64_t as_integer(const Json& json, const auto&... keys) {
 }
 double as_number(const Json& json, const auto&... keys) {
   return detail::to_number(json, {keys...});
+}
+/// It also throws if the value is beyond T's range.
+template <typename T>
+T as_integer_of(const Json& json, const auto&... keys) {
+  const Json& found = lookup(json, keys...);
+  if (found.is_number_unsigned() && std::in_range<T>(found.get<std::uint64_t>()))
+    return found.get<T>();
+  if (std::in_range<T>(as_integer(json, keys...))) return found.get<T>();
+  detail::refuse({keys...}, "an integer in the range that can be used");
 }
 const std::string& as_text(const Json& json, const auto&... keys) {
   return detail::to_text(json, {keys...});

@@ -48,7 +48,7 @@ class Parameters {
     } else if constexpr (std::is_same_v<T, bool>) {
       return as_bool(values_, name);
     } else if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(as_integer(values_, name));
+      return as_integer_of<T>(values_, name);
     } else if constexpr (requires(T maybe) { maybe.has_value(); }) {
       using Held = typename T::value_type;
       const Json& value = lookup(values_, name);

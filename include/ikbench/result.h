@@ -73,6 +73,7 @@ struct CheckResult {
 struct Artifact {
   std::string name;  ///< A file name, with no folder.
   std::string content;
+  /// What it is, such as "samples" or "log". It cannot be "input".
   std::string role;
 };
 

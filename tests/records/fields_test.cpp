@@ -55,6 +55,10 @@ TEST(Fields, AMissingOrWrongOneIsNamed) {
             "in `verdicts`, the name 'FINE' is unknown");
   EXPECT_EQ(refusal_of(R"({"name":"a","verdicts":[],"later":9223372036854775808})"),
             "in `later`, a value is not an integer");
+  EXPECT_EQ(refusal_of(R"({"name":"a","verdicts":[],"later":4294967297})"),
+            "in `later`, a value is not an integer in the range that can be used");
+  EXPECT_THROW(decode<std::size_t>(-1), std::runtime_error);
+  EXPECT_EQ(decode<std::uint64_t>(encode(UINT64_MAX)), UINT64_MAX);
   EXPECT_EQ(refusal_of("[]"), "a value is not a map");
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "harness/app/option_values.h"
 #include "harness/base/text.h"
 #include "harness/gates/regression.h"
 #include "harness/suite/read/keys.h"

@@ -58,7 +58,7 @@ Json to_path(const ParameterSpec& spec, const Node& node) {
 
 Json to_scalar(const ParameterSpec& spec, const Node& node) {
   const std::vector<std::string> keywords = keywords_of(spec);
-  const std::string word = to_lower(trim(as_text(node, spec.name)));
+  std::string word = to_lower(trim(as_text(node, spec.name)));
   if (std::ranges::find(keywords, word) != keywords.end()) return word;
   const bool meant_as_keyword = dimension_of(spec.type) && !keywords.empty() && is_identifier(word);
   if (spec.type == ParameterType::Choice || meant_as_keyword) {

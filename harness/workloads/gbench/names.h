@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/app/option_values.h"
-
 namespace ikbench::gbench {
 
 /// The names in `listing`, the stdout of --benchmark_list_tests. `chatter` is the stdout of a

@@ -20,7 +20,7 @@ formats::TraceOptions trace_options(const Parameters& parameters, std::size_t mo
   formats::TraceOptions options{most_rows};
   if (const auto unit = parameters[param::trace_unit])
     options.unit = Seconds(unit == "ms" ? 1e-3 : 1);
-  if (parameters.has(param::trace_block)) options.block_tokens = *parameters[param::trace_block];
+  if (parameters.has(param::trace_block)) options.block_tokens = parameters[param::trace_block];
   return options;
 }
 
