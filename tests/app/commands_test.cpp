@@ -84,5 +84,14 @@ TEST_F(Commands, APlanHasTheSelectedCasesOrItsMistakesAreTold) {
   EXPECT_NE(heard.find("nobody"), std::string::npos);
 }
 
+TEST_F(Commands, APathIsRecordedAsWrittenSoThatABaselineHoldsInAnotherFolder) {
+  std::ofstream(store / "suite.yaml")
+      << "benchmarks: [{name: a, workload: model, with: {path: weights}}]";
+  const Plan plan = plan_for({.suites = {store / "suite.yaml"}}, registry, *this);
+  EXPECT_EQ(as_text(plan.shown_parameters_of(plan.cases.at(0)), "path"), "weights");
+  EXPECT_EQ(as_text(plan.parameters_of(plan.cases.at(0)), "path"),
+            fs::canonical(store) / "weights");
+}
+
 }  // namespace
 }  // namespace ikbench::app

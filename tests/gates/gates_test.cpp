@@ -4,6 +4,7 @@
 #include <random>
 
 #include "harness/gates/judge.h"
+#include "harness/gates/outlier.h"
 #include "harness/gates/parser.h"
 #include "harness/records/plan_record.h"
 
@@ -112,6 +113,17 @@ TEST(Verdicts, HoldForEveryPointOfTheIntervals) {
   }
   for (const Verdict verdict : {Verdict::Pass, Verdict::Fail, Verdict::Unproven})
     EXPECT_GT(seen[verdict], 300);
+}
+
+TEST(Checks, ADivisorThatMayBeZeroDecidesNothing) {
+  EXPECT_EQ(judge_text("x / y < 100", {{"x", {1}}, {"y", between(-1, 2, 3)}}).verdict,
+            Verdict::Unproven);
+}
+
+TEST(Outliers, NoneOfTheRestPassesIfAQuarterDoFarBetter) {
+  const Outlier outlier{.metric = "x", .better = Better::Higher, .tolerance = 0.1};
+  EXPECT_EQ(judge(outlier, {10, 10, 10, 20}, unit::kCount).front().verdict, Verdict::Unproven);
+  EXPECT_EQ(judge(outlier, {10, 10, 10, 10, 20}, unit::kCount).front().verdict, Verdict::Pass);
 }
 
 }  // namespace

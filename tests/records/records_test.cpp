@@ -66,7 +66,9 @@ TEST(PlanRecord, ThatRefersToWhatItLacksIsRefused) {
 CaseReport round_trip(const Measurement& measurement) {
   const Plan plan = small_plan();
   const std::vector<MetricSpec> metrics{
-      {"time", unit::kSeconds, Better::Lower, MetricKind::Sampled}, {"link", unit::kCount}};
+      {"time", unit::kSeconds, Better::Lower, MetricKind::Sampled},
+      {"link", unit::kCount},
+      {"rate", unit::kRate, Better::Higher, MetricKind::Sampled}};
   return read_case(
       stored(draft_case({plan, 0, {.name = "memory"}, metrics}, measurement, Json::array())), plan);
 }
@@ -102,8 +104,9 @@ TEST(CaseRecord, OfASkippedCaseHasReasonsAndNoZeros) {
 TEST(CaseRecord, DoubtsTheWorstOfBatchMeans) {
   const CaseReport report = round_trip(
       {.result = {.metrics = {{"time", Samples{1, 2}}}}, .sampling = Json{{"iterations", 2}}});
-  ASSERT_EQ(report.doubts.size(), 1U);
+  ASSERT_EQ(report.doubts.size(), 2U);
   EXPECT_EQ(report.doubts[0].metric, "time.max");
+  EXPECT_EQ(report.doubts[1].metric, "rate.min");
 }
 
 TEST(ComparisonRecord, GivesTheChangeAndNeedsSidesThatMatch) {

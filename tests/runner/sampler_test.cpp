@@ -90,5 +90,10 @@ TEST_F(Sampler, BoundsTheSizeOfARecord) {
   EXPECT_EQ(sampled.metrics.at("time").size(), 2048);
 }
 
+TEST_F(Sampler, GoesOnUntilTheGatesHaveEnoughThoughTheMedianIsKnown) {
+  sampling.samples_needed = 368;
+  EXPECT_GE(run().metrics.at("time").size(), 368U);
+}
+
 }  // namespace
 }  // namespace ikbench::runner

@@ -93,5 +93,10 @@ TEST(Capacity, WholeLoadsAreFoundExactlyOrWithinTheGap) {
   }
 }
 
+TEST(Slo, AValueAtTheLimitMeetsOnlyAnInclusiveOne) {
+  EXPECT_TRUE(serving::parse_objective("ttft <= 2s").allows(2));
+  EXPECT_FALSE(serving::parse_objective("ttft < 2s").allows(2));
+}
+
 }  // namespace
 }  // namespace ikbench::serve

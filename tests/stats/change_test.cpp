@@ -7,6 +7,7 @@
 #include <functional>
 #include <vector>
 
+#include "harness/stats/proportion.h"
 #include "tests/stats/simulation.h"
 
 namespace ikbench::stats {
@@ -180,6 +181,14 @@ TEST(HistoryCoverage, HoldsForShortHistoriesAndAHundredCases) {
     EXPECT_NEAR(covered, 0.95 * kCases, 0.006 * kCases) << runs;
     EXPECT_LE(failed, 12) << runs;  // 5 are expected: 2.5% of the 200 hundreds.
   }
+}
+
+TEST(RelativeChange, ARiseIsPositiveFromBelowZeroToo) {
+  EXPECT_EQ(relative_change(-4, -3), 0.25);
+}
+
+TEST(McNemar, IsTwoSided) {
+  EXPECT_NEAR(mcnemar(0, 5), 2.0 / 32, 1e-12);
 }
 
 }  // namespace
