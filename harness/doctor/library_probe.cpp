@@ -9,6 +9,7 @@
 #include "harness/doctor/owners.h"
 #include "harness/doctor/probes.h"
 #include "harness/doctor/python_packages.h"
+#include "harness/os/descriptor.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/host.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/base/text.h"
+#include "harness/os/descriptor.h"
 
 namespace ikbench::doctor {
 namespace {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <new>
 
+#include "harness/base/json.h"
 #include "harness/os/environment.h"
 #include "harness/runner/channel.h"
 #include "harness/runner/messages.h"

@@ -11,6 +11,7 @@
 #include "harness/base/json.h"
 #include "harness/formats/row.h"
 #include "harness/serving/llm/server.h"
+#include "harness/serving/load/load.h"
 #include "harness/serving/load/slo.h"
 #include "harness/workloads/support/server_parameters.h"
 

@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/serving/llm/prompt_length.h"
 #include "harness/workloads/serve/metrics.h"
+#include "harness/workloads/serve/parameters.h"
 
 namespace ikbench::serve {
 namespace {

@@ -12,6 +12,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "harness/os/descriptor.h"
 #include "harness/platform/mapping.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/direct_io.h"

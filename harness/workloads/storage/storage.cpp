@@ -5,6 +5,7 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/platform/storage/caches.h"
+#include "harness/platform/storage/traffic_audit.h"
 #include "harness/platform/storage/volume_report.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/storage/any_disk.h"
