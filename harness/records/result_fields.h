@@ -5,6 +5,7 @@
 #include <ikbench/result.h>
 
 #include "harness/base/fields.h"
+#include "harness/types/verdict.h"
 
 namespace ikbench {
 
