@@ -1,6 +1,6 @@
 #include "reporters/changes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -43,21 +43,18 @@ std::string why_uncompared(const Comparison& comparison) {
                      comparison.reason);
 }
 
-/// Gathers cases under what is said of them, in the order of first mention.
-class Remarks {
- public:
-  void add(const std::string& text, const std::string& case_id) {
-    const auto [place, fresh] = places_.emplace(text, remarks_.size());
-    if (fresh) remarks_.push_back({.text = text});
-    remarks_[place->second].case_ids.push_back(case_id);
+/// Gathers cases under what `say` says of them, in the order of first mention.
+std::vector<Remark> remarks_on(const auto& items, const auto& id_of, const auto& say) {
+  std::map<std::string, std::size_t> places;
+  std::vector<Remark> remarks;
+  for (const auto& item : items) {
+    for (const std::string& text : std::invoke(say, item)) {
+      if (places.emplace(text, remarks.size()).second) remarks.push_back({.text = text});
+      remarks[places[text]].case_ids.push_back(item.*id_of);
+    }
   }
-
-  std::vector<Remark> take() { return std::move(remarks_); }
-
- private:
-  std::map<std::string, std::size_t> places_;
-  std::vector<Remark> remarks_;
-};
+  return remarks;
+}
 
 }  // namespace
 
@@ -80,6 +77,13 @@ std::optional<double> candidate_of(const Series& series) {
 
 std::string format_side(std::optional<double> value, std::string_view unit) {
   return value ? format_quantity(*value, unit) : "-";
+}
+
+std::vector<std::string> cells_of(const Series& series) {
+  return {series.name(), format_side(baseline_of(series), series.unit),
+          format_side(candidate_of(series), series.unit),
+          series.change ? format_change(*series.change) : "",
+          std::string(describe_direction(series))};
 }
 
 std::string_view describe_direction(const Series& series) {
@@ -124,38 +128,26 @@ std::vector<Compared> list_compared(const JudgedRun& run) {
 }
 
 std::string Remark::name_cases() const {
-  std::vector<std::string> named;
-  for (const std::string& id : case_ids) {
-    if (named.size() == kMostCasesNamed)
-      return fmt::format("{} and {} more", join(named, ", "), case_ids.size() - named.size());
-    named.push_back(id);
-  }
-  return join(named, ", ");
+  const auto named = first_of(case_ids, kMostCasesNamed);
+  const std::size_t more = case_ids.size() - named.size();
+  return fmt::format("{}{}", fmt::join(named, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 std::vector<Remark> list_differences(const JudgedRun& run) {
-  Remarks remarks;
-  for (const Comparison& comparison : run.comparisons) {
-    for (const std::string& text : comparison.differences) remarks.add(text, comparison.case_id);
-  }
-  return remarks.take();
+  return remarks_on(run.comparisons, &Comparison::case_id, &Comparison::differences);
 }
 
 std::vector<Remark> list_notes(const JudgedRun& run) {
-  Remarks remarks;
-  for (const Comparison& comparison : run.comparisons) {
-    for (const std::string& text : notes_of(comparison)) remarks.add(text, comparison.case_id);
-  }
-  return remarks.take();
+  return remarks_on(run.comparisons, &Comparison::case_id,
+                    [](const Comparison& each) { return notes_of(each); });
 }
 
 CaseNotes::CaseNotes(const JudgedRun& run) : remarks_(list_notes(run)) {
-  Remarks own;
-  for (const CaseReport& report : run.cases) {
-    if (const auto text = optional_text(report.effective, kCaseNote, "text"))
-      own.add(*text, report.id);
-  }
-  for (Remark& remark : own.take()) remarks_.push_back(std::move(remark));
+  append(remarks_, remarks_on(run.cases, &CaseReport::id, [](const CaseReport& report) {
+           const auto text = optional_text(report.effective, kCaseNote, "text");
+           return text ? std::vector{*text} : std::vector<std::string>();
+         }));
   for (const Remark& remark : remarks_) {
     for (const std::string& id : remark.case_ids) texts_[id].push_back(remark.text);
   }
@@ -171,14 +163,11 @@ bool CaseNotes::is_compared_with_itself(const std::string& case_id) const {
 }
 
 std::vector<Remark> list_uncompared(const JudgedRun& run) {
-  Remarks remarks;
-  for (const bool is_new : {false, true}) {
-    for (const Comparison& comparison : run.comparisons) {
-      if (comparison.series.empty() && (comparison.kind == Comparison::Kind::New) == is_new)
-        remarks.add(why_uncompared(comparison), comparison.case_id);
-    }
-  }
-  return remarks.take();
+  auto remarks = remarks_on(run.comparisons, &Comparison::case_id, [](const Comparison& each) {
+    return each.series.empty() ? std::vector{why_uncompared(each)} : std::vector<std::string>();
+  });
+  std::ranges::stable_partition(remarks, [](auto& each) { return !each.text.starts_with("new"); });
+  return remarks;
 }
 
 }  // namespace ikbench::reporters

@@ -30,6 +30,9 @@ std::string format_side(std::optional<double> value, std::string_view unit);
 /// measured".
 std::string_view describe_direction(const Series& series);
 
+/// For a table: its name, both sides, the change and that direction.
+std::vector<std::string> cells_of(const Series& series);
+
 /// A comparison, and those of its series that a person is shown: the case's headline metrics and
 /// every statistic but the median.
 struct Compared {

@@ -1,6 +1,7 @@
 #include "reporters/known_causes.h"
 
 #include <algorithm>
+#include "harness/base/regex.h"
 
 namespace ikbench::reporters {
 namespace {
@@ -40,10 +41,9 @@ const KnownCause* known_cause(std::string_view reason) {
 
 /// A driver fails in the same way whether or not it was first asked for its devices.
 std::string_view without_discovery(std::string_view reason) {
-  constexpr std::string_view kEnd = "`: ";
-  const std::size_t end = reason.starts_with("discovering `") ? reason.find(kEnd) : reason.npos;
-  if (end == reason.npos) return reason;
-  const std::string_view rest = reason.substr(end + kEnd.size());
+  static const Regex lead("^discovering `.*?`: ");
+  const auto found = lead.search(reason);
+  const std::string_view rest = reason.substr(found ? found->front().size() : 0);
   // A crash or a time-out says too little without it.
   return known_cause(rest) != nullptr ? rest : reason;
 }

@@ -6,30 +6,17 @@
 #include <array>
 #include <utility>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::reporters {
 namespace {
 
-/// The length of the space that `text` starts with, which may be any of Unicode's, or 0.
-std::size_t space_length(std::string_view text) {
-  for (const std::string_view space :
-       {" ", "\u00A0", "\u1680", "\u2028", "\u2029", "\u202F", "\u205F", "\u3000"}) {
-    if (text.starts_with(space)) return space.size();
-  }
-  const std::string_view first = text.substr(0, 3);
-  return first >= "\u2000" && first <= "\u200A" ? first.size() : 0;
-}
-
 /// GitHub Actions takes a line that starts with `::`, after any spaces, for a command.
 std::string escape_commands(std::string_view text) {
-  std::vector<std::string> lines = split(text, '\n');
-  for (std::string& line : lines) {
-    std::string_view rest = line;
-    while (const std::size_t length = space_length(rest)) rest.remove_prefix(length);
-    if (rest.starts_with("::")) line.insert(line.size() - rest.size(), 1, '\\');
-  }
-  return join(lines, "\n");
+  static const Regex command(
+      "(?m)^((?: |\u00A0|\u1680|\xE2\x80[\x80-\x8A\xA8\xA9\xAF]|\u205F|\u3000)*)::");
+  return contains(text, "::") ? command.replace(std::string(text), R"(\1\\::)") : std::string(text);
 }
 
 }  // namespace
@@ -45,9 +32,15 @@ std::string pad(std::string_view text, std::size_t width) {
 }
 
 std::string printable_lines(std::string_view text) {
-  std::vector<std::string> lines = split(text, '\n');
-  for (std::string& line : lines) line = printable(line);
-  return join(lines, "\n");
+  return join(list_of(split(text, '\n'), printable), "\n");
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string out = printable_lines(text);
+  for (const auto& [sign, entity] :
+       {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    out = replace_all(std::move(out), sign, entity);
+  return out;
 }
 
 std::string wrap(std::string_view lead, std::size_t indent, std::string_view text) {

@@ -23,6 +23,8 @@ std::string pad(std::string_view text, std::size_t width);
 
 /// As `printable`, but keeps the line breaks.
 std::string printable_lines(std::string_view text);
+/// The same for XML and HTML: between tags, or in an attribute within double quotes.
+std::string escape_markup(std::string_view text);
 
 /// Breaks text at spaces to fit the page. `lead` starts the first line, and is taken to be `indent`
 /// characters wide, as the other lines' margin is. Control characters are made visible, and a

@@ -1,10 +1,8 @@
 #include "reporters/summary.h"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 #include <map>
 
 #include "harness/base/text.h"
@@ -62,11 +60,8 @@ std::string describe_exit(const JudgedRun& run) {
 }
 
 std::string spell_time(std::chrono::system_clock::time_point time, const char* format) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  if (::gmtime_r(&seconds, &parts) == nullptr) return "";
-  std::array<char, 32> buffer{};
-  return {buffer.data(), std::strftime(buffer.data(), buffer.size(), format, &parts)};
+  return fmt::format(fmt::runtime(fmt::format("{{:{}}}", format)),
+                     fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
 
 std::optional<std::string> end_time(const JudgedRun& run) {
@@ -91,18 +86,11 @@ int precedence_of(const GateReport& gate) {
 }
 
 std::vector<GateGroup> group_gates(const JudgedRun& run) {
-  std::vector<GateGroup> groups;
-  for (const Verdict verdict : kVerdictOrder) {
-    std::map<std::string, std::size_t> places;
-    for (const GateReport& gate : run.gates) {
-      if (gate.verdict != verdict) continue;
-      const auto [place, fresh] =
-          places.emplace(spell(gate.position) + gate.name + gate.text, groups.size());
-      if (fresh) groups.emplace_back();
-      groups[place->second].push_back(&gate);
-    }
-  }
-  return groups;
+  GateGroup gates = list_of(run.gates, [](const GateReport& gate) { return &gate; });
+  std::ranges::stable_sort(gates, {}, [](const GateReport* gate) { return precedence_of(*gate); });
+  return group_by(std::move(gates), [](const GateReport* gate) {
+    return std::pair(gate->verdict, spell(gate->position) + gate->name + gate->text);
+  });
 }
 
 bool is_excused(const GateReport& gate) {

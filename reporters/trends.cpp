@@ -65,15 +65,12 @@ Json describe(const Trend& trend, const History& history) {
         {"before", step.before},  {"after", step.after}, {"direction", direction_of(trend, step)},
         {"changes", step.changes}};
   };
-  Json::array_t steps;
-  steps.reserve(trend.steps.size());
-  for (const Trend::Step& step : trend.steps) steps.push_back(describe(step));
   Json entry{{"node", trend.node.empty() ? Json() : Json(trend.node)},
              {"case", trend.case_id},
              {"metric", trend.metric},
              {"unit", trend.unit},
              {"better", name_of(trend.better)},
-             {"steps", std::move(steps)},
+             {"steps", list_of(trend.steps, describe)},
              {"departure", trend.departure ? describe(*trend.departure) : Json()}};
   entry["points"] = std::move(points);
   return entry;

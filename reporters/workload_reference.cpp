@@ -29,13 +29,8 @@ std::string better_way_of(const MetricSpec& spec) {
 }
 
 std::string markdown_row(const std::vector<std::string>& cells) {
-  std::string line = "|";
-  for (const std::string& cell : cells) {
-    line += ' ';
-    for (const char c : cell) line += c == '|' ? "\\|" : std::string(1, c);
-    line += " |";
-  }
-  return line + '\n';
+  const auto escape = [](const std::string& cell) { return replace_all(cell, "|", "\\|"); };
+  return "| " + join(list_of(cells, escape), " | ") + " |\n";
 }
 
 }  // namespace
@@ -91,9 +86,7 @@ std::string workloads_overview(const Registry& registry) {
   std::string text;
   for (const auto& workload : registry.all()) {
     const Declaration& declaration = workload->declaration();
-    std::vector<std::string> metrics;
-    metrics.reserve(declaration.metrics.size());
-    for (const MetricSpec& spec : declaration.metrics) metrics.push_back(spec.name);
+    const auto metrics = list_of(declaration.metrics, &MetricSpec::name);
     text += declaration.name + "\n" + wrap("", 2, declaration.summary) +
             tabulate({{"parameters:", join(declaration.parameter_names(), ", ")},
                       {"metrics:", join(metrics, ", ")}},

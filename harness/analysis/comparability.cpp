@@ -27,10 +27,7 @@ const std::map<std::string, KnownParameter>& parameters_for(const std::string& w
 /// cases must still match today's.
 std::string as_redacted_today(std::string text, const PlannedCase& planned) {
   for (const auto& [name, value] : planned.axes) {
-    if (!evidence::is_credential(name, value)) continue;
-    const std::string_view stand_in = evidence::kRedacted;
-    for (std::size_t at = 0; (at = text.find(value, at)) != text.npos; at += stand_in.size())
-      text.replace(at, value.size(), stand_in);
+    if (evidence::is_credential(name, value)) text = replace_all(text, value, evidence::kRedacted);
   }
   if (text.find_first_of("=:") == text.npos) return text;
   static const evidence::Redactor redactor;
@@ -69,23 +66,10 @@ std::string show(const Json& value, ParameterType type = ParameterType::Text) {
                                  : join(as_texts(value, "names"), ", ");
     return fmt::format("{} (digest {})", shorten(what, 60), abbreviate(as_text(value, "digest")));
   }
-  const std::map<ParameterType, Dimension> dimensions{{ParameterType::Size, kSize},
-                                                      {ParameterType::Duration, kTime},
-                                                      {ParameterType::Bandwidth, kBandwidth},
-                                                      {ParameterType::Rate, kRate}};
-  if (value.is_number() && dimensions.contains(type))
-    return spell_quantity(as_number(value), dimensions.at(type));
+  if (const auto dimension = dimension_of(type);
+      value.is_number() && dimension.value_or(kPlain) != kPlain)
+    return spell_quantity(as_number(value), *dimension);
   return shorten(canonical_json(value), 120);
-}
-
-bool differ(const Json& a, const Json& b) {
-  return canonical_json(a) != canonical_json(b);
-}
-
-void note(Differences& differences, std::string_view what, const Json& then, const Json& now,
-          ParameterType type = ParameterType::Text) {
-  if (differ(then, now))
-    differences.push_back(fmt::format("{} was {}, is {}", what, show(then, type), show(now, type)));
 }
 
 void note_hardware(Differences& differences, const Json& then, const Json& now) {
@@ -117,6 +101,16 @@ void note_conditions(Differences& differences, const Json& then, const Json& now
 
 }  // namespace
 
+bool differ(const Json& a, const Json& b) {
+  return canonical_json(a) != canonical_json(b);
+}
+
+void note(Differences& differences, std::string_view what, const Json& then, const Json& now,
+          ParameterType type) {
+  if (differ(then, now))
+    differences.push_back(fmt::format("{} was {}, is {}", what, show(then, type), show(now, type)));
+}
+
 std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
                           const KnownParameters& known) {
   const PlannedBenchmark& benchmark = plan.benchmarks[planned.benchmark];
@@ -134,8 +128,7 @@ std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
 Differences hidden_differences(const PlannedCase& then, const PlannedCase& now) {
   Differences differences;
   const Json& digests = lookup(now.settings.shown, evidence::kValueDigests);
-  if (!digests.is_object()) return differences;
-  for (const auto& [name, after] : as_map(digests)) {
+  for (const auto& [name, after] : members_of(digests)) {
     const Json& before = lookup(then.settings.shown, evidence::kValueDigests, name);
     // Earlier releases recorded no digests, and their baselines still apply.
     if (before.is_null() || lookup(before, "digest") == lookup(after, "digest")) continue;
@@ -193,8 +186,7 @@ Differences defining_differences(const StoredCase& then, const StoredCase& now,
   note_conditions(differences, lookup(then.report->effective, kConditions),
                   lookup(now.report->effective, kConditions));
   note_parameters(differences, Role::Defining, then, now, known);
-  for (std::string& each : hidden_differences(then.planned(), now.planned()))
-    differences.push_back(std::move(each));
+  append(differences, hidden_differences(then.planned(), now.planned()));
   return differences;
 }
 

@@ -65,6 +65,11 @@ inline constexpr MachineFact kMachineFacts[] = {
 /// It is equal for machines that are the same.
 std::string machine_key(const Json& machine);
 
+bool differ(const Json& a, const Json& b);
+/// If they differ, adds "`what` was 550.54, is 570.86".
+void note(std::vector<std::string>& differences, std::string_view what, const Json& then,
+          const Json& now, ParameterType type = ParameterType::Text);
+
 // Each difference names both values: "recorded on H100, this is A100".
 
 std::vector<std::string> machine_differences(const Json& then, const Json& now);

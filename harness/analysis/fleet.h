@@ -29,6 +29,11 @@ struct FleetRules {
   bool allow_unproven = false;
 };
 
+void fields(auto& field, FleetRules& rules) {
+  field("allow_missing", rules.allowed_missing);
+  field("allow_unproven", rules.allow_unproven);
+}
+
 /// Each node keeps the verdicts of its own run, and gains those of the gates across nodes. So that
 /// a large fleet fits in memory, its cases keep only their headline and gated figures.
 JudgedRun judge_fleet(const std::vector<FleetMember>& members, const FleetRules& rules,

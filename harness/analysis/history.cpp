@@ -56,16 +56,13 @@ Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
 }
 
 std::vector<std::string> differences(const Setting& then, const Setting& now) {
+  const auto in = [](const Setting& setting, const std::string& what) {
+    return setting.contains(what) ? setting.at(what) : "not known";
+  };
   Setting either = then;
   either.insert(now.begin(), now.end());
   std::vector<std::string> found;
-  for (const auto& [what, value] : either) {
-    const auto in = [&key = what](const Setting& setting) {
-      return setting.contains(key) ? setting.at(key) : "not known";
-    };
-    if (in(then) != in(now))
-      found.push_back(fmt::format("{} was {}, is {}", what, in(then), in(now)));
-  }
+  for (const auto& [what, value] : either) note(found, what, in(then, what), in(now, what));
   return found;
 }
 
@@ -124,9 +121,7 @@ class Tracer {
 
  private:
   void find_steps(Trend& trend, const std::vector<const Setting*>& settings) const {
-    std::vector<double> values;
-    values.reserve(trend.points.size());
-    for (const Trend::Point& point : trend.points) values.push_back(point.figure.value);
+    const auto values = list_of(trend.points, [](auto& point) { return point.figure.value; });
     const stats::Shape shape = stats::shape_of(values, rules_.tolerance);
     for (const std::size_t spike : shape.spikes) trend.points[spike].is_spike = true;
     for (const auto& [index, before, after] : shape.steps) {

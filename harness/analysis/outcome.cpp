@@ -1,4 +1,5 @@
 #include "harness/analysis/outcome.h"
+#include "harness/types/exit_codes.h"
 
 namespace ikbench::analysis {
 
@@ -25,14 +26,11 @@ void conclude(JudgedRun& run, std::optional<int> signal, bool allow_unproven) {
   for (const CaseReport& report : run.cases) tally.add(report);
   for (const GateReport& gate : run.gates) tally.add(gate);
   run.outcome = signal ? Outcome::Interrupted : tally.outcome();
-  switch (run.outcome) {
-    case Outcome::Interrupted: run.exit_code = 128 + *signal; break;
-    case Outcome::Fail: run.exit_code = 1; break;
-    case Outcome::Error: run.exit_code = 4; break;
-    case Outcome::NotRun: run.exit_code = 3; break;
-    case Outcome::Unproven: run.exit_code = allow_unproven ? 0 : 3; break;
-    case Outcome::Pass: run.exit_code = 0; break;
-  }
+  // In the order of the enumerators.
+  const std::array codes{0,           kFoundFault,
+                         kFault,      allow_unproven ? 0 : kNothingRan,
+                         kNothingRan, 128 + signal.value_or(0)};
+  run.exit_code = codes.at(static_cast<std::size_t>(run.outcome));
 }
 
 JudgedRun with_faults(JudgedRun run, const std::vector<std::string>& faults) {

@@ -81,13 +81,8 @@ gates::Judgement judge_case(const PlannedGate& gate, const Binding& binding, con
 
 /// With `any`, a group fails only if every case does: one that did not run might have passed.
 int rank_of(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::Pass: return 3;
-    case Verdict::Unproven: return 2;
-    case Verdict::NotRun: return 1;
-    case Verdict::Fail: break;
-  }
-  return 0;
+  constexpr Verdict kRising[] = {Verdict::Fail, Verdict::NotRun, Verdict::Unproven, Verdict::Pass};
+  return static_cast<int>(std::ranges::find(kRising, verdict) - kRising);
 }
 
 GateReport judge_group(const PlannedGate& gate, const std::vector<Binding>& group, const Plan& plan,

@@ -53,10 +53,8 @@ std::string set_baseline(const BaselineOptions& options, Observer& observer) {
                   "use letters, digits, '_', '-' and '.'; `latest` and ev_… are taken");
   }
   std::vector<RunReference> runs;
-  for (const std::string& reference : options.runs) {
-    for (RunReference& run : runs_to_freeze(reference, {folder, observer}))
-      runs.push_back(std::move(run));
-  }
+  for (const std::string& reference : options.runs)
+    append(runs, runs_to_freeze(reference, {folder, observer}));
   if (runs.empty()) throw Mistake("there is no such run to name", "run the suite first");
   std::ranges::sort(runs, std::greater(), [](const RunReference& run) {
     return std::tie(as_text(run.manifest, "provenance", "ended"),

@@ -64,11 +64,11 @@ std::vector<PlannedGate> gates_on(const std::vector<std::string>& metrics,
 /// Leaves the candidate with its own gates against a stored baseline or, if it has none or
 /// --metric is given, with new ones.
 void choose_gates(records::StoredRun& stored, const CompareOptions& options) {
-  const std::optional<double> tolerance =
-      options.tolerance ? std::optional(read_share("--tolerance", *options.tolerance))
-                        : std::nullopt;
-  const std::optional<double> noise =
-      options.noise ? std::optional(read_share("--noise", *options.noise)) : std::nullopt;
+  const auto share = [](const char* option, const std::optional<std::string>& text) {
+    return text ? std::optional(read_share(option, *text)) : std::nullopt;
+  };
+  const std::optional<double> tolerance = share("--tolerance", options.tolerance);
+  const std::optional<double> noise = share("--noise", options.noise);
   Plan& plan = stored.plan;
   std::erase_if(plan.gates, [](const PlannedGate& gate) {
     return !gate.regression || gate.groups.empty() || gate.groups.front().front().size() > 1;

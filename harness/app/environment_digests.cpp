@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <cmath>
-#include <filesystem>
 
+#include "harness/analysis/comparability.h"
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
@@ -14,6 +14,7 @@
 #include "harness/evidence/secret_names.h"
 #include "harness/evidence/value_digest.h"
 #include "harness/os/environment.h"
+#include "harness/os/files.h"
 #include "harness/os/process/program.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/host.h"
@@ -22,6 +23,8 @@
 namespace ikbench::app {
 namespace {
 
+using analysis::differ;
+using analysis::note;
 using Changes = std::vector<std::string>;
 
 std::string digest_of_host() {
@@ -68,9 +71,7 @@ class Programs {
     for (const Json& word : as_list(run, "arguments")) {
       const std::filesystem::path path =
           std::filesystem::path(as_text(run, "folder")) / as_text(word);
-      std::error_code absent;
-      if (endings.contains(path.extension()) && seen_.insert(path).second &&
-          std::filesystem::is_regular_file(path, absent))
+      if (endings.contains(path.extension()) && seen_.insert(path).second && is_file(path))
         hashes_[path] = digests_.sha256(path).value_or("");
     }
   }
@@ -79,18 +80,6 @@ class Programs {
   process::ProgramDigests digests_;
   std::map<std::string, std::string> hashes_;
 };
-
-bool differ(const Json& then, const Json& now) {
-  return canonical_json(then) != canonical_json(now);
-}
-
-void note(Changes& changes, std::string_view what, const Json& then, const Json& now) {
-  const auto show = [](const Json& value) {
-    return shorten(value.is_string() ? as_text(value) : canonical_json(value), 60);
-  };
-  if (differ(then, now))
-    changes.push_back(fmt::format("{} was {}, is {}", what, show(then), show(now)));
-}
 
 /// A comment added above a gate, or another spelling of the suite's path, changes nothing.
 Json without_positions(Json gates) {

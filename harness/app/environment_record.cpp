@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <set>
-
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/environment.h"
@@ -18,11 +16,9 @@ namespace ikbench::app {
 namespace {
 
 std::vector<std::string> names_of_relevant_variables() {
-  std::set<std::string> names;
-  for (const std::string& text : own_environment()) {
-    if (platform::bears_on_speed(text)) names.emplace(text.substr(0, text.find('=')));
-  }
-  return {names.begin(), names.end()};
+  auto names = list_of(assignments_in(own_environment()), [](auto& each) { return each.first; });
+  std::erase_if(names, std::not_fn(platform::bears_on_speed));
+  return names;
 }
 
 Json gpus_on_the_bus() {

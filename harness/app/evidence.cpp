@@ -11,15 +11,7 @@ namespace ikbench::app {
 namespace {
 
 evidence::Query query_for(const ListEvidenceOptions& options) {
-  evidence::Query query{.roles = options.roles,
-                        .kinds = options.kinds,
-                        .statuses = options.statuses,
-                        .case_id = options.case_id,
-                        .gpu = options.gpu,
-                        .model = options.model,
-                        .suite = options.suite,
-                        .labels = options.labels,
-                        .limit = options.limit};
+  evidence::Query query = options;
   read_labels(options.labels);
   if (options.since) query.since = parse_age("--since", *options.since);
   if (options.before) query.before = parse_age("--before", *options.before);
@@ -28,10 +20,8 @@ evidence::Query query_for(const ListEvidenceOptions& options) {
 
 std::vector<Place> places_for(const EvidenceOptions& options, Observer& observer) {
   const std::filesystem::path store = evidence::runs_folder(options.runs_dir);
-  std::vector<Place> places;
-  places.reserve(options.references.size());
-  for (const std::string& each : options.references)
-    places.push_back(References(store, observer).locate(each));
+  auto places = list_of(options.references,
+                        [&](auto& each) { return References(store, observer).locate(each); });
   if (places.empty()) places.push_back({evidence::Archive(store)});
   for (const Place& place : places) {
     if (place.file || !place.archive.is_empty()) continue;

@@ -16,19 +16,9 @@
 
 namespace ikbench::app {
 
-struct ListEvidenceOptions : StoreOptions {
+/// `since` and `before` are as the user wrote them.
+struct ListEvidenceOptions : StoreOptions, evidence::Query {
   std::optional<std::string> reference;
-  std::vector<std::string> kinds;
-  std::vector<std::string> roles;
-  std::vector<std::string> statuses;
-  std::vector<std::string> labels;
-  std::optional<std::string> suite;
-  std::optional<std::string> case_id;
-  std::optional<std::string> gpu;
-  std::optional<std::string> model;
-  std::optional<std::string> since;
-  std::optional<std::string> before;
-  std::optional<std::size_t> limit;
 };
 
 struct RecordList {

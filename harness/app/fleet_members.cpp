@@ -81,9 +81,7 @@ class Gathering {
                                 "{} {} UTC, {}", date.meaning, evidence::brief_time(*date.time),
                                 options_.since ? "before --since" : "long before the others'")};
     }
-    std::vector<FleetMember> members;
-    members.reserve(expected_.size());
-    for (auto& [node, member] : expected_) members.push_back(std::move(member));
+    auto members = list_of(expected_, [](auto& each) { return std::move(each.second); });
     std::ranges::sort(members, analysis::is_earlier_name, &FleetMember::node);
     if (notes_.size() > kMostNotes) notes_.resize(kMostNotes);
     return {std::move(members), std::move(notes_)};
@@ -144,10 +142,9 @@ class Gathering {
 
   void add_latest_in(const evidence::Archive& archive) {
     std::vector<Manifest> entries = scans_.of(archive);
-    std::optional<Manifest> campaign;
-    for (const Manifest& entry : entries) {
-      if (entry.role == "fleet" && !campaign && entry.fault.empty()) campaign = entry;
-    }
+    const Manifest* campaign = find_in(scans_.of(archive), true, [](const Manifest& entry) {
+      return entry.role == "fleet" && entry.fault.empty();
+    });
     if (!entries.empty() && entries.front().role == "run" && entries.front().command == "run" &&
         entries.front().node().empty())
       observer_.warn("the latest run is left out, since it has no label `node`");
@@ -174,7 +171,7 @@ class Gathering {
                                            : "give each node's run --label node=NAME");
     }
     for (const auto& [node, own] : runs) add_latest(node, archive, own);
-    if (campaign) add_unreached(*campaign, archive, runs);
+    if (campaign != nullptr) add_unreached(*campaign, archive, runs);
   }
 
   const FleetOptions& options_;

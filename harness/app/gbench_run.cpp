@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <filesystem>
-
 #include "harness/base/digest.h"
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
 #include "harness/formats/gbench_json.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 #include "harness/records/case_record.h"
 
 namespace ikbench::app {
@@ -49,7 +47,7 @@ MetricReport metric_of(const formats::GbenchBenchmark& benchmark, const char* na
 }  // namespace
 
 std::optional<records::StoredRun> read_gbench_run(const std::string& path) {
-  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return std::nullopt;
+  if (!is_file(path)) return std::nullopt;
   formats::GbenchFile file;
   std::string text;
   try {

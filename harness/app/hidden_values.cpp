@@ -9,20 +9,6 @@
 namespace ikbench::app {
 namespace {
 
-bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-/// Says whether there was any.
-bool replace_all(std::string& text, std::string_view part, std::string_view replacement) {
-  bool found = false;
-  for (std::size_t at = 0; (at = text.find(part, at)) != text.npos; at += replacement.size()) {
-    text.replace(at, part.size(), replacement);
-    found = true;
-  }
-  return found;
-}
-
 class HiddenValues {
  public:
   HiddenValues(const Plan& plan, const evidence::Store& store)
@@ -71,7 +57,8 @@ class HiddenValues {
     } else if (value.is_string()) {
       std::string text = as_text(value);
       for (const auto& [variable, content] : plan_.environment) {
-        if (replace_all(text, "${env." + variable + "}", content)) origin.add(variable);
+        if (contains(text, "${env." + variable + "}")) origin.add(variable);
+        text = replace_all(std::move(text), "${env." + variable + "}", content);
       }
       value = redactor_.without_home(std::move(text));
     }
@@ -88,17 +75,16 @@ class HiddenValues {
   /// A record has a digest of the entries as they were written, so only those matter that may have
   /// come from the environment. A credential among them may be replaced at any time.
   void add_entries(const std::string& parameter, const Json& entries) {
-    if (!entries.is_object()) return;
-    for (const auto& [name, value] : as_map(entries)) {
+    for (const auto& [name, value] : members_of(entries)) {
       if (evidence::is_credential(name, as_text(value))) continue;
       Origin origin{.is_secret = evidence::is_secret_variable(name)};
       for (const auto& [variable, content] : plan_.environment) {
-        if (holds(as_text(value), content)) origin.add(variable);
+        if (contains(as_text(value), content)) origin.add(variable);
       }
       if (!origin.is_environment) continue;
       std::string text = as_text(value);
       if (const std::string cwd = std::filesystem::current_path(); cwd != "/")
-        replace_all(text, cwd, "${cwd}");
+        text = replace_all(text, cwd, "${cwd}");
       add(parameter + "." + name, redactor_.without_home(std::move(text)), origin);
     }
   }
@@ -107,7 +93,7 @@ class HiddenValues {
     const Json recorded = redactor_.tree(value);
     if (!origin.is_environment && !origin.is_secret && recorded == value) return;
     const bool is_secret = origin.is_secret || secrets_only_.tree(value) != value ||
-                           holds(canonical_json(recorded), evidence::kRedacted);
+                           contains(canonical_json(recorded), evidence::kRedacted);
     digests_[name] = digester_.digest(value, is_secret);
   }
 

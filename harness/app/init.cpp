@@ -3,9 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
-#include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include "harness/app/option_values.h"
 #include "harness/app/references.h"
 #include "harness/base/mistake.h"
@@ -13,6 +11,7 @@
 #include "harness/evidence/store.h"
 #include "harness/formats/model/footprint.h"
 #include "harness/os/environment.h"
+#include "harness/os/files.h"
 #include "harness/os/process/program.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/topology.h"
@@ -158,7 +157,7 @@ std::string suite_for_model(const InitOptions& options, const Registry& registry
   try {
     if (options.model) {
       read_model(*options.model, options.file, suite);
-    } else if (std::error_code absent; told && !suite.is_remote && fs::exists(*told, absent)) {
+    } else if (told && !suite.is_remote && is_there(*told)) {
       read_model(*told, options.file, suite);
     }
   } catch (const std::runtime_error& error) {
@@ -215,8 +214,7 @@ void create(const std::string& path, const std::string& text) {
 }  // namespace
 
 std::string init(const InitOptions& options, const Registry& registry, Observer& observer) {
-  if (std::error_code absent; fs::exists(options.file, absent))
-    throw refusal_to_overwrite(options.file);
+  if (is_there(options.file)) throw refusal_to_overwrite(options.file);
   if (options.devices && !options.model && !options.url)
     throw Mistake("--devices is for a model's suite", "add --model or --url");
   std::string text = options.from_run               ? config_for(options, registry, observer)

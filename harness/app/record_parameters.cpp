@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "harness/base/lists.h"
 #include "harness/base/mistake.h"
 #include "harness/evidence/citations.h"
 #include "harness/types/service.h"
@@ -18,11 +19,9 @@ std::vector<Json> cases_at(const std::string& reference, const References& refer
     if (Json record = evidence::read_record(*place.file); evidence::role_of(record) == "case")
       return {record};
   }
-  const auto [archive, manifest] = runs_at(place).front();
-  std::vector<Json> records;
-  for (const std::string& id : as_texts(manifest, "data", "cases"))
-    records.push_back(archive.read(id));
-  return records;
+  const RunReference run = runs_at(place).front();
+  return list_of(as_texts(run.manifest, "data", "cases"),
+                 [&](const std::string& id) { return run.archive.read(id); });
 }
 
 /// Of several, the one with the same id.

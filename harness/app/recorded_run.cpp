@@ -39,10 +39,8 @@ void record_verdicts(records::Journal& journal, records::StoredRun& stored) {
   run.gates = analysis::judge_gates(stored.plan, run);
   std::vector<evidence::Draft> drafts = records::draft_gates(run);
   run.gates.clear();
-  for (evidence::Draft& draft : drafts) {
-    for (GateReport& gate : records::read_gates(journal.add("gates", std::move(draft)).record))
-      run.gates.push_back(std::move(gate));
-  }
+  for (evidence::Draft& draft : drafts)
+    append(run.gates, records::read_gates(journal.add("gates", std::move(draft)).record));
 }
 
 RecordedRun::RecordedRun(evidence::Store& store, const Plan& plan, const Registry& registry,

@@ -3,14 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "harness/base/mistake.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/evidence/baseline_names.h"
 #include "harness/evidence/citations.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/index.h"
+#include "harness/os/files.h"
 #include "harness/suite/read/parameter.h"
 
 namespace ikbench::app {
@@ -19,16 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 using evidence::Archive;
 
-constexpr std::size_t kShortestPrefix = 6;
 constexpr std::size_t kMostMatches = 10;
 
 /// The start of an id, if the text has that form.
 std::optional<std::string> prefix_in(const std::string& text) {
-  const std::string digits = to_lower(text.starts_with("ev_") ? text.substr(3) : text);
-  if (digits.size() < kShortestPrefix ||
-      digits.find_first_not_of("0123456789abcdef") != digits.npos)
-    return std::nullopt;
-  return "ev_" + digits;
+  static const Regex prefix("^(?:ev_)?([0-9a-fA-F]{6,})$");
+  const auto found = prefix.search(text);
+  return found ? std::optional("ev_" + to_lower(found->back())) : std::nullopt;
 }
 
 Place place_at(fs::path path) {
@@ -43,8 +41,7 @@ Place place_at(fs::path path) {
 
 Place place_named(const fs::path& file, const Archive& archive) {
   const std::string name = file.filename();
-  std::error_code absent;
-  if (fs::is_directory(fs::path(name) / "evidence", absent)) {
+  if (is_folder(fs::path(name) / "evidence")) {
     throw Mistake(fmt::format("'{}' is both a baseline's name and an exported folder", name),
                   fmt::format("write ./{} for the folder, or rename it", name));
   }
@@ -71,10 +68,8 @@ Mistake ambiguity(const std::string& reference, const std::vector<std::string>& 
 
 std::optional<std::size_t> count_in_last(const std::string& reference) {
   if (!reference.starts_with("last:")) return std::nullopt;
-  std::size_t count = 0;
-  const char* end = reference.data() + reference.size();
-  const auto [stop, error] = std::from_chars(reference.data() + 5, end, count);
-  if (error != std::errc() || stop != end || count == 0)
+  const auto count = parse_number<std::size_t>(reference.substr(5));
+  if (count.value_or(0) == 0)
     throw Mistake(fmt::format("'{}' does not give a number of runs", reference), "write last:10");
   return count;
 }
@@ -95,12 +90,10 @@ Place References::locate(const std::string& reference) const {
     }
     return {archive, archive.file_of(runs.front().id)};
   }
-  std::error_code absent;
-  if (const auto file = evidence::file_for_name(reference, store_);
-      file && fs::exists(*file, absent))
+  if (const auto file = evidence::file_for_name(reference, store_); file && is_there(*file))
     return place_named(*file, archive);
-  if (fs::exists(reference, absent)) return place_at(reference);
-  if (evidence::is_id(reference) && fs::exists(archive.file_of(reference), absent))
+  if (is_there(reference)) return place_at(reference);
+  if (evidence::is_id(reference) && is_there(archive.file_of(reference)))
     return {archive, archive.file_of(reference)};
   const std::optional<std::string> prefix = prefix_in(reference);
   const std::vector<std::string> ids = prefix ? archive.ids(*prefix) : std::vector<std::string>();

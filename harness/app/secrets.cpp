@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <unordered_set>
@@ -16,16 +15,14 @@ namespace ikbench::app {
 namespace {
 
 void add_secrets_in(const Json& environment, std::set<std::string>& secrets) {
-  if (!environment.is_object()) return;
-  for (const auto& [name, value] : as_map(environment)) {
+  for (const auto& [name, value] : members_of(environment)) {
     if (evidence::is_secret_variable(name)) secrets.insert(as_text(value));
   }
 }
 
 /// A server may repeat a credential with or without its scheme, as in "Bearer KEY".
 void add_secret_headers(const Json& headers, std::set<std::string>& secrets) {
-  if (!headers.is_object()) return;
-  for (const auto& [name, value] : as_map(headers)) {
+  for (const auto& [name, value] : members_of(headers)) {
     const std::string& text = as_text(value);
     if (evidence::is_secret_variable(name) || evidence::looks_generated(text))
       secrets.insert({text, text.substr(text.rfind(' ') + 1)});
@@ -34,7 +31,6 @@ void add_secret_headers(const Json& headers, std::set<std::string>& secrets) {
 
 /// As in `--api-key VALUE`. The program may print the value in any form.
 void add_secret_options(const Json& command, std::set<std::string>& secrets) {
-  if (!command.is_object()) return;
   const std::vector<std::string> words = as_texts(command, "arguments");
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::size_t equals = words[i].find('=');

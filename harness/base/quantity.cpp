@@ -9,6 +9,7 @@
 #include <span>
 
 #include "harness/base/mistake.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench {
@@ -69,55 +70,29 @@ std::string example_of(std::optional<Dimension> dimension) {
 
 /// Whether the unit is, or could be, one of bits: Gb, Gb/s, gb/s, Gib/s, Gbps, Gbit/s.
 bool may_mean_bits(std::string_view name) {
-  const std::string lower = to_lower(name);
-  if (lower.ends_with("bps") || lower.find("bit") != std::string::npos) return true;
-  const bool per_second = lower.ends_with("/s");
-  if (per_second) name.remove_suffix(2);
-  if (!name.ends_with('b') || !byte_factor(name)) return false;
-  const bool capital = name[0] >= 'A' && name[0] <= 'Z';
-  return per_second ? capital || name.size() <= 2 : capital && name.size() == 2;
-}
-
-/// Whether `word`, or its singular, is among `words`, each of which stands between spaces.
-bool is_among(std::string_view words, std::string_view word) {
-  const auto has = [&](std::string_view form) {
-    return words.find(fmt::format(" {} ", form)) != std::string_view::npos;
-  };
-  return has(word) || (word.ends_with('s') && has(word.substr(0, word.size() - 1))) ||
-         (word.ends_with("es") && has(word.substr(0, word.size() - 2)));
+  static const Regex bits("(?i:bps$|bit)|^[KMGTP]b$|^(?:[KMGTP][iI]?|[kmgtp]?)b/[sS]$");
+  return bits.is_in(name);
 }
 
 bool is_known_thing(std::string_view lower) {
-  return is_among(
-      " access action atom edge element elem embedding entry entries eval event example flop gpu "
-      "hash hit image img inference insert instruction iop item iter iteration kernel key keyframe "
-      "keypoint keystroke keyword line lookup msg object op operation ray read record req request "
-      "row sample tok token tps tx txn update ",
-      lower);
+  static const Regex things(
+      "^(access|action|atom|edge|element|elem|embedding|entry|entries|eval|event|example|flop|gpu|"
+      "hash|hit|image|img|inference|insert|instruction|iop|item|iter|iteration|kernel|key|keyframe|"
+      "keypoint|keystroke|keyword|line|lookup|msg|object|op|operation|ray|read|record|req|request|"
+      "row|sample|tok|token|tps|tx|txn|update)(e?s)?$");
+  return things.is_in(lower);
 }
 
 /// Whether a word starts with a factor, as "ktok", "mimages" and "gigapixels" do and "messages"
 /// does not. After a letter that may be one, either a known thing follows or the word is no
 /// English.
 bool has_factor(std::string_view lower) {
+  static const Regex factor(
+      "^(kilo|mega|giga|tera|peta|milli|hundred|thousand|(b|tr)illion|k|m[^aeiouy]|g[^aeiouyhlr]|"
+      "t[^aeiouyhrw])");
   if (lower.size() < 3 || is_known_thing(lower)) return false;
-  for (const std::string_view factor : {"kilo", "mega", "giga", "tera", "peta", "milli", "hundred",
-                                        "thousand", "billion", "trillion"}) {
-    if (lower.starts_with(factor)) return true;
-  }
-  const auto second_is_in = [&](std::string_view letters) {
-    return letters.find(lower[1]) != std::string_view::npos;
-  };
-  const bool thing_follows = is_known_thing(lower.substr(1));
-  switch (lower[0]) {
-    case 'k': return true;
-    case 'm': return thing_follows || !second_is_in("aeiouy");
-    case 'g': return thing_follows || !second_is_in("aeiouyhlr");
-    case 't': return thing_follows || !second_is_in("aeiouyhrw");
-    case 'p':
-    case 'e': return thing_follows;
-    default: return false;
-  }
+  return factor.is_in(lower) ||
+         (contains("mgtpe", lower.substr(0, 1)) && is_known_thing(lower.substr(1)));
 }
 
 /// Whether "NAME/s" counts things one by one.
@@ -126,16 +101,6 @@ bool is_counted_thing(std::string_view name) {
   if (lower.size() < 3 || !is_identifier(lower)) return false;
   if (is_known_thing(lower)) return true;
   return name == lower && !has_factor(lower) && lower.find("byte") == std::string::npos;
-}
-
-/// Spreadsheets and word processors put a no-break or thin space before a unit.
-std::string with_plain_spaces(std::string_view text) {
-  std::string plain(text);
-  for (const std::string_view space : {"\u00A0", "\u2009", "\u202F"}) {
-    for (std::size_t at = plain.find(space); at != std::string::npos; at = plain.find(space, at))
-      plain.replace(at, space.size(), space.size(), ' ');
-  }
-  return plain;
 }
 
 std::optional<Quantity> apply_unit(double number, std::string_view name,
@@ -201,7 +166,9 @@ std::string in_best_unit(double value, std::span<const Scale> table, int digits,
 
 Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected) {
   const std::string shown = shorten(trim(text), 40);
-  const std::string plain = with_plain_spaces(text);
+  // Spreadsheets and word processors put a no-break or thin space before a unit.
+  std::string plain(text);
+  for (const char* space : {"\u00A0", "\u2009", "\u202F"}) plain = replace_all(plain, space, " ");
   text = trim(plain);
   std::string_view rest = text.starts_with('+') ? text.substr(1) : text;
   double number = 0;

@@ -86,6 +86,28 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::format("{}", fmt::join(parts, separator));
 }
 
+std::string replace_all(std::string text, std::string_view part, std::string_view replacement) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != text.npos; at += replacement.size())
+    text.replace(at, part.size(), replacement);
+  return text;
+}
+
+std::map<std::string, std::string> assignments_in(const std::vector<std::string>& texts) {
+  std::map<std::string, std::string> values;
+  for (const std::string& text : texts) {
+    if (const std::size_t equals = text.find('='); equals != std::string::npos)
+      values.try_emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return values;
+}
+
+std::string percent_encode(std::string_view text, std::string_view special) {
+  std::string encoded;
+  for (const char c : text)
+    special.find(c) == special.npos ? encoded += c : encoded += fmt::format("%{:02X}", int{c});
+  return encoded;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
@@ -164,11 +186,8 @@ std::string suggest(std::string_view word, const std::vector<std::string>& candi
   constexpr std::size_t kMostListed = 20;
   if (const auto best = nearest(word, candidates)) return fmt::format("did you mean '{}'?", *best);
   if (candidates.empty()) return {};
-  const std::vector listed(
-      candidates.begin(),
-      candidates.begin() + static_cast<std::ptrdiff_t>(std::min(candidates.size(), kMostListed)));
-  return fmt::format("choose from: {}{}", join(listed, ", "),
-                     listed.size() < candidates.size() ? ", …" : "");
+  return fmt::format("choose from: {}{}", fmt::join(first_of(candidates, kMostListed), ", "),
+                     kMostListed < candidates.size() ? ", …" : "");
 }
 
 }  // namespace ikbench

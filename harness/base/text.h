@@ -1,11 +1,12 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
+#include <charconv>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "harness/base/lists.h"
 
 namespace ikbench {
 
@@ -27,9 +28,25 @@ std::string to_lower(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+std::string replace_all(std::string text, std::string_view part, std::string_view replacement);
+/// From texts such as NAME=value. The first of a name counts, and one with no `=` does not.
+std::map<std::string, std::string> assignments_in(const std::vector<std::string>& texts);
+/// Each of the `special` characters becomes a % and two hex digits.
+std::string percent_encode(std::string_view text, std::string_view special);
+/// The number that `text` is or, unless `whole`, starts with.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text, bool whole = true) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || (whole && end != text.end())) return std::nullopt;
+  return number;
+}
 /// For short lists, whose order matters.
 inline void add_once(std::vector<std::string>& texts, const std::string& text) {
-  if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
+  if (find_in(texts, text) == nullptr) texts.push_back(text);
 }
 /// "1 case", "2 cases", "5,000 cases".
 std::string count_of(std::size_t count, std::string_view noun);

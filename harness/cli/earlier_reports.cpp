@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "harness/base/diagnostic.h"
 #include "harness/base/text.h"
 #include "harness/cli/report_file.h"
 #include "harness/cli/terminal.h"
+#include "harness/os/files.h"
 #include "reporters/reporters.h"
 
 namespace ikbench::cli {
@@ -51,8 +51,7 @@ EarlierReports::EarlierReports(const std::vector<std::string>& arguments) {
   }
   for (const std::string& request : requests) {
     const std::string path = after_equals(request);
-    std::error_code absent;
-    if (path == request || path == "-" || !is_replaceable(path) || !fs::exists(path, absent) ||
+    if (path == request || path == "-" || !is_replaceable(path) || !is_there(path) ||
         has_suites_name(path) || std::ranges::any_of(others, [&](const std::string& other) {
           return is_same_file(path, other);
         }))

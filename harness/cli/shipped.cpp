@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 
 namespace ikbench::cli {
 namespace {
@@ -27,9 +27,8 @@ fs::path folder_of(const std::string& kind) {
 
 std::vector<std::string> shipped_names(const std::string& kind) {
   std::vector<std::string> names;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(kind), absent)) {
-    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem());
+  for (const fs::path& entry : entries_of(folder_of(kind))) {
+    if (entry.extension() == ".yaml") names.push_back(entry.stem());
   }
   std::ranges::sort(names);
   return names;

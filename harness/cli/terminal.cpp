@@ -6,7 +6,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <system_error>
 
 #include "harness/os/descriptor.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/doctor/probes.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/census.h"
@@ -51,9 +52,8 @@ Json device_nodes() {
   Json::array_t nodes;
   for (const char* name : {"/dev/nvidia0", "/dev/kfd", "/dev/dri", "/dev/dxg"}) {
     const std::filesystem::path path = system_path(name);
-    std::error_code absent;
-    if (!std::filesystem::exists(path, absent)) continue;
-    const int wanted = std::filesystem::is_directory(path, absent) ? R_OK : R_OK | W_OK;
+    if (!is_there(path)) continue;
+    const int wanted = is_folder(path) ? R_OK : R_OK | W_OK;
     nodes.emplace_back(Json{{"path", name}, {"allowed", ::access(path.c_str(), wanted) == 0}});
   }
   return nodes;

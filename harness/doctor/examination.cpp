@@ -32,8 +32,7 @@ Answer ask(const std::string& name, const Json& argument, Seconds timeout) {
 }
 
 bool has_amd_gpu(const Answer& bus) {
-  return bus.facts.is_object() &&
-         std::ranges::any_of(as_list(bus.facts, "gpus"),
+  return std::ranges::any_of(items_of(lookup(bus.facts, "gpus")),
                              [](const Json& gpu) { return lookup(gpu, "vendor") == "AMD"; });
 }
 
@@ -41,15 +40,14 @@ Json describe_backends(const Answers& answers) {
   Json::array_t backends;
   for (const auto& [name, answer] : answers) {
     if (!name.starts_with("backend ")) continue;
-    backends.emplace_back(Json{
-        {"name", name.substr(name.find(' ') + 1)},
-        {"state", answer.failed            ? "broken"
-                  : answer.facts.is_null() ? "absent"
-                                           : "ok"},
-        {"reason", text_or_null(answer.reason)},
-        {"library", lookup(answer.facts, "library")},
-        {"version", lookup(answer.facts, "version")},
-        {"devices", answer.facts.is_null() ? Json::array() : lookup(answer.facts, "devices")}});
+    backends.emplace_back(Json{{"name", name.substr(name.find(' ') + 1)},
+                               {"state", answer.failed            ? "broken"
+                                         : answer.facts.is_null() ? "absent"
+                                                                  : "ok"},
+                               {"reason", text_or_null(answer.reason)},
+                               {"library", lookup(answer.facts, "library")},
+                               {"version", lookup(answer.facts, "version")},
+                               {"devices", items_of(lookup(answer.facts, "devices"))}});
   }
   return backends;
 }
@@ -80,10 +78,6 @@ Json describe_probes(const Answers& answers) {
   return probes;
 }
 
-Json list_or_empty(const Json& value) {
-  return value.is_null() ? Json::array() : value;
-}
-
 }  // namespace
 
 Answers examine(const Registry& registry, std::optional<int> pid, Seconds timeout) {
@@ -109,25 +103,23 @@ Json diagnose(const Answers& answers, const Registry& registry) {
   const Json& nvidia = nvidia_facts(answers);
   const Json& bus = answers.at("bus").facts;
   const Json& software = answers.at("software").facts;
-  Json report{
-      {"platform", answers.at("platform").facts},
-      {"drivers", Json{{"nvidia", lookup(nvidia, "driver")},
-                       {"cuda", lookup(nvidia, "cuda").is_null()
-                                    ? lookup(answers.at("backend cuda").facts, "version")
-                                    : lookup(nvidia, "cuda")},
-                       {"kernel_module", lookup(bus, "module")}}},
-      {"devices", describe_devices(answers)},
-      {"routes", list_or_empty(lookup(nvidia, "routes"))},
-      {"device_nodes", list_or_empty(lookup(bus, "nodes"))},
-      {"backends", describe_backends(answers)},
-      {"workloads", describe_workloads(answers, registry)},
-      {"process", lookup(software, "process")},
-      {"libraries", list_or_empty(lookup(software, "libraries"))},
-      {"packages", list_or_empty(lookup(software, "packages"))},
-      {"tools", list_or_empty(answers.at("tools").facts)},
-      {"variables",
-       lookup(software, "variables").is_null() ? Json::object() : lookup(software, "variables")},
-      {"probes", describe_probes(answers)}};
+  Json report{{"platform", answers.at("platform").facts},
+              {"drivers", Json{{"nvidia", lookup(nvidia, "driver")},
+                               {"cuda", lookup(nvidia, "cuda").is_null()
+                                            ? lookup(answers.at("backend cuda").facts, "version")
+                                            : lookup(nvidia, "cuda")},
+                               {"kernel_module", lookup(bus, "module")}}},
+              {"devices", describe_devices(answers)},
+              {"routes", items_of(lookup(nvidia, "routes"))},
+              {"device_nodes", items_of(lookup(bus, "nodes"))},
+              {"backends", describe_backends(answers)},
+              {"workloads", describe_workloads(answers, registry)},
+              {"process", lookup(software, "process")},
+              {"libraries", items_of(lookup(software, "libraries"))},
+              {"packages", items_of(lookup(software, "packages"))},
+              {"tools", items_of(answers.at("tools").facts)},
+              {"variables", members_of(lookup(software, "variables"))},
+              {"probes", describe_probes(answers)}};
   const bool unsure = !as_list(report, "device_nodes").empty() || answers.at("bus").failed ||
                       answers.at("backend cuda").failed || answers.at("backend hip").failed;
   const Json findings = findings_in(report, answers);

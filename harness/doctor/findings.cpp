@@ -44,10 +44,6 @@ class Findings {
   std::vector<Entry> entries_;
 };
 
-bool is_set(const Json& flag) {
-  return flag == true;
-}
-
 void judge_link(const Json& device, const std::string& subject, Findings& findings) {
   const auto link = [&](const char* key) {
     return platform::PcieLink::parse(optional_text(device, key).value_or(""));
@@ -82,7 +78,7 @@ void judge_device(const Json& device, bool trusts_links, Findings& findings) {
   for (const std::string& ailment : platform::warnings_in(platform::GpuFacts::from_json(device)))
     findings.add(Level::Warning, ailment, "", subject);
   if (lookup(device, "state") != "usable") return;
-  if (is_set(lookup(device, "confidential"))) {
+  if (lookup(device, "confidential") == true) {
     findings.add(
         Level::Warning,
         "confidential computing is on, so copies to and from the host are encrypted and slow", "",
@@ -116,11 +112,8 @@ void judge_probes(const Json& report, const Answers& answers, Findings& findings
                        : "reboot, or install one whole driver");
     }
   }
-  if (const Json& lost = lookup(answers.at("nvml").facts, "lost"); lost.is_array()) {
-    for (const std::string& reason : as_texts(lost)) {
-      findings.add(Level::Problem, reason, "look for Xid messages in `dmesg`");
-    }
-  }
+  for (const Json& reason : items_of(lookup(answers.at("nvml").facts, "lost")))
+    findings.add(Level::Problem, as_text(reason), "look for Xid messages in `dmesg`");
   if (as_list(report, "devices").empty() && !as_list(report, "device_nodes").empty()) {
     findings.add(Level::Warning,
                  as_text(as_list(report, "device_nodes").front(), "path") +
@@ -135,14 +128,14 @@ void judge_libraries(const Json& report, Findings& findings) {
   for (const Json& each : as_list(report, "libraries")) {
     const std::string& family = as_text(each, "family");
     const std::string& folder = as_text(each, "folder");
-    (is_set(lookup(each, "loaded")) ? loaded : idle)[family].push_back(folder);
+    (lookup(each, "loaded") == true ? loaded : idle)[family].push_back(folder);
     if (as_list(each, "versions").size() > 1) {
       findings.add(Level::Warning,
                    fmt::format("{} has mixed versions in {}: {}", family, folder,
                                join(as_texts(each, "versions"), ", ")),
                    "keep one, or install it again");
     }
-    if (is_set(lookup(each, "deleted"))) {
+    if (lookup(each, "deleted") == true) {
       findings.add(Level::Warning,
                    fmt::format("the {} that is loaded has since been replaced or removed", family),
                    "start the process again");
@@ -166,7 +159,7 @@ void judge_libraries(const Json& report, Findings& findings) {
                              count_of(folders.size(), "folder"), join(folders, ", ")),
                  "`ikbench doctor --pid PID` shows which one a server has loaded");
   }
-  if (is_set(lookup(report, "process", "own_mounts"))) {
+  if (lookup(report, "process", "own_mounts") == true) {
     findings.add(
         Level::Warning,
         "the process has mounts of its own, so it may see other installed copies than these",
@@ -187,20 +180,20 @@ void judge_packages(const Json& report, Findings& findings) {
 
 void judge_platform(const Json& platform, Findings& findings) {
   if (platform.is_null()) return;
-  if (is_set(lookup(platform, "simulated")))
+  if (lookup(platform, "simulated") == true)
     findings.add(Level::Warning,
                  "IKBENCH_SYSROOT is set: these facts are simulated, not this machine's");
-  if (is_set(lookup(platform, "wsl2"))) {
+  if (lookup(platform, "wsl2") == true) {
     findings.add(Level::Warning,
                  "this is WSL2: link figures are unreliable, pinned memory may be capped, and "
                  "unified memory cannot be oversubscribed");
   }
-  if (is_set(lookup(platform, "gvisor"))) {
+  if (lookup(platform, "gvisor") == true) {
     findings.add(Level::Warning,
                  "this is gVisor: it hides the PCI bus and the NUMA nodes, so host memory may be "
                  "far from a GPU");
   }
-  if (!is_set(lookup(platform, "optimised"))) {
+  if (lookup(platform, "optimised") != true) {
     findings.add(Level::Noise, "this is a debug build, so ikbench's own loops run slowly",
                  "build with CMAKE_BUILD_TYPE=Release");
   }
@@ -220,7 +213,7 @@ void judge_platform(const Json& platform, Findings& findings) {
                              *quota, cpus),
                  "give it whole CPUs, as with --cpuset-cpus");
   }
-  if (is_set(lookup(platform, "virtual")))
+  if (lookup(platform, "virtual") == true)
     findings.add(Level::Noise, "this is a virtual machine, which may share its hardware",
                  "gate on `variants`, which are measured in pairs");
 }
@@ -230,7 +223,7 @@ void judge_platform(const Json& platform, Findings& findings) {
 Json findings_in(const Json& report, const Answers& answers) {
   Findings findings;
   for (const Json& device : as_list(report, "devices"))
-    judge_device(device, !is_set(lookup(report, "platform", "wsl2")), findings);
+    judge_device(device, lookup(report, "platform", "wsl2") != true, findings);
   judge_probes(report, answers, findings);
   judge_libraries(report, findings);
   judge_packages(report, findings);

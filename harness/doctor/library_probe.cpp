@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/doctor/owners.h"
 #include "harness/doctor/probes.h"
 #include "harness/doctor/python_packages.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/host.h"
 
@@ -23,17 +25,13 @@ constexpr std::string_view kDeleted = " (deleted)";
 
 /// Takes libcudnn_ops.so.9, libcublasLt.so.12 and a wheel's libcudart-d0da41ae.so.11.0 too.
 std::optional<std::string> family_of(const std::string& file) {
-  const std::size_t ending = file.find(".so");
-  if (ending == file.npos || (file.size() > ending + 3 && file[ending + 3] != '.'))
-    return std::nullopt;
-  const std::string stem = file.substr(0, file.find_first_of("-."));
-  if (stem.starts_with("libcudnn_")) return "libcudnn";
-  if (stem == "libcublasLt") return "libcublas";
-  // Its other parts are versioned in their own ways.
-  if (file.starts_with("libnvrtc-builtins") || file.starts_with("libnccl-")) return std::nullopt;
-  static const std::set<std::string> families{"libcuda",  "libcudart", "libcublas",  "libcudnn",
-                                              "libnvrtc", "libnccl",   "libamdhip64"};
-  return families.contains(stem) ? std::optional(stem) : std::nullopt;
+  static const Regex name(
+      R"(^(?:(libcudnn)_[^.]*|(libcublas)Lt|(lib(?:cuda|cudart|cublas|cudnn|nvrtc|nccl|amdhip64))))"
+      R"((?:[-.].*)?\.so(?:\.|$))");
+  const auto found = name.search(file);
+  // These parts are versioned in their own ways.
+  if (!found || file.starts_with("libnvrtc-builtins") || file.starts_with("libnccl-")) return {};
+  return fmt::format("{}{}{}", found->at(1), found->at(2), found->at(3));
 }
 
 /// The copies of one family in one folder.
@@ -64,9 +62,7 @@ class Inventory {
   }
 
   void add_folder(const fs::path& folder, const char* source) {
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent))
-      add_file(entry.path(), source);
+    for (const fs::path& entry : entries_of(folder)) add_file(entry, source);
   }
 
   Json describe() const {
@@ -95,8 +91,7 @@ class Inventory {
     if (!family) return nullptr;
     Install& install = installs_[{real.parent_path(), *family}];
     install.files.insert(real.filename());
-    if (!source.empty() && std::ranges::count(install.sources, source) == 0)
-      install.sources.push_back(source);
+    if (!source.empty()) add_once(install.sources, source);
     return &install;
   }
 
@@ -153,9 +148,8 @@ void add_installed(Inventory& inventory, const Variables& variables,
     inventory.add_folder(system_path(usual), "its usual place");
   for (const fs::path& site : sites) {
     inventory.add_folder(site / "torch/lib", "Python");
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(site / "nvidia", absent))
-      inventory.add_folder(entry.path() / "lib", "Python");
+    for (const fs::path& entry : entries_of(site / "nvidia"))
+      inventory.add_folder(entry / "lib", "Python");
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/doctor/python_packages.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 
 namespace ikbench::doctor {
@@ -25,9 +27,8 @@ bool mentions(const fs::path& list, const std::string& text) {
 }
 
 bool is_likely(const std::string& package) {
-  constexpr std::string_view kWords[] = {"cuda", "cudnn",  "cublas", "nvrtc",
-                                         "nccl", "nvidia", "hip"};
-  return std::ranges::any_of(kWords, [&](auto word) { return package.find(word) != package.npos; });
+  static const Regex words("cuda|cudnn|cublas|nvrtc|nccl|nvidia|hip");
+  return words.is_in(package);
 }
 
 std::optional<Owner> pip_owner(const fs::path& file, const fs::path& site) {
@@ -40,11 +41,10 @@ std::optional<Owner> pip_owner(const fs::path& file, const fs::path& site) {
 
 /// conda-meta holds a NAME-VERSION-BUILD.json for each package.
 std::optional<Owner> conda_owner(const fs::path& file, const fs::path& prefix) {
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "conda-meta", absent)) {
-    std::vector<std::string> parts = split(entry.path().stem().string(), '-');
-    if (parts.size() < 3 || !is_likely(entry.path().filename()) ||
-        !mentions(entry.path(), '"' + file.lexically_relative(prefix).string() + '"')) {
+  for (const fs::path& entry : entries_of(prefix / "conda-meta")) {
+    std::vector<std::string> parts = split(entry.stem().string(), '-');
+    if (parts.size() < 3 || !is_likely(entry.filename()) ||
+        !mentions(entry, '"' + file.lexically_relative(prefix).string() + '"')) {
       continue;
     }
     const std::string version = parts[parts.size() - 2];
@@ -56,11 +56,10 @@ std::optional<Owner> conda_owner(const fs::path& file, const fs::path& prefix) {
 
 std::optional<Owner> dpkg_owner(const fs::path& file) {
   const fs::path database = system_path("/var/lib/dpkg");
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(database / "info", absent)) {
-    const std::string name = split(entry.path().stem().string(), ':').front();
-    if (entry.path().extension() != ".list" || !is_likely(name) ||
-        !mentions(entry.path(), file.string() + "\n")) {
+  for (const fs::path& entry : entries_of(database / "info")) {
+    const std::string name = split(entry.stem().string(), ':').front();
+    if (entry.extension() != ".list" || !is_likely(name) ||
+        !mentions(entry, file.string() + "\n")) {
       continue;
     }
     const std::string status = "\n" + content_of(database / "status");

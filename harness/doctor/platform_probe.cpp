@@ -2,8 +2,6 @@
 #include <gnu/libc-version.h>
 #include <sys/resource.h>
 
-#include <charconv>
-
 #include "harness/base/text.h"
 #include "harness/doctor/probes.h"
 #include "harness/os/system_files.h"
@@ -15,12 +13,7 @@ namespace ikbench::doctor {
 namespace {
 
 std::optional<double> number_at(const std::vector<std::string>& words, std::size_t index) {
-  double number = 0;
-  if (index >= words.size()) return std::nullopt;
-  const std::string& word = words[index];
-  if (std::from_chars(word.data(), word.data() + word.size(), number).ec != std::errc())
-    return std::nullopt;
-  return number;
+  return index < words.size() ? parse_number<double>(words[index]) : std::nullopt;
 }
 
 std::vector<std::string> words_in(const char* path) {

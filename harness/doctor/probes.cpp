@@ -38,12 +38,7 @@ Json answer_probe(const Json& request, const Registry& registry) {
 Variables variables_of(std::optional<int> pid) {
   constexpr std::size_t kLargest = 16 << 20;
   const std::string file = pid ? fmt::format("/proc/{}/environ", *pid) : "/proc/self/environ";
-  Variables variables;
-  for (const std::string& entry : split(read_file(file, kLargest), '\0')) {
-    if (const std::size_t equals = entry.find('='); equals != entry.npos)
-      variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
-  }
-  return variables;
+  return assignments_in(split(read_file(file, kLargest), '\0'));
 }
 
 std::vector<std::string> folders_in(const Variables& variables, const std::string& name) {

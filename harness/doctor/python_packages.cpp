@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 
 namespace ikbench::doctor {
@@ -12,41 +14,32 @@ namespace {
 namespace fs = std::filesystem;
 
 void add_sites_under(const fs::path& prefix, std::vector<fs::path>& sites) {
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(prefix / "lib", absent)) {
-    if (!entry.path().filename().string().starts_with("python")) continue;
-    for (const char* name : {"site-packages", "dist-packages"})
-      sites.push_back(entry.path() / name);
+  for (const fs::path& entry : entries_of(prefix / "lib")) {
+    if (!entry.filename().string().starts_with("python")) continue;
+    for (const char* name : {"site-packages", "dist-packages"}) sites.push_back(entry / name);
   }
 }
 
 std::optional<fs::path> prefix_of_python(const Variables& variables) {
-  std::error_code absent;
   for (const std::string& folder : folders_in(variables, "PATH")) {
-    if (fs::exists(fs::path(folder) / "python3", absent))
+    if (is_there(fs::path(folder) / "python3"))
       return (fs::path(folder) / "").parent_path().parent_path();
   }
   return std::nullopt;
 }
 
 std::string normalised(std::string_view name) {
-  std::string lower = to_lower(name);
-  std::ranges::replace(lower, '_', '-');
-  return lower;
+  return replace_all(to_lower(name), "_", "-");
 }
 
 /// From "Requires-Dist: nvidia-cudnn-cu12==9.1.0.70; …" or "… nvidia-cudnn-cu12 (==9.1.0.70)".
 std::optional<Package> cudnn_pin_of(const Package& package) {
-  constexpr std::string_view kLead = "Requires-Dist: ";
-  for (const std::string& line : split(read_line(package.record / "METADATA").value_or(""), '\n')) {
-    if (!line.starts_with(kLead)) continue;
-    const std::string need = normalised(split(line.substr(kLead.size()), ';').front());
-    const std::size_t pin = need.find("==");
-    if (!need.starts_with("nvidia-cudnn-cu") || pin == need.npos) continue;
-    return Package{need.substr(0, need.find_first_of(" (=")),
-                   std::string(trim(split(need.substr(pin + 2), ')').front()))};
-  }
-  return std::nullopt;
+  static const Regex pin(
+      R"((?m)^requires-dist: (nvidia-cudnn-cu[^ (=;\n]*)[^;\n]*?== *([^ );\r\n]*))");
+  const std::string metadata = normalised(read_line(package.record / "METADATA").value_or(""));
+  const auto found = pin.search(metadata);
+  if (!found) return std::nullopt;
+  return Package{std::string(found->at(1)), std::string(found->at(2))};
 }
 
 }  // namespace
@@ -84,13 +77,12 @@ std::vector<fs::path> site_folders(const Variables& variables,
 std::vector<Package> gpu_packages_in(const fs::path& site) {
   static const std::set<std::string> frameworks{"torch", "triton", "vllm", "sglang"};
   std::vector<Package> packages;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(site, absent)) {
-    const std::vector<std::string> parts = split(entry.path().stem().string(), '-');
-    if (entry.path().extension() != ".dist-info" || parts.size() != 2) continue;
+  for (const fs::path& entry : entries_of(site)) {
+    const std::vector<std::string> parts = split(entry.stem().string(), '-');
+    if (entry.extension() != ".dist-info" || parts.size() != 2) continue;
     const std::string name = normalised(parts.front());
     if (frameworks.contains(name) || name.starts_with("nvidia-"))
-      packages.push_back({name, parts.back(), entry.path()});
+      packages.push_back({name, parts.back(), entry});
   }
   std::ranges::sort(packages, {}, &Package::name);
   return packages;
@@ -98,8 +90,7 @@ std::vector<Package> gpu_packages_in(const fs::path& site) {
 
 Json describe_packages(const std::vector<fs::path>& sites) {
   std::vector<Package> packages;
-  for (const fs::path& site : sites)
-    std::ranges::move(gpu_packages_in(site), std::back_inserter(packages));
+  for (const fs::path& site : sites) append(packages, gpu_packages_in(site));
   Json::array_t described;
   for (const Package& package : packages) {
     Json& entry = described.emplace_back(Json{{"name", package.name},

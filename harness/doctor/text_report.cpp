@@ -17,11 +17,6 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 using Keys = std::vector<const char*>;
 
-std::string words_of(std::string key) {
-  std::ranges::replace(key, '_', ' ');
-  return key;
-}
-
 /// `key` decides the unit.
 std::string show(std::string_view key, const Json& value) {
   if (value.is_null()) return "";
@@ -51,7 +46,7 @@ std::string named(const Json& facts, const Keys& keys) {
   std::vector<std::string> parts;
   for (const char* key : keys) {
     if (const std::string text = show(key, lookup(facts, key)); !text.empty())
-      parts.push_back(words_of(key) + " " + text);
+      parts.push_back(replace_all(key, "_", " ") + " " + text);
   }
   return join(parts, ", ");
 }
@@ -114,8 +109,7 @@ Rows platform_rows(const Json& facts) {
 }
 
 std::string device_section(const Json& device) {
-  std::vector<std::string> unknown;
-  for (const auto& [name, reason] : as_map(device, "unknown")) unknown.push_back(words_of(name));
+  const auto unknown = list_of(as_map(device, "unknown"), &JsonMember::first);
   return section(
       joined({"GPU", show("", lookup(device, "pci_address")), show("", lookup(device, "name"))},
              " "),
@@ -137,7 +131,7 @@ std::string device_section(const Json& device) {
        {"health", named(device, {"ecc_enabled", "ecc_corrected", "ecc_uncorrected", "remapped_rows",
                                  "remap_pending", "remap_failed", "nvlinks_up", "nvlinks_down",
                                  "fabric_failures"})},
-       {"unknown", join(unknown, ", ")}});
+       {"unknown", replace_all(join(unknown, ", "), "_", " ")}});
 }
 
 Rows route_rows(const Json& report) {

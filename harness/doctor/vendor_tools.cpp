@@ -1,6 +1,5 @@
 // The probes that run a vendor's program, and trust nothing that it prints.
 
-#include <charconv>
 #include <cmath>
 
 #include "harness/base/text.h"
@@ -98,8 +97,7 @@ Rows attempt_query(const std::vector<std::string>& fields, std::size_t gpus) {
 }
 
 Rows query_all() {
-  std::vector<std::string> fields;
-  for (const Field& field : kFields) fields.emplace_back(field.query);
+  const auto fields = list_of<std::string>(kFields, &Field::query);
   Rows rows = query({fields.front()});
   if (Rows whole = attempt_query(fields, rows.size()); !whole.empty()) return whole;
   // An older driver refuses a whole query for one field that it does not know.
@@ -116,10 +114,9 @@ platform::Known<Json> fact_in(const std::string& cell, const Field& field) {
   if (cell.empty() || cell.starts_with('[') || cell == "N/A") return unknown;
   if (cell == "Enabled" || cell == "Disabled") return Json(cell == "Enabled");
   if (field.scale == 0) return Json(shorten(cell, 100));
-  double number = 0;
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), number);
-  if (error != std::errc() || *end != '\0' || !std::isfinite(number)) return unknown;
-  return Json(number * field.scale);
+  const std::optional<double> number = parse_number<double>(cell);
+  if (!number || !std::isfinite(*number)) return unknown;
+  return Json(*number * field.scale);
 }
 
 Json nvcc_version() {

@@ -1,6 +1,6 @@
 ikbench_layer(evidence
   SOURCES archive.cpp artifacts.cpp baseline_names.cpp citations.cpp claim.cpp dates.cpp entry.cpp
-          envelope.cpp identity.cpp index.cpp manifests.cpp pruning.cpp redactor.cpp schema.cpp secret_names.cpp
+          envelope.cpp index.cpp manifests.cpp pruning.cpp redactor.cpp schema.cpp secret_names.cpp
           secret_patterns.cpp sqlite.cpp staging.cpp store.cpp uncoloured_text.cpp value_digest.cpp
           verification.cpp
   USES base os types

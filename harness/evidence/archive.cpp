@@ -16,6 +16,7 @@
 #include "harness/evidence/artifacts.h"
 #include "harness/evidence/envelope.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -148,8 +149,7 @@ Json read_record(const fs::path& file) {
 Archive::Archive(fs::path folder) : folder_(std::move(folder)) {
   if (!holds_records(folder_) && holds_records(folder_ / kExportFolder)) folder_ /= kExportFolder;
   for_each_entry(folder_, [&](std::string_view id, bool /*is_exported*/) {
-    std::error_code absent;
-    is_export_ = fs::exists(exported_file(folder_, id), absent);
+    is_export_ = is_there(exported_file(folder_, id));
     return false;
   });
 }
@@ -168,8 +168,7 @@ fs::path Archive::file_of(const std::string& id) const {
   fs::path usual = folder_ / id / kRecordFile;
   fs::path other = exported_file(folder_, id);
   if (is_export_) usual.swap(other);
-  std::error_code absent;
-  return !fs::exists(usual, absent) && fs::exists(other, absent) ? other : usual;
+  return !is_there(usual) && is_there(other) ? other : usual;
 }
 
 Json Archive::read(const std::string& id) const {
@@ -208,9 +207,8 @@ std::vector<std::string> Archive::ids(std::string_view prefix) const {
 void Archive::for_each_file(const std::function<void(const fs::path&)>& visit) const {
   const bool whole = for_each_entry(folder_, [&](std::string_view id, bool is_exported) {
     const fs::path file = is_exported ? exported_file(folder_, id) : folder_ / id / kRecordFile;
-    std::error_code absent;
     // An exported record's folder holds only its artifacts.
-    if (!fs::exists(exported_file(folder_, id), absent) || fs::exists(file, absent)) visit(file);
+    if (!is_there(exported_file(folder_, id)) || is_there(file)) visit(file);
     return true;
   });
   if (!whole) throw_errno("cannot read " + folder_.string());

@@ -7,6 +7,7 @@
 #include "harness/base/digest.h"
 #include "harness/base/text.h"
 #include "harness/evidence/envelope.h"
+#include "harness/os/files.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -36,9 +37,7 @@ std::string fault_of(const fs::path& folder, const std::string& name, const Json
 
 fs::path artifact_folder(const fs::path& file, const std::string& id) {
   fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
-  std::error_code absent;
-  return file.filename() != kRecordFile && fs::is_directory(folder / id, absent) ? folder / id
-                                                                                 : folder;
+  return file.filename() != kRecordFile && is_folder(folder / id) ? folder / id : folder;
 }
 
 std::optional<std::string> find_artifact_fault(const fs::path& folder, const Json& row) {

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/evidence/archive.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -19,10 +21,8 @@ constexpr const char* kNamesFolder = ".baselines";
 }  // namespace
 
 std::optional<fs::path> file_for_name(const std::string& name, const fs::path& store) {
-  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || c == '.'; };
-  if (name.empty() || name.size() > 100 || !is_word_char(name.front()) || name == "latest" ||
-      name.starts_with("ev_") || !std::ranges::all_of(name, allowed))
-    return std::nullopt;
+  static const Regex allowed(R"(^\w[\w.-]{0,99}$)");
+  if (!allowed.is_in(name) || name == "latest" || name.starts_with("ev_")) return std::nullopt;
   return store / kNamesFolder / name;
 }
 
@@ -37,8 +37,7 @@ NamedBaseline read_name(const fs::path& file) {
 
 std::vector<NamedBaseline> named_baselines(const fs::path& store) {
   std::vector<NamedBaseline> names;
-  std::error_code absent;
-  if (!fs::exists(store / kNamesFolder, absent)) return names;
+  if (!is_there(store / kNamesFolder)) return names;
   for (const fs::directory_entry& entry : fs::directory_iterator(store / kNamesFolder)) {
     if (file_for_name(entry.path().filename(), store)) names.push_back(read_name(entry.path()));
   }

@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "harness/base/json.h"
+#include "harness/base/lists.h"
 #include "harness/evidence/archive.h"
 
 namespace ikbench::evidence {
@@ -65,10 +66,9 @@ std::vector<UnfinishedRun> unfinished_runs(const fs::path& store) {
       files.emplace_back(entry.last_write_time(gone), entry.path());
   }
   std::ranges::sort(files, std::greater());
-  std::vector<UnfinishedRun> runs;
-  runs.reserve(files.size());
-  for (const auto& [time, file] : files) runs.push_back({file.filename(), notes_in(file)});
-  return runs;
+  return list_of(files, [](const auto& each) {
+    return UnfinishedRun{each.second.filename(), notes_in(each.second)};
+  });
 }
 
 }  // namespace ikbench::evidence

@@ -3,8 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 #include <ctime>
 #include <stdexcept>
 
@@ -30,11 +28,9 @@ Timestamp from_timespec(const timespec& time) {
 Timestamp parse_time(const std::string& text) {
   std::tm parts{};
   const char* rest = ::strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S.", &parts);
-  int fraction = 0;
-  if (rest == nullptr ||
-      std::from_chars(rest, rest + std::strlen(rest), fraction).ec != std::errc())
-    throw std::runtime_error("a time is malformed");
-  return from_unix_time(::timegm(&parts)) + milliseconds(fraction);
+  const auto fraction = parse_number<int>(rest == nullptr ? "" : rest, false);
+  if (!fraction) throw std::runtime_error("a time is malformed");
+  return from_unix_time(::timegm(&parts)) + milliseconds(*fraction);
 }
 
 milliseconds pause_of(const Json& manifest) {
@@ -57,9 +53,7 @@ FileTimes times_of(const std::filesystem::path& file) {
 }
 
 std::string brief_time(const std::string& time) {
-  std::string brief = repair_utf8(time.substr(0, 19));
-  std::ranges::replace(brief, 'T', ' ');
-  return brief;
+  return replace_all(repair_utf8(time.substr(0, 19)), "T", " ");
 }
 
 }  // namespace ikbench::evidence

@@ -32,13 +32,9 @@ bool starts_like_a_run(const fs::path& file) {
 void add_plan(const Json& data, Entry& entry) {
   entry.plan = entry.id;
   entry.suites = entry.labels = "\n";
-  if (lookup(data, "suites").is_array()) {
-    for (const Json& suite : as_list(data, "suites")) entry.suites += text_of(suite) + "\n";
-  }
-  if (lookup(data, "labels").is_object()) {
-    for (const auto& [name, value] : as_map(data, "labels"))
-      entry.labels += name + "=" + text_of(value) + "\n";
-  }
+  for (const Json& suite : items_of(lookup(data, "suites"))) entry.suites += text_of(suite) + "\n";
+  for (const auto& [name, value] : members_of(lookup(data, "labels")))
+    entry.labels += name + "=" + text_of(value) + "\n";
 }
 
 }  // namespace

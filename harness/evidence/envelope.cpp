@@ -12,20 +12,12 @@
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
-#include "harness/evidence/identity.h"
+#include "harness/evidence/schema.h"
 
 namespace ikbench::evidence {
 namespace {
 
 constexpr std::size_t kLongestSummary = 600;
-
-constexpr std::string_view kKinds[] = {
-    "environment",     "roofline",        "ceiling",         "benchmark",          "nsys_capture",
-    "nsys_timeline",   "ncu_capture",     "ncu_kernels",     "correctness",        "comparison",
-    "serve_benchmark", "capacity",        "gates",           "quality_trajectory", "quality_task",
-    "manifest",        "clip_benchmark",  "clip_gates",      "clip_quality",       "clip_steps",
-    "image_benchmark", "audio_benchmark", "rocprof_capture", "rocprof_summary"};
-constexpr std::string_view kClaimClasses[] = {"observed", "derived", "inferred"};
 
 [[noreturn]] void refuse(const std::string& problem) {
   throw std::invalid_argument(printable(problem));
@@ -40,10 +32,10 @@ bool is_deeper_than(const Json& value, std::size_t levels) {
 }
 
 void check(const Draft& draft) {
-  if (std::ranges::count(kKinds, draft.kind) == 0) {
+  if (!is_listed("kind", draft.kind)) {
     refuse(fmt::format("'{}' is not a kind of record", draft.kind));
   }
-  if (std::ranges::count(kClaimClasses, draft.claim_class) == 0) {
+  if (!is_listed("claim_class", draft.claim_class)) {
     refuse(fmt::format("'{}' is not a claim class", draft.claim_class));
   }
   if (!draft.data.is_null() && !draft.data.is_object()) refuse("a record's data must be a map");
@@ -136,11 +128,8 @@ Json artifact_rows(std::vector<Artifact>& artifacts, const Redactor& redactor) {
 /// Redacted, each once, in the order given.
 std::vector<std::string> distinct(const std::vector<std::string>& texts, const Redactor& redactor) {
   std::set<std::string> seen;
-  std::vector<std::string> result;
-  for (const std::string& text : texts) {
-    std::string clean = repair_utf8(redactor.text(text));
-    if (seen.insert(clean).second) result.push_back(std::move(clean));
-  }
+  auto result = list_of(texts, [&](auto& text) { return repair_utf8(redactor.text(text)); });
+  std::erase_if(result, [&](const std::string& text) { return !seen.insert(text).second; });
   return result;
 }
 

@@ -12,6 +12,7 @@
 #include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
 #include "harness/evidence/sqlite.h"
+#include "harness/os/files.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -189,8 +190,7 @@ class Index {
         forget.bind(ids[i]).step();
         const fs::path file = archive_.file_of(ids[i]);
         const std::string version = version_of(file);
-        std::error_code absent;
-        if (version.empty() && !fs::exists(archive_.folder() / ids[i], absent)) continue;
+        if (version.empty() && !is_there(archive_.folder() / ids[i])) continue;
         const Entry entry = read_entry(ids[i], file);
         for (const auto& [name, member] : kColumns) keep.bind(entry.*member);
         keep.bind(stamp_of(entry, version)).step();

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <set>
 #include <span>
 #include <tuple>
 
+#include "harness/base/lists.h"
 #include "harness/base/parallel.h"
 #include "harness/evidence/dates.h"
 #include "harness/evidence/envelope.h"
@@ -50,11 +50,11 @@ std::vector<Manifest> manifests_in(const Archive& archive) {
   std::vector<Manifest> entries;
   make_ahead((files.size() + kManifestsAtOnce - 1) / kManifestsAtOnce,
              [&](std::size_t batch) {
-               const auto rest = std::span(files).subspan(batch * kManifestsAtOnce);
-               return manifests_among(rest.first(std::min(kManifestsAtOnce, rest.size())));
+               return manifests_among(
+                   first_of(std::span(files).subspan(batch * kManifestsAtOnce), kManifestsAtOnce));
              },
              [&](std::size_t /*batch*/, std::vector<Manifest> found) {
-               std::ranges::move(found, std::back_inserter(entries));
+               append(entries, std::move(found));
              },
              kReaders);
   return entries;

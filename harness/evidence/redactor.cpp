@@ -39,10 +39,7 @@ bool rewrite(std::string& text, const std::vector<Edit>& edits) {
 }
 
 std::vector<Edit> hiding(const std::vector<Span>& spans) {
-  std::vector<Edit> edits;
-  edits.reserve(spans.size());
-  for (const Span& span : spans) edits.push_back({span, kRedacted});
-  return edits;
+  return list_of(spans, [](Span span) { return Edit{span, kRedacted}; });
 }
 
 /// The value in base64 by itself, and as it appears at each of the three places that it can have in
@@ -123,12 +120,8 @@ std::string base64_of(std::string_view bytes) {
 Redactor::Redactor(const std::map<std::string, std::string>& also,
                    const std::set<std::string>& secrets, const std::set<std::string>& names) {
   for (const auto& [variable, value] : also) add_secret(variable, value);
-  for (const std::string& entry : own_environment()) {
-    const std::string_view assignment = entry;
-    const std::string_view variable = assignment.substr(0, assignment.find('='));
-    if (variable.size() < assignment.size() && is_secret_variable(variable)) {
-      add_secret(variable, assignment.substr(variable.size() + 1));
-    }
+  for (const auto& [variable, value] : assignments_in(own_environment())) {
+    if (is_secret_variable(variable)) add_secret(variable, value);
   }
   for (const std::string& value : secrets) add_secret("", value);
   std::erase_if(secrets_, [&](const Secret& secret) {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <regex>
 #include <set>
 
 #include "harness/base/json.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 // This knows only the keywords that our schema uses. A general validator does not say which keyword
@@ -19,12 +19,30 @@ namespace ikbench::evidence {
 namespace {
 
 constexpr int kMostOfAKeyword = 10;
-/// std::regex recurses on each character. No pattern here matches so long a text.
-constexpr std::size_t kLongestMatch = 100;
 
 const Json& whole_schema() {
   static const Json schema = parse_json(kEvidenceSchema);
   return schema;
+}
+
+const Json& resolved(const Json& schema) {
+  const std::optional<std::string> path = optional_text(schema, "$ref");
+  return path ? lookup(whole_schema(), "definitions", path->substr(path->rfind('/') + 1)) : schema;
+}
+
+/// Adds the required keys, and leaves out the others that are not known.
+Json completed(const Json& known, const Json& schema) {
+  if (known.is_number() && !std::isfinite(as_number(known))) return {};
+  if (!known.is_object() && !(known.is_null() && lookup(schema, "type") == "object")) return known;
+  Json whole = map_with_room(8);
+  for (const Json& key : items_of(lookup(schema, "required")))
+    whole[as_text(key)] = completed({}, resolved(lookup(schema, "properties", as_text(key))));
+  for (const auto& [key, member] : members_of(known)) {
+    const Json* own = find_member(lookup(schema, "properties"), key);
+    Json value = own != nullptr ? completed(member, resolved(*own)) : member;
+    if (own == nullptr || !value.is_null()) whole[key] = std::move(value);
+  }
+  return whole;
 }
 
 bool has_type(const Json& value, const Json& type) {
@@ -43,9 +61,8 @@ bool has_type(const Json& value, const Json& type) {
 }
 
 bool matches(const std::string& text, const std::string& pattern) {
-  static std::map<std::string, std::regex> compiled;
-  return text.size() <= kLongestMatch &&
-         std::regex_search(text, compiled.try_emplace(pattern, pattern).first->second);
+  static std::map<std::string, Regex> compiled;
+  return compiled.try_emplace(pattern, pattern).first->second.is_in(text);
 }
 
 std::string quote(const Json& value) {
@@ -55,11 +72,7 @@ std::string quote(const Json& value) {
 class Checker {
  public:
   void check(const Json& value, const Json& schema, const std::string& place) {
-    if (const Json* reference = find_member(schema, "$ref")) {
-      const std::string& path = as_text(*reference);
-      return check(value, lookup(whole_schema(), "definitions", path.substr(path.rfind('/') + 1)),
-                   place);
-    }
+    if (find_member(schema, "$ref") != nullptr) return check(value, resolved(schema), place);
     if (const Json* type = find_member(schema, "type");
         type != nullptr && !has_type(value, *type)) {
       return add(place, "type",
@@ -127,11 +140,8 @@ class Checker {
     const auto place_of = [&](std::string_view key) {
       return fmt::format("{}{}{}", place, place.empty() ? "" : ".", shorten(key, 60));
     };
-    if (const Json* required = find_member(schema, "required")) {
-      for (const Json& key : as_list(*required)) {
-        if (find_member(map, as_text(key)) == nullptr)
-          add(place_of(as_text(key)), "required", "is missing");
-      }
+    for (const std::string& key : as_texts(schema, "required")) {
+      if (find_member(map, key) == nullptr) add(place_of(key), "required", "is missing");
     }
     for (const auto& [key, member] : as_map(map)) {
       if (const Json* own = find_member(lookup(schema, "properties"), key)) {
@@ -146,6 +156,20 @@ class Checker {
 };
 
 }  // namespace
+
+bool is_listed(const char* key, const std::string& value) {
+  return find_in(as_list(whole_schema(), "properties", key, "enum"), Json(value)) != nullptr;
+}
+
+Json complete_identity(const Json& known) {
+  const Json& schema = lookup(whole_schema(), "properties", "identity");
+  Json identity = completed(known, schema);
+  Checker checker;
+  if (!known.is_null()) checker.check(identity, schema, "identity");
+  if (checker.violations.empty()) return identity;
+  const Violation& first = checker.violations.front();
+  throw std::invalid_argument(printable("a record's " + first.place + " " + first.message));
+}
 
 std::vector<Violation> find_violations(const Json& record) {
   Checker checker;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/evidence/secret_names.h"
 
@@ -11,7 +12,6 @@ namespace ikbench::evidence {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
-constexpr std::size_t kDigestLength = 64;
 
 template <typename Predicate>
 std::size_t skip(std::string_view text, std::size_t at, Predicate wanted) {
@@ -35,24 +35,8 @@ bool is_at(std::string_view text, std::size_t at, char c) {
   return at < text.size() && text[at] == c;
 }
 
-bool is_hex(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'f');
-}
-
-/// The length of the stand-in, id or digest that `text` starts with, or 0.
-std::size_t public_word_length(std::string_view text) {
-  constexpr std::string_view kVariable = "${env.";
-  if (text.starts_with(kRedacted)) return kRedacted.size();
-  if (text.starts_with(kVariable)) {
-    const std::size_t end = skip(text, kVariable.size(), is_word_char);
-    return is_at(text, end, '}') ? end + 1 : 0;
-  }
-  for (const std::string_view prefix : {"ev_", "sha256:"}) {
-    const std::size_t length = prefix.size() + kDigestLength;
-    if (text.starts_with(prefix) && skip(text, prefix.size(), is_hex) == length) return length;
-  }
-  return 0;
-}
+/// A stand-in, an id or a digest.
+constexpr const char* kPublicWord = R"(\[redacted\]|\$\{env\.\w*\}|(?:ev_|sha256:)[0-9a-f]{64})";
 
 /// A quotation mark, with the backslashes that it gains when JSON is quoted inside JSON.
 struct Quote {
@@ -84,9 +68,8 @@ Span quoted_value(std::string_view text, std::size_t at, Quote quote) {
 }
 
 bool is_literal(std::string_view word) {
-  constexpr std::string_view kWords[] = {"true", "false", "null", "True", "False", "None"};
-  return word.find_first_not_of("0123456789.-") == kNowhere ||
-         std::ranges::find(kWords, word) != std::end(kWords);
+  static const Regex literal("^([0-9.-]*|[tT]rue|[fF]alse|null|None)$");
+  return literal.is_in(word);
 }
 
 /// Passes the `b` of Python's `b'…'`.
@@ -155,19 +138,14 @@ class AssignedSecrets {
 
   /// Whether `key` is the parameter of a URL that signs it. HTML and JSON may escape its `&`.
   bool is_signature(Span key) const {
-    constexpr std::string_view kEscaped = "u0026";
-    constexpr std::string_view kNames[] = {"sig", "hmac", "jwt", "awsaccesskeyid"};
-    if (text_[key.end] != '=') return false;
-    if (view(key).starts_with(kEscaped)) {
-      key.begin += kEscaped.size();
-    } else if (std::string_view("?&;").find(before(key.begin)) == kNowhere) {
-      return false;
-    }
-    const std::string name = to_lower(view(key));
+    static const Regex parameter(
+        R"((?i)^([?&;]|.u0026)(.*signature|sig|hmac|jwt|awsaccesskeyid|(code))=)");
+    if (key.begin == 0 || text_[key.end] != '=') return false;
+    const auto found = parameter.search(view({key.begin - 1, key.end + 1}));
+    if (!found) return false;
     // Azure Functions take their key so.
-    if (name == "code")
-      return looks_generated(view({key.end + 1, skip_until(text_, key.end + 1, " \t\r\n\"'&")}));
-    return name.ends_with("signature") || std::ranges::find(kNames, name) != std::end(kNames);
+    return found->back().empty() ||
+           looks_generated(view({key.end + 1, skip_until(text_, key.end + 1, " \t\r\n\"'&")}));
   }
 
   /// Takes the string at `at`, or all those in the list or the wrapper there, as in `['a', 'b']`
@@ -288,20 +266,20 @@ void add_unless_harmless(std::vector<Span>& spans, std::string_view text, Span s
 }  // namespace
 
 std::vector<Span> find_public_words(std::string_view text) {
-  if (text.size() == kDigestLength && std::ranges::all_of(text, is_hex)) return {{0, text.size()}};
+  static const Regex word(std::string("^[0-9a-f]{64}$|") + kPublicWord + "([0-9a-f]?)");
   std::vector<Span> spans;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t length = public_word_length(text.substr(at));
-    if (length > 0) spans.push_back({at, at + length});
-    at += std::max<std::size_t>(length, 1);
+  for (std::size_t at = 0; const auto found = word.search(text, at);) {
+    const auto begin = static_cast<std::size_t>(found->front().data() - text.data());
+    at = begin + found->front().size();
+    // With a further digit, it is no digest.
+    if (found->back().empty()) spans.push_back({begin, at});
   }
   return spans;
 }
 
 bool reveals_nothing(std::string_view value) {
-  constexpr std::string_view kScheme = "Bearer ";
-  if (value.starts_with(kScheme)) value.remove_prefix(kScheme.size());
-  return public_word_length(value) == value.size();
+  static const Regex harmless(std::string("^(Bearer )?(") + kPublicWord + ")?$");
+  return harmless.is_in(value);
 }
 
 std::vector<Span> find_assigned_secrets(std::string_view text) {

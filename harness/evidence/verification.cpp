@@ -9,6 +9,7 @@
 #include "harness/evidence/baseline_names.h"
 #include "harness/evidence/citations.h"
 #include "harness/evidence/schema.h"
+#include "harness/os/files.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -80,8 +81,7 @@ Json Verifier::check(const fs::path& file) {
 }
 
 bool Verifier::is_present(const std::string& id, const fs::path& citing, const Archive& archive) {
-  std::error_code absent;
-  if (fs::exists(archive.file_of(id), absent)) return true;
+  if (is_there(archive.file_of(id))) return true;
   add({citing, fmt::format("it cites {}, which is missing", id)});
   return false;
 }

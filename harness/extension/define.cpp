@@ -4,8 +4,8 @@
 #include <ikbench/interface.h>
 #include <ikbench/workload.h>
 
-#include <algorithm>
 #include <array>
+#include "harness/base/lists.h"
 
 namespace ikbench {
 namespace extension {
@@ -83,16 +83,10 @@ class DefinedLoop final : public Loop {
 };
 
 ParameterType type_for(Type type) {
-  switch (type) {
-    case Type::Integer: return ParameterType::Integer;
-    case Type::Size: return ParameterType::Size;
-    case Type::Number: return ParameterType::Number;
-    case Type::Duration: return ParameterType::Duration;
-    case Type::Flag: return ParameterType::Boolean;
-    case Type::Path: return ParameterType::Path;
-    case Type::Text: break;
-  }
-  return ParameterType::Text;
+  using enum ParameterType;
+  // In the order of the enumerators.
+  return std::array{Integer, Size, Number, Duration, Boolean, Text, Path}.at(
+      static_cast<std::size_t>(type));
 }
 
 class DefinedWorkload final : public Workload {
@@ -190,9 +184,7 @@ Definition Definition::choice(const std::string& name, const std::vector<std::st
 }
 
 Definition Definition::under_test(const std::string& name) const {
-  std::vector<ParameterSpec>& parameters = defined_->declaration.parameters;
-  if (const auto found = std::ranges::find(parameters, name, &ParameterSpec::name);
-      found != parameters.end()) {
+  if (auto* found = find_in(defined_->declaration.parameters, name, &ParameterSpec::name)) {
     found->role = Role::UnderTest;
   } else {
     defined_->mistake = fmt::format("has no parameter '{}' to put under test", name);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/lists.h"
 #include "harness/evidence/dates.h"
 
 namespace ikbench::fleet {
@@ -46,8 +47,7 @@ std::string describe_future_date(const Manifest& run) {
 }
 
 LatestRun choose_latest(const std::vector<Manifest>& runs) {
-  const auto first = std::ranges::find(runs, false, &Manifest::is_in_future);
-  const Manifest* dated = first == runs.end() ? nullptr : &*first;
+  const Manifest* dated = find_in(runs, false, &Manifest::is_in_future);
   LatestRun latest{dated};
   if (const Manifest* future = last_in_future(runs, dated)) {
     const std::string fault = describe_future_date(*future);

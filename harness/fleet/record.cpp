@@ -40,22 +40,13 @@ void fields(auto& field, StoredNode& node) {
   field.added("since", node.first_failures);
 }
 
-struct StoredOptions {
-  analysis::FleetRules rules;
-};
-
-void fields(auto& field, StoredOptions& options) {
-  field("allow_missing", options.rules.allowed_missing);
-  field("allow_unproven", options.rules.allow_unproven);
-}
-
 /// The `data` of a fleet's manifest.
 struct FleetManifest {
   std::vector<std::string> suites;
   Outcome verdict = Outcome::NotRun;
   int exit_code = 0;
   Seconds duration{0};
-  StoredOptions options;
+  analysis::FleetRules rules;
   std::vector<StoredNode> nodes;
   std::vector<std::string> runs;
   /// The ids of its `gates` records. The first release wrote none.
@@ -67,7 +58,7 @@ void fields(auto& field, FleetManifest& manifest) {
   field("verdict", manifest.verdict);
   field("exit_code", manifest.exit_code);
   field("duration", manifest.duration);
-  field("options", manifest.options);
+  field("options", manifest.rules);
   field("nodes", manifest.nodes);
   field("runs", manifest.runs);
   field("gates", manifest.gates);
@@ -87,7 +78,7 @@ std::string write(evidence::Store& store, const char* role, evidence::Draft draf
 void restore_verdicts(JudgedRun& fleet, const Json& record, const FleetManifest& data,
                       const evidence::Archive& archive) {
   for (const std::string& id : *data.gates)
-    std::ranges::move(records::read_gates(archive.read(id)), std::back_inserter(fleet.gates));
+    append(fleet.gates, records::read_gates(archive.read(id)));
   std::set<std::string> names;
   for (std::size_t i = 0; i < fleet.nodes.size(); ++i) {
     const StoredNode& then = data.nodes[i];
@@ -108,7 +99,7 @@ void restore_verdicts(JudgedRun& fleet, const Json& record, const FleetManifest&
 /// An older manifest holds the verdicts of the fleet and of its nodes, but not of their gates.
 JudgedRun judge_gates_again(const FleetManifest& data, const std::vector<FleetMember>& members,
                             const analysis::KnownParameters& known) {
-  JudgedRun fleet = analysis::judge_fleet(members, data.options.rules, known);
+  JudgedRun fleet = analysis::judge_fleet(members, data.rules, known);
   add_first_failures(fleet, members, known);
   for (std::size_t i = 0; i < members.size(); ++i) {
     const Outcome then = data.nodes[i].verdict;
@@ -161,7 +152,7 @@ std::string record_fleet(evidence::Store& store, const std::vector<FleetMember>&
       .started = fleet.ended,
       .ended = fleet.ended,
       .limitations = fleet.limitations};
-  FleetManifest data{fleet.suites, fleet.outcome, fleet.exit_code, fleet.duration, {rules}};
+  FleetManifest data{fleet.suites, fleet.outcome, fleet.exit_code, fleet.duration, rules};
   data.gates.emplace();
   for (evidence::Draft& part : records::draft_gates(fleet))
     data.gates->push_back(write(store, "gates", std::move(part)));

@@ -29,15 +29,8 @@ std::optional<std::int64_t> integer_or_none(const Json& value) {
 }
 
 GbenchContext read_context(const Json& written) {
-  GbenchContext context{.cpu_count = integer_or_none(lookup(written, "num_cpus")),
-                        .build_type = optional_text(written, "library_build_type"),
-                        .library_version = optional_text(written, "library_version"),
-                        .executable = optional_text(written, "executable")};
-  if (const Json& scaling = lookup(written, "cpu_scaling_enabled"); scaling.is_boolean()) {
-    context.cpu_scaling = as_bool(scaling);
-  }
-  if (!lookup(written, "caches").is_array()) return context;
-  for (const Json& cache : as_list(written, "caches")) {
+  GbenchContext context{.cpu_count = integer_or_none(lookup(written, "num_cpus"))};
+  for (const Json& cache : items_of(lookup(written, "caches"))) {
     const auto level = integer_or_none(lookup(cache, "level"));
     const auto bytes = integer_or_none(lookup(cache, "size"));
     if (lookup(cache, "type").is_string() && level && bytes) {
@@ -174,8 +167,7 @@ std::vector<Rows> group(const Json::array_t& written) {
 }  // namespace
 
 const GbenchBenchmark* GbenchFile::find(std::string_view name) const {
-  const auto found = std::ranges::find(benchmarks, name, &GbenchBenchmark::name);
-  return found == benchmarks.end() ? nullptr : &*found;
+  return find_in(benchmarks, name, &GbenchBenchmark::name);
 }
 
 std::string gbench_namesake(const std::string& name, std::size_t earlier) {

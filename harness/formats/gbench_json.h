@@ -25,11 +25,6 @@ struct GbenchCache {
 struct GbenchContext {
   std::optional<std::int64_t> cpu_count;
   std::vector<GbenchCache> caches;
-  /// "release" or "debug". It describes the library, not the benchmarks' own code.
-  std::optional<std::string> build_type;
-  std::optional<std::string> library_version;
-  std::optional<std::string> executable;
-  std::optional<bool> cpu_scaling;
 };
 
 /// The means of one repetition's iterations.

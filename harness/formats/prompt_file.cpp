@@ -95,8 +95,7 @@ ChatMessage message_in(const Row& turn) {
 /// A closing answer is what the model should write, unless the row asks it to go on from there.
 std::vector<ChatMessage> messages_in(const Json& turns, bool continues) {
   if (items_of(turns).empty()) throw std::runtime_error("`messages` is empty");
-  std::vector<ChatMessage> messages;
-  for (const Json& turn : as_list(turns)) messages.push_back(message_in(Row(turn)));
+  auto messages = list_of(as_list(turns), [](const Json& turn) { return message_in(Row(turn)); });
   if (continues || lookup(messages.back().further, "prefix") == true) return messages;
   while (!messages.empty() && messages.back().role == "assistant") messages.pop_back();
   if (!messages.empty() && as_list(turns).size() > messages.size() &&

@@ -4,12 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/formats/csv_records.h"
 #include "harness/formats/json_records.h"
@@ -25,23 +25,11 @@ std::string folded(std::string_view name) {
   return letters;
 }
 
-/// Without the spaces and apostrophes that some countries put between thousands.
-std::string without_spacing(std::string digits) {
-  for (const std::string_view space : {" ", "'", "\u00A0", "\u202F", "\u2019"}) {
-    for (std::size_t at = 0; (at = digits.find(space, at)) != digits.npos;)
-      digits.erase(at, space.size());
-  }
-  return digits;
-}
-
 /// Whether `whole` is one to three digits and then groups of three, as in "1,234,567".
 bool is_grouped(std::string_view whole, char mark) {
-  const std::vector<std::string> groups = split(whole, mark);
-  return groups.size() > 1 && !groups.front().empty() && groups.front().size() <= 3 &&
-         groups.front() != "0" &&
-         std::all_of(groups.begin() + 1, groups.end(), [](const std::string& group) {
-           return group.size() == 3 && std::ranges::all_of(group, is_digit);
-         });
+  static const Regex points(R"(^[^.]{1,3}(\.\d{3})+$)");
+  static const Regex commas(R"(^[^,]{1,3}(,\d{3})+$)");
+  return !whole.starts_with(std::string{'0', mark}) && (mark == '.' ? points : commas).is_in(whole);
 }
 
 std::runtime_error absence_of(const Names& names) {
@@ -55,10 +43,9 @@ bool is_same_name(std::string_view one, std::string_view other) {
 }
 
 const JsonMember* Row::find(const Names& names) const {
-  if (!fields_.is_object()) return nullptr;
   for (const std::string_view name : names) {
     const JsonMember* found = nullptr;
-    for (const JsonMember& member : as_map(fields_)) {
+    for (const JsonMember& member : members_of(fields_)) {
       if (member.second.is_null()) continue;
       if (member.first == name) return &member;
       if (found == nullptr && is_same_name(member.first, name)) found = &member;
@@ -100,7 +87,9 @@ Json Row::structure(const Names& names) const {
 std::optional<double> Row::number_in(const JsonMember& field, bool is_whole) const {
   if (is_number(field.second)) return as_number(field.second);
   if (!field.second.is_string()) return std::nullopt;
-  std::string digits = without_spacing(as_text(field.second));
+  // Some countries put these between thousands.
+  static const Regex spacing("[ ']|\u00A0|\u202F|\u2019");
+  std::string digits = spacing.replace(as_text(field.second), "");
   if (const std::size_t last = digits.find_last_of(".,"); last != digits.npos) {
     const char mark = digits[last];
     const char other = mark == '.' ? ',' : '.';
@@ -120,10 +109,8 @@ std::optional<double> Row::number_in(const JsonMember& field, bool is_whole) con
       std::erase(digits, is_decimal ? other : mark);
     std::ranges::replace(digits, mark, '.');
   }
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  if (error != std::errc() || *end != '\0' || !std::isfinite(value)) return std::nullopt;
-  return value;
+  const std::optional<double> value = parse_number<double>(digits);
+  return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 std::optional<double> Row::number(const Names& names) const {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "harness/base/json.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::formats {
@@ -12,27 +13,15 @@ namespace {
 
 /// The first habit outside the strings that JSON does not allow, or nullptr.
 const char* habit_in(std::string_view text) {
-  bool after_colon = false;  // With nothing since but spaces, or the start of a number.
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::string_view rest = text.substr(at);
-    const char c = text[at];
-    if (c == '"') {
-      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-    } else if (c == ',') {
-      if (after_colon && is_digit(text[at - 1]) && rest.size() > 1 && is_digit(rest[1]))
-        return "a number holds a comma: write decimals with a point (LC_ALL=C makes a program do "
-               "so)";
-      const std::size_t next = rest.find_first_not_of(" \t\r\n", 1);
-      if (next != rest.npos && (rest[next] == '}' || rest[next] == ']'))
-        return "a comma follows the last item: remove it";
-    } else if (c == '#' || rest.starts_with("//") || rest.starts_with("/*")) {
-      return "JSON has no comments";
-    } else if (c == '\'' || rest.starts_with("“") || rest.starts_with("„")) {
-      return "JSON takes only straight double quotes";
-    }
-    after_colon = c == ':' || (after_colon && (c == ' ' || c == '-' || c == '.' || is_digit(c)));
-  }
-  return nullptr;
+  static const Regex strings(R"re((?s)"(\\.|[^"\\])*"?)re");
+  static const Regex habits(R"((:[ 0-9.-]*\d,\d)|(,\s*[\]}])|(#|//|/\*)|'|“|„)");
+  const std::string bare = strings.replace(std::string(text), "_");
+  const auto found = habits.search(bare);
+  if (!found) return nullptr;
+  if (!found->at(1).empty())
+    return "a number holds a comma: write decimals with a point (LC_ALL=C makes a program do so)";
+  if (!found->at(2).empty()) return "a comma follows the last item: remove it";
+  return found->at(3).empty() ? "JSON takes only straight double quotes" : "JSON has no comments";
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::gates {
@@ -188,17 +189,10 @@ class Parser {
   }
 
   Type literal(Expression& out) {
-    const std::size_t begin = at_;
-    take_while([](char c) { return is_digit(c) || c == '.' || c == ',' || c == '_'; });
-    const bool signed_exponent = (peek(1) == '-' || peek(1) == '+') && is_digit(peek(2));
-    if ((peek() == 'e' || peek() == 'E') && (is_digit(peek(1)) || signed_exponent)) {
-      at_ += 2;
-      take_while(is_digit);
-    }
-    rest();
-    take_while([](char c) { return is_letter(c) || c == '%' || (c & 0x80) != 0; });
-    if (peek() == '/' && (peek(1) == 's' || peek(1) == 'S') && !is_word_char(peek(2))) at_ += 2;
-    const std::string_view written = trim(since(begin));
+    static const Regex number(
+        R"(^[0-9.,_]+([eE][-+]?[0-9]+)?[ \t\n]*[a-zA-Z%\x80-\xFF]*(/[sS]\b)?)");
+    const std::string_view written = trim(number.search(rest())->front());
+    at_ += written.size();
     try {
       const Quantity quantity = parse_quantity(written);
       out.push_back({Term::Kind::Number, quantity.value});
@@ -224,19 +218,15 @@ class Parser {
   }
 
   static const MetricSpec* find(const Measured& benchmark, std::string_view name) {
-    const auto found = std::ranges::find(benchmark.metrics, name, &MetricSpec::name);
-    return found == benchmark.metrics.end() ? nullptr : &*found;
+    return find_in(benchmark.metrics, name, &MetricSpec::name);
   }
 
   [[noreturn]] void unknown_name(const Measured& benchmark, std::string_view name) {
-    std::vector<std::string> names;
-    if (&benchmark == &own_ && take(".") && !statistic_called(take_while(is_word_char))) {
-      for (const Measured& other : benchmarks_) names.push_back(other.name);
-      fail(name, fmt::format("there is no benchmark '{}'", name), suggest(name, names));
-    }
-    for (const MetricSpec& spec : benchmark.metrics) names.push_back(spec.name);
+    if (&benchmark == &own_ && take(".") && !statistic_called(take_while(is_word_char)))
+      fail(name, fmt::format("there is no benchmark '{}'", name),
+           suggest(name, list_of(benchmarks_, &Measured::name)));
     fail(name, fmt::format("benchmark '{}' has no metric '{}'", benchmark.name, name),
-         suggest(name, names));
+         suggest(name, list_of(benchmark.metrics, &MetricSpec::name)));
   }
 
   Statistic statistic(const Measured& benchmark, const MetricSpec& spec, std::size_t begin) {

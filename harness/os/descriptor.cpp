@@ -1,6 +1,7 @@
 #include "harness/os/descriptor.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -18,6 +19,13 @@ Pipe::Pipe() {
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   read_end = Descriptor(ends[0]);
   write_end = Descriptor(ends[1]);
+}
+
+std::pair<Descriptor, Descriptor> socket_pair() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw_errno("cannot make a socket");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 void throw_errno(const std::string& what) {

@@ -34,6 +34,9 @@ struct Pipe {
   Descriptor write_end;
 };
 
+/// Two connected stream sockets, which close on exec.
+std::pair<Descriptor, Descriptor> socket_pair();
+
 /// Throws std::system_error for the current errno: "`what`: No such file or directory".
 [[noreturn]] void throw_errno(const std::string& what);
 

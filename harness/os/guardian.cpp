@@ -44,12 +44,9 @@ Descriptor lifted(const Descriptor& descriptor) {
 
 /// Keeps one end in `ours` and gives the other.
 Descriptor connect(Descriptor& ours) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_errno("cannot start a worker");
-  }
-  ours = Descriptor(ends[0]);
-  return lifted(Descriptor(ends[1]));
+  auto [own, theirs] = socket_pair();
+  ours = std::move(own);
+  return lifted(theirs);
 }
 
 void kill_children() {

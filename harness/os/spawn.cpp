@@ -5,14 +5,13 @@
 
 #include <csignal>
 #include <system_error>
+#include "harness/base/lists.h"
 
 namespace ikbench {
 namespace {
 
 std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  auto pointers = list_of(texts, [](auto& text) { return const_cast<char*>(text.c_str()); });
   pointers.push_back(nullptr);
   return pointers;
 }

@@ -1,11 +1,10 @@
 #include "harness/os/system_files.h"
 
-#include <charconv>
 #include <cstdlib>
-#include <system_error>
 
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 
 namespace ikbench {
 namespace {
@@ -19,11 +18,7 @@ const char* simulated_root() {
 }
 
 std::optional<std::int64_t> leading_integer(std::string_view text) {
-  std::int64_t value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
-    return std::nullopt;
-  }
-  return value;
+  return parse_number<std::int64_t>(text, false);
 }
 
 }  // namespace
@@ -31,8 +26,7 @@ std::optional<std::int64_t> leading_integer(std::string_view text) {
 std::filesystem::path system_path(const std::filesystem::path& path) {
   if (const char* root = simulated_root()) {
     std::filesystem::path simulated = root / path.relative_path();
-    std::error_code ignored;
-    if (std::filesystem::exists(simulated, ignored)) return simulated;
+    if (is_there(simulated)) return simulated;
   }
   return path;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/regex.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/cpu_name.h"
 
@@ -14,20 +15,16 @@ std::optional<std::string> content_of(const char* path) {
   return read_line(system_path(path));
 }
 
-std::optional<std::string> between(const std::optional<std::string>& text, std::string_view before,
-                                   char after) {
-  const std::size_t start = text ? text->find(before) : std::string::npos;
-  if (start == std::string::npos) return std::nullopt;
-  const std::string rest = text->substr(start + before.size());
-  return rest.substr(0, rest.find(after));
+/// What the pattern's group matches in the file.
+std::optional<std::string> match_in(const char* path, const char* pattern) {
+  const std::string content = content_of(path).value_or("");
+  const auto groups = Regex(pattern).search(content);
+  return groups ? std::optional(std::string(groups->back())) : std::nullopt;
 }
 
 bool is_in_container() {
-  const std::string groups = content_of("/proc/1/cgroup").value_or("");
-  constexpr std::string_view kMakers[] = {"docker", "kubepods", "containerd", "libpod", "lxc"};
   return content_of("/.dockerenv") || content_of("/run/.containerenv") ||
-         std::ranges::any_of(kMakers,
-                             [&](auto maker) { return groups.find(maker) != groups.npos; });
+         match_in("/proc/1/cgroup", "docker|kubepods|containerd|libpod|lxc");
 }
 
 }  // namespace
@@ -35,15 +32,14 @@ bool is_in_container() {
 Host describe_host() {
   utsname names{};
   ::uname(&names);
-  return {
-      .os = between(content_of("/etc/os-release"), "PRETTY_NAME=\"", '"'),
-      .kernel = content_of("/proc/sys/kernel/osrelease").value_or(names.release),
-      .architecture = names.machine,
-      .cpu = cpu_name(content_of("/proc/cpuinfo").value_or("")),
-      .memory = integer_field_of(content_of("/proc/meminfo").value_or(""), "MemTotal"),
-      .governor = content_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
-      .huge_pages = between(content_of("/sys/kernel/mm/transparent_hugepage/enabled"), "[", ']'),
-      .container = is_in_container()};
+  return {.os = match_in("/etc/os-release", "PRETTY_NAME=\"([^\"]*)"),
+          .kernel = content_of("/proc/sys/kernel/osrelease").value_or(names.release),
+          .architecture = names.machine,
+          .cpu = cpu_name(content_of("/proc/cpuinfo").value_or("")),
+          .memory = integer_field_of(content_of("/proc/meminfo").value_or(""), "MemTotal"),
+          .governor = content_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
+          .huge_pages = match_in("/sys/kernel/mm/transparent_hugepage/enabled", R"(\[(\w+))"),
+          .container = is_in_container()};
 }
 
 bool is_gvisor() {

@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 
+#include "harness/base/lists.h"
 #include "harness/base/mistake.h"
 #include "harness/base/quantity.h"
 #include "harness/os/system_files.h"
@@ -98,8 +99,7 @@ void read_nodes(Topology& result) {
 }  // namespace
 
 const NumaNode* Topology::node(int id) const {
-  const auto found = std::ranges::find(nodes, id, &NumaNode::id);
-  return found == nodes.end() ? nullptr : &*found;
+  return find_in(nodes, id, &NumaNode::id);
 }
 
 const Topology& topology() {

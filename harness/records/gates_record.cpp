@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "harness/base/fields.h"
+#include "harness/base/lists.h"
 
 namespace ikbench::records {
 namespace {
@@ -118,10 +119,8 @@ std::vector<evidence::Draft> draft_gates(const JudgedRun& run) {
 }
 
 std::vector<GateReport> read_gates(const Json& record) {
-  std::vector<GateReport> gates;
-  for (const Json& stored : as_list(record, "data", "verdicts"))
-    gates.push_back(decode<StoredVerdict>(stored).gate);
-  return gates;
+  return list_of(decode<std::vector<StoredVerdict>>(lookup(record, "data", "verdicts")),
+                 &StoredVerdict::gate);
 }
 
 }  // namespace ikbench::records

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/lists.h"
 #include "harness/base/mistake.h"
 #include "harness/evidence/citations.h"
 #include "harness/evidence/dates.h"
@@ -72,9 +73,7 @@ void read_results(StoredRun& stored, const evidence::Archive& archive, const Jso
     run.limitations = as_texts(manifest, "limitations");
     for (const std::string& id : data.comparisons)
       run.comparisons.push_back(read_comparison(archive.read(id)));
-    for (const std::string& id : data.gates) {
-      for (GateReport& gate : read_gates(archive.read(id))) run.gates.push_back(std::move(gate));
-    }
+    for (const std::string& id : data.gates) append(run.gates, read_gates(archive.read(id)));
     run.id = as_text(manifest, "evidence_id");
     run.duration = data.duration;
     run.ended = time_in(lookup(manifest, "provenance", "ended"));

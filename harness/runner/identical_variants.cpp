@@ -37,9 +37,8 @@ std::string what_ran(const Plan& plan, const RunningCase& variant) {
 
 /// Null if the workload has no such parameter.
 Json parameter_of(ParameterType type, const RunningCase& variant) {
-  const std::vector<ParameterSpec>& specs = variant.workload.declaration().parameters;
-  const auto found = std::ranges::find(specs, type, &ParameterSpec::type);
-  return found == specs.end() ? Json() : variant.context.parameters.json(*found);
+  const auto* spec = find_in(variant.workload.declaration().parameters, type, &ParameterSpec::type);
+  return spec == nullptr ? Json() : variant.context.parameters.json(*spec);
 }
 
 std::set<std::filesystem::path> folders_of(const RunningCase& variant) {

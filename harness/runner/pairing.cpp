@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 
+#include "harness/base/lists.h"
 #include "harness/runner/blocks.h"
 #include "harness/runner/tail.h"
 #include "harness/runner/tally.h"
@@ -72,10 +73,7 @@ class Pairing {
       variant.measurement.sampling["blocks"] = blocks_;
       variant.measurement.sampling["stopped_by"] = stopped_by_;
     }
-    std::vector<Comparison> comparisons;
-    comparisons.reserve(candidates_.size());
-    for (Candidate& candidate : candidates_) comparisons.push_back(comparison_of(candidate));
-    return comparisons;
+    return list_of(candidates_, [&](Candidate& candidate) { return comparison_of(candidate); });
   }
 
  private:
@@ -89,8 +87,8 @@ class Pairing {
     const auto [first, last] = goals.by_case.equal_range(variants_[place].index);
     for (auto each = first; each != last; ++each) {
       const Regression& goal = each->second;
-      const auto spec = std::ranges::find(metrics, goal.metric, &MetricSpec::name);
-      if (spec == metrics.end()) continue;
+      const MetricSpec* spec = find_in(metrics, goal.metric, &MetricSpec::name);
+      if (spec == nullptr) continue;
       const auto known = std::ranges::find(tallies, metric_key(goal.metric, goal.statistic),
                                            [](const Tally& tally) { return tally.series.name(); });
       Tally& tally = known != tallies.end() ? *known : tallies.emplace_back(*spec, goal.statistic);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/base/fields.h"
 #include "harness/base/text.h"
 #include "harness/runner/messages.h"
 #include "harness/runner/validation.h"
@@ -90,10 +91,8 @@ LoopDriver RunningCase::loop() {
     Json request = request_for(Step::Sample);
     request["iterations"] = iterations;
     const Json reply = call(std::move(request));
-    Timing timing{Seconds(as_number(reply, "time")), Seconds(as_number(reply, "wall"))};
-    for (const auto& [name, value] : as_map(reply, "metrics"))
-      timing.metrics[name] = as_number(value);
-    return timing;
+    return Timing{Seconds(as_number(reply, "time")), Seconds(as_number(reply, "wall")),
+                  decode<Sample>(lookup(reply, "metrics"))};
   };
   return {sample, [this] { call(request_for(Step::StartMeasuring)); },
           [this] { return deadline_.left(); }};

@@ -4,7 +4,9 @@
 #include <system_error>
 
 #include "harness/base/digest.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 
 namespace ikbench::runner {
 namespace {
@@ -15,33 +17,14 @@ using Paths = std::set<fs::path>;
 constexpr std::size_t kMostWords = 1000;
 constexpr std::size_t kMostFolders = 32;
 
-/// Empty if there is no such file.
-fs::path resolve(const fs::path& path) {
-  std::error_code ignored;
-  return fs::canonical(path, ignored);
-}
-
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
-         folder.end();
-}
-
 bool is_of_the_system(const fs::path& path) {
-  constexpr const char* kFolders[] = {"/bin",     "/sbin",     "/lib",     "/lib64",
-                                      "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64",
-                                      "/dev",     "/proc",     "/sys"};
-  return std::ranges::any_of(kFolders, [&](const char* each) { return is_within(path, each); });
+  static const Regex system("^/((usr/)?(s?bin|lib|lib64)|dev|proc|sys)(/|$)");
+  return system.is_in(path.native());
 }
 
 bool is_installed(const fs::path& file) {
-  return is_of_the_system(file) || std::any_of(file.begin(), file.end(), [](const fs::path& part) {
-           return part == "site-packages" || part == "dist-packages";
-         });
+  static const Regex packages("/(site|dist)-packages(/|$)");
+  return is_of_the_system(file) || packages.is_in(file.native());
 }
 
 bool is_package(const fs::path& folder) {
@@ -49,7 +32,7 @@ bool is_package(const fs::path& folder) {
 }
 
 bool have_equal_content(const fs::path& a, const fs::path& b) {
-  if (resolve(a) == resolve(b)) return true;
+  if (real_path(a) == real_path(b)) return true;
   try {
     return fs::file_size(a) == fs::file_size(b) && sha256_of_file(a) == sha256_of_file(b);
   } catch (const std::system_error&) {
@@ -79,7 +62,7 @@ class Side {
     const auto is_own = [&](const fs::path& folder) {
       return folder.has_relative_path() &&
              std::ranges::none_of(other.folders,
-                                  [&](const fs::path& each) { return is_within(each, folder); });
+                                  [&](const fs::path& each) { return lies_in(each, folder); });
     };
     for (fs::path folder : own.folders) {
       if (is_own(folder)) named_.insert(folder);
@@ -87,14 +70,14 @@ class Side {
         if (!is_package(folder)) roots_.insert(folder);
       }
     }
-    for (const std::string& file : own.loaded) loaded_.insert(resolve(file));
+    for (const std::string& file : own.loaded) loaded_.insert(real_path(file));
   }
 
-  bool loaded(const fs::path& file) const { return loaded_.contains(resolve(file)); }
+  bool loaded(const fs::path& file) const { return loaded_.contains(real_path(file)); }
 
   bool owns(const fs::path& file) const {
     return !is_installed(file) && std::ranges::any_of(named_, [&](const fs::path& folder) {
-      return is_within(file, folder);
+      return lies_in(file, folder);
     });
   }
 
@@ -130,11 +113,11 @@ Paths folders_named(const Json& command, const Json& environment) {
   words.resize(std::min(words.size(), kMostWords));
 
   const fs::path start = as_text(command, "folder");
-  Paths folders{resolve(start)};
+  Paths folders{real_path(start)};
   for (const std::string& word : words) {
     const fs::path path = start / word;
     // A link counts where it lies, as a virtual environment's python does.
-    const fs::path folder = resolve(is_file(path) ? path.parent_path() : path);
+    const fs::path folder = real_path(is_file(path) ? path.parent_path() : path);
     if (!folder.empty() && !is_of_the_system(folder) && folders.size() < kMostFolders)
       folders.insert(folder);
   }
@@ -147,7 +130,7 @@ std::vector<std::string> find_shared_code(const CodeOrigin& a, const CodeOrigin&
   std::vector<std::string> names;
   for (const std::string& loaded : a.loaded) {
     // The file's own name stays, since a library is sought by the name of its link.
-    const fs::path file = resolve(fs::path(loaded).parent_path()) / fs::path(loaded).filename();
+    const fs::path file = real_path(fs::path(loaded).parent_path()) / fs::path(loaded).filename();
     if (!is_file(loaded) || !second.loaded(file)) continue;
     const fs::path folder = search_folder_of(file);
     const bool is_standard_library = is_file(folder / "os.py");

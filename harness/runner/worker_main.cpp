@@ -8,6 +8,7 @@
 #include <new>
 
 #include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/os/environment.h"
 #include "harness/runner/channel.h"
 #include "harness/runner/messages.h"
@@ -19,11 +20,9 @@ namespace {
 constexpr std::string_view kHidden = "IKBENCH_HIDDEN_";
 
 void restore_environment() {
-  for (const std::string& entry : own_environment()) {
-    const std::size_t equals = entry.find('=');
-    if (!entry.starts_with(kHidden) || equals == std::string::npos) continue;
-    const std::string name = entry.substr(0, equals);
-    ::setenv(name.c_str() + kHidden.size(), entry.c_str() + equals + 1, 1);
+  for (const auto& [name, value] : assignments_in(own_environment())) {
+    if (!name.starts_with(kHidden)) continue;
+    ::setenv(name.c_str() + kHidden.size(), value.c_str(), 1);
     ::unsetenv(name.c_str());
   }
 }

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <system_error>
 
 #include "harness/base/quantity.h"
 #include "harness/os/guardian.h"

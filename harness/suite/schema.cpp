@@ -111,28 +111,28 @@ Json suite_schema(const Registry& registry) {
       {"duration", quantity("[nNuUµμmM]?[sS]|sec|min|m|[hH]", false)},
       {"bandwidth", quantity("[kKmMgGtTpP]?[iI]?[bB]/[sS]", false)},
       {"rate", quantity("/[sS]", true)},
-      {"range", object_of(range_keys(), {"from", "to"})},
+      {"range", object_of(kRangeKeys, {"from", "to"})},
       {"workload", any_of({Json{{"enum", registry.names()}}, reference("variable")})},
-      {kService, any_of({object_of(service_keys(), {}), reference("variable")})},
-      {"regression", object_of(regression_keys(), {"metric", "tolerance"})},
-      {"outlier", object_of(outlier_keys(), {"metric", "across", "tolerance"})},
+      {kService, any_of({object_of(kServiceKeys, {}), reference("variable")})},
+      {"regression", object_of(kRegressionKeys, {"metric", "tolerance"})},
+      {"outlier", object_of(kOutlierKeys, {"metric", "across", "tolerance"})},
       {"gate",
-       overlay(object_of(gate_keys(), {"benchmark"}),
+       overlay(object_of(kGateKeys, {"benchmark"}),
                Json{{"oneOf", Json::array({Json{{"required", Json::array({"check"})}},
                                            Json{{"required", Json::array({"regression"})}},
                                            Json{{"required", Json::array({"outlier"})}}})}})},
-      {"defaults", object_of(benchmark_keys().subspan(1), {})}};
+      {"defaults", object_of(kBenchmarkKeys.subspan(1), {})}};
   Json::array_t rules;
   for (const auto& workload : registry.all())
     rules.push_back(rule_for(workload->declaration(), definitions));
-  Json benchmark = object_of(benchmark_keys(), {"name"});
+  Json benchmark = object_of(kBenchmarkKeys, {"name"});
   benchmark["allOf"] = std::move(rules);
   definitions["benchmark"] = std::move(benchmark);
 
   const Json heading{{"$schema", "http://json-schema.org/draft-07/schema#"},
                      {"title", "ikbench suite, version 1"},
                      {"$comment", "Written by `ikbench workloads --schema`."}};
-  Json schema = overlay(heading, object_of(top_level_keys(), {}));
+  Json schema = overlay(heading, object_of(kTopLevelKeys, {}));
   schema["definitions"] = std::move(definitions);
   return schema;
 }

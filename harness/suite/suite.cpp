@@ -8,7 +8,7 @@
 #include "harness/gates/judge.h"
 #include "harness/suite/expand/binding.h"
 #include "harness/suite/expand/gate.h"
-#include "harness/suite/expand/regression.h"
+#include "harness/suite/expand/relative_gates.h"
 #include "harness/suite/read/documents.h"
 #include "harness/suite/yaml/limits.h"
 
@@ -81,10 +81,8 @@ class Planner {
     for (const auto& [key, suited] : shared) {
       if (suited) continue;
       std::vector<std::string> parameters;
-      for (const Expanded& each : catalogue_.benchmarks) {
-        for (const ParameterSpec& spec : each.benchmark.workload->declaration().parameters)
-          parameters.push_back(spec.name);
-      }
+      for (const Expanded& each : catalogue_.benchmarks)
+        append(parameters, each.benchmark.workload->declaration().parameter_names());
       diagnostics_.error(
           {*key,
            fmt::format("no benchmark's workload has a parameter '{}'", shorten(key->text, 40)),

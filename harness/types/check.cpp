@@ -1,6 +1,7 @@
 #include "harness/types/check.h"
 
 #include "harness/base/fields.h"
+#include "harness/types/figure.h"
 
 namespace ikbench {
 
@@ -19,12 +20,8 @@ std::vector<Operand> Check::operands() const {
 }
 
 std::string Check::name_of(const Operand& operand) const {
-  std::string name = operand.source == 0 ? "" : references.at(operand.source - 1) + ".";
-  name += operand.metric;
-  if (operand.statistic != Statistic::Median) {
-    name.append(".").append(ikbench::name_of(operand.statistic));
-  }
-  return name;
+  return (operand.source == 0 ? "" : references.at(operand.source - 1) + ".") +
+         metric_key(operand.metric, operand.statistic);
 }
 
 }  // namespace ikbench

@@ -1,28 +1,21 @@
 #include "harness/types/declaration.h"
 
-#include <algorithm>
-
 #include "harness/base/fields.h"
+#include "harness/base/text.h"
 
 namespace ikbench {
 
 const ParameterSpec* Declaration::parameter(std::string_view parameter_name) const {
-  const auto found = std::ranges::find(parameters, parameter_name, &ParameterSpec::name);
-  return found == parameters.end() ? nullptr : &*found;
+  return find_in(parameters, parameter_name, &ParameterSpec::name);
 }
 
 std::vector<std::string> Declaration::parameter_names() const {
-  std::vector<std::string> names;
-  names.reserve(parameters.size());
-  for (const ParameterSpec& spec : parameters) names.push_back(spec.name);
-  return names;
+  return list_of(parameters, &ParameterSpec::name);
 }
 
 std::vector<std::string> keywords_of(const ParameterSpec& spec) {
   std::vector<std::string> keywords = spec.keywords;
-  if (spec.discovered_from && std::ranges::find(keywords, kDiscover) == keywords.end()) {
-    keywords.emplace_back(kDiscover);
-  }
+  if (spec.discovered_from) add_once(keywords, kDiscover);
   return keywords;
 }
 

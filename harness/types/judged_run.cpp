@@ -1,8 +1,7 @@
 #include "harness/types/judged_run.h"
 
-#include <algorithm>
-
 #include "harness/base/fields.h"
+#include "harness/base/lists.h"
 
 namespace ikbench {
 
@@ -12,8 +11,7 @@ const Figure* MetricReport::figure(Statistic statistic) const {
 }
 
 const MetricReport* CaseReport::metric(std::string_view name) const {
-  const auto found = std::ranges::find(metrics, name, &MetricReport::name);
-  return found == metrics.end() ? nullptr : &*found;
+  return find_in(metrics, name, &MetricReport::name);
 }
 
 const MetricReport* CaseReport::main_metric() const {

@@ -1,7 +1,5 @@
 #include "harness/types/plan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "harness/base/text.h"
@@ -10,16 +8,12 @@ namespace ikbench {
 namespace {
 
 std::string encode_for_id(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (c == '%' || c == '/' || c == ':' || byte < 0x20 || byte == 0x7F) {
-      encoded += fmt::format("%{:02X}", byte);
-    } else {
-      encoded += c;
-    }
-  }
-  return encoded;
+  static const std::string special = [] {
+    std::string all = "%/:\x7F";
+    for (char control = 0; control < ' '; ++control) all += control;
+    return all;
+  }();
+  return percent_encode(text, special);
 }
 
 }  // namespace
@@ -35,9 +29,7 @@ std::vector<Coordinate> axes_in(const std::string& id) {
 }
 
 Json store_axes(const std::vector<Coordinate>& axes) {
-  Json::array_t texts;
-  for (const auto& [name, value] : axes) texts.emplace_back(name + ":" + value);
-  return texts;
+  return list_of(axes, [](const Coordinate& axis) { return axis.first + ":" + axis.second; });
 }
 
 std::vector<Coordinate> restore_axes(const Json& stored) {

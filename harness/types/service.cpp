@@ -17,10 +17,7 @@ Json with_port(Json value, int port) {
     for (JsonMember& member : as_map(value))
       member.second = with_port(std::move(member.second), port);
   } else if (value.is_string()) {
-    std::string text = as_text(value);
-    for (std::size_t at = 0; (at = text.find(kPortMark, at)) != std::string::npos;)
-      text.replace(at, kPortMark.size(), std::to_string(port));
-    return text;
+    return replace_all(as_text(value), kPortMark, std::to_string(port));
   }
   return value;
 }

@@ -53,36 +53,6 @@ bool add_workload(std::function<std::unique_ptr<Workload>()> make) {
   return true;
 }
 
-Sample Loop::describe_sample(Seconds /*time*/) {
-  return {};
-}
-
-void Loop::finish(Result& /*result*/) {}
-
-std::vector<Problem> Workload::validate(const Parameters& /*parameters*/) const {
-  return {};
-}
-
-std::vector<MetricSpec> Workload::metrics(const Parameters& /*parameters*/) const {
-  return declaration_.metrics;
-}
-
-Seconds Workload::expected_duration(const Parameters& /*parameters*/) const {
-  return Seconds(0);
-}
-
-Seconds Workload::further_time(const Parameters& /*parameters*/) const {
-  return Seconds(0);
-}
-
-std::optional<std::string> Workload::fixture_key(const Parameters& /*parameters*/) const {
-  return std::nullopt;
-}
-
-Readiness Workload::readiness() {
-  return {};
-}
-
 std::vector<std::string> Workload::discover(std::string_view /*parameter*/,
                                             const Parameters& /*parameters*/) {
   reject(declaration_, "has a discoverable parameter but does not override discover()");
@@ -120,10 +90,7 @@ Workload* Registry::find(std::string_view name) const {
 }
 
 std::vector<std::string> Registry::names() const {
-  std::vector<std::string> result;
-  result.reserve(workloads_.size());
-  for (const auto& workload : workloads_) result.push_back(workload->declaration().name);
-  return result;
+  return list_of(workloads_, [](const auto& workload) { return workload->declaration().name; });
 }
 
 }  // namespace ikbench

@@ -89,11 +89,11 @@ class Loop {
   /// An ordinary Google Benchmark body. Work before and after the loop is not timed.
   virtual void run(benchmark::State& state) = 0;
   /// Gives the metrics, other than `time`, of the sample just run. `time` is for one iteration.
-  virtual Sample describe_sample(Seconds time);
+  virtual Sample describe_sample(Seconds /*time*/) { return {}; }
   /// Called once, between the warm-up and the first sample that counts.
   virtual void start_measuring() {}
   /// Called after the last sample, to verify the work and add whatever is not sampled.
-  virtual void finish(Result& result);
+  virtual void finish(Result& /*result*/) {}
 };
 
 /// One object serves all cases in a worker, so it may keep what is slow to make.
@@ -107,20 +107,20 @@ class Workload {
   // These run in the parent, and must not touch the machine.
 
   /// A discoverable parameter may still be `all` here.
-  virtual std::vector<Problem> validate(const Parameters& parameters) const;
+  virtual std::vector<Problem> validate(const Parameters&) const { return {}; }
   /// The declared metrics, and any that the (valid) parameters add.
-  virtual std::vector<MetricSpec> metrics(const Parameters& parameters) const;
+  virtual std::vector<MetricSpec> metrics(const Parameters&) const { return declaration_.metrics; }
   /// How long a self-timed case means to run. It lengthens the default time-out.
-  virtual Seconds expected_duration(const Parameters& parameters) const;
+  virtual Seconds expected_duration(const Parameters&) const { return Seconds(0); }
   /// What its default time-out must allow for beyond that, on a slow machine.
-  virtual Seconds further_time(const Parameters& parameters) const;
+  virtual Seconds further_time(const Parameters&) const { return Seconds(0); }
   /// Neighbouring cases of a benchmark share a fixture while their keys are equal.
-  virtual std::optional<std::string> fixture_key(const Parameters& parameters) const;
+  virtual std::optional<std::string> fixture_key(const Parameters&) const { return {}; }
 
   // These run in a worker.
 
   /// Must be quick, and change nothing.
-  virtual Readiness readiness();
+  virtual Readiness readiness() { return {}; }
   /// The values of `parameter` on this machine, as a user would write them. If there are none,
   /// throw Skip to say why.
   virtual std::vector<std::string> discover(std::string_view parameter,

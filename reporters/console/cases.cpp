@@ -57,7 +57,6 @@ std::string table_of(Cases cases) {
   std::vector<Row> rows{axes};
   rows.front().insert(rows.front().end(), columns.begin(), columns.end());
   rows.front().emplace_back();
-  if (rows.front().size() == 1) rows.clear();
 
   // In a long table, the cases that went wrong are the ones to keep.
   const auto troubled = static_cast<std::size_t>(std::ranges::count_if(
@@ -87,6 +86,7 @@ std::string table_of(Cases cases) {
     for (const std::string& column : columns) row.push_back(cell_of(report, column));
     row.emplace_back();
   }
+  std::erase_if(rows, [](const Row& row) { return join(row, "").empty(); });
   std::string table = tabulate(rows, 4);
   if (shown < cases.size())
     table +=

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <span>
 
 #include "harness/base/text.h"
@@ -17,12 +16,10 @@ constexpr std::size_t kMostRemarks = 10;
 
 std::string describe_changes(const Compared& compared) {
   std::vector<std::vector<std::string>> rows;
-  rows.reserve(compared.series.size());
   for (const Series* series : compared.series) {
-    rows.push_back({shorten(series->name(), 24), format_side(baseline_of(*series), series->unit),
-                    "→  " + format_side(candidate_of(*series), series->unit),
-                    series->change ? format_change(*series->change) : "",
-                    std::string(describe_direction(*series))});
+    std::vector<std::string>& cells = rows.emplace_back(cells_of(*series));
+    cells[0] = shorten(cells[0], 24);
+    cells[2].insert(0, "→  ");
   }
   const Comparison& comparison = *compared.comparison;
   return wrap("", 2, fmt::format("{} against {}", comparison.case_id, comparison.baseline)) +
@@ -33,7 +30,7 @@ std::string describe_changes(const Compared& compared) {
 std::string describe_remarks(std::span<const Remark> remarks, const std::string& lead,
                              std::size_t indent, std::size_t total) {
   std::string text;
-  for (const Remark& remark : remarks.first(std::min(remarks.size(), kMostRemarks))) {
+  for (const Remark& remark : first_of(remarks, kMostRemarks)) {
     text += wrap(lead, indent, remark.text);
     if (remark.case_ids.size() != total) text += wrap("", indent + 2, remark.name_cases());
   }
@@ -47,8 +44,7 @@ std::string describe_remarks(std::span<const Remark> remarks, const std::string&
 std::string describe_comparisons(const JudgedRun& run, const Style& style) {
   const std::vector<Compared> compared = list_compared(run);
   std::string text;
-  for (const Compared& each : std::span(compared).first(std::min(compared.size(), kMostCompared)))
-    text += describe_changes(each);
+  for (const Compared& each : first_of(compared, kMostCompared)) text += describe_changes(each);
   if (compared.size() > kMostCompared) {
     text += wrap(
         "", 2,

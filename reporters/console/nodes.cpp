@@ -42,10 +42,9 @@ std::string describe_node(const NodeAccount& account, const Style& style) {
                                      gate->case_id ? ": " + *gate->case_id : "")) +
                     wrap("", kIndent + 2, explain(*gate)));
   }
-  std::vector<std::string> first_failures;
-  first_failures.reserve(node.first_failures.size());
-  for (const std::string& first_failure : node.first_failures)
-    first_failures.push_back(wrap(pad("", kIndent) + "since: ", kIndent + 7, first_failure));
+  const auto first_failures = list_of(node.first_failures, [](const std::string& failure) {
+    return wrap(pad("", kIndent) + "since: ", kIndent + 7, failure);
+  });
   return wrap("  " + style.paint(tone_of(node.outcome), word) + pad("", kIndent - 2 - word.size()),
               kIndent, node.name + (node.reason.empty() ? "" : ": " + node.reason)) +
          listed(errors) + listed(gates) + listed(first_failures);
@@ -78,8 +77,7 @@ std::string describe_nodes(const JudgedRun& fleet, const Style& style) {
   std::erase_if(accounts,
                 [](const NodeAccount& each) { return each.node->outcome == Outcome::Pass; });
   std::string text = accounts.empty() ? "" : "\nNodes that did not pass\n";
-  for (std::size_t i = 0; i < std::min(accounts.size(), kMostNodes); ++i)
-    text += describe_node(accounts[i], style);
+  for (const NodeAccount& each : first_of(accounts, kMostNodes)) text += describe_node(each, style);
   if (accounts.size() > kMostNodes)
     text += wrap("", 2,
                  fmt::format("and {} more; --report html or json has them all",

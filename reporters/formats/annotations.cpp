@@ -20,17 +20,8 @@ constexpr std::size_t kLongestTitle = 200;
 constexpr std::size_t kLongestLine = 500;
 
 /// The runner undoes exactly these, and no other percent sequence.
-std::string encode(std::string_view text, std::string_view special) {
-  std::string out;
-  for (const char c : text) {
-    out += special.find(c) == std::string_view::npos ? std::string(1, c)
-                                                     : fmt::format("%{:02X}", static_cast<int>(c));
-  }
-  return out;
-}
-
 std::string property(std::string_view text) {
-  return encode(text, "%\r\n:,");
+  return percent_encode(text, "%\r\n:,");
 }
 
 std::string command(std::string_view level, const std::string& place, const std::string& title,
@@ -38,7 +29,7 @@ std::string command(std::string_view level, const std::string& place, const std:
   for (std::string& line : lines) line = shorten(printable_lines(line), kLongestLine);
   return fmt::format("::{} {}title={}::{}\n", level, place,
                      property(shorten(printable(title), kLongestTitle)),
-                     encode(join(lines, "\n"), "%\r\n"));
+                     percent_encode(join(lines, "\n"), "%\r\n"));
 }
 
 /// The properties that put an annotation on its line. Outside the repository, it adds a line.

@@ -37,19 +37,7 @@ struct Test {
 
 /// XML 1.0 has no way to write a control character, U+FFFE or U+FFFF.
 std::string escape_xml(std::string_view text) {
-  std::string out;
-  for (const char c : printable_lines(text)) {
-    switch (c) {
-      case '&': out += "&amp;"; break;
-      case '<': out += "&lt;"; break;
-      case '>': out += "&gt;"; break;
-      case '"': out += "&quot;"; break;
-      default: out += c; break;
-    }
-    if (out.ends_with("\uFFFE") || out.ends_with("\uFFFF"))
-      out.replace(out.size() - 3, 3, "\uFFFD");
-  }
-  return out;
+  return replace_all(replace_all(escape_markup(text), "\uFFFE", "\uFFFD"), "\uFFFF", "\uFFFD");
 }
 
 std::string attribute(std::string_view name, std::string_view value) {

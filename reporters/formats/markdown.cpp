@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "reporters/causes.h"
 #include "reporters/changes.h"
@@ -20,15 +21,12 @@ constexpr std::size_t kLongestText = 1000;
 
 /// For the inside of a line; no text is put at the start of one.
 std::string escape(std::string_view text) {
-  constexpr std::string_view kMarkup = "\\`*_[]<>|&~$#@";
-  std::string out;
-  for (const char c : printable_lines(shorten(repair_utf8(text), kLongestText))) {
-    // Inside a bare address, which would become a link, a backslash escapes nothing.
-    const bool starts_link = (c == '/' && out.ends_with(':')) || (c == '.' && out.ends_with("www"));
-    if (starts_link || kMarkup.find(c) != std::string_view::npos) out += '\\';
-    out += c == '\n' ? "<br>" : std::string(1, c);
-  }
-  return out;
+  static const Regex markup(R"([\\`*_[\]<>|&~$#@])");
+  std::string out =
+      markup.replace(printable_lines(shorten(repair_utf8(text), kLongestText)), R"(\\\0)");
+  // Inside a bare address, which would become a link, a backslash escapes nothing.
+  out = replace_all(replace_all(std::move(out), ":/", ":\\/"), "www.", "www\\.");
+  return replace_all(std::move(out), "\n", "<br>");
 }
 
 class Table {
@@ -101,11 +99,9 @@ std::string changes_table(const JudgedRun& run) {
       {"Case", "Against", "Metric", "Baseline", "Candidate", "Change [95% interval]", "Direction"});
   for (const auto& [comparison, shown] : list_compared(run)) {
     for (const Series* series : shown) {
-      table.add({comparison->case_id, comparison->baseline, series->name(),
-                 format_side(baseline_of(*series), series->unit),
-                 format_side(candidate_of(*series), series->unit),
-                 series->change ? format_change(*series->change) : "",
-                 std::string(describe_direction(*series))});
+      std::vector cells{comparison->case_id, comparison->baseline};
+      append(cells, cells_of(*series));
+      table.add(cells);
     }
   }
   return table.text();

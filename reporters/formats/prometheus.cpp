@@ -19,12 +19,8 @@ constexpr const char* kExitCode = "run_exit_code";
 constexpr const char* kExitCodeHelp = "The exit code of the run: 0 if it passed.";
 
 std::string label(std::string_view name, std::string_view value) {
-  std::string escaped;
-  for (const char c : printable(value)) {
-    if (c == '\\' || c == '"') escaped += '\\';
-    escaped += c;
-  }
-  return fmt::format(",{}=\"{}\"", name, escaped);
+  return fmt::format(",{}=\"{}\"", name,
+                     replace_all(replace_all(printable(value), "\\", "\\\\"), "\"", "\\\""));
 }
 
 std::string format_sample(double value) {

@@ -184,13 +184,7 @@ class Charts {
   template <typename Place>
   void add_lines(const CaseList& cases, const Measure& measure, const Axis& x,
                  const std::vector<std::string>& along, const Place& place_of) {
-    std::vector<CaseList> lines;
-    std::map<std::string, std::size_t> places;
-    for (const CaseReport* report : cases) {
-      const auto [place, is_new] = places.try_emplace(axes_but(*report, along), lines.size());
-      if (is_new) lines.emplace_back();
-      lines[place->second].push_back(report);
-    }
+    const auto lines = group_by(cases, [&](auto* report) { return axes_but(*report, along); });
     for (std::size_t first = 0; first < lines.size(); first += LineChart::kMostLines) {
       LineChart chart{
           fmt::format("{}: {} against {}", cases.front()->benchmark, measure.name(), x.name),

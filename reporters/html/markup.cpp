@@ -6,17 +6,7 @@
 
 namespace ikbench::reporters {
 
-Html::Html(std::string_view text) {
-  for (const char c : printable_lines(text)) {
-    switch (c) {
-      case '&': markup_ += "&amp;"; break;
-      case '<': markup_ += "&lt;"; break;
-      case '>': markup_ += "&gt;"; break;
-      case '"': markup_ += "&quot;"; break;
-      default: markup_ += c;
-    }
-  }
-}
+Html::Html(std::string_view text) : markup_(escape_markup(text)) {}
 
 Html::Html(double number) : markup_(fmt::format("{:.1f}", number)) {}
 

@@ -76,10 +76,7 @@ Html section(std::string_view title, const Html& body) {
 }
 
 std::string_view class_of(Tone tone) {
-  return tone == Tone::Good       ? "good"
-         : tone == Tone::Bad      ? "bad"
-         : tone == Tone::Doubtful ? "doubtful"
-                                  : "faint";
+  return std::array{"good", "bad", "doubtful", "faint", "faint"}.at(static_cast<std::size_t>(tone));
 }
 
 std::string_view sign_of(Tone tone) {

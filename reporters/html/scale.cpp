@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harness/base/quantity.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::reporters {
@@ -13,12 +14,8 @@ constexpr double kCharacterWidth = 7.5;
 
 /// "20 GB/s" and not "20.000 GB/s".
 std::string spell_tick(double value, const std::string& unit) {
-  std::string text = format_quantity(value, unit, 6);
-  const std::size_t end = std::min(text.size(), text.find_first_not_of("-0123456789."));
-  if (text.find('.') >= end) return text;
-  std::size_t last = text.find_last_not_of('0', end - 1);
-  if (text[last] == '.') --last;
-  return text.erase(last + 1, end - last - 1);
+  static const Regex zeros(R"(^(-?\d+)(?:(\.\d*[1-9])0*|\.0+)(\D|$))");
+  return zeros.replace(format_quantity(value, unit, 6), R"(\1\2\3)");
 }
 
 }  // namespace

@@ -72,7 +72,7 @@ TEST_F(Sealing, CompletesTheIdentity) {
 TEST_F(Sealing, RefusesWhatTheFormatDoesNotAllow) {
   const Draft good = draft;
   draft.identity = parse_json(R"({"gpu": {"uuid": "x"}})");
-  EXPECT_EQ(refusal(), "a record's identity.gpu.uuid is not part of the format");
+  EXPECT_EQ(refusal(), "a record's identity.gpu.uuid is an unknown key");
   draft = good;
   draft.kind = "guess";
   EXPECT_EQ(refusal(), "'guess' is not a kind of record");

@@ -43,9 +43,6 @@ TEST(GbenchJson, ReadsTheContext) {
       "caches": [{"type": "Data", "level": 1, "size": 32768, "num_sharing": 2}, 7]}})")
                                     .context;
   EXPECT_EQ(context.cpu_count, 8);
-  EXPECT_EQ(context.cpu_scaling, false);
-  EXPECT_EQ(context.build_type, "debug");
-  EXPECT_EQ(context.library_version, std::nullopt);
   EXPECT_EQ(context.caches, (std::vector<GbenchCache>{{"Data", 1, 32768}}));
 }
 

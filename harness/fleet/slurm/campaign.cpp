@@ -65,9 +65,6 @@ class Conductor {
       throw;
     }
     if (waiting() > 0) give_up();
-    std::vector<NodeResult> results;
-    results.reserve(posts_.size());
-    for (const Post& post : posts_) results.push_back(*post.result);
     if (std::ranges::all_of(
             posts_, [](const Post& post) { return post.job.empty() || post.result->run; })) {
       std::error_code ignored;
@@ -75,7 +72,7 @@ class Conductor {
     } else {
       campaign_.tell("The jobs' logs are in " + folder_.string());
     }
-    return results;
+    return list_of(posts_, [](const Post& post) { return *post.result; });
   }
 
  private:
@@ -101,9 +98,7 @@ class Conductor {
   }
 
   void read_states() {
-    const std::vector<Node> nodes = slurm_.nodes(nodelist_, campaign_.partition);
-    nodes_.clear();
-    for (const Node& node : nodes) nodes_[node.name] = node;
+    nodes_ = slurm_.nodes(nodelist_, campaign_.partition);
     last_read_ = Clock::now();
   }
 

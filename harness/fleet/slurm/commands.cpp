@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/os/process/execution.h"
 
@@ -17,29 +17,20 @@ using Fields = std::map<std::string, std::string>;
 
 /// Free text, such as a node's Reason, comes after the keys that we read, so the first wins.
 Fields fields_in(const std::string& line) {
-  Fields fields;
-  for (const std::string& word : split(line, ' ')) {
-    if (const std::size_t equals = word.find('='); equals != std::string::npos)
-      fields.try_emplace(word.substr(0, equals), word.substr(equals + 1));
-  }
-  return fields;
+  return assignments_in(split(line, ' '));
 }
 
 /// Nothing for UNLIMITED.
 std::optional<std::uint64_t> number_in(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() ? std::optional(number) : std::nullopt;
+  return parse_number<std::uint64_t>(text, false);
 }
 
 /// From [days-]hours:minutes:seconds.
 std::optional<std::uint64_t> minutes_in(const std::string& time) {
-  const std::vector<std::string> days = split(time, '-');
-  const std::vector<std::string> clock = split(days.empty() ? "" : days.back(), ':');
-  if (clock.size() != 3) return std::nullopt;
-  const std::uint64_t minutes = (days.size() > 1 ? number_in(days[0]).value_or(0) * 24 * 60 : 0) +
-                                number_in(clock[0]).value_or(0) * 60 +
-                                number_in(clock[1]).value_or(0);
+  static const Regex form(R"(^(?:(\d+)-)?(\d+):(\d+):\d+$)");
+  const auto parts = form.search(time);
+  const auto part = [&](std::size_t i) { return parts ? number_in(parts->at(i)).value_or(0) : 0; };
+  const std::uint64_t minutes = (part(1) * 24 + part(2)) * 60 + part(3);
   return minutes > 0 ? std::optional(minutes) : std::nullopt;
 }
 
@@ -65,20 +56,16 @@ std::vector<std::string> Commands::lines_from(const std::vector<std::string>& co
   process::Program program = process::find_program(
       Json{{"folder", std::filesystem::current_path().string()}, {"arguments", command}}, {});
   // A user's own defaults for these would hide our jobs and nodes from us.
-  std::erase_if(program.environment, [](const std::string& entry) {
-    constexpr const char* kStarts[] = {"SQUEUE_",      "SINFO_",           "SCANCEL_",
-                                       "SBATCH_WAIT=", "SBATCH_CLUSTERS=", "SBATCH_ARRAY_INX="};
-    return std::ranges::any_of(kStarts,
-                               [&](const char* start) { return entry.starts_with(start); });
-  });
+  static const Regex hiding("^(SQUEUE_|SINFO_|SCANCEL_|SBATCH_(WAIT|CLUSTERS|ARRAY_INX)=)");
+  std::erase_if(program.environment, [](const std::string& entry) { return hiding.is_in(entry); });
   std::vector<std::string> lines =
       split(process::execute(launcher_, program, kMostOutput).output, '\n');
   std::erase(lines, "");
   return lines;
 }
 
-std::vector<Node> Commands::nodes(const std::optional<std::string>& list,
-                                  const std::optional<std::string>& partition) {
+std::map<std::string, Node> Commands::nodes(const std::optional<std::string>& list,
+                                            const std::optional<std::string>& partition) {
   // A field with no width is printed whole, and then the text after its colon.
   std::vector<std::string> command{
       "sinfo", "--noheader", "--Node",
@@ -96,7 +83,6 @@ std::vector<Node> Commands::nodes(const std::optional<std::string>& list,
     known[fields[0]] = {fields[0], fields[1], fields[2],
                         fields[3], fields[4], join({fields.begin() + 5, fields.end()}, "|")};
   }
-  std::vector<Node> nodes;
   if (list) {
     const std::vector<std::string> names = lines_from({"scontrol", "show", "hostnames", *list});
     std::erase_if(known,
@@ -110,9 +96,7 @@ std::vector<Node> Commands::nodes(const std::optional<std::string>& list,
                                            absence)});
     }
   }
-  nodes.reserve(known.size());
-  for (auto& [name, node] : known) nodes.push_back(std::move(node));
-  return nodes;
+  return known;
 }
 
 std::string Commands::reserved_nodes(const std::string& reservation) {

@@ -31,9 +31,9 @@ struct JobState {
 /// Everything here throws std::runtime_error, with what Slurm said.
 class Commands {
  public:
-  /// Those named, or else all of the partition, or else all of the default one.
-  std::vector<Node> nodes(const std::optional<std::string>& list,
-                          const std::optional<std::string>& partition);
+  /// By name: those listed, or else all of the partition, or else all of the default one.
+  std::map<std::string, Node> nodes(const std::optional<std::string>& list,
+                                    const std::optional<std::string>& partition);
   /// The reservation's nodes, as in "n[1-64]".
   std::string reserved_nodes(const std::string& reservation);
   /// By partition.

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::slurm {
@@ -13,20 +13,6 @@ namespace {
 /// `state` shows only the first mark that applies, and none on an idle node under maintenance.
 bool has_flag(const Node& node, const char* flag, char mark) {
   return node.state.ends_with(mark) || std::ranges::count(split(node.flags, '+'), flag) > 0;
-}
-
-/// Drops the lists of sockets, which may hold commas and colons.
-std::string without_brackets(const std::string& text) {
-  std::string kept;
-  bool is_inside = false;
-  for (const char c : text) {
-    if (c == '(' || c == ')') {
-      is_inside = c == '(';
-    } else if (!is_inside) {
-      kept += c;
-    }
-  }
-  return kept;
 }
 
 }  // namespace
@@ -62,16 +48,13 @@ std::optional<Obstacle> obstacle_of(const Node& node, const Permissions& permiss
 }
 
 std::uint64_t count_gpus(const Node& node) {
+  // The lists of sockets may hold commas and colons.
+  static const Regex sockets(R"(\([^)]*\)?)");
   std::uint64_t total = 0;
-  for (const std::string& resource : split(without_brackets(node.gres), ',')) {
+  for (const std::string& resource : split(sockets.replace(node.gres, ""), ',')) {
     // name[:type][:no_consume][:count]
     const std::vector<std::string> parts = split(resource, ':');
-    if (parts.empty() || parts.front() != "gpu") continue;
-    const std::string& last = parts.back();
-    std::uint64_t count = 1;
-    if (std::ranges::all_of(last, is_digit))
-      std::from_chars(last.data(), last.data() + last.size(), count);
-    total += count;
+    if (parts.front() == "gpu") total += parse_number<std::uint64_t>(parts.back()).value_or(1);
   }
   return total;
 }

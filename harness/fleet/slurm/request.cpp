@@ -6,6 +6,7 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/os/environment.h"
 
@@ -75,11 +76,8 @@ std::optional<std::string> gres_option(const Request& request, const Words& own)
   if (request.gpus == 0 || settles_gpus(own)) return std::nullopt;
   const std::optional<std::string> others = value_of(own, "--gres", "--gres", "SBATCH_GRES");
   if (!others) return fmt::format("--gres=gpu:{}", request.gpus);
-  for (const std::string& resource : split(to_lower(*others), ',')) {
-    const std::string name = resource.substr(0, resource.find(':'));
-    if (name == "none" || name == "gpu" || name == "gres/gpu" || name == "mps" || name == "shard")
-      return std::nullopt;
-  }
+  static const Regex settled("(?i)(^|,)(none|gpu|gres/gpu|mps|shard)([:,]|$)");
+  if (settled.is_in(*others)) return std::nullopt;
   return fmt::format("--gres=gpu:{},{}", request.gpus, *others);
 }
 

@@ -170,7 +170,9 @@ std::uint64_t alignment_in(const Json& metadata) {
   return static_cast<std::uint64_t>(as_integer(given));
 }
 
-TensorFile read_header(const std::filesystem::path& path) {
+}  // namespace
+
+TensorFile read_gguf(const std::filesystem::path& path) {
   const WeightsFile file(path);
   Cursor cursor(file);
   check_version(cursor);
@@ -194,16 +196,6 @@ TensorFile read_header(const std::filesystem::path& path) {
   for (Tensor& tensor : read.tensors) tensor.offset = start + std::min(tensor.offset, file.size());
   file.check_places(read.tensors);
   return read;
-}
-
-}  // namespace
-
-TensorFile read_gguf(const std::filesystem::path& path) {
-  try {
-    return read_header(path);
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("{}: {}", path.string(), error.what()));
-  }
 }
 
 }  // namespace ikbench::formats

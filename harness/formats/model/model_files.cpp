@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 #include <unordered_map>
 
@@ -16,7 +15,6 @@ namespace fs = std::filesystem;
 using Paths = std::set<fs::path>;
 
 constexpr const char* kIndex = "model.safetensors.index.json";
-constexpr std::size_t kDigits = 5;
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& cause) {
   throw std::runtime_error(fmt::format("{}: {}", path.string(), cause));
@@ -97,19 +95,19 @@ void check_split(const ModelFiles& model, std::size_t tensors) {
 
 }  // namespace
 
+const Regex& shard_name() {
+  static const Regex name(R"(^(.*)\d{5}(-of-(\d{5}).*))");
+  return name;
+}
+
 Paths shards_with(const fs::path& file) {
   const std::string name = file.filename();
-  const std::size_t of = name.rfind("-of-");
-  const auto is_number = [&](std::size_t at) {
-    return at + kDigits <= name.size() && std::ranges::all_of(name.substr(at, kDigits), is_digit);
-  };
-  if (of == name.npos || of < kDigits || !is_number(of - kDigits) || !is_number(of + 4))
-    return {file};
+  const auto found = shard_name().search(name);
+  if (!found) return {file};
   const auto numbered = [&](int number) {
-    return file.parent_path() /
-           std::string(name).replace(of - kDigits, kDigits, fmt::format("{:05}", number));
+    return file.parent_path() / fmt::format("{}{:05}{}", found->at(1), number, found->at(2));
   };
-  const int total = std::stoi(name.substr(of + 4, kDigits));
+  const int total = *parse_number<int>(found->at(3));
   // A few publishers count from zero, and some of those up to the total itself.
   const bool from_zero = fs::exists(numbered(0));
   Paths paths{file};

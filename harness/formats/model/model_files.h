@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "harness/base/regex.h"
 #include "harness/formats/model/tensor_file.h"
 
 namespace ikbench::formats {
@@ -22,6 +23,9 @@ struct ModelFiles {
 /// std::runtime_error, naming the file and the cause.
 ModelFiles read_model_files(const std::filesystem::path& path);
 
+/// As in "model-00001-of-00004.gguf". Its groups are the text before the shard's number, the text
+/// after it, and the number of shards.
+const Regex& shard_name();
 /// For "model-00002-of-00004.gguf", all four; and otherwise the file alone. Throws likewise, naming
 /// the first that is missing.
 std::set<std::filesystem::path> shards_with(const std::filesystem::path& file);

@@ -37,10 +37,7 @@ std::vector<std::uint64_t> counts_in(const Json& entry, const char* key, const s
   };
   if (!lookup(entry, key).is_array() || !std::ranges::all_of(as_list(entry, key), is_count))
     throw std::runtime_error(fmt::format("{} has no valid `{}`", mention(name), key));
-  std::vector<std::uint64_t> counts;
-  for (const Json& each : as_list(entry, key))
-    counts.push_back(static_cast<std::uint64_t>(as_integer(each)));
-  return counts;
+  return list_of(as_list(entry, key), as_integer_of<std::uint64_t>);
 }
 
 Tensor tensor_of(const std::string& name, const Json& entry, std::uint64_t start) {
@@ -83,21 +80,17 @@ std::string header_of(const WeightsFile& file) {
 }  // namespace
 
 TensorFile read_safetensors(const std::filesystem::path& path) {
-  try {
-    const WeightsFile file(path);
-    const std::string text = header_of(file);
-    const Json header = parse_json(text);
-    if (!header.is_object()) throw std::runtime_error("its header is no JSON object");
-    TensorFile read{path};
-    for (const auto& [name, entry] : as_map(header)) {
-      if (name != "__metadata__")
-        read.tensors.push_back(tensor_of(name, entry, kLengthBytes + text.size()));
-    }
-    file.check_places(read.tensors);
-    return read;
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("{}: {}", path.string(), error.what()));
+  const WeightsFile file(path);
+  const std::string text = header_of(file);
+  const Json header = parse_json(text);
+  if (!header.is_object()) throw std::runtime_error("its header is no JSON object");
+  TensorFile read{path};
+  for (const auto& [name, entry] : as_map(header)) {
+    if (name != "__metadata__")
+      read.tensors.push_back(tensor_of(name, entry, kLengthBytes + text.size()));
   }
+  file.check_places(read.tensors);
+  return read;
 }
 
 }  // namespace ikbench::formats

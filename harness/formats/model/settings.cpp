@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/formats/loose_json.h"
 
@@ -14,10 +15,8 @@ namespace {
 
 /// As in "128" and "false". Other text may be meant, such as a pattern of "LLLG".
 bool is_quoted_by_mistake(const Json& value) {
-  if (!value.is_string()) return false;
-  const std::string text = to_lower(trim(as_text(value)));
-  return text == "true" || text == "false" ||
-         (!text.empty() && text.find_first_not_of("0123456789.,") == std::string::npos);
+  static const Regex literal(R"((?i)^\s*(true|false|[0-9.,]+)\s*$)");
+  return value.is_string() && literal.is_in(as_text(value));
 }
 
 bool is_on(const Json& value) {

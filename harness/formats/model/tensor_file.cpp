@@ -81,13 +81,13 @@ std::string mention(std::string_view tensor) {
 }
 
 TensorFile read_tensor_file(const std::filesystem::path& path) {
-  bool is_gguf = to_lower(path.extension().string()) == ".gguf";
   try {
-    is_gguf = is_gguf || WeightsFile(path).head(4) == "GGUF";
+    const bool is_gguf =
+        to_lower(path.extension().string()) == ".gguf" || WeightsFile(path).head(4) == "GGUF";
+    return is_gguf ? read_gguf(path) : read_safetensors(path);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{}: {}", path.string(), error.what()));
   }
-  return is_gguf ? read_gguf(path) : read_safetensors(path);
 }
 
 }  // namespace ikbench::formats

@@ -40,6 +40,7 @@ struct TensorFile {
   Json metadata = Json::object();
 };
 
+/// These two throw without naming the file.
 TensorFile read_safetensors(const std::filesystem::path& path);
 TensorFile read_gguf(const std::filesystem::path& path);
 /// Whichever it is, by its first bytes.

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <csignal>
 #include <stdexcept>
-#include <system_error>
 #include "harness/os/environment.h"
 #include "harness/os/spawn.h"
 
@@ -48,13 +47,7 @@ LaunchReport Launcher::wait() {
 }
 
 void Launcher::spawn() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw_errno("cannot make a socket for the launcher");
-  }
-  Descriptor ours(ends[0]);
-  const Descriptor theirs(ends[1]);
-
+  auto [ours, theirs] = socket_pair();
   process_ = ikbench::spawn(
       {kThisProgram,
        {kLauncherName},

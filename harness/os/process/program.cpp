@@ -4,12 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <system_error>
 
 #include "harness/base/digest.h"
 #include "harness/base/text.h"
 #include "harness/os/environment.h"
+#include "harness/os/files.h"
 
 namespace ikbench::process {
 namespace {
@@ -18,33 +18,25 @@ namespace fs = std::filesystem;
 using Variables = std::map<std::string, std::string>;
 
 Variables variables_for(const Json& env, const std::string& folder) {
-  Variables variables;
-  for (const std::string& text : own_environment()) {
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) {
-      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-    }
-  }
+  Variables variables = assignments_in(own_environment());
   variables["PWD"] = folder;
   for (const auto& [name, value] : members_of(env)) variables[name] = as_text(value);
   return variables;
 }
 
 bool is_runnable(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+  return is_file(path) && ::access(path.c_str(), X_OK) == 0;
 }
 
 std::string locate(const std::string& word, const fs::path& folder, const Variables& variables) {
   const auto refuse = [&](std::string_view cause) {
     return std::runtime_error(fmt::format("cannot run '{}': {}", printable(word), cause));
   };
-  std::error_code ignored;
   if (word.find('/') != std::string::npos) {
     const fs::path path = folder / word;
     if (is_runnable(path)) return path;
-    if (fs::is_directory(path, ignored)) throw refuse("it is a folder");
-    if (fs::exists(path, ignored)) throw refuse("it is not executable; try chmod +x");
+    if (is_folder(path)) throw refuse("it is a folder");
+    if (is_there(path)) throw refuse("it is not executable; try chmod +x");
     throw refuse(word.starts_with('/') ? "there is no such file"
                                        : "there is no such file, starting from the suite's folder");
   }
@@ -53,7 +45,7 @@ std::string locate(const std::string& word, const fs::path& folder, const Variab
        split(search == variables.end() ? "/usr/local/bin:/usr/bin:/bin" : search->second, ':')) {
     if (const fs::path path = folder / entry / word; is_runnable(path)) return path;
   }
-  if (fs::is_regular_file(folder / word, ignored)) {
+  if (is_file(folder / word)) {
     throw refuse(fmt::format("it is not on the PATH; did you mean './{}'?", printable(word)));
   }
   throw refuse("it is not on the PATH");

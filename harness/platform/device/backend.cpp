@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 #include "harness/platform/device/pci_gpus.h"
 #include "harness/platform/device/pci_tree.h"
 
@@ -26,10 +27,8 @@ constexpr Loader kLoaders[] = {
 
 /// AMD numbers a card's partitions in the PCI function, and sysfs lists only function 0.
 std::string card_address_of(std::string address) {
-  std::error_code absent;
   std::string first = address.substr(0, address.rfind('.')) + ".0";
-  const bool is_partition = !std::filesystem::exists(pci_folder(address), absent) &&
-                            std::filesystem::exists(pci_folder(first), absent);
+  const bool is_partition = !is_there(pci_folder(address)) && is_there(pci_folder(first));
   return is_partition ? std::move(first) : std::move(address);
 }
 
@@ -41,8 +40,7 @@ void add_kernel_facts(Backend& backend) {
   for (const auto& device : backend.devices) {
     DeviceFacts& facts = device->facts();
     if (facts.pci_address) facts.pci_address = card_address_of(*facts.pci_address);
-    const auto gpu = std::ranges::find(gpus, facts.pci_address.value_or(""), &PciGpu::address);
-    if (gpu != gpus.end()) {
+    if (const PciGpu* gpu = find_in(gpus, facts.pci_address.value_or(""), &PciGpu::address)) {
       facts.pci_id = gpu->id;
       if (gpu->is_integrated || shares_host_memory(gpu->id))
         facts.attachment = Attachment::Integrated;
@@ -67,9 +65,7 @@ Device& Backend::device(std::int64_t index) const {
 }
 
 std::vector<Device*> Backend::working_devices() const {
-  std::vector<Device*> all;
-  all.reserve(devices.size());
-  for (const auto& each : devices) all.push_back(each.get());
+  auto all = list_of(devices, [](const auto& each) { return each.get(); });
   const auto is_spare = [](const Device* each) { return each->facts().is_spare_graphics; };
   if (!std::ranges::all_of(all, is_spare)) std::erase_if(all, is_spare);
   return all;

@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <set>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/nvml.h"
 #include "harness/platform/device/pci_tree.h"
@@ -19,14 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kNotGiven = "this container or job was not given it";
-
-std::vector<std::string> names_in(const fs::path& folder) {
-  std::vector<std::string> names;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent))
-    names.push_back(entry.path().filename());
-  return names;
-}
 
 /// A container lacks the node, and a job's cgroup refuses it. A node that is refused for its owner
 /// and mode is a mistake, and no excuse.
@@ -42,14 +36,17 @@ bool is_nvidia_node_withheld(const std::string& address, std::size_t shown) {
     return minor && is_node_withheld(fmt::format("/dev/nvidia{}", *minor));
   }
   // A GPU that fails keeps its node, so with no node to spare this one never had any here.
-  const auto nodes = std::ranges::count_if(names_in(system_path("/dev")), [](const auto& name) {
-    return name.starts_with("nvidia") && name.size() > 6 && is_digit(name[6]);
-  });
+  const auto nodes =
+      std::ranges::count_if(entries_of(system_path("/dev")), [](const fs::path& node) {
+        static const Regex numbered(R"(^nvidia\d)");
+        return numbered.is_in(node.filename().native());
+      });
   return nodes > 0 && std::cmp_less_equal(nodes, shown);
 }
 
 bool is_render_node_withheld(const std::string& address) {
-  return std::ranges::any_of(names_in(pci_folder(address) / "drm"), [](const std::string& name) {
+  return std::ranges::any_of(entries_of(pci_folder(address) / "drm"), [](const fs::path& node) {
+    const std::string name = node.filename();
     return name.starts_with("renderD") && is_node_withheld("/dev/dri/" + name);
   });
 }
@@ -108,11 +105,9 @@ std::optional<std::string> hiding_variable(const std::string& vendor, std::size_
     if (value == nullptr || std::string_view(vendors).find(vendor) == std::string::npos) continue;
     // The list ends at the first entry that is no device, such as -1.
     const std::vector<std::string> entries = split(value, ',');
-    const auto end = std::ranges::find_if(entries, [](const std::string& entry) {
-      const std::string_view word = trim(entry);
-      return word.empty() ||
-             !(is_digit(word.front()) || word.starts_with("GPU-") || word.starts_with("MIG-"));
-    });
+    static const Regex device(R"(^\s*(\d|GPU-|MIG-))");
+    const auto end =
+        std::ranges::find_if_not(entries, [](auto& each) { return device.is_in(each); });
     if (std::cmp_less_equal(end - entries.begin(), shown)) return name;
   }
   return std::nullopt;

@@ -14,11 +14,10 @@ using nvml::library;
 
 std::optional<PcieLink> link_of(const Known<std::uint64_t>& generation,
                                 const Known<std::uint64_t>& width) {
-  const auto* known_generation = std::get_if<std::uint64_t>(&generation);
-  const auto* known_width = std::get_if<std::uint64_t>(&width);
-  if (known_generation == nullptr || known_width == nullptr) return std::nullopt;
-  return PcieLink::of(static_cast<std::int64_t>(*known_generation),
-                      static_cast<std::int64_t>(*known_width));
+  const auto number = [](const auto& known) {
+    return static_cast<std::int64_t>(if_known(known).value_or(0));
+  };
+  return PcieLink::of(number(generation), number(width));
 }
 
 }  // namespace
@@ -100,9 +99,8 @@ void NvmlDevice::correct(Hop& own) const {
 
 std::optional<bool> NvmlDevice::has_nvlink_to(const NvmlDevice& other) const {
   if (!other.absence_.empty()) return std::nullopt;
-  const auto answer = ask<int>(&nvml::Api::peer_status, other.id_, nvml::kPeerOverNvlink);
-  const auto* status = std::get_if<std::uint64_t>(&answer);
-  if (status == nullptr || *status == nvml::kPeerUnknown) return std::nullopt;
+  const auto status = if_known(ask<int>(&nvml::Api::peer_status, other.id_, nvml::kPeerOverNvlink));
+  if (!status || *status == nvml::kPeerUnknown) return std::nullopt;
   return *status == nvml::kPeerOk;
 }
 

@@ -157,6 +157,11 @@ class Questioner {
   GpuFacts facts_;
 };
 
+template <typename T>
+Known<Json> as_fact(const Known<T>& known) {
+  return known.index() == 0 ? Known<Json>(std::get<Missing>(known)) : Json(std::get<T>(known));
+}
+
 void add_nvlinks(const NvmlDevice& device, GpuFacts& facts) {
   const Known<NvlinkStates> states = device.nvlinks();
   if (const auto* missing = std::get_if<Missing>(&states)) {
@@ -166,10 +171,7 @@ void add_nvlinks(const NvmlDevice& device, GpuFacts& facts) {
     facts.set("nvlinks_up", Json(up));
     facts.set("nvlinks_down", Json(all - up));
   }
-  const Known<std::uint64_t> failures = device.nvlink_failures();
-  const auto* missing = std::get_if<Missing>(&failures);
-  facts.set("fabric_failures",
-            missing != nullptr ? Known<Json>(*missing) : Json(if_known(failures)));
+  facts.set("fabric_failures", as_fact(device.nvlink_failures()));
 }
 
 /// Nothing for a GPU that is counted but is not ours to use, as outside a job's cgroup.
@@ -241,12 +243,7 @@ GpuFacts NvmlDevice::facts() const {
   GpuFacts facts;
   if (!absence_.empty()) return facts;
   facts = Questioner(std::get<Api>(nvml::library()), id_).ask_all();
-  const auto causes = slowdowns();
-  if (const auto* missing = std::get_if<Missing>(&causes)) {
-    facts.set("throttled", *missing);
-  } else {
-    facts.set("throttled", Json(std::get<std::vector<std::string>>(causes)));
-  }
+  facts.set("throttled", as_fact(slowdowns()));
   constexpr const char* kModes[] = {"none", "pass-through", "vGPU"};
   facts.set("virtualisation", Json(kModes[static_cast<int>(virtualisation())]));
   facts.set("confidential", Json(is_confidential_computing()));

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
 
@@ -110,15 +111,11 @@ std::vector<PciGpu> pci_gpus() {
   std::map<std::string, PciGpu> found;
   for (const auto& [list, inner] :
        {std::pair("/sys/bus/pci/devices", ""), {"/sys/class/drm", "device"}}) {
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(system_path(list), absent)) {
-      if (const auto gpu = gpu_in(entry.path() / inner)) found.emplace(gpu->address, *gpu);
+    for (const fs::path& entry : entries_of(system_path(list))) {
+      if (const auto gpu = gpu_in(entry / inner)) found.emplace(gpu->address, *gpu);
     }
   }
-  std::vector<PciGpu> gpus;
-  gpus.reserve(found.size());
-  for (auto& [address, gpu] : found) gpus.push_back(std::move(gpu));
-  return gpus;
+  return list_of(found, [](auto& each) { return std::move(each.second); });
 }
 
 bool shares_host_memory(std::string_view id) {

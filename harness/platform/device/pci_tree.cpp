@@ -6,6 +6,7 @@
 #include <charconv>
 #include <span>
 
+#include "harness/base/fields.h"
 #include "harness/os/system_files.h"
 
 namespace ikbench::platform {
@@ -148,9 +149,8 @@ std::string pci_id_in(const fs::path& folder) {
 }
 
 std::string_view name_of(HopKind kind) {
-  constexpr std::string_view kNames[] = {"physical", "cloud port", "card only",
-                                         "emulated", "internal",   "tunnel"};
-  return kNames[static_cast<std::size_t>(kind)];
+  return name_among(kind,
+                    {"physical", "cloud port", "card only", "emulated", "internal", "tunnel"});
 }
 
 std::vector<Hop> hops_above(const std::string& address, bool is_passed_through) {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <iterator>
 #include <vector>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::platform {
@@ -22,17 +22,6 @@ constexpr Generation kGenerations[] = {{2.5, 8.0 / 10},   {5, 8.0 / 10},     {8,
                                        {16, 128.0 / 130}, {32, 128.0 / 130}, {64, 242.0 / 256}};
 constexpr int kWidths[] = {1, 2, 4, 8, 12, 16, 32};
 
-/// Removes `prefix` and the number after it from `text`.
-std::optional<std::int64_t> take_number(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return std::nullopt;
-  const char* end = text.data() + text.size();
-  std::int64_t number = 0;
-  const auto [rest, error] = std::from_chars(text.data() + prefix.size(), end, number);
-  if (error != std::errc()) return std::nullopt;
-  text = trim({rest, end});
-  return number;
-}
-
 }  // namespace
 
 std::optional<PcieLink> PcieLink::of(std::int64_t generation, std::int64_t width) {
@@ -44,17 +33,14 @@ std::optional<PcieLink> PcieLink::of(std::int64_t generation, std::int64_t width
 }
 
 std::optional<PcieLink> PcieLink::parse(std::string_view text) {
-  const std::string lower = to_lower(trim(text));
-  std::string_view rest = lower;
-  const auto generation = take_number(rest, "gen");
-  const auto width = take_number(rest, "x");
-  if (!generation || !width || !rest.empty()) return std::nullopt;
-  return of(*generation, *width);
+  static const Regex link(R"((?i)^gen(\d{1,9})\s*x(\d{1,9})$)");
+  const auto found = link.search(trim(text));
+  return found ? of(*parse_number<int>(found->at(1)), *parse_number<int>(found->at(2)))
+               : std::nullopt;
 }
 
 std::optional<PcieLink> PcieLink::from_sysfs(std::string_view speed, std::int64_t width) {
-  double gigatransfers = 0;
-  std::from_chars(speed.data(), speed.data() + speed.size(), gigatransfers);
+  const double gigatransfers = parse_number<double>(speed, false).value_or(0);
   const auto* found = std::ranges::find(kGenerations, gigatransfers, &Generation::gigatransfers);
   return of(found - std::begin(kGenerations) + 1, width);
 }

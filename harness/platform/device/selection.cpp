@@ -7,11 +7,8 @@
 namespace ikbench::platform {
 
 std::vector<std::string> device_numbers(const Backend& backend) {
-  std::vector<std::string> numbers;
-  for (const Device* device : backend.working_devices()) {
-    numbers.push_back(std::to_string(device->facts().index));
-  }
-  return numbers;
+  return list_of(backend.working_devices(),
+                 [](const Device* each) { return std::to_string(each->facts().index); });
 }
 
 Readiness readiness_of(Backends& backends) {

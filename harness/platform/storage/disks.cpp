@@ -7,6 +7,8 @@
 #include <set>
 #include <sstream>
 
+#include "harness/base/regex.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
 
@@ -19,35 +21,23 @@ namespace fs = std::filesystem;
 constexpr std::string_view kCloudDisks[] = {"Amazon Elastic Block Store", "PersistentDisk",
                                             "nvme_card-pd", "MSFT NVMe Accelerator v1.0"};
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
-
 /// With links resolved, and in order. Empty if there is no such folder.
-std::set<fs::path> entries_of(const fs::path& folder) {
+std::set<fs::path> real_entries_of(const fs::path& folder) {
   std::set<fs::path> entries;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (fs::path resolved = fs::canonical(entry, ignored); !resolved.empty())
-      entries.insert(std::move(resolved));
-  }
+  for (const fs::path& entry : entries_of(folder)) entries.insert(real_path(entry));
+  entries.erase(fs::path());
   return entries;
 }
 
 Medium medium_of(const fs::path& folder) {
-  const std::string name = folder.filename();
-  const auto is_one_of = [&](std::initializer_list<const char*> stems) {
-    return std::ranges::any_of(stems, [&](const char* stem) { return name.starts_with(stem); });
-  };
-  if (is_one_of({"ram", "zram", "nullb"})) return Medium::Memory;
-  if (is_one_of({"loop"})) return Medium::Loop;
+  static const Regex in_memory("^(z?ram|nullb)");
   // An iSCSI disk lies below a session, and a Fibre Channel one below a remote port.
-  const std::string place = fs::relative(folder, system_path("/sys/devices"));
-  if (is_one_of({"nbd", "rbd", "drbd", "etherd"}) || place.find("/session") != std::string::npos ||
-      place.find("/rport-") != std::string::npos) {
+  static const Regex remote("/session|/rport-|(^|/)(nbd|d?rbd|etherd)[^/]*$");
+  const std::string name = folder.filename();
+  if (in_memory.is_in(name)) return Medium::Memory;
+  if (name.starts_with("loop")) return Medium::Loop;
+  if (remote.is_in(fs::relative(folder, system_path("/sys/devices")).native()))
     return Medium::Network;
-  }
   // Only what has hardware behind it has this link.
   return is_there(folder / "device") ? Medium::Local : Medium::Unknown;
 }
@@ -62,7 +52,7 @@ Disk describe_disk(const fs::path& folder) {
   // Under native multipath, `device` is a subsystem with a link to each controller.
   const bool multipath = !is_there(folder / "device/transport");
   for (const fs::path& controller :
-       multipath ? entries_of(folder / "device") : std::set{folder / "device"}) {
+       multipath ? real_entries_of(folder / "device") : std::set{folder / "device"}) {
     const auto transport = read_line(controller / "transport");
     if (transport && transport != "pcie") disk.medium = Medium::Network;
     if (auto address = canonical_pci_address(read_line(controller / "address").value_or("")))
@@ -73,8 +63,9 @@ Disk describe_disk(const fs::path& folder) {
 
 void collect_disks(const fs::path& folder, std::set<fs::path>& seen, std::vector<Disk>& disks) {
   if (!seen.insert(folder).second) return;
-  const std::set<fs::path> lower = is_there(folder / "partition") ? std::set{folder.parent_path()}
-                                                                  : entries_of(folder / "slaves");
+  const std::set<fs::path> lower = is_there(folder / "partition")
+                                       ? std::set{folder.parent_path()}
+                                       : real_entries_of(folder / "slaves");
   if (lower.empty() || folder.filename().string().starts_with("drbd"))
     return disks.push_back(describe_disk(folder));
   for (const fs::path& each : lower) collect_disks(each, seen, disks);
@@ -82,16 +73,15 @@ void collect_disks(const fs::path& folder, std::set<fs::path>& seen, std::vector
 
 /// A btrfs mount names only one of its devices.
 std::set<fs::path> pool_of(const fs::path& folder) {
-  for (const fs::path& pool : entries_of(system_path("/sys/fs/btrfs"))) {
-    if (auto members = entries_of(pool / "devices"); members.contains(folder)) return members;
+  for (const fs::path& pool : real_entries_of(system_path("/sys/fs/btrfs"))) {
+    if (auto members = real_entries_of(pool / "devices"); members.contains(folder)) return members;
   }
   return {folder};
 }
 
 std::optional<BlockDevice> device_at(const fs::path& link) {
-  std::error_code missing;
-  const fs::path folder = fs::canonical(system_path(link), missing);
-  if (missing) return std::nullopt;
+  const fs::path folder = real_path(system_path(link));
+  if (folder.empty()) return std::nullopt;
   BlockDevice device{.name = folder.filename(), .folder = folder};
   std::set<fs::path> seen;
   for (const fs::path& member : pool_of(folder)) collect_disks(member, seen, device.disks);

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/pci_tree.h"
 
@@ -119,9 +120,8 @@ std::vector<Problem> validate_requirements(const Parameters& parameters) {
 }
 
 bool lacks_required_mount(const Parameters& parameters, const std::string& path) {
-  std::error_code ignored;
   return std::ranges::count(parameters[param::require], kMountPoint, word_of) > 0 &&
-         std::filesystem::is_directory(path, ignored) && !volume_of(path).is_mount_point;
+         is_folder(path) && !volume_of(path).is_mount_point;
 }
 
 void check_requirements(const Parameters& parameters, const Volume& volume, Result& result) {

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <sstream>
 #include <utility>
 
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 
 namespace ikbench::platform {
@@ -43,11 +43,9 @@ std::uint64_t ZfsDataset::fetched_for(std::uint64_t size) const {
 
 std::optional<Traffic> ZfsDataset::direct_traffic() const {
   std::optional<Traffic> total;
-  std::error_code ignored;
-  for (const auto& entry :
-       std::filesystem::directory_iterator(system_path("/proc/spl/kstat/zfs"), ignored)) {
-    if (!pool.empty() && entry.path().filename() != pool) continue;
-    const std::string kstat = read_line(entry.path() / "iostats").value_or("");
+  for (const auto& entry : entries_of(system_path("/proc/spl/kstat/zfs"))) {
+    if (!pool.empty() && entry.filename() != pool) continue;
+    const std::string kstat = read_line(entry / "iostats").value_or("");
     const auto read = counter_of(kstat, "direct_read_bytes");
     const auto written = counter_of(kstat, "direct_write_bytes");
     if (!read || !written) continue;

@@ -10,13 +10,13 @@
 #include <csignal>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
 #include <stdexcept>
 #include <vector>
 
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/files.h"
 #include "harness/serving/http/chunked_body.h"
 
 namespace ikbench::serving {
@@ -46,7 +46,7 @@ std::optional<std::string> find_ca_bundle() {
     if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') return path;
   }
   for (const char* path : kUsualBundles) {
-    if (std::error_code absent; std::filesystem::is_regular_file(path, absent)) return path;
+    if (is_file(path)) return path;
   }
   return std::nullopt;
 }

@@ -6,28 +6,24 @@ namespace {
 constexpr std::string_view kNoLimits =
     R"({"top_p": 1, "top_k": -1, "min_p": 0, "repetition_penalty": 1})";
 
+/// Its front ends speak alike.
+constexpr Dialect vllm(std::string_view name) {
+  return {.name = name,
+          .owner = name,
+          .version_page = "/version",
+          .version_key = "version",
+          .tokenise_page = "/tokenize",
+          .tokenise_key = "prompt",
+          .has_ignore_eos = true,
+          .has_min_tokens = true,
+          .has_running_usage = true,
+          .plain_sampling = kNoLimits};
+}
+
 constexpr Dialect kDialects[] = {
     {.name = "openai"},
-    {.name = "vllm",
-     .owner = "vllm",
-     .version_page = "/version",
-     .version_key = "version",
-     .tokenise_page = "/tokenize",
-     .tokenise_key = "prompt",
-     .has_ignore_eos = true,
-     .has_min_tokens = true,
-     .has_running_usage = true,
-     .plain_sampling = kNoLimits},
-    {.name = "vllm-frontend-rs",
-     .owner = "vllm-frontend-rs",
-     .version_page = "/version",
-     .version_key = "version",
-     .tokenise_page = "/tokenize",
-     .tokenise_key = "prompt",
-     .has_ignore_eos = true,
-     .has_min_tokens = true,
-     .has_running_usage = true,
-     .plain_sampling = kNoLimits},
+    vllm("vllm"),
+    vllm("vllm-frontend-rs"),
     {.name = "sglang",
      .owner = "sglang",
      .version_page = "/server_info",

@@ -25,12 +25,8 @@ constexpr double kLeastBundle = 1.5;
 }  // namespace
 
 std::string quote_server(std::string text, const std::string& api_key) {
-  constexpr std::string_view kHidden = "[redacted]";
   text.resize(std::min(text.size(), kLongestHead));
-  for (std::size_t at = 0; !api_key.empty() && (at = text.find(api_key, at)) != text.npos;
-       at += kHidden.size()) {
-    text.replace(at, api_key.size(), kHidden);
-  }
+  if (!api_key.empty()) text = replace_all(std::move(text), api_key, "[redacted]");
   return shorten(printable(repair_utf8(text)), kLongestQuote);
 }
 

@@ -58,8 +58,7 @@ Json as_chat(const Ask& ask) {
   Json::array_t messages;
   for (const Message& each : ask.messages) {
     Json& message = messages.emplace_back(Json{{"role", each.role}, {"content", each.content}});
-    if (each.further.is_null()) continue;
-    for (const auto& [key, value] : as_map(each.further)) message[key] = value;
+    for (const auto& [key, value] : members_of(each.further)) message[key] = value;
   }
   return messages;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include "harness/base/lists.h"
 
 namespace ikbench::serving {
 namespace {
@@ -35,12 +36,6 @@ constexpr std::string_view kShortWords[] = {"a", "of", "to", "the", "and"};
 /// The last words of a text are chosen for their sum, when this many of the dearest would fit.
 constexpr std::int64_t kEndingWords = 3;
 
-std::vector<SyntheticText::Word> unmeasured_words() {
-  std::vector<SyntheticText::Word> words;
-  for (const std::string_view word : kPlainWords) words.push_back({word});
-  return words;
-}
-
 }  // namespace
 
 std::span<const std::string_view> plain_words() {
@@ -51,7 +46,8 @@ std::span<const std::string_view> short_words() {
   return kShortWords;
 }
 
-SyntheticText::SyntheticText(double tokens_per_word) : SyntheticText(unmeasured_words()) {
+SyntheticText::SyntheticText(double tokens_per_word)
+    : SyntheticText(list_of(kPlainWords, [](std::string_view word) { return Word{word}; })) {
   scale_ = tokens_per_word;
 }
 

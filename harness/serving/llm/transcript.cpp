@@ -31,8 +31,7 @@ std::string words_in(const Json& part, std::string_view key = "") {
   if (part.is_string()) return is_text_key(key) ? as_text(part) : "";
   std::string words;
   for (const Json& item : items_of(part)) words += words_in(item, key);
-  if (!part.is_object()) return words;
-  for (const auto& [name, member] : as_map(part)) words += words_in(member, name);
+  for (const auto& [name, member] : members_of(part)) words += words_in(member, name);
   return words;
 }
 

@@ -6,6 +6,7 @@
 
 #include "harness/base/mistake.h"
 #include "harness/base/quantity.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::serving {
@@ -15,8 +16,8 @@ constexpr const char* kDecodeRate = "decode_rate";
 
 Statistic parse_statistic(const std::string& name) {
   if (const std::optional<Statistic> statistic = statistic_called(name)) return *statistic;
-  std::vector<std::string> names;
-  for (const Statistic statistic : kStatistics) names.emplace_back(name_of(statistic));
+  const auto names =
+      list_of<std::string>(kStatistics, [](Statistic each) { return name_of(each); });
   throw Mistake(fmt::format("there is no statistic '{}'", shorten(name, 40)), suggest(name, names));
 }
 
@@ -52,30 +53,27 @@ bool Objective::is_met_by(const Exchange& exchange, const Distribution& gaps) co
 
 Objective parse_objective(std::string_view text) {
   constexpr const char* kExample = "write it as in ttft.p95 <= 500ms";
-  const std::size_t sign = text.find_first_of("<>");
-  if (sign == std::string_view::npos)
-    throw Mistake(fmt::format("'{}' sets no limit", shorten(text, 40)), kExample);
-  const std::string left = to_lower(trim(text.substr(0, sign)));
-  const std::size_t dot = left.find('.');
+  static const Regex form(R"((?s)^([^<>.]*)(\.[^<>]*)?([<>])(=?)(.*))");
+  const auto parts = form.search(text);
+  if (!parts) throw Mistake(fmt::format("'{}' sets no limit", shorten(text, 40)), kExample);
   Objective objective{.text = std::string(trim(text)),
-                      .metric = left.substr(0, dot),
-                      .strict = !text.substr(sign + 1).starts_with('=')};
+                      .metric = to_lower(trim(parts->at(1))),
+                      .strict = parts->at(4).empty()};
   const std::vector<std::string> metrics{"ttft", "tpot", "itl", "e2e", kDecodeRate};
   if (std::ranges::find(metrics, objective.metric) == metrics.end()) {
     throw Mistake(fmt::format("an SLO limits what each request has, and '{}' is not that",
                               shorten(objective.metric, 40)),
                   suggest(objective.metric, metrics));
   }
-  if (dot != std::string::npos) objective.statistic = parse_statistic(left.substr(dot + 1));
+  if (!parts->at(2).empty())
+    objective.statistic = parse_statistic(to_lower(trim(parts->at(2).substr(1))));
   const bool is_rate = objective.metric == kDecodeRate;
-  if ((text[sign] == '>') != is_rate) {
+  if ((parts->at(3) == ">") != is_rate) {
     throw Mistake(
         fmt::format("this asks for {} to be {}", objective.metric, is_rate ? "low" : "high"),
         is_rate ? "write >=" : "write <=");
   }
-  objective.limit =
-      parse_quantity(trim(text.substr(sign + (objective.strict ? 1 : 2))), is_rate ? kRate : kTime)
-          .value;
+  objective.limit = parse_quantity(parts->back(), is_rate ? kRate : kTime).value;
   return objective;
 }
 

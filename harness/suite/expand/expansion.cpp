@@ -270,10 +270,7 @@ std::vector<PlannedCase> spread(const Benchmark& benchmark, PlannedCase planned,
 
 std::optional<std::string> Expanded::coordinate(const PlannedCase& planned,
                                                 const std::string& name) const {
-  if (const auto axis = std::ranges::find(planned.axes, name, &Coordinate::first);
-      axis != planned.axes.end()) {
-    return axis->second;
-  }
+  if (const auto* axis = find_in(planned.axes, name, &Coordinate::first)) return axis->second;
   const Json* shown = find_member(planned.settings.shown, name);
   if (shown == nullptr) shown = find_member(benchmark.planned.settings.shown, name);
   // The service is among the settings, and is no parameter.

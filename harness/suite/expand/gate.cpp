@@ -2,41 +2,31 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "harness/base/text.h"
-#include "harness/suite/expand/outlier.h"
-#include "harness/suite/expand/regression.h"
+#include "harness/suite/expand/relative_gates.h"
 #include "harness/suite/read/keys.h"
 #include "harness/suite/read/scalar.h"
 
 namespace ikbench::suite {
 namespace {
 
-bool read_confidence(const Node& node) {
-  const std::string word = to_lower(as_text(node, "confidence"));
+bool read_confidence(const Node& node, std::string_view key) {
+  const std::string word = to_lower(as_text(node, key));
   if (word == "none" || word == "95%" || word == "0.95") return word != "none";
   throw SuiteMistake(node, fmt::format("`confidence` cannot be '{}'", shorten(node.shown(), 40)),
                      "write 95%, or none to judge the value alone");
 }
 
 void read_options(const Node& node, Scope& scope, PlannedGate& planned, Diagnostics& diagnostics) {
-  diagnostics.attempt([&] {
-    if (const NodePtr name = scope.resolve(node.find("name")))
-      planned.name = as_name(*name, "name");
-  });
-  diagnostics.attempt([&] {
-    if (const NodePtr value = scope.resolve(node.find("optional")))
-      planned.optional = as_boolean(*value, "optional");
-  });
-  diagnostics.attempt([&] {
-    if (const NodePtr value = scope.resolve(node.find("if_applicable")))
-      planned.if_applicable = as_boolean(*value, "if_applicable");
-  });
-  diagnostics.attempt([&] {
-    if (const NodePtr value = scope.resolve(node.find("confidence")))
-      planned.uses_intervals = read_confidence(*value);
-  });
+  const auto read = [&](const char* key, auto& option, const auto& convert) {
+    diagnostics.attempt([&] {
+      if (const NodePtr value = scope.resolve(node.find(key))) option = convert(*value, key);
+    });
+  };
+  read("name", planned.name, as_name);
+  read("optional", planned.optional, as_boolean);
+  read("if_applicable", planned.if_applicable, as_boolean);
+  read("confidence", planned.uses_intervals, read_confidence);
 }
 
 /// Gives nothing for a broken benchmark.
@@ -86,10 +76,7 @@ bool read_check(Gate& gate, const Catalogue& catalogue) {
   }
   for (const std::string& name : gate.planned.check.references)
     gate.sources.push_back(*catalogue.find(name));
-  std::string shown(trim(gate.check->shown()));
-  std::ranges::replace(shown, '\n', ' ');
-  gate.planned.text = shown;
-  if (gate.planned.name.empty()) gate.planned.name = shown;
+  gate.planned.text = replace_all(std::string(trim(gate.check->shown())), "\n", " ");
   return true;
 }
 
@@ -124,7 +111,7 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
   bool complete = false;
   const bool sound = diagnostics.attempt([&] {
     const bool known_keys =
-        diagnostics.attempt([&] { check_keys(node, gate_keys(), "a gate", diagnostics); });
+        diagnostics.attempt([&] { check_keys(node, kGateKeys, "a gate", diagnostics); });
     read_options(node, scope, gate.planned, diagnostics);
     const std::string kind = node.find("outlier")      ? "outlier"
                              : node.find("regression") ? "regression"
@@ -165,6 +152,7 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
     (kind == "outlier" ? read_outlier : read_regression)(gate, *gate.check, catalogue, diagnostics);
     complete = true;
   });
+  if (gate.planned.name.empty()) gate.planned.name = gate.planned.text;
   return sound && complete ? std::optional(std::move(gate)) : std::nullopt;
 }
 

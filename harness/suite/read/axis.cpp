@@ -15,9 +15,7 @@ namespace {
 
 /// A list's items with spaces between them, as a command reads.
 std::string spell_node(const Node& node) {
-  std::vector<std::string> parts;
-  parts.reserve(node.items.size() + node.entries.size());
-  for (const NodePtr& item : node.items) parts.push_back(spell_node(*item));
+  auto parts = list_of(node.items, [](const NodePtr& item) { return spell_node(*item); });
   for (const auto& [key, value] : node.entries)
     parts.push_back(key->text + "=" + spell_node(*value));
   if (node.is_list()) return join(parts, " ");
@@ -144,7 +142,7 @@ std::vector<AxisValue> read_axis_values(const Axis& axis, const NodePtr& written
   std::vector<NodePtr> items;
   if (node->is_map()) {
     const NodePtr range = scope.resolve(node);
-    if (!diagnostics.attempt([&] { check_keys(*range, range_keys(), "a range", diagnostics); }))
+    if (!diagnostics.attempt([&] { check_keys(*range, kRangeKeys, "a range", diagnostics); }))
       return {};
     items = Range(axis, *range).values();
   } else {

@@ -39,7 +39,7 @@ class Reader {
   }
 
   Benchmark read(const Registry& registry) {
-    check_keys(own_, benchmark_keys(), "a benchmark", diagnostics_);
+    check_keys(own_, kBenchmarkKeys, "a benchmark", diagnostics_);
     diagnostics_.attempt([&] { read_name(); });
     diagnostics_.attempt([&] { read_tags(); });
     read_workload(registry);
@@ -311,9 +311,7 @@ bool Benchmark::has_service() const {
 }
 
 Axis Benchmark::axis_named(const NodePtr& key) const {
-  if (const auto found = std::ranges::find(axes, key->text, &Axis::name); found != axes.end()) {
-    return *found;
-  }
+  if (const Axis* axis = find_in(axes, key->text, &Axis::name)) return *axis;
   const Declaration& declaration = workload->declaration();
   if (const ParameterSpec* spec = declaration.parameter(key->text))
     return {spec->name, key, spec, spec};

@@ -123,7 +123,7 @@ class Gatherer {
   }
 
   void check_heading(const Node& root) {
-    check_keys(root, top_level_keys(), "a suite", diagnostics_);
+    check_keys(root, kTopLevelKeys, "a suite", diagnostics_);
     diagnostics_.attempt([&] {
       if (const NodePtr description = root.find("description"))
         as_text(*description, "description");
@@ -223,7 +223,7 @@ class Gatherer {
         !defaults) {
       return nullptr;
     }
-    check_keys(*defaults, benchmark_keys(), "`defaults`", diagnostics_);
+    check_keys(*defaults, kBenchmarkKeys, "`defaults`", diagnostics_);
     if (const Entry* name = defaults->entry("name")) {
       diagnostics_.error({*name->key, "benchmarks cannot share a name", "name each benchmark"});
     }

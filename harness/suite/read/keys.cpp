@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "harness/base/text.h"
 
 namespace ikbench::suite {
@@ -55,7 +53,7 @@ constexpr Key kBenchmark[] = {
     {"service", "A server to start for its cases.", R"({"$ref": "#/definitions/service"})"},
 };
 
-constexpr Key kServiceKeys[] = {
+constexpr Key kOfAService[] = {
     {"run", "The server's command. It may use ${service.port}.",
      R"({"type": ["array", "string"]})"},
     {"env", "Its environment variables, beside ours.", kMap},
@@ -106,33 +104,13 @@ constexpr Key kRange[] = {
 
 }  // namespace
 
-std::span<const Key> top_level_keys() {
-  return kTopLevel;
-}
-
-std::span<const Key> benchmark_keys() {
-  return kBenchmark;
-}
-
-std::span<const Key> service_keys() {
-  return kServiceKeys;
-}
-
-std::span<const Key> gate_keys() {
-  return kGate;
-}
-
-std::span<const Key> regression_keys() {
-  return kRegression;
-}
-
-std::span<const Key> outlier_keys() {
-  return kOutlier;
-}
-
-std::span<const Key> range_keys() {
-  return kRange;
-}
+const std::span<const Key> kTopLevelKeys = kTopLevel;
+const std::span<const Key> kBenchmarkKeys = kBenchmark;
+const std::span<const Key> kServiceKeys = kOfAService;
+const std::span<const Key> kGateKeys = kGate;
+const std::span<const Key> kRegressionKeys = kRegression;
+const std::span<const Key> kOutlierKeys = kOutlier;
+const std::span<const Key> kRangeKeys = kRange;
 
 std::string suggest_key(const Node& key, const std::vector<std::string>& names) {
   if (key.text.find(':') != std::string::npos) return "put a space after the colon";
@@ -148,11 +126,9 @@ void check_keys(const Node& map, std::span<const Key> keys, std::string_view own
                 Diagnostics& diagnostics) {
   for (const Entry& entry : map.entries) {
     const std::string& name = entry.key->text;
-    if (std::ranges::find(keys, name, &Key::name) != keys.end()) continue;
-    std::vector<std::string> names;
-    for (const Key& key : keys) names.emplace_back(key.name);
+    if (find_in(keys, name, &Key::name) != nullptr) continue;
     diagnostics.error({*entry.key, fmt::format("{} has no key '{}'", owner, shorten(name, 40)),
-                       suggest_key(*entry.key, names)});
+                       suggest_key(*entry.key, list_of<std::string>(keys, &Key::name))});
   }
 }
 

@@ -17,13 +17,13 @@ struct Key {
   std::string_view schema;
 };
 
-std::span<const Key> top_level_keys();
-std::span<const Key> benchmark_keys();
-std::span<const Key> service_keys();
-std::span<const Key> gate_keys();
-std::span<const Key> regression_keys();
-std::span<const Key> outlier_keys();
-std::span<const Key> range_keys();
+extern const std::span<const Key> kTopLevelKeys;
+extern const std::span<const Key> kBenchmarkKeys;
+extern const std::span<const Key> kServiceKeys;
+extern const std::span<const Key> kGateKeys;
+extern const std::span<const Key> kRegressionKeys;
+extern const std::span<const Key> kOutlierKeys;
+extern const std::span<const Key> kRangeKeys;
 
 /// Complains of each key of `map` that is unknown. `owner` is "a gate", say.
 void check_keys(const Node& map, std::span<const Key> keys, std::string_view owner,

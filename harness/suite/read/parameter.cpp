@@ -100,12 +100,15 @@ Setting to_command(const ParameterSpec& spec, const Node& node) {
           Json{{"program", program.filename().string()}, {"digest", digest_of(words.shown)}}};
 }
 
-Setting to_environment(const ParameterSpec& spec, const Node& node) {
-  if (!node.is_map()) {
+void require_map(const ParameterSpec& spec, const Node& node, const std::string& example) {
+  if (!node.is_map())
     throw SuiteMistake(node,
                        fmt::format("`{}` must be a map, but is {}", spec.name, describe(node)),
-                       "write it as in {NAME: value}");
-  }
+                       "write it as in " + example);
+}
+
+Setting to_environment(const ParameterSpec& spec, const Node& node) {
+  require_map(spec, node, "{NAME: value}");
   Json::object_t actual;
   Json::object_t shown;
   Json::array_t names;
@@ -137,11 +140,7 @@ Json to_tree(const Node& node, const std::function<Json(const Node&)>& read_scal
 }
 
 Setting to_headers(const ParameterSpec& spec, const Node& node) {
-  if (!node.is_map()) {
-    throw SuiteMistake(node,
-                       fmt::format("`{}` must be a map, but is {}", spec.name, describe(node)),
-                       "write it as in {api-key: \"${env.MY_KEY}\"}");
-  }
+  require_map(spec, node, "{api-key: \"${env.MY_KEY}\"}");
   Setting setting{Json::object(), Json::array()};
   for (const auto& [key, value] : node.entries) {
     setting.actual[key->text] = trim(as_text(*value, key->text));

@@ -1,8 +1,7 @@
 #include "harness/suite/read/service.h"
 
-#include <algorithm>
-
 #include "harness/base/json.h"
+#include "harness/base/lists.h"
 #include "harness/suite/read/keys.h"
 #include "harness/suite/read/scalar.h"
 #include "harness/types/service.h"
@@ -38,7 +37,7 @@ void gather_service(const NodePtr& written, Scope& scope, NamedNodes& keys,
   if (!node) return;
   for (const auto& [key, value] : as_entries(node, "`service`", "{run: ./server, ready: /health}"))
     keys.emplace(key->text, value);
-  check_keys(*node, service_keys(), "a service", diagnostics);
+  check_keys(*node, kServiceKeys, "a service", diagnostics);
 }
 
 NamedNodes service_variables(const Location& location) {
@@ -79,21 +78,14 @@ Setting read_service(const NamedNodes& keys, const Node& owner, Scope& scope) {
 }
 
 void group_by_service(std::vector<PlannedCase>& cases, bool has_variants) {
-  std::map<std::string, std::size_t> places;
-  std::vector<std::vector<PlannedCase>> groups;
-  std::size_t place = 0;
-  for (PlannedCase& planned : cases) {
-    if (groups.empty() || !has_variants || !are_variants(groups[place].back(), planned)) {
-      place =
-          places.emplace(canonical_json(lookup(planned.settings.actual, kService)), groups.size())
-              .first->second;
-      if (place == groups.size()) groups.emplace_back();
-    }
-    groups[place].push_back(std::move(planned));
-  }
-  cases.clear();
-  for (std::vector<PlannedCase>& group : groups)
-    std::ranges::move(group, std::back_inserter(cases));
+  std::optional<PlannedCase> first_variant;
+  const auto service_of = [&](const PlannedCase& planned) {
+    if (!has_variants || !first_variant || !are_variants(*first_variant, planned))
+      first_variant = planned;
+    return canonical_json(lookup(first_variant->settings.actual, kService));
+  };
+  for (auto& group : group_by(std::exchange(cases, {}), service_of))
+    append(cases, std::move(group));
 }
 
 }  // namespace ikbench::suite

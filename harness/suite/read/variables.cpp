@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/suite/yaml/diagnostics.h"
 #include "harness/suite/yaml/limits.h"
@@ -89,11 +90,9 @@ std::set<std::string> variables_in(const Node& node) {
 
 bool is_variable_name(std::string_view name) {
   // With one of these, a config's variable would look like the suite's and not set it.
-  for (const std::string_view invisible : {"\u00A0", "\u200B", "\uFEFF"}) {
-    if (name.find(invisible) != std::string_view::npos) return false;
-  }
-  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || (c & 0x80) != 0; };
-  return !name.empty() && name != "cwd" && std::ranges::all_of(name, allowed);
+  static const Regex invisible("\u00A0|\u200B|\uFEFF");
+  static const Regex allowed(R"(^[-\w\x80-\xFF]+$)");
+  return name != "cwd" && allowed.is_in(name) && !invisible.is_in(name);
 }
 
 void Usage::charge(std::size_t bytes, const Node& node) {

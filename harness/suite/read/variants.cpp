@@ -65,19 +65,14 @@ void check_beside_variants(const Benchmark& benchmark, Diagnostics& diagnostics)
 }
 
 void bring_variants_together(std::vector<PlannedCase>& cases) {
-  std::map<std::vector<Coordinate>, std::size_t> places;
-  std::vector<std::vector<PlannedCase>> groups;
-  for (PlannedCase& planned : cases) {
-    std::ranges::stable_partition(
-        planned.axes, [](const Coordinate& axis) { return axis.first != kVariantAxis; });
-    const auto [place, fresh] =
-        places.emplace(std::vector(planned.axes.begin(), planned.axes.end() - 1), groups.size());
-    if (fresh) groups.emplace_back();
-    groups[place->second].push_back(std::move(planned));
-  }
-  cases.clear();
-  for (std::vector<PlannedCase>& group : groups)
-    std::ranges::move(group, std::back_inserter(cases));
+  for (PlannedCase& planned : cases)
+    std::ranges::stable_partition(planned.axes,
+                                  [](auto& axis) { return axis.first != kVariantAxis; });
+  const auto other_axes = [](const PlannedCase& planned) {
+    return std::vector(planned.axes.begin(), planned.axes.end() - 1);
+  };
+  for (auto& group : group_by(std::exchange(cases, {}), other_axes))
+    append(cases, std::move(group));
 }
 
 }  // namespace ikbench::suite

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/suite/yaml/diagnostics.h"
 
@@ -57,10 +57,8 @@ Word read_word(const Node& command, std::size_t& at) {
 }
 
 bool starts_with_assignment(std::string_view text) {
-  const auto is_in_name = [](char c) { return is_word_char(c) || c == '-' || c == '.'; };
-  const auto length =
-      static_cast<std::size_t>(std::ranges::find_if_not(text, is_in_name) - text.begin());
-  return length > 0 && text.substr(length).starts_with('=');
+  static const Regex assignment(R"(^[\w.-]+=)");
+  return assignment.is_in(text);
 }
 
 /// The first thing in a word that was meant for a shell. Signs that join the parts of an argument

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/suite/yaml/diagnostics.h"
 
@@ -24,15 +25,6 @@ bool are_joined(const Node& first, const Node& second) {
   return first.is_scalar() && second.is_scalar() && second.location.offset == end_of(first) + 1 &&
          first.location.length > 0 && second.location.length > 0 &&
          is_digit(written(first).back()) && is_digit(written(second).front());
-}
-
-bool is_digits(std::string_view text) {
-  return std::ranges::all_of(text, is_digit);
-}
-
-bool is_digits_and_unit(std::string_view text) {
-  const std::size_t unit = text.find_first_not_of("0123456789");
-  return unit != std::string_view::npos && std::ranges::none_of(text.substr(unit), is_digit);
 }
 
 [[noreturn]] void refuse(const Node& first, const Node& second) {
@@ -65,7 +57,8 @@ void refuse_decimal_commas(const Node& bracketed) {
     if (!are_joined(first, second)) continue;
     // No number has two decimal commas, so [512,1024,4k] is three.
     const bool in_a_run = i > 1 && are_joined(*items[i - 2], first);
-    if (spaces_its_items || (!in_a_run && is_digits(first.text) && is_digits_and_unit(second.text)))
+    static const Regex decimal_with_unit(R"(^\d*,\d*\D+$)");
+    if (spaces_its_items || (!in_a_run && decimal_with_unit.is_in(first.text + "," + second.text)))
       refuse(first, second);
   }
 }

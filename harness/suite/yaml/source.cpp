@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"
 #include "harness/suite/yaml/diagnostics.h"
@@ -37,13 +38,9 @@ std::string decode(std::string bytes) {
     const bool little_endian = bytes.starts_with("\xFF\xFE") || bytes[1] == '\0';
     if (big_endian != little_endian) bytes = from_utf16(bytes, big_endian);
   }
-  std::string text;
-  text.reserve(bytes.size());
-  for (std::size_t at = bytes.starts_with("\uFEFF") ? 3 : 0; at < bytes.size(); ++at) {
-    if (bytes[at] == '\r' && bytes[at + 1] == '\n') continue;
-    text += bytes[at] == '\r' ? '\n' : bytes[at];
-  }
-  return text;
+  if (bytes.starts_with("\uFEFF")) bytes.erase(0, 3);
+  static const Regex line_end("\r\n?");
+  return line_end.replace(std::move(bytes), "\n");
 }
 
 void require_text(const SourcePtr& source) {

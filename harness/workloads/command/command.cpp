@@ -1,19 +1,14 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <iterator>
-
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/formats/saved_json.h"
 #include "harness/os/process/execution.h"
-#include "harness/types/loaded_code.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/command/output_json.h"
 #include "harness/workloads/support/load_trace.h"
-#include "harness/workloads/support/own_metrics.h"
-#include "harness/workloads/support/program_problems.h"
+#include "harness/workloads/support/program_workload.h"
 
 namespace ikbench {
 namespace command {
@@ -95,78 +90,37 @@ Json printed_json(const process::Execution& execution, const process::Program& p
   }
 }
 
-class CommandLoop : public Loop {
+class CommandLoop : public process::ProgramLoop {
  public:
-  CommandLoop(process::Launcher& launcher, process::Program program,
-              std::optional<std::string> sha256, std::vector<process::OwnMetric> own_metrics,
-              bool traces_loads)
-      : launcher_(launcher),
-        program_(std::move(program)),
-        sha256_(std::move(sha256)),
-        own_metrics_(std::move(own_metrics)),
-        traces_loads_(traces_loads) {}
+  using ProgramLoop::ProgramLoop;
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
       const process::Execution execution =
-          process::execute(launcher_, program_, own_metrics_.empty() ? 0 : kOutputLimit);
+          process::execute(launcher, program, own_metrics.empty() ? 0 : kOutputLimit);
       state.SetIterationTime(execution.report.seconds);
-      sample_ = {{"cpu_time", execution.report.cpu_seconds},
-                 {"max_rss", static_cast<double>(execution.report.max_rss)}};
-      if (own_metrics_.empty()) continue;
-      const Json json = printed_json(execution, program_);
-      for (const process::OwnMetric& metric : own_metrics_)
-        sample_[metric.spec.name] = metric.read(json);
+      sample = {{"cpu_time", execution.report.cpu_seconds},
+                {"max_rss", static_cast<double>(execution.report.max_rss)}};
+      if (own_metrics.empty()) continue;
+      const Json json = printed_json(execution, program);
+      for (const process::OwnMetric& metric : own_metrics)
+        sample[metric.spec.name] = metric.read(json);
     }
   }
 
-  Sample describe_sample(Seconds /*time*/) override { return sample_; }
-
-  void finish(Result& result) override {
-    process::describe_program(program_, sha256_, result);
-    if (traces_loads_) result.effective[kLoadedCode] = process::trace_loads(launcher_, program_);
-  }
-
  private:
-  process::Launcher& launcher_;
-  process::Program program_;
-  std::optional<std::string> sha256_;
-  std::vector<process::OwnMetric> own_metrics_;
-  bool traces_loads_;
-  Sample sample_;
+  std::vector<std::string> loaded_code() override { return trace_loads(launcher, program); }
 };
 
-class CommandWorkload : public Workload {
+class CommandWorkload : public process::ProgramWorkload {
  public:
-  CommandWorkload() : Workload(declare()) {}
-
-  std::vector<Problem> validate(const Parameters& parameters) const override {
-    std::vector<Problem> problems = own_metrics(parameters).problems;
-    std::ranges::move(process::program_problems(parameters[param::run], parameters[param::env]),
-                      std::back_inserter(problems));
-    return problems;
-  }
-
-  std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
-    return own_metrics(parameters).after(declaration().metrics);
-  }
+  CommandWorkload() : ProgramWorkload(declare()) {}
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
-    process::Program program =
-        process::find_program(context.parameters[param::run], context.parameters[param::env]);
-    std::optional<std::string> sha256 = digests_.sha256(program.path);
-    return std::make_unique<CommandLoop>(launcher_, std::move(program), std::move(sha256),
-                                         own_metrics(context.parameters).metrics,
-                                         !lookup(context.parameters.json(), kLoadedCode).is_null());
+    const Parameters& given = context.parameters;
+    return std::make_unique<CommandLoop>(
+        *this, given, process::find_program(given[param::run], given[param::env]));
   }
-
- private:
-  process::OwnMetrics own_metrics(const Parameters& parameters) const {
-    return process::read_own_metrics(parameters[param::metrics], declaration().metrics);
-  }
-
-  process::Launcher launcher_;
-  process::ProgramDigests digests_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <future>
 #include <thread>
 
+#include "harness/base/lists.h"
 #include "harness/platform/topology.h"
 
 namespace ikbench::device_copy {
@@ -54,10 +55,7 @@ std::vector<Seconds> time_together(std::vector<Copier>& copiers, std::int64_t ro
     progress.failed = true;
     throw;
   }
-  std::vector<Seconds> times;
-  times.reserve(threads.size());
-  for (auto& thread : threads) times.push_back(thread.get());
-  return times;
+  return list_of(threads, [&](auto& thread) { return thread.get(); });
 }
 
 }  // namespace ikbench::device_copy

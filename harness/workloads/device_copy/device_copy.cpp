@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "harness/base/lists.h"
 #include "harness/platform/device/selection.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/device_copy/copy_loop.h"
@@ -23,9 +24,7 @@ constexpr NamedDirection kDirections[] = {
 };
 
 std::vector<std::string> direction_names() {
-  std::vector<std::string> names;
-  for (const NamedDirection& entry : kDirections) names.emplace_back(entry.name);
-  return names;
+  return list_of<std::string>(kDirections, &NamedDirection::name);
 }
 
 namespace param {

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "harness/base/text.h"
 #include "harness/platform/device/census.h"
 #include "harness/platform/device/monitor.h"

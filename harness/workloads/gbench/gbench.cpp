@@ -1,18 +1,14 @@
 #include <benchmark/benchmark.h>
 
-#include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include "harness/base/text.h"
 #include "harness/stats/quantile.h"
 #include "harness/stats/spread.h"
-#include "harness/types/loaded_code.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/gbench/binary.h"
 #include "harness/workloads/gbench/parameters.h"
-#include "harness/workloads/support/own_metrics.h"
-#include "harness/workloads/support/program_problems.h"
+#include "harness/workloads/support/program_workload.h"
 
 namespace ikbench {
 namespace gbench {
@@ -67,41 +63,33 @@ Sample sample_of(const formats::GbenchBenchmark& benchmark,
   return sample;
 }
 
-class GbenchLoop : public Loop {
+class GbenchLoop : public process::ProgramLoop {
  public:
-  GbenchLoop(Binary binary, const Parameters& parameters, std::optional<std::string> sha256,
-             std::vector<process::OwnMetric> own_metrics)
-      : binary_(std::move(binary)),
+  GbenchLoop(process::ProgramWorkload& workload, const Parameters& parameters, Binary binary)
+      : ProgramLoop(workload, parameters, binary.program()),
+        binary_(std::move(binary)),
         name_(parameters[param::name]),
-        min_time_(parameters[param::min_time]),
-        sha256_(std::move(sha256)),
-        own_metrics_(std::move(own_metrics)),
-        traces_loads_(!lookup(parameters.json(), kLoadedCode).is_null()) {}
+        min_time_(parameters[param::min_time]) {}
 
   void run(benchmark::State& state) override {
     while (state.KeepRunning()) {
       const formats::GbenchBenchmark ran = binary_.run(name_, min_time_);
       if (ran.error) throw std::runtime_error("the benchmark failed: " + quoted(*ran.error));
       if (ran.skipped) throw Skip(quoted(*ran.skipped));
-      sample_ = sample_of(ran, own_metrics_);
-      if (sample_.at("time") == 0) {
+      sample = sample_of(ran, own_metrics);
+      if (sample.at("time") == 0) {
         throw std::runtime_error(
             "the benchmark reported a time of zero: its work is optimised away, or it has "
             "UseManualTime without SetIterationTime");
       }
-      state.SetIterationTime(sample_.at("time"));
-      sample_.erase("time");
+      state.SetIterationTime(sample.at("time"));
+      sample.erase("time");
     }
   }
 
-  Sample describe_sample(Seconds /*time*/) override { return sample_; }
-
-  void finish(Result& result) override {
-    process::describe_program(binary_.program(), sha256_, result);
-    if (traces_loads_) result.effective[kLoadedCode] = binary_.trace_loads(name_);
-  }
-
  private:
+  std::vector<std::string> loaded_code() override { return binary_.trace_loads(name_); }
+
   static std::string quoted(const std::string& message) {
     return printable(shorten(message, 1000));
   }
@@ -109,47 +97,27 @@ class GbenchLoop : public Loop {
   Binary binary_;
   std::string name_;
   Seconds min_time_;
-  std::optional<std::string> sha256_;
-  std::vector<process::OwnMetric> own_metrics_;
-  bool traces_loads_;
-  Sample sample_;
 };
 
-class GbenchWorkload : public Workload {
+class GbenchWorkload : public process::ProgramWorkload {
  public:
-  GbenchWorkload() : Workload(declare()) {}
+  GbenchWorkload() : ProgramWorkload(declare()) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
-    std::vector<Problem> problems = own_metrics(parameters).problems;
-    std::ranges::move(process::program_problems(parameters[param::run], parameters[param::env]),
-                      std::back_inserter(problems));
-    std::ranges::move(overridden_options(parameters), std::back_inserter(problems));
+    std::vector<Problem> problems = ProgramWorkload::validate(parameters);
+    append(problems, overridden_options(parameters));
     return problems;
-  }
-
-  std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
-    return own_metrics(parameters).after(declaration().metrics);
   }
 
   std::vector<std::string> discover(std::string_view /*parameter*/,
                                     const Parameters& parameters) override {
-    return Binary(launcher_, parameters).list(parameters[param::filter]);
+    return Binary(launcher, parameters).list(parameters[param::filter]);
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
-    Binary binary(launcher_, context.parameters);
-    std::optional<std::string> sha256 = digests_.sha256(binary.program().path);
-    return std::make_unique<GbenchLoop>(std::move(binary), context.parameters, std::move(sha256),
-                                        own_metrics(context.parameters).metrics);
+    return std::make_unique<GbenchLoop>(*this, context.parameters,
+                                        Binary(launcher, context.parameters));
   }
-
- private:
-  process::OwnMetrics own_metrics(const Parameters& parameters) const {
-    return process::read_own_metrics(parameters[param::metrics], declaration().metrics);
-  }
-
-  process::Launcher launcher_;
-  process::ProgramDigests digests_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/formats/gbench_json.h"
 
@@ -45,20 +46,9 @@ std::size_t first_name(const Lines& lines, const Lines& chatter) {
 
 /// For a POSIX extended expression, in which escaping any other character is an error.
 std::string escaped(std::string_view text) {
-  constexpr std::string_view kSpecial = ".[\\()*+?{|^$";
-  constexpr std::string_view kRepairedByte = "\uFFFD";
-  std::string pattern;
-  while (!text.empty()) {
-    if (text.starts_with(kRepairedByte)) {
-      pattern += ".{1,3}";
-      text.remove_prefix(kRepairedByte.size());
-      continue;
-    }
-    if (kSpecial.find(text.front()) != std::string_view::npos) pattern += '\\';
-    pattern += text.front();
-    text.remove_prefix(1);
-  }
-  return pattern;
+  static const Regex special(R"([.[\\()*+?{|^$])");
+  // U+FFFD stands for a byte that was repaired.
+  return replace_all(special.replace(std::string(text), R"(\\\0)"), "\uFFFD", ".{1,3}");
 }
 
 }  // namespace
@@ -77,12 +67,9 @@ std::vector<std::string> listed_names(std::string_view listing, std::string_view
 }
 
 std::string filter_for(std::string_view name) {
-  const std::size_t mark = name.find_last_not_of("0123456789");
-  if (mark == std::string_view::npos || name[mark] != '#' || mark + 1 == name.size()) {
-    return "^" + escaped(name) + "$";
-  }
   // The number is ours, for a namesake, unless the name really ends so.
-  return "^" + escaped(name.substr(0, mark)) + "(" + std::string(name.substr(mark)) + ")?$";
+  static const Regex number(R"(#\d+$)");
+  return "^" + number.replace(escaped(name), R"((\0)?)") + "$";
 }
 
 }  // namespace ikbench::gbench

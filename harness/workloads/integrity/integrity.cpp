@@ -134,8 +134,7 @@ class Integrity final : public Workload {
                           "the probes are made afresh, so `reference` must be a live server's URL",
                           "write it as in http://localhost:8001"});
     if (!parameters.has(param::probes)) return problems;
-    std::vector<std::string> known;
-    for (const Kind& kind : kKinds) known.emplace_back(kind.name);
+    const auto known = list_of<std::string>(kKinds, &Kind::name);
     const std::vector<std::string> names = parameters[param::probes];
     if (names.empty())
       problems.push_back({{"probes"}, "there are no probes", "name some, or leave `probes` out"});
@@ -175,9 +174,7 @@ class Integrity final : public Workload {
             {kind.name, kind.make(parameters), {server, reference.get(), random()}});
     }
     // In random turns, so that a server cannot tell which probe a request is part of.
-    std::vector<Inquiry*> open;
-    open.reserve(inquiries.size());
-    for (Inquiry& each : inquiries) open.push_back(&each);
+    auto open = list_of(inquiries, [&](Inquiry& each) { return &each; });
     while (!open.empty()) {
       open[random() % open.size()]->step();
       std::erase_if(open, [](const Inquiry* each) { return each->finding.has_value(); });

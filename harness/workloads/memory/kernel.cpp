@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include "harness/base/lists.h"
 
 namespace ikbench::memory {
 namespace {
@@ -72,9 +73,7 @@ std::vector<Kernel> kernels_for(Op op) {
 }
 
 std::vector<std::string> kernel_names(Op op) {
-  std::vector<std::string> names;
-  for (const Kernel& kernel : kernels_for(op)) names.push_back(kernel.name);
-  return names;
+  return list_of<std::string>(kernels_for(op), &Kernel::name);
 }
 
 std::vector<Kernel> candidates_for(Op op) {

@@ -16,9 +16,8 @@ constexpr std::size_t kSizeForUnknownCaches = std::size_t{1} << 30;
 const platform::NumaNode& node_with_memory(const platform::Topology& machine, int id) {
   const platform::NumaNode* node = machine.node(id);
   if (node == nullptr) {
-    std::vector<std::string> ids;
-    ids.reserve(machine.nodes.size());
-    for (const platform::NumaNode& other : machine.nodes) ids.push_back(std::to_string(other.id));
+    auto ids = list_of<std::string>(
+        machine.nodes, [&](const platform::NumaNode& other) { return std::to_string(other.id); });
     throw Skip(fmt::format("this machine has no NUMA node {}, only {}", id, join(ids, ", ")));
   }
   if (!node->has_memory) throw Skip(fmt::format("NUMA node {} has no memory", id));

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "harness/base/json.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::quality {
@@ -30,11 +31,9 @@ bool is_letter_of_choice(std::string_view text, std::size_t at, std::size_t choi
   const std::string_view rest = text.substr(at + 1);
   if ((at > 0 && is_word_char(text[at - 1])) || (!rest.empty() && is_word_char(rest[0])))
     return false;
-  const bool starts_phrase = rest.size() > 1 && (rest[0] == ' ' || rest[0] == '\'') &&
-                             rest[1] >= 'a' && rest[1] <= 'z' && !rest.starts_with(" is ") &&
-                             !rest.starts_with(" because ") && !rest.starts_with(" or ") &&
-                             !rest.starts_with(" and ");
-  return !(starts_phrase && (text[at] == 'A' || text[at] == 'I'));
+  static const Regex phrase("^[AI][ '][a-z]");
+  static const Regex named("^. (is|because|or|and) ");
+  return !phrase.is_in(text.substr(at)) || named.is_in(text.substr(at));
 }
 
 /// Nothing if the text has several, since a list of all the choices must never be right.

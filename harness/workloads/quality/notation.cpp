@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 
 namespace ikbench::quality {
@@ -17,7 +18,6 @@ constexpr Spelling kSpellings[] = {{"\u2212", "-"}, {"{,}", ","}, {"\\!", ""}, {
 constexpr std::array kThinSpaces{"\\,", "\\;", "\\ ", "\u2009", "\u202F"};
 constexpr std::array kFonts{"\\text{",   "\\textbf{", "\\textrm{",
                             "\\mathrm{", "\\mathbf{", "\\mbox{"};
-constexpr std::array kFractions{"\\frac{", "\\dfrac{", "\\tfrac{"};
 
 // Each `take` moves `text` past what it finds at its start, and leaves it alone otherwise.
 
@@ -37,14 +37,11 @@ std::string_view leading_digits(std::string_view text) {
 
 /// Only one of whole numbers. Gives it as "1/2", or else nothing.
 std::string take_fraction(std::string_view& text) {
-  std::string_view rest = text;
-  if (!take_any(rest, kFractions)) return "";
-  const std::string_view above = leading_digits(rest);
-  if (above.empty() || !take(rest, above) || !take(rest, "}{")) return "";
-  const std::string_view below = leading_digits(rest);
-  if (below.empty() || !take(rest, below) || !take(rest, "}")) return "";
-  text = rest;
-  return std::string(above).append("/").append(below);
+  static const Regex fraction(R"(^\\[dt]?frac\{(\d+)\}\{(\d+)\})");
+  const auto found = text.starts_with('\\') ? fraction.search(text) : std::nullopt;
+  if (!found) return "";
+  text.remove_prefix(found->front().size());
+  return std::string(found->at(1)).append("/").append(found->at(2));
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
 #include "harness/workloads/quality/tasks.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <optional>
 #include <stdexcept>
 
 #include "harness/base/json.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/workloads/quality/choices.h"
 #include "harness/workloads/quality/notation.h"
@@ -15,28 +14,16 @@ namespace ikbench::quality {
 namespace {
 
 std::string_view bare(std::string_view text) {
-  constexpr std::string_view kDressing = " \t\r\n.*$\\\"'`";
   // A point may start a number.
-  while (!text.empty() && text.front() != '.' && kDressing.find(text.front()) != kDressing.npos)
-    text.remove_prefix(1);
-  while (!text.empty() && kDressing.find(text.back()) != kDressing.npos) text.remove_suffix(1);
-  return text;
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n*$\\\"'`"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n.*$\\\"'`") + 1);
 }
 
 /// Takes "1,234.50".
-std::optional<double> decimal_in(std::string digits) {
-  for (std::size_t comma = digits.find(','); comma != digits.npos;
-       comma = digits.find(',', comma)) {
-    const std::size_t end =
-        std::min(digits.find_first_not_of("0123456789", comma + 1), digits.size());
-    if (end - comma != 4) return std::nullopt;
-    digits.erase(comma, 1);
-  }
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-  return error == std::errc() && *end == '\0' && std::ranges::any_of(digits, is_digit)
-             ? std::optional(value)
-             : std::nullopt;
+std::optional<double> decimal_in(const std::string& text) {
+  static const Regex bad_comma(R"(,(\d{0,2}(\D|$)|\d{4}))");
+  if (bad_comma.is_in(text) || std::ranges::none_of(text, is_digit)) return std::nullopt;
+  return parse_number<double>(replace_all(text, ",", ""));
 }
 
 /// Takes a decimal, or a fraction of two.
@@ -50,13 +37,8 @@ std::optional<double> value_of(std::string_view text) {
 
 /// Whether a number after `before` is the power of a unit, as in "24 cm^2" and "9.8 m/s^{2}".
 bool is_power_of_unit(std::string_view before) {
-  if (before.ends_with('{')) before.remove_suffix(1);
-  if (!before.ends_with('^')) return false;
-  before.remove_suffix(1);
-  if (before.empty() || !is_letter(before.back())) return false;
-  while (!before.empty() && (is_letter(before.back()) || before.back() == '/'))
-    before.remove_suffix(1);
-  return before.ends_with(' ');
+  static const Regex unit(R"( [a-zA-Z/]*[a-zA-Z]\^\{?$)");
+  return unit.is_in(before);
 }
 
 std::vector<std::string> numbers_in(std::string_view text) {
@@ -85,8 +67,7 @@ std::vector<std::string> numbers_in(std::string_view text) {
 
 /// Whether there is more to its value than the number in it, as in "2\pi".
 bool is_formula(std::string_view text) {
-  return std::ranges::any_of(std::array{"\\pi", "\\sqrt", "frac{"},
-                             [&](const char* part) { return text.find(part) != text.npos; });
+  return contains(text, "\\pi") || contains(text, "\\sqrt") || contains(text, "frac{");
 }
 
 std::optional<std::string> marked_answer(std::string_view text) {

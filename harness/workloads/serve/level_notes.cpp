@@ -64,8 +64,7 @@ std::string describe_failures(const Level& level) {
   std::vector<std::pair<std::string, std::size_t>> causes(counts.begin(), counts.end());
   std::ranges::stable_sort(causes, std::greater(), [](const auto& each) { return each.second; });
   std::vector<std::string> parts;
-  for (const auto& [cause, count] :
-       std::span(causes).first(std::min(causes.size(), kMostCausesShown)))
+  for (const auto& [cause, count] : first_of(causes, kMostCausesShown))
     parts.push_back(causes.size() == 1 ? cause : fmt::format("{} ({})", cause, count));
   if (causes.size() > parts.size()) parts.emplace_back("requests.csv has the rest");
   if (level.report.gave_up)

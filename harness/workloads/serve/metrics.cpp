@@ -6,6 +6,7 @@
 #include <functional>
 #include <iterator>
 
+#include "harness/base/lists.h"
 #include "harness/stats/mean.h"
 
 namespace ikbench::serve {
@@ -130,9 +131,7 @@ void add_metrics(const Level& level, std::optional<double> hourly_price, Result&
 }
 
 Artifact tabulate_requests(const Level& level) {
-  std::vector<const Request*> sorted;
-  sorted.reserve(level.requests.size());
-  for (const Request& each : level.requests) sorted.push_back(&each);
+  auto sorted = list_of<const Request*>(level.requests, [&](const Request& each) { return &each; });
   std::ranges::sort(sorted, {}, &Request::sent);
   std::string table =
       "scheduled,sent,first_token,first_answer,last_token,end,prompt_tokens,cached_tokens,"

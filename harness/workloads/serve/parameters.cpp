@@ -1,5 +1,6 @@
 #include "harness/workloads/serve/parameters.h"
 
+#include "harness/base/lists.h"
 #include "harness/base/mistake.h"
 #include "harness/workloads/support/server_parameters.h"
 
@@ -39,10 +40,7 @@ serving::ServerOptions server_options_of(const Parameters& parameters) {
 }
 
 std::vector<serving::Objective> slo_of(const Parameters& parameters) {
-  std::vector<serving::Objective> slo;
-  for (const std::string& text : parameters[param::slo])
-    slo.push_back(serving::parse_objective(text));
-  return slo;
+  return list_of(parameters[param::slo], serving::parse_objective);
 }
 
 }  // namespace ikbench::serve

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "harness/base/lists.h"
 #include "harness/serving/load/arrivals.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
@@ -33,11 +34,9 @@ std::optional<double> shape_of(const Parameters& parameters) {
 
 std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
                                  const Parameters& parameters) {
-  std::vector<Seconds> times;
-  times.reserve(trace.size());
-  for (const formats::TraceRow& row : trace)
-    times.push_back(row.time / parameters[param::trace_speed]);
-  return times;
+  return list_of(trace, [&](const formats::TraceRow& row) {
+    return row.time / parameters[param::trace_speed];
+  });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 #include <string_view>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/os/process/execution.h"
 
@@ -18,14 +19,10 @@ constexpr std::size_t kMostFiles = 10'000;
 ///   "# /src/__pycache__/a.cpython-311.pyc matches /src/a.py"
 ///   "# code object from /src/a.py", where there is no such cache
 std::string_view path_in(std::string_view line) {
-  for (const std::string_view lead : {"\tcalling init: ", ".pyc matches ", "# code object from "}) {
-    const std::size_t at = line.find(lead);
-    if (at == std::string_view::npos) continue;
-    const std::string_view path = line.substr(at + lead.size());
-    // Python quotes the cache's own path.
-    return path.starts_with('\'') ? "" : path;
-  }
-  return "";
+  // Python quotes the cache's own path.
+  static const Regex loaded(R"((?:\tcalling init: |\.pyc matches |# code object from )([^'].*))");
+  const auto found = loaded.search(line);
+  return found ? found->back() : "";
 }
 
 }  // namespace

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 
 #include "harness/base/json.h"
@@ -25,12 +23,9 @@ struct Unit {
 };
 
 Unit parse_unit(const Json& written) {
-  constexpr std::array<std::string_view, 6> kRates{unit::kRate, "tokens/s",  "requests/s",
-                                                   "items/s",   "samples/s", "ops/s"};
   const std::string text = written.is_string() ? as_text(written) : "";
-  if (text == unit::kCount || text == unit::kRatio) return {text};
+  if (text == unit::kCount || text == unit::kRatio || text == unit::kRate) return {text};
   if (text == "%") return {unit::kRatio, 0.01};
-  if (std::ranges::find(kRates, text) != kRates.end()) return {unit::kRate};
   const std::string complaint = fmt::format("'{}' is not a unit", shorten(printable(text), 40));
   try {
     const Quantity one = parse_quantity("1 " + text);
@@ -111,12 +106,8 @@ OwnMetric read_metric(const std::string& name, const Json& written,
 
 const Json* step_into(const Json& value, const std::string& step) {
   if (!value.is_array()) return find_member(value, step);
-  std::size_t index = 0;
-  const char* end = step.data() + step.size();
-  const auto parsed = std::from_chars(step.data(), end, index);
-  const bool inside =
-      parsed.ec == std::errc() && parsed.ptr == end && index < as_list(value).size();
-  return inside ? &as_list(value)[index] : nullptr;
+  const auto index = parse_number<std::size_t>(step);
+  return index && *index < value.size() ? &value.at(*index) : nullptr;
 }
 
 std::string describe_value(const Json& value) {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "harness/base/json.h"
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/os/environment.h"
 #include "harness/types/service.h"
@@ -140,19 +140,15 @@ std::optional<Problem> find_body_problem(const Parameters& parameters) {
 }
 
 std::vector<std::pair<std::string, std::string>> headers_in(const Parameters& parameters) {
-  std::vector<std::pair<std::string, std::string>> headers;
-  for (const auto& [name, value] : members_of(parameters[param::headers]))
-    headers.emplace_back(name, as_text(value));
-  return headers;
+  return list_of(members_of(parameters[param::headers]),
+                 [](auto& each) { return std::pair(each.first, as_text(each.second)); });
 }
 
 std::optional<Problem> find_header_problem(const Parameters& parameters) {
-  const auto is_token_char = [](char c) {
-    return is_word_char(c) || std::string_view("!#$%&'*+-.^`|~").find(c) != std::string_view::npos;
-  };
+  static const Regex token(R"(^[\w!#$%&'*+.^`|~-]*$)");
   for (const auto& [name, value] : headers_in(parameters)) {
     const std::string lower = to_lower(name);
-    if (!std::ranges::all_of(name, is_token_char)) {
+    if (!token.is_in(name)) {
       return Problem{{"headers", name},
                      "a header's name cannot hold a space, a colon or the like",
                      "write it as in X-Tenant: blue"};
@@ -200,9 +196,7 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
   }
   for (const std::string& name : {param::api_key_env.name, param::reference_api_key_env.name}) {
     const std::string variable = optional_text(parameters.json(), name).value_or(kUsualKeyVariable);
-    if (is_identifier(variable) &&
-        std::ranges::none_of(variable, [](char c) { return c >= 'a' && c <= 'z'; }))
-      continue;
+    if (is_identifier(variable) && !Regex("[a-z]").is_in(variable)) continue;
     problems.push_back(
         {{name},
          fmt::format("`{}` is a variable's name, in capitals, and not the key", name),

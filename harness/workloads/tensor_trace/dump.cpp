@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 
+#include "harness/base/regex.h"
 #include "harness/base/text.h"
 #include "harness/formats/model/model_files.h"
 #include "harness/workloads/tensor_trace/scan.h"
@@ -15,44 +15,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether a number straight after `text` counts layers, as in "h3" and unlike "fc1" or "fp16".
-bool leads_to_layer(std::string_view text) {
-  constexpr std::array kWords{"h", "l", "blk", "hidden", "layers", "blocks"};
-  const std::string_view word =
-      text.substr(text.find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1);
-  return word.empty() || word.ends_with("layer") || word.ends_with("block") ||
-         std::ranges::count(kWords, word) > 0;
-}
-
 /// The first number that is a word of its own, as in "h.3.fc1" and "layer_3", or that follows a
-/// word for a layer.
+/// word for a layer, as in "h3" and unlike "fc1" or "fp16".
 std::optional<std::int64_t> layer_in(const std::string& name) {
-  constexpr std::size_t kMostDigits = 9;
-  const std::string lower = to_lower(name);
-  for (std::size_t start = lower.find_first_of("0123456789"); start != lower.npos;) {
-    const std::size_t end = std::min(lower.find_first_not_of("0123456789", start), lower.size());
-    const std::string_view before = std::string_view(lower).substr(0, start);
-    // GPT-2's ln_1 is a part of a layer.
-    if (leads_to_layer(before) && end - start <= kMostDigits && !before.ends_with("ln_"))
-      return std::stoll(lower.substr(start, end - start));
-    start = lower.find_first_of("0123456789", end);
-  }
-  return std::nullopt;
+  static const Regex layer(
+      R"((?:layer|block|(?:^|[^a-z])(?:h|l|blk|hidden|layers|blocks)|^|[^a-z0-9])(\d{1,9})(?:\D|$))");
+  // GPT-2's ln_1 is a part of a layer.
+  const std::string lower = replace_all(to_lower(name), "ln_", "ln");
+  const auto found = layer.search(lower);
+  return found ? parse_number<std::int64_t>(found->back()) : std::nullopt;
 }
 
 /// Pads each number, so that "step.10" sorts after "step.9".
 std::string sortable(const std::string& name) {
-  constexpr std::size_t kWidth = 12;
-  std::string key;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    if (is_digit(name[at]) && (at == 0 || !is_digit(name[at - 1]))) {
-      const std::size_t digits =
-          std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
-      key.append(kWidth - std::min(kWidth, digits), '0');
-    }
-    key += name[at];
-  }
-  return key;
+  static const Regex number(R"(\d+)");
+  static const Regex too_wide(R"(0*(\d{12,}))");
+  return too_wide.replace(number.replace(name, R"(000000000000\0)"), R"(\1)");
 }
 
 /// Inputs and embeddings come before the layers, and whatever else has none after them.
@@ -69,7 +47,7 @@ auto place_of(const Step& step) {
 Dump open_tensors(const fs::path& path) {
   const std::vector<formats::TensorFile> files = fs::is_directory(path)
                                                      ? formats::read_model_files(path).files
-                                                     : std::vector{formats::read_safetensors(path)};
+                                                     : std::vector{formats::read_tensor_file(path)};
   Dump dump;
   std::vector<std::pair<decltype(place_of({})), Step>> placed;
   for (const formats::TensorFile& file : files) {

@@ -8,6 +8,7 @@
 
 #include "harness/base/text.h"
 #include "harness/formats/model/model_files.h"
+#include "harness/os/files.h"
 
 namespace ikbench::weights_load {
 namespace {
@@ -15,17 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 using Paths = std::set<fs::path>;
 
-bool lies_in(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
 /// Empty if there is no such index, or it cannot be read.
 Paths named_by(const fs::path& index, std::vector<std::string>& doubts) {
   Paths named;
   try {
     const Json read = formats::read_json_file(index);
-    if (!lookup(read, "weight_map").is_object()) return named;
-    for (const auto& [tensor, file] : as_map(read, "weight_map")) {
+    for (const auto& [tensor, file] : members_of(lookup(read, "weight_map"))) {
       if (file.is_string())
         named.insert(index.parent_path() / fs::path(as_text(file)).lexically_normal());
     }

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <stdexcept>
 
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/formats/model/model_files.h"
 #include "harness/workloads/weights_load/copies.h"
 
 namespace ikbench::weights_load {
@@ -24,9 +24,6 @@ constexpr double kLeastShare = 0.25;
 /// Reaches the files of a Hugging Face cache's snapshot from the model's own folder there.
 constexpr int kDeepestFolder = 3;
 constexpr std::size_t kMostEntries = 100'000;
-/// As in "model-00001-of-00004.safetensors".
-constexpr std::size_t kDigits = 5;
-
 struct Format {
   std::set<fs::path> paths;
   double bytes = 0;
@@ -62,26 +59,15 @@ std::map<std::string, Format> list_formats(const fs::path& folder) {
   return formats;
 }
 
-/// The place of its own number, if it is one of a numbered set.
-std::optional<std::size_t> number_in(const std::string& name) {
-  const std::size_t of = name.rfind("-of-");
-  const auto is_number = [&](std::size_t at) {
-    return at + kDigits <= name.size() && std::ranges::all_of(name.substr(at, kDigits), is_digit);
-  };
-  if (of == std::string::npos || of < kDigits || !is_number(of - kDigits) || !is_number(of + 4))
-    return std::nullopt;
-  return of - kDigits;
-}
-
 /// Throws unless each numbered set is whole. Gives the number of sets and single files.
 std::size_t count_sets(const std::set<fs::path>& paths) {
   std::map<fs::path, std::pair<int, int>> found_and_named;
   for (const fs::path& path : paths) {
-    std::string name = path.filename();
-    const std::optional<std::size_t> at = number_in(name);
-    const int total = at ? std::stoi(name.substr(*at + kDigits + 4, kDigits)) : 1;
-    if (at) name.replace(*at, kDigits, "*");
-    auto& counts = found_and_named[path.parent_path() / name];
+    const std::string name = path.filename();
+    const auto found = formats::shard_name().search(name);
+    const int total = found ? *parse_number<int>(found->back()) : 1;
+    auto& counts =
+        found_and_named[path.parent_path() / formats::shard_name().replace(name, R"(\1*\2)")];
     counts = {counts.first + 1, total};
   }
   for (const auto& [name, counts] : found_and_named) {

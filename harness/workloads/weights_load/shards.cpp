@@ -6,13 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 #include <stdexcept>
 
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/formats/model/model_files.h"
+#include "harness/os/files.h"
 #include "harness/platform/storage/caches.h"
 #include "harness/platform/storage/direct_io.h"
 #include "harness/workloads/weights_load/shard_names.h"
@@ -51,9 +51,8 @@ void refuse_truncated(const Shard& shard) {
 }  // namespace
 
 Shards open_shards(const std::string& path) {
-  std::error_code ignored;
   const auto [paths, doubts] =
-      fs::is_directory(path, ignored) ? find_shards(path) : ShardNames{formats::shards_with(path)};
+      is_folder(path) ? find_shards(path) : ShardNames{formats::shards_with(path)};
   if (paths.size() > kMostShards) {
     throw std::runtime_error(fmt::format("{} holds over {}; name one model's folder", path,
                                          count_of(kMostShards, "shard")));

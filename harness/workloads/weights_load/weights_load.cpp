@@ -85,11 +85,9 @@ void warm_up(Reader& reader, const CaseContext& context) {
 }
 
 std::vector<std::string> names_of(const Shards& shards) {
-  std::vector<std::string> names;
-  names.reserve(shards.files.size());
-  for (const Shard& shard : shards.files)
-    names.push_back(std::filesystem::path(shard.path).filename());
-  return names;
+  return list_of<std::string>(shards.files, [&](const Shard& shard) {
+    return std::filesystem::path(shard.path).filename();
+  });
 }
 
 void describe_search(const Search& search, const SearchLimits& limits, Result& result) {

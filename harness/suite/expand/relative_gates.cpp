@@ -1,10 +1,11 @@
-#include "harness/suite/expand/regression.h"
+#include "harness/suite/expand/relative_gates.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/gates/outlier.h"
 #include "harness/gates/regression.h"
 #include "harness/suite/read/keys.h"
 #include "harness/suite/read/scalar.h"
@@ -23,8 +24,6 @@ double read_share(const Node& node, const char* key) {
   return share.value;
 }
 
-}  // namespace
-
 double read_tolerance(const Node& node, const std::string& metric, Better better) {
   const double tolerance = read_share(node, "tolerance");
   if (better != Better::Higher || tolerance < 1) return tolerance;
@@ -32,12 +31,56 @@ double read_tolerance(const Node& node, const std::string& metric, Better better
                      "write a tolerance that it could exceed");
 }
 
+std::string read_axis(const Node& node, const Expanded& expanded) {
+  const std::string& name = as_name(node, "across");
+  std::vector<std::string> names{kNodeAxis};
+  for (const std::string& axis : expanded.axis_names()) names.push_back(axis);
+  if (std::ranges::count(names, name) > 0) return name;
+  throw SuiteMistake(node,
+                     fmt::format("benchmark '{}' has no axis '{}'", expanded.benchmark.planned.name,
+                                 shorten(name, 40)),
+                     suggest(name, names));
+}
+
+/// What `parse` makes of a metric's name.
+auto read_metric(const Node& metric, const gates::Measured& measured, const auto& parse) {
+  try {
+    return parse(as_name(metric, "metric"), measured);
+  } catch (const gates::CheckMistake& mistake) {
+    throw SuiteMistake(metric, mistake.what(), mistake.fix(), mistake.focus());
+  }
+}
+
+}  // namespace
+
+void read_outlier(Gate& gate, const Node& node, const Catalogue& catalogue,
+                  Diagnostics& diagnostics) {
+  constexpr const char* kExample = "{metric: bandwidth, across: device, tolerance: 10%}";
+  as_entries(gate.check, "`outlier`", kExample);
+  if (!diagnostics.attempt([&] { check_keys(node, kOutlierKeys, "`outlier`", diagnostics); }))
+    return;
+  const NodePtr metric = node.find("metric");
+  const NodePtr across = node.find("across");
+  const NodePtr tolerance = node.find("tolerance");
+  if (!metric || !across || !tolerance)
+    throw SuiteMistake(node, "`outlier` needs a `metric`, an `across` and a `tolerance`",
+                       fmt::format("write it as in {}", kExample));
+  const gates::Measured& measured = catalogue.measured[gate.sources.front()];
+  const Operand operand = read_metric(*metric, measured, gates::parse_metric);
+  const Better better =
+      std::ranges::find(measured.metrics, operand.metric, &MetricSpec::name)->better;
+  const Outlier outlier{operand.metric, operand.statistic, better,
+                        read_axis(*across, catalogue.benchmarks[gate.sources.front()]),
+                        read_tolerance(*tolerance, operand.metric, better)};
+  gate.planned.text = gates::describe(outlier);
+  gate.planned.outlier = outlier;
+}
+
 void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
                      Diagnostics& diagnostics) {
   constexpr const char* kExample = "{metric: time, tolerance: 3%}";
   as_entries(gate.check, "`regression`", kExample);
-  if (!diagnostics.attempt(
-          [&] { check_keys(node, regression_keys(), "`regression`", diagnostics); }))
+  if (!diagnostics.attempt([&] { check_keys(node, kRegressionKeys, "`regression`", diagnostics); }))
     return;
   const NodePtr metric = node.find("metric");
   const NodePtr tolerance = node.find("tolerance");
@@ -45,13 +88,9 @@ void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
     throw SuiteMistake(node, "`regression` needs a `metric` and a `tolerance`",
                        fmt::format("write it as in {}", kExample));
   }
-  Regression regression;
-  try {
-    regression =
-        gates::regression_of(as_name(*metric, "metric"), catalogue.measured[gate.sources.front()]);
-  } catch (const gates::CheckMistake& mistake) {
-    throw SuiteMistake(*metric, mistake.what(), mistake.fix(), mistake.focus());
-  }
+
+  Regression regression =
+      read_metric(*metric, catalogue.measured[gate.sources.front()], gates::regression_of);
   regression.tolerance = read_tolerance(*tolerance, regression.metric, regression.better);
   const bool paired = !catalogue.benchmarks[gate.sources.front()].benchmark.variants.empty();
   if (paired &&
@@ -72,7 +111,6 @@ void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
   }
   if (paired) gate.sources.push_back(gate.sources.front());
   gate.planned.text = gates::describe(regression);
-  if (gate.planned.name.empty()) gate.planned.name = gate.planned.text;
   gate.planned.regression = std::move(regression);
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-// A gate's `regression`.
+// The gates that set a metric against other results: `regression` and `outlier`.
 
 #include "harness/suite/expand/gate.h"
 
 namespace ikbench::suite {
 
-/// A share by which the metric could be worse. Throws SuiteMistake.
-double read_tolerance(const Node& node, const std::string& metric, Better better);
-
+/// Fills in the gate's outlier and its text. Throws SuiteMistake.
+void read_outlier(Gate& gate, const Node& node, const Catalogue& catalogue,
+                  Diagnostics& diagnostics);
 /// Fills in the gate's regression and its text. Throws SuiteMistake.
 void read_regression(Gate& gate, const Node& node, const Catalogue& catalogue,
                      Diagnostics& diagnostics);
