@@ -77,7 +77,8 @@ std::vector<Effects> effects_in(const JudgedRun& run) {
     Effects* effects = cause_of(gate);
     if (effects == nullptr) continue;
     effects->gates.push_back(index);
-    if (!gate.optional && effects->required_gate == nullptr) effects->required_gate = &gate;
+    if (!gate.optional && !gate.consequence.only_warns && effects->required_gate == nullptr)
+      effects->required_gate = &gate;
   }
   return all;
 }

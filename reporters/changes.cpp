@@ -26,7 +26,8 @@ std::vector<const Series*> main_series(const Comparison& comparison, const CaseR
   std::size_t others = std::ranges::any_of(comparison.series, is_headline) ? 0 : kMostOtherSeries;
   std::vector<const Series*> shown;
   for (const Series& series : comparison.series) {
-    if (series.statistic == Statistic::Median && !is_headline(series)) {
+    if (series.statistic == Statistic::Median && !is_headline(series) &&
+        series.baseline_alone.empty()) {
       if (others == 0) continue;
       --others;
     }

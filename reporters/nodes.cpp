@@ -39,7 +39,7 @@ std::vector<const GateReport*> NodeAccount::troubles() const {
   std::vector<const GateReport*> found = gates;
   // A missing node's own reason says what the one gate without a case would.
   std::erase_if(found, [&](const GateReport* gate) {
-    return gate->verdict == Verdict::Pass || is_excused(*gate) ||
+    return gate->effect() == Verdict::Pass || is_excused(*gate) ||
            (node->is_missing && !gate->case_id);
   });
   std::ranges::stable_sort(found, {}, [](const GateReport* gate) { return precedence_of(*gate); });
@@ -78,7 +78,7 @@ std::string nodes_report(const JudgedRun& run, const Presentation& /*presentatio
   // One node's run, so that a script can treat it as a fleet of one.
   if (const auto own = run.labels.find(kNodeAxis);
       run.nodes.empty() && own != run.labels.end() &&
-      (std::ranges::count(run.gates, Verdict::Fail, &GateReport::verdict) > 0 ||
+      (std::ranges::any_of(run.gates, &GateReport::finds_fault) ||
        std::ranges::any_of(run.cases, &CaseReport::is_machine_fault)))
     names.push_back(own->second);
   return names.empty() ? "" : printable(join(names, ",")) + "\n";

@@ -17,15 +17,15 @@ constexpr Verdict kVerdictOrder[] = {Verdict::Fail, Verdict::NotRun, Verdict::Un
 std::string count_gates(const JudgedRun& run) {
   std::map<std::string, std::size_t> counts;
   for (const GateReport& gate : run.gates) {
-    ++counts[is_excused(gate) ? "optional" : std::string(name_of(gate.verdict))];
+    ++counts[is_excused(gate) ? "optional" : std::string(label_of(gate))];
   }
   counts["deselected"] = run.deselected;
-  const std::pair<const char*, const char*> words[] = {{"FAIL", "failed"},
-                                                       {"NOT RUN", "not run"},
-                                                       {"UNPROVEN", "unproven"},
-                                                       {"PASS", "passed"},
-                                                       {"optional", "optional and not run"},
-                                                       {"deselected", "deselected"}};
+  const std::pair<const char*, const char*> words[] = {
+      {"FAIL", "failed"},          {"XPASS", "passed against expectation"},
+      {"NOT RUN", "not run"},      {"UNPROVEN", "unproven"},
+      {"WARN", "warned"},          {"XFAIL", "failed as expected"},
+      {"PASS", "passed"},          {"optional", "optional and not run"},
+      {"deselected", "deselected"}};
   std::vector<std::string> parts;
   for (const auto& [key, word] : words) {
     if (counts[key] == 0) continue;
@@ -80,9 +80,27 @@ Tone tone_of(Outcome outcome) {
   return outcome == Outcome::Fail || outcome == Outcome::Error ? Tone::Bad : Tone::Doubtful;
 }
 
+Tone tone_of(const GateReport& gate) {
+  return gate.effect() == gate.verdict || gate.effect() == Verdict::Fail ? tone_of(gate.effect())
+                                                                         : Tone::Doubtful;
+}
+
+std::string_view label_of(const GateReport& gate) {
+  if (gate.consequence.only_warns && !is_fine(gate) && !is_excused(gate)) return "WARN";
+  if (gate.consequence.expects_failure && gate.verdict == Verdict::Fail) return "XFAIL";
+  if (gate.consequence.expects_failure && gate.verdict == Verdict::Pass) return "XPASS";
+  return name_of(gate.verdict);
+}
+
+bool is_fine(const GateReport& gate) {
+  return gate.verdict == (gate.consequence.expects_failure ? Verdict::Fail : Verdict::Pass);
+}
+
 int precedence_of(const GateReport& gate) {
-  return static_cast<int>(std::ranges::find(kVerdictOrder, gate.verdict) -
-                          std::begin(kVerdictOrder));
+  const Verdict verdict = label_of(gate) == "WARN" ? Verdict::Unproven
+                          : is_excused(gate)       ? gate.verdict
+                                                   : gate.effect();
+  return static_cast<int>(std::ranges::find(kVerdictOrder, verdict) - std::begin(kVerdictOrder));
 }
 
 std::vector<GateGroup> group_gates(const JudgedRun& run) {
@@ -98,14 +116,22 @@ bool is_excused(const GateReport& gate) {
 }
 
 bool is_red(const GateReport& gate, const JudgedRun& run) {
-  return run.exit_code != 0 && gate.verdict != Verdict::Pass && !is_excused(gate);
+  return run.exit_code != 0 && gate.effect() != Verdict::Pass && !is_excused(gate);
 }
 
 std::string explain(const GateReport& gate) {
-  if (!gate.change) return gate.reason;
-  const std::string change = format_change(*gate.change);
-  if (gate.reason.find(change) != std::string::npos) return gate.reason;
-  return fmt::format("change {}{}{}", change, gate.reason.empty() ? "" : ": ", gate.reason);
+  std::vector<std::string> parts{gate.reason};
+  if (gate.change && !contains(gate.reason, format_change(*gate.change)))
+    parts.front() = fmt::format("change {}{}{}", format_change(*gate.change),
+                                gate.reason.empty() ? "" : ": ", gate.reason);
+  const Consequence& consequence = gate.consequence;
+  if (consequence.expects_failure && gate.verdict == Verdict::Pass)
+    parts.emplace_back("it was expected to fail: remove `expect`");
+  if (label_of(gate) == "WARN" && gate.verdict != Verdict::Pass)
+    parts.front().insert(0, fmt::format("{}: ", name_of(gate.verdict)));
+  if (!consequence.reason.empty() && label_of(gate) != "PASS")
+    parts.push_back("reason: " + consequence.reason);
+  return join(parts, "; ");
 }
 
 }  // namespace ikbench::reporters

@@ -27,6 +27,13 @@ std::optional<std::string> end_time(const JudgedRun& run);
 
 Tone tone_of(Verdict verdict);
 Tone tone_of(Outcome outcome);
+Tone tone_of(const GateReport& gate);
+
+/// Its verdict. Otherwise WARN for a warning that did not pass, and XFAIL or XPASS for a gate that
+/// is expected to fail, and does or does not.
+std::string_view label_of(const GateReport& gate);
+/// It passed or, as expected, failed.
+bool is_fine(const GateReport& gate);
 
 /// From 0 for a failure to kLastPrecedence for a pass.
 int precedence_of(const GateReport& gate);
@@ -44,7 +51,8 @@ bool is_excused(const GateReport& gate);
 /// Whether CI should show the gate in red. Nothing is red in a run that exits 0.
 bool is_red(const GateReport& gate, const JudgedRun& run);
 
-/// The reason, with the change that was judged if the reason does not give it.
+/// The reason, with the change that was judged if the reason does not give it, and what the gate's
+/// `severity`, `expect` and `reason` add.
 std::string explain(const GateReport& gate);
 
 }  // namespace ikbench::reporters

@@ -41,6 +41,21 @@ std::string spark_line(const Trend& trend) {
   return line;
 }
 
+/// Of the last run before the step, and the first after it.
+Json commits_around(const Trend& trend, const Trend::Step& step, const History& history) {
+  const auto& before = run_of(trend, step.point - 1, history).revision;
+  const auto& after = run_of(trend, step.point, history).revision;
+  return before && after ? Json{{"before", before->commit}, {"after", after->commit}} : Json();
+}
+
+std::string describe_commits(const Trend& trend, const Trend::Step& step, const History& history) {
+  const auto& before = run_of(trend, step.point - 1, history).revision;
+  const auto& after = run_of(trend, step.point, history).revision;
+  if (!before || !after) return "";
+  if (before->brief() == after->brief()) return ", with the commit still " + after->brief();
+  return fmt::format(", between the commits {} and {}", before->brief(), after->brief());
+}
+
 std::string describe_changes(const Trend::Step& step) {
   return step.changes.empty() ? "nothing that the records know of changed then"
                               : "what changed then: " + join(step.changes, "; ");
@@ -60,10 +75,15 @@ Json describe(const Trend& trend, const History& history) {
   }
   const auto describe = [&](const Trend::Step& step) -> Json {
     const HistoryRun& run = run_of(trend, step.point, history);
-    return Json{
-        {"point", step.point},    {"run", run.id},       {"ended", spell_time(run.ended)},
-        {"before", step.before},  {"after", step.after}, {"direction", direction_of(trend, step)},
-        {"changes", step.changes}};
+    return Json{{"point", step.point},
+                {"run", run.id},
+                {"ended", spell_time(run.ended)},
+                {"before", step.before},
+                {"after", step.after},
+                {"direction", direction_of(trend, step)},
+                {"changes", step.changes},
+                {"commits", commits_around(trend, step, history)},
+                {"new", step.is_new}};
   };
   Json entry{{"node", trend.node.empty() ? Json() : Json(trend.node)},
              {"case", trend.case_id},
@@ -98,15 +118,16 @@ std::string subject_of(const Trend& trend) {
 
 std::string_view direction_of(const Trend& trend, const Trend::Step& step) {
   if (trend.better == Better::Neither) return "changed";
-  return (step.after > step.before) == (trend.better == Better::Higher) ? "better" : "worse";
+  return trend.is_worse(step) ? "worse" : "better";
 }
 
 std::string describe_step(const Trend& trend, const Trend::Step& step, const History& history) {
   return fmt::format(
-      "{} from {} to {}{} on {}", step.after > step.before ? "rose" : "fell",
+      "{} from {} to {}{} on {}{}", step.after > step.before ? "rose" : "fell",
       format_quantity(step.before, trend.unit), format_quantity(step.after, trend.unit),
       step.before > 0 ? " (" + format_change({step.after / step.before - 1}) + ")" : "",
-      spell_time(run_of(trend, step.point, history).ended, kTimeForPeople));
+      spell_time(run_of(trend, step.point, history).ended, kTimeForPeople),
+      describe_commits(trend, step, history));
 }
 
 std::string latest_news(const Trend& trend, const History& history) {
@@ -152,7 +173,10 @@ std::string history_json(const History& history) {
   Json::array_t runs;
   runs.reserve(history.runs.size());
   for (const HistoryRun& run : history.runs)
-    runs.emplace_back(Json{{"run", run.id}, {"ended", spell_time(run.ended)}});
+    runs.emplace_back(Json{{"run", run.id},
+                           {"ended", spell_time(run.ended)},
+                           {"commit", run.revision ? Json(run.revision->commit) : Json()},
+                           {"dirty", run.revision ? Json(run.revision->is_dirty) : Json()}});
   JsonText report(
       {{"schema", "ikbench.history.v1"},
        {"suite", history.suite},

@@ -21,7 +21,7 @@ MAY_USE: dict[str, set[str]] = {
     "suite": PLAIN | {"os", "gates"},
     "evidence": PLAIN | {"os"},
     "records": PLAIN | {"stats", "gates", "evidence"},
-    "runner": PLAIN | {"stats", "os", "evidence", "records"},
+    "runner": PLAIN | {"stats", "os", "gates", "evidence", "records"},
     "analysis": PLAIN | {"stats", "gates", "evidence", "records"},
     "reporters": PLAIN,
     "doctor": PLAIN | {"os", "platform", "runner", "reporters"},

@@ -16,7 +16,7 @@ using Kind = Comparison::Kind;
 std::set<std::string> failed_cases(const JudgedRun& run) {
   std::set<std::string> ids;
   for (const GateReport& gate : run.gates) {
-    if (gate.verdict == Verdict::Fail && gate.case_id) ids.insert(*gate.case_id);
+    if (gate.finds_fault() && gate.case_id) ids.insert(*gate.case_id);
   }
   return ids;
 }
@@ -145,7 +145,10 @@ class Matcher {
                        figure.has_interval ? figure.high : figure.value}};
         for (const StoredCase& each : history) {
           const MetricReport* earlier = each.report->metric(metric.name);
-          if (earlier != nullptr && earlier->unit == metric.unit &&
+          // Earlier releases kept FLOP/s as a plain rate.
+          if (earlier != nullptr &&
+              (earlier->unit == metric.unit ||
+               (earlier->unit == unit::kRate && metric.unit == unit::kFlops)) &&
               earlier->figure(statistic) != nullptr)
             series.baseline.push_back(earlier->figure(statistic)->value);
         }

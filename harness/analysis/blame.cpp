@@ -23,7 +23,7 @@ std::vector<std::string> notes_of_common_failures(const JudgedRun& fleet) {
       fleet.nodes, [](const NodeReport& node) { return node.run && !node.is_missing; });
   std::map<std::string_view, Names> failures;
   for (const GateReport& gate : fleet.gates) {
-    if (gate.verdict == Verdict::Fail) failures[gate.name].insert(gate.node);
+    if (gate.finds_fault()) failures[gate.name].insert(gate.node);
   }
   std::vector<std::string> notes;
   for (const auto& [gate, nodes] : failures) {
@@ -71,7 +71,7 @@ void Blame::assign(JudgedRun& fleet) const {
         id, errors.size(), count_of(fleet.nodes.size(), "node"), errors.front()->reason));
   }
   for (const GateReport& gate : fleet.gates) {
-    if (gate.verdict == Verdict::Fail) bad.insert(gate.node);
+    if (gate.finds_fault()) bad.insert(gate.node);
   }
   for (NodeReport& node : fleet.nodes) node.is_bad = bad.contains(node.name);
   std::ranges::move(notes_of_common_failures(fleet), std::back_inserter(notes));

@@ -205,6 +205,8 @@ Differences tested_differences(const StoredCase& then, const StoredCase& now,
   };
   note(differences, "the program's SHA-256", hash_in(then.report->effective),
        hash_in(now.report->effective));
+  note(differences, "Python", lookup(then.report->effective, "python"),
+       lookup(now.report->effective, "python"));
   note(differences, "the service's SHA-256", hash_in(lookup(then.report->effective, kService)),
        hash_in(lookup(now.report->effective, kService)));
   const Json& before = then.report->identity;

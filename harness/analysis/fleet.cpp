@@ -136,7 +136,9 @@ class Assembly {
       for (const PlannedGate& other : stored.plan.gates) {
         if (other.benchmark == gate.benchmark && !other.outlier) limits += other.text;
       }
-      for (const std::vector<Binding>& group : gate.groups) {
+      const Applying applying = apply_condition(gate, stored.plan, finished);
+      fleet_.deselected += applying.deselected;
+      for (const std::vector<Binding>& group : applying.gate.groups) {
         const std::size_t index = *group.front().front();
         const PlannedCase& planned = stored.plan.cases[index];
         GateReport verdict = blank_report(gate);

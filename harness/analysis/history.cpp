@@ -41,6 +41,8 @@ Setting setting_of(const records::StoredRun& stored, const CaseReport& report) {
   add("the engine", lookup(report.identity, "engine", "version"));
   add("the model", lookup(report.identity, "model", "id"));
   add("the program's SHA-256", lookup(report.effective, "sha256"), 9);
+  add("Python", lookup(report.effective, "python"));
+  add("the module's SHA-256", lookup(report.effective, "module_sha256"), 9);
   add("the service's SHA-256", lookup(report.effective, kService, "sha256"), 9);
   for (const auto& [what, value] : members_of(lookup(report.effective, kConditions)))
     add(what, value);
@@ -73,10 +75,11 @@ class Tracer {
   void add(const records::StoredRun& stored) {
     const JudgedRun& run = stored.run;
     if (rules_.visit) rules_.visit(run);
-    history_.runs.push_back({*run.id, run.ended});
+    history_.runs.push_back({*run.id, run.ended, run.revision});
     history_.limitations.insert(run.limitations.begin(), run.limitations.end());
     const std::string node = run.labels.contains(kNodeAxis) ? run.labels.at(kNodeAxis) : "";
     const Gated gated = gated_in(stored.plan);
+    newest_[node] = history_.runs.size() - 1;
     for (const CaseReport& report : run.cases) {
       if (report.status != Status::Ok || (rules_.takes_case && !rules_.takes_case(report.id)))
         continue;
@@ -123,6 +126,10 @@ class Tracer {
   void find_steps(Trend& trend, const std::vector<const Setting*>& settings) const {
     const auto values = list_of(trend.points, [](auto& point) { return point.figure.value; });
     const stats::Shape shape = stats::shape_of(values, rules_.tolerance);
+    const bool is_current = trend.points.back().run == newest_.at(trend.node);
+    const stats::Shape earlier =
+        shape.steps.empty() ? shape
+                            : stats::shape_of({values.begin(), values.end() - 1}, rules_.tolerance);
     for (const std::size_t spike : shape.spikes) trend.points[spike].is_spike = true;
     for (const auto& [index, before, after] : shape.steps) {
       std::vector<std::string> changes = differences(*settings[index - 1], *settings[index]);
@@ -130,7 +137,11 @@ class Tracer {
         changes = differences(*settings[index - 1 - kDoubt], *settings[index + kDoubt]);
         for (std::string& change : changes) change += " (within two runs)";
       }
-      trend.steps.push_back({index, before, after, std::move(changes)});
+      const auto is_same = [at = index](const auto& known) {
+        return known.index + kDoubt >= at && known.index <= at + kDoubt;
+      };
+      trend.steps.push_back({index, before, after, std::move(changes),
+                             is_current && std::ranges::none_of(earlier.steps, is_same)});
     }
     std::size_t first = values.size();
     while (first > 1 && trend.points[first - 1].is_spike) --first;
@@ -146,6 +157,7 @@ class Tracer {
   History history_;
   /// By node.
   std::map<std::string, HiddenGroups> groups_;
+  std::map<std::string, std::size_t> newest_;
   std::map<std::tuple<std::string, std::uint64_t, std::size_t, std::string>, std::size_t> places_;
   std::set<Setting> settings_;
   /// For each point of each trend.

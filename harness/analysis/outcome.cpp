@@ -9,9 +9,10 @@ void Tally::add(const CaseReport& report) {
 }
 
 void Tally::add(const GateReport& gate) {
-  fails = fails || gate.verdict == Verdict::Fail;
-  lacks = lacks || (gate.verdict == Verdict::NotRun && !gate.optional);
-  doubts = doubts || gate.verdict == Verdict::Unproven;
+  const Verdict effect = gate.effect();
+  fails = fails || effect == Verdict::Fail;
+  lacks = lacks || (effect == Verdict::NotRun && !gate.optional);
+  doubts = doubts || effect == Verdict::Unproven;
 }
 
 Outcome Tally::outcome() const {

@@ -96,6 +96,14 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
     verdict.reason = std::move(judgement.reason);
     verdict.margin = judgement.margin;
     verdict.change = judgement.change;
+    verdict.tolerance =
+        regression.better == Better::Higher ? -regression.tolerance : regression.tolerance;
+    if (verdict.verdict == Verdict::Unproven && regression.statistic == Statistic::Median &&
+        lookup(comparison->method, kCouldRunTogether) == true &&
+        dimension_of(series->unit).seconds != 0)
+      verdict.reason +=
+          "; the work keeps one CPU busy, so `pairing: together` with `metric: cpu_time` may "
+          "settle it";
     for (const std::string& key : {regression.metric, name})
       apply_doubts(doubts_about(report, key), verdict.verdict, verdict.reason);
     for (const std::string& note : notes_of(*comparison, regression.metric))

@@ -17,9 +17,6 @@
 namespace ikbench::analysis {
 namespace {
 
-/// By place in the plan; nullptr for a case that did not finish.
-using Finished = std::vector<const CaseReport*>;
-
 /// Why the operand has no figure, if it has none.
 std::optional<std::string> find_gap(const Check& check, const Operand& operand,
                                     const Binding& binding, const Plan& plan,
@@ -46,9 +43,9 @@ gates::Judgement judge_figures(const PlannedGate& gate, const Binding& binding, 
   const auto figure_of = [&](const Operand& operand) {
     return *metric_of(operand)->figure(operand.statistic);
   };
-  gates::Judgement judgement =
-      gates::judge_varying_counts(gate.check, metric_of, gate.uses_intervals)
-          .value_or(gates::judge(gate.check, figure_of, gate.uses_intervals));
+  const Check check = gates::with_axes(gate.check, plan.cases[*binding.front()].axes);
+  gates::Judgement judgement = gates::judge_varying_counts(check, metric_of, gate.uses_intervals)
+                                   .value_or(gates::judge(check, figure_of, gate.uses_intervals));
   const CaseReport* own = finished[*binding.front()];
   if (judgement.verdict != Verdict::Pass && own != nullptr && !own->findings.empty()) {
     judgement.reason += "; " + join(own->findings, "; ");
@@ -129,6 +126,38 @@ std::vector<GateReport> judge_outliers(const PlannedGate& gate, const Plan& plan
 
 }  // namespace
 
+Applying apply_condition(const PlannedGate& gate, const Plan& plan, const Finished& finished) {
+  Applying applying{gate};
+  if (!gate.condition) return applying;
+  const PlannedGate test{.check = gate.condition->check, .uses_intervals = gate.uses_intervals};
+  std::set<std::size_t> ruled_out;
+  for (const Binding& binding : gate.condition->bindings) {
+    const gates::Judgement judgement = judge_case(test, binding, plan, finished);
+    if (judgement.verdict == Verdict::Fail) {
+      ruled_out.insert(*binding.front());
+    } else if (judgement.verdict != Verdict::Pass) {
+      applying.undecided[plan.cases[*binding.front()].id] = judgement;
+    }
+  }
+  for (std::vector<Binding>& group : applying.gate.groups)
+    std::erase_if(group,
+                  [&](const Binding& binding) { return ruled_out.contains(*binding.front()); });
+  applying.deselected =
+      std::erase_if(applying.gate.groups, [](const auto& group) { return group.empty(); });
+  return applying;
+}
+
+void Applying::qualify(GateReport& report) const {
+  const auto found = undecided.find(report.case_id.value_or(""));
+  // A pass holds whether or not the gate applies.
+  if (found == undecided.end() ||
+      report.verdict != (report.consequence.expects_failure ? Verdict::Pass : Verdict::Fail))
+    return;
+  report.verdict = found->second.verdict;
+  report.reason += fmt::format("; but it is not known whether `if: {}` holds: {}",
+                               gate.condition->text, found->second.reason);
+}
+
 Gated gated_in(const Plan& plan) {
   Gated gated;
   for (const PlannedGate& gate : plan.gates) {
@@ -142,8 +171,11 @@ Gated gated_in(const Plan& plan) {
 }
 
 GateReport blank_report(const PlannedGate& gate) {
-  return {
-      .name = gate.name, .optional = gate.optional, .text = gate.text, .position = gate.position};
+  return {.name = gate.name,
+          .optional = gate.optional,
+          .text = gate.text,
+          .position = gate.position,
+          .consequence = gate.consequence};
 }
 
 std::optional<std::string> find_gap(const CaseReport* report, const std::string& which,
@@ -160,16 +192,21 @@ std::optional<std::string> find_gap(const CaseReport* report, const std::string&
                                                                    : "this case does not give it");
 }
 
-std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run) {
+std::vector<GateReport> judge_gates(const Plan& plan, JudgedRun& run) {
   const std::vector<CaseReport>& cases = run.cases;
   const RegressionJudge regressions(plan, run);
   Finished finished(plan.cases.size());
   for (const CaseReport& report : cases) finished.at(report.index) = &report;
 
   std::vector<GateReport> reports;
-  for (const PlannedGate& gate : plan.gates) {
+  for (const PlannedGate& planned : plan.gates) {
+    // Only a fleet can judge it.
+    if (planned.outlier && planned.outlier->across == kNodeAxis) continue;
+    const Applying applying = apply_condition(planned, plan, finished);
+    const PlannedGate& gate = applying.gate;
+    const std::size_t first = reports.size();
+    run.deselected += applying.deselected;
     if (gate.outlier) {
-      if (gate.outlier->across == kNodeAxis) continue;  // Only a fleet can judge it.
       std::ranges::move(judge_outliers(gate, plan, finished), std::back_inserter(reports));
     } else if (gate.regression) {
       regressions.judge(gate, blank_report(gate), reports);
@@ -177,6 +214,7 @@ std::vector<GateReport> judge_gates(const Plan& plan, const JudgedRun& run) {
       for (const std::vector<Binding>& group : gate.groups)
         reports.push_back(judge_group(gate, group, plan, finished));
     }
+    for (GateReport& report : std::span(reports).subspan(first)) applying.qualify(report);
     for (const std::string& wanted : gate.absent) {
       reports.emplace_back(blank_report(gate)).reason =
           fmt::format("benchmark '{}' does not have {} on this machine", gate.benchmark, wanted);

@@ -1,6 +1,6 @@
 ikbench_layer(app
-  SOURCES baseline.cpp compare.cpp doctor.cpp environment_digests.cpp environment_record.cpp
-          evidence.cpp fleet.cpp fleet_members.cpp gbench_run.cpp hidden_values.cpp history.cpp
+  SOURCES against.cpp git.cpp versus.cpp baseline.cpp compare.cpp doctor.cpp environment_digests.cpp environment_record.cpp
+          evidence.cpp fleet.cpp fleet_members.cpp foreign_runs.cpp hidden_values.cpp history.cpp
           init.cpp noise.cpp option_values.cpp parse_age.cpp planning.cpp record_parameters.cpp
           recorded_run.cpp references.cpp report.cpp resumption.cpp run.cpp run_on_slurm.cpp
           secrets.cpp version.cpp

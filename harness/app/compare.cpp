@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "harness/analysis/outcome.h"
-#include "harness/app/gbench_run.h"
+#include "harness/app/foreign_runs.h"
 #include "harness/app/option_values.h"
 #include "harness/app/recorded_run.h"
 #include "harness/app/references.h"
@@ -99,12 +99,11 @@ void choose_gates(records::StoredRun& stored, const CompareOptions& options) {
 Judgement compare(const CompareOptions& options, const Registry& registry, Observer& observer) {
   const References references(evidence::runs_folder(options.runs_dir).lexically_normal(), observer);
   const analysis::KnownParameters known = known_parameters(registry);
-  std::optional<records::StoredRun> own = read_gbench_run(options.candidate);
-  const std::optional<records::StoredRun> file = read_gbench_run(options.baseline);
-  if (own.has_value() != file.has_value()) {
-    references.find_run(own ? options.baseline : options.candidate);  // It may be a mistyped path.
-    throw Mistake("Google Benchmark's JSON can only be compared with another such file",
-                  "give two files, or two runs");
+  std::optional<records::StoredRun> own;
+  std::optional<records::StoredRun> file;
+  if (auto foreign = read_foreign_runs(options.baseline, options.candidate, references)) {
+    file = std::move(foreign->baseline);
+    own = std::move(foreign->candidate);
   }
   if (!own) {
     const auto [archive, manifest] = references.find_run(options.candidate);

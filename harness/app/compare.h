@@ -19,7 +19,7 @@ struct CompareOptions : StoreOptions {
   bool allow_unproven = false;
 };
 
-/// Judges a stored run against a baseline, or one file of Google Benchmark's against another.
+/// Judges a stored run against a baseline, or one file of another tool's results against another.
 /// Throws Mistake.
 Judgement compare(const CompareOptions& options, const Registry& registry, Observer& observer);
 

@@ -101,6 +101,10 @@ void note_suite(Changes& changes, const Opening& then, const Opening& now) {
   const Json& before = lookup(then.plan, "data");
   const Json& after = lookup(now.plan, "data");
   note(changes, "the labels", lookup(before, "labels"), lookup(after, "labels"));
+  // A run that an earlier release began has none.
+  if (!lookup(before, "revision").is_null())
+    note(changes, "the commit", lookup(before, "revision", "commit"),
+         lookup(after, "revision", "commit"));
   if (as_list(before, "cases").size() != as_list(after, "cases").size()) {
     note(changes, "the number of cases", as_list(before, "cases").size(),
          as_list(after, "cases").size());

@@ -15,6 +15,9 @@ struct Selection {
   std::vector<std::string> assignments;
   std::optional<std::string> filter;
   std::vector<std::string> tags;
+  /// If set, the one suite is this text and no file. Nobody has seen it, so nothing cites its
+  /// lines.
+  std::optional<std::string> text;
 };
 
 struct StoreOptions {

@@ -2,18 +2,31 @@
 
 #include "harness/app/option_values.h"
 #include "harness/app/secrets.h"
+#include "harness/base/text.h"
 #include "harness/runner/discovery.h"
 #include "harness/suite/suite.h"
 
 namespace ikbench::app {
 
-Plan plan_for(const Selection& selection, const Registry& registry, Observer& observer) {
+Plan plan_for(const Selection& selection, const Registry& registry, Observer& observer,
+              suite::BaseTree* base) {
   suite::Request request{
-      selection.suites, selection.configs, selection.assignments, {}, selection.tags};
+      selection.suites, selection.configs, selection.assignments, {}, selection.tags, base};
+  if (selection.text) request.texts[selection.suites.front()] = *selection.text;
   if (selection.filter) request.filter = filter_for(*selection.filter);
   suite::Planned planned = suite::make_plan(request, registry, runner::discover);
-  for (const Diagnostic& diagnostic : planned.diagnostics) observer.diagnose(diagnostic);
+  for (Diagnostic& diagnostic : planned.diagnostics) {
+    if (selection.text) {
+      diagnostic.position = {};
+      if (contains(diagnostic.fix, "[sh, -c"))
+        diagnostic.fix = "add --shell, or quote the argument";
+    }
+    observer.diagnose(diagnostic);
+  }
   if (!planned.plan) throw InvalidSuite();
+  for (PlannedGate& gate : planned.plan->gates) {
+    if (selection.text) gate.position = {};
+  }
   if (planned.plan->cases.empty()) {
     observer.warn("no case is selected",
                   "`ikbench list` without --filter and --tag shows every case");

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include "harness/app/observer.h"
 #include "harness/app/options.h"
+#include "harness/suite/suite.h"
 #include "harness/types/plan.h"
 #include "harness/types/registry.h"
 
@@ -15,6 +16,7 @@ class InvalidSuite : public std::runtime_error {
 };
 
 /// Throws InvalidSuite.
-Plan plan_for(const Selection& selection, const Registry& registry, Observer& observer);
+Plan plan_for(const Selection& selection, const Registry& registry, Observer& observer,
+              suite::BaseTree* base = nullptr);
 
 }  // namespace ikbench::app

@@ -117,7 +117,11 @@ void RecordedRun::measure() {
            },
        .compared = [&](const Comparison& comparison) { add(comparison); },
        .warned =
-           [&](const std::string& message) { observer_.warn(store_.redactor().text(message)); }});
+           [&](const std::string& message) { observer_.warn(store_.redactor().text(message)); },
+       .failed =
+           [&](const std::string& message) {
+             failures_.push_back(store_.redactor().text(message));
+           }});
   observer_.measuring_ended();
   run.duration += Clock::now() - start;
   run.unfinished = plan_.cases.size() - run.cases.size();
@@ -136,7 +140,8 @@ std::optional<Json> RecordedRun::judge(const char* command, bool allow_unproven)
   record_verdicts(journal_, stored_);
   JudgedRun& run = stored_.run;
   const auto conclude = [&, signal = interrupting_signal()] {
-    run.faults = journal_.faults();
+    run.faults = failures_;
+    append(run.faults, journal_.faults());
     analysis::conclude(run, signal, allow_unproven);
   };
   conclude();
@@ -146,7 +151,7 @@ std::optional<Json> RecordedRun::judge(const char* command, bool allow_unproven)
   run.ended = records::time_in(lookup(manifest.record, "provenance", "ended"));
   run.paused = evidence::pause_of(manifest.record);
   conclude();  // Writing the manifest may have failed too.
-  const bool is_whole = run.outcome != Outcome::Interrupted && run.faults.empty();
+  const bool is_whole = run.outcome != Outcome::Interrupted && journal_.faults().empty();
   if (claim_ && (is_whole || std::string_view(command) != "run")) claim_->withdraw();
   if (is_whole) give_up_earlier_tries(store_.folder(), opening_);
   return manifest.id ? std::optional(std::move(manifest.record)) : std::nullopt;

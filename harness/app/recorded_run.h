@@ -51,6 +51,7 @@ class RecordedRun {
   std::optional<Resumption> resumption_;
   std::optional<evidence::Claim> claim_;
   std::size_t adopted_ = 0;
+  std::vector<std::string> failures_;
   records::StoredRun stored_;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 #include <algorithm>
+#include "harness/app/against.h"
+#include "harness/app/git.h"
 #include "harness/app/hidden_values.h"
 #include "harness/app/option_values.h"
 #include "harness/app/planning.h"
@@ -45,7 +47,24 @@ void warn_if_idle(const Plan& plan, Observer& observer) {
 
 Judgement run(const RunOptions& options, const Registry& registry, Observer& observer) {
   const std::map<std::string, std::string> labels = read_labels(options.labels);
-  Plan plan = plan_for(options.selection, registry, observer);
+  // A suite that comes with ikbench measures whatever is in the working folder.
+  std::optional<std::filesystem::path> work_tree = work_tree_of(options.selection.suites.front());
+  if (!work_tree && !options.against) work_tree = work_tree_of(".");
+  if (options.against && !work_tree)
+    throw Mistake(fmt::format("--against needs a suite in a git work tree, and {} is in none",
+                              options.selection.suites.front()),
+                  "put it in the repository that it measures");
+  // Before the build, which may rewrite tracked files.
+  std::optional<Revision> revision = work_tree ? revision_of(*work_tree) : std::nullopt;
+  std::optional<CommitTree> base;
+  if (options.against) base.emplace(*work_tree, *options.against, observer);
+  Plan plan = plan_for(options.selection, registry, observer, base ? &*base : nullptr);
+  if (base && revision) revision->against = base->commit();
+  plan.revision = revision;
+  if (base && plan.gated_comparisons() == 0)
+    observer.warn("no gate compares the two commits, so a slowdown cannot fail this run",
+                  "add a gate with `regression: {metric: time, tolerance: 3%}`");
+
   const References references(evidence::runs_folder(options.runs_dir).lexically_normal(), observer);
   fetch_named_records(plan, registry, references);
   // The store first, since a report may go inside its folder.

@@ -25,6 +25,7 @@ struct RunOptions : StoreOptions {
   Selection selection;
   std::vector<std::string> labels;
   std::vector<std::string> baselines;
+  std::optional<std::string> against;
   std::optional<std::string> export_to;
   bool resume = false;
   SlurmOptions slurm;

@@ -86,6 +86,14 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
     if (evidence::is_secret_key(name)) secrets.insert(value);
   }
   for (const std::string& id : plan.left_out) add_secret_axes(axes_in(id), secrets);
+  for (const PlannedBenchmark& benchmark : plan.benchmarks) {
+    for (const auto* steps : {&benchmark.setup, &benchmark.teardown}) {
+      for (const Json& command : *steps) {
+        add_secret_options(command, secrets);
+        add_url_credentials(command, secrets);
+      }
+    }
+  }
   std::set<std::string> names;
   std::map<std::string, std::string> read = plan.environment;
   for (const PlannedCase& planned : plan.cases) {
@@ -99,6 +107,7 @@ evidence::Redactor redactor_for(const Plan& plan, const Registry& registry) {
       std::erase_if(read, [&](const auto& each) { return value.find(each.second) != value.npos; });
     }
     for (const MetricSpec& spec : workload.metrics(parameters)) names.insert(spec.name);
+    for (const Derived& derived : benchmark.derived) names.insert(derived.spec.name);
     add_secret_axes(planned.axes, secrets);
     add_url_credentials(parameters, secrets);
     add_secrets_in(lookup(parameters, kService, "env"), secrets);

@@ -40,6 +40,10 @@ class FieldWriter {
   void sparse(const char* key, const T& member, const T& usual = T()) {
     if (member != usual) (*this)(key, member);
   }
+  /// The same for an optional of what cannot be compared.
+  void if_present(const char* key, const auto& member) {
+    if (member) (*this)(key, member);
+  }
   /// It is written for other programs, and we never read it. An empty optional is left out.
   void write_only(const char* key, const auto& member) {
     if (Json json = encode(member); !json.is_null()) members.emplace_back(key, std::move(json));
@@ -64,6 +68,7 @@ class FieldReader {
     if (find_member(json_, key) != nullptr) (*this)(key, member);
   }
   void sparse(const char* key, auto& member, const auto&... /*usual*/) const { added(key, member); }
+  void if_present(const char* key, auto& member) const { added(key, member); }
   void write_only(const char* /*key*/, const auto& /*member*/) const {}
   void converted(const char* key, auto& member, auto /*store*/, auto restore) const {
     try {

@@ -41,6 +41,33 @@ constexpr std::array<Scale, 8> kShortSizes{{{"k", 0x1p10},
                                             {"t", 0x1p40},
                                             {"Ti", 0x1p40}}};
 
+constexpr std::array<Scale, 10> kPrefixes{{{"n", 1e-9},
+                                           {"u", 1e-6},
+                                           {"m", 1e-3},
+                                           {"", 1},
+                                           {"k", 1e3},
+                                           {"M", 1e6},
+                                           {"G", 1e9},
+                                           {"T", 1e12},
+                                           {"P", 1e15},
+                                           {"E", 1e18}}};
+
+struct NamedDimension {
+  Dimension dimension;
+  const char* base_unit;
+  const char* description;
+};
+
+constexpr NamedDimension kDimensions[] = {{kSize, unit::kBytes, "a size"},
+                                          {kTime, unit::kSeconds, "a time"},
+                                          {kBandwidth, unit::kBandwidth, "a bandwidth"},
+                                          {kRate, unit::kRate, "a rate"},
+                                          {kPlain, unit::kCount, "a plain number"},
+                                          {kEnergy, unit::kJoules, "an energy"},
+                                          {kPower, unit::kWatts, "a power"},
+                                          {kTemperature, unit::kCelsius, "a temperature"},
+                                          {kRate, unit::kFlops, "a rate"}};
+
 std::optional<double> look_up(std::span<const Scale> table, std::string_view name) {
   const std::string lower = to_lower(name);
   for (const Scale& scale : table) {
@@ -64,8 +91,12 @@ std::string example_of(std::optional<Dimension> dimension) {
   if (dimension == kTime) return "write a time such as 200ms or 5s (ns, us, ms, s, min, h)";
   if (dimension == kBandwidth) return "write a bandwidth such as 500MB/s or 20GB/s";
   if (dimension == kRate) return "write a rate such as 100/s";
+  if (dimension == kPower) return "write a power such as 350W";
+  if (dimension == kEnergy) return "write an energy such as 2kJ";
+  if (dimension == kTemperature) return "write a temperature such as 85°C";
   if (dimension == kPlain) return "write a number such as 16 or 65%";
-  return "units are B, kB, KiB, MB, MiB and up; ns, us, ms, s, min, h; GB/s; /s; and %";
+  return "units are B, kB, KiB, MB, MiB and up; ns, us, ms, s, min, h; GB/s; /s; and %; "
+         "FLOP/s, bit/s, W and J, with SI prefixes; and °C";
 }
 
 /// Whether the unit is, or could be, one of bits: Gb, Gb/s, gb/s, Gib/s, Gbps, Gbit/s.
@@ -101,6 +132,26 @@ bool is_counted_thing(std::string_view name) {
   if (lower.size() < 3 || !is_identifier(lower)) return false;
   if (is_known_thing(lower)) return true;
   return name == lower && !has_factor(lower) && lower.find("byte") == std::string::npos;
+}
+
+/// The units with an SI prefix, whose case matters: a mW is no MW.
+std::optional<Quantity> apply_si_unit(double number, std::string_view name) {
+  static const Regex si(
+      "^(?:(n|u|µ|μ|m|k|M|G|T|P|E|)([WJ])|([kKMGTPE]?)(?:((?i:flops?/s|flops))|(bits?/"
+      "s))|(°C|℃))$");
+  const auto found = si.search(name);
+  if (!found) return std::nullopt;
+  if (!found->at(6).empty()) return Quantity{number, kTemperature, true};
+  std::string_view prefix = found->at(found->at(2).empty() ? 3 : 1);
+  if (prefix == "K") prefix = "k";
+  const double value =
+      scaled(number, find_in(kPrefixes, prefix.size() > 1 ? "u" : prefix, &Scale::name)->factor);
+  if (!found->at(5).empty()) return Quantity{value / 8, kBandwidth, true};
+  return Quantity{value,
+                  found->at(2).empty()  ? kRate
+                  : found->at(2) == "W" ? kPower
+                                        : kEnergy,
+                  true};
 }
 
 std::optional<Quantity> apply_unit(double number, std::string_view name,
@@ -193,11 +244,12 @@ Quantity parse_quantity(std::string_view text, std::optional<Dimension> expected
     }
     return {number, expected.value_or(kPlain), false};
   }
-  if (may_mean_bits(name)) {
+  std::optional<Quantity> quantity = apply_si_unit(number, name);
+  if (!quantity && may_mean_bits(name)) {
     throw Mistake(fmt::format("'{}' is ambiguous: it could mean bits or bytes", shown),
-                  "write bytes, as in GB or GB/s; divide bits by 8");
+                  "write bytes, as in GB or GB/s, or spell out a rate of bits, as in Gbit/s");
   }
-  const auto quantity = apply_unit(number, name, expected);
+  if (!quantity) quantity = apply_unit(number, name, expected);
   if (!quantity) {
     const std::string lower = to_lower(name);
     const bool is_prefixed_rate = lower.ends_with("/s") && expected.value_or(kRate) == kRate &&
@@ -226,6 +278,8 @@ std::string spell_quantity(double value, Dimension dimension) {
     scale = largest_exact(value, {kBinary, kDecimal}).value_or(Scale{"B", 1});
   } else if (dimension == kTime) {
     scale = largest_exact(value, {kTimes}).value_or(Scale{"s", 1});
+  } else if (dimension == kPower || dimension == kEnergy || dimension == kTemperature) {
+    return fmt::format("{:.15g}{}", value, base_unit_of(dimension));
   }
   const double number = scale ? value / scale->factor : value;
   return fmt::format(
@@ -237,6 +291,8 @@ std::string format_quantity(double value, std::string_view base_unit, int digits
   if (base_unit == unit::kBytes) return in_best_unit(value, kBinary, digits, true);
   if (base_unit == unit::kBandwidth) return in_best_unit(value, kDecimal, digits) + "/s";
   if (base_unit == unit::kSeconds) return in_best_unit(value, kTimes, digits);
+  if (base_unit == unit::kFlops || base_unit == unit::kWatts || base_unit == unit::kJoules)
+    return in_best_unit(value, kPrefixes, digits).append(base_unit);
   if (base_unit == unit::kRate) return significant(value, digits) + "/s";
   if (base_unit == unit::kRatio) return significant(value * 100, digits) + "%";
   const std::string number = is_whole(value) && std::abs(value) < 1e15
@@ -250,28 +306,21 @@ std::string format_bytes(double bytes) {
 }
 
 Dimension dimension_of(std::string_view base_unit) {
-  if (base_unit == unit::kBytes) return kSize;
-  if (base_unit == unit::kSeconds) return kTime;
-  if (base_unit == unit::kBandwidth) return kBandwidth;
-  if (base_unit == unit::kRate) return kRate;
-  return kPlain;
+  const auto* named = find_in(kDimensions, base_unit, &NamedDimension::base_unit);
+  return named != nullptr ? named->dimension : kPlain;
 }
 
 std::string base_unit_of(Dimension dimension) {
-  if (dimension == kSize) return unit::kBytes;
-  if (dimension == kTime) return unit::kSeconds;
-  if (dimension == kBandwidth) return unit::kBandwidth;
-  if (dimension == kRate) return unit::kRate;
-  if (dimension == kPlain) return unit::kCount;
-  return fmt::format("B^{} s^{}", dimension.bytes, dimension.seconds);
+  if (const auto* named = find_in(kDimensions, dimension, &NamedDimension::dimension))
+    return named->base_unit;
+  std::string powers = fmt::format("B^{} s^{}", dimension.bytes, dimension.seconds);
+  if (dimension.joules != 0) powers += fmt::format(" J^{}", dimension.joules);
+  return dimension.degrees == 0 ? powers : fmt::format("{} °C^{}", powers, dimension.degrees);
 }
 
 std::string describe(Dimension dimension) {
-  if (dimension == kSize) return "a size";
-  if (dimension == kTime) return "a time";
-  if (dimension == kBandwidth) return "a bandwidth";
-  if (dimension == kRate) return "a rate";
-  if (dimension == kPlain) return "a plain number";
+  if (const auto* named = find_in(kDimensions, dimension, &NamedDimension::dimension))
+    return named->description;
   return "a quantity in " + base_unit_of(dimension);
 }
 

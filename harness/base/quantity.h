@@ -12,10 +12,17 @@ inline Clock::time_point after(Clock::time_point time, Seconds wait) {
   return time + std::chrono::duration_cast<Clock::duration>(wait);
 }
 
-/// Powers of bytes and of seconds. Counts and ratios have neither.
+/// Powers of the base units. Counts and ratios have none, so FLOP/s is a rate.
 struct Dimension {
   int bytes = 0;
   int seconds = 0;
+  int joules = 0;
+  int degrees = 0;
+  /// Of a product if `power` is 1, and of a quotient if it is -1.
+  Dimension times(const Dimension& other, int power) const {
+    return {bytes + power * other.bytes, seconds + power * other.seconds,
+            joules + power * other.joules, degrees + power * other.degrees};
+  }
   bool operator==(const Dimension&) const = default;
 };
 
@@ -24,6 +31,9 @@ inline constexpr Dimension kSize{1, 0};
 inline constexpr Dimension kTime{0, 1};
 inline constexpr Dimension kBandwidth{1, -1};
 inline constexpr Dimension kRate{0, -1};
+inline constexpr Dimension kEnergy{0, 0, 1};
+inline constexpr Dimension kPower{0, -1, 1};
+inline constexpr Dimension kTemperature{0, 0, 0, 1};
 
 struct Quantity {
   double value = 0;  ///< In base units.

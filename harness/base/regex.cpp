@@ -16,6 +16,10 @@ Regex::Regex(const std::string& pattern) {
                   "use RE2's syntax, which has no look-around and no back-references");
 }
 
+std::size_t Regex::group_count() const {
+  return static_cast<std::size_t>(compiled_->NumberOfCapturingGroups());
+}
+
 bool Regex::is_in(std::string_view text) const {
   return RE2::PartialMatch({text.data(), text.size()}, *compiled_);
 }

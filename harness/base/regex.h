@@ -21,6 +21,7 @@ class Regex {
   /// Throws Mistake.
   explicit Regex(const std::string& pattern);
 
+  std::size_t group_count() const;
   bool is_in(std::string_view text) const;
   /// The first match that starts at `from` or later.
   std::optional<Groups> search(std::string_view text, std::size_t from = 0) const;

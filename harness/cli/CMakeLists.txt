@@ -1,5 +1,5 @@
 ikbench_layer(cli
-  SOURCES baseline.cpp cli.cpp compare.cpp completion.cpp doctor.cpp earlier_reports.cpp
+  SOURCES versus.cpp baseline.cpp cli.cpp compare.cpp completion.cpp doctor.cpp earlier_reports.cpp
           evidence_list.cpp evidence_prune.cpp evidence_show.cpp evidence_verify.cpp fleet.cpp
           github.cpp history.cpp init.cpp list.cpp man_page.cpp noise.cpp outputs.cpp report.cpp
           report_file.cpp run.cpp shipped.cpp terminal.cpp workloads.cpp

@@ -26,6 +26,7 @@ constexpr const char* kExamples = R"(Examples:
   ikbench run quick                       check that this machine is healthy
   ikbench run pcie                        hold each GPU's copies to its link's limit
   ikbench init --model models/qwen3-8b    write a suite for a model
+  ikbench versus 'old/pack' 'new/pack'    see whether one command is slower than another
   ikbench list my-suite.yaml              validate a suite, and see its cases
   ikbench noise my-suite.yaml             see what tolerance this machine can gate at
   ikbench workloads memory                see a workload's parameters and metrics
@@ -43,8 +44,8 @@ A REF is an id or its first 6 digits, `latest`, a baseline's name, or a path.)";
 std::vector<Command> add_commands(CLI::App& parser, const Invocation& invocation) {
   std::vector<Command> commands;
   parser.require_subcommand(0, 1);
-  for (const auto add : {add_run, add_list, add_workloads, add_report, add_compare, add_baseline,
-                         add_noise, add_init, add_doctor})
+  for (const auto add : {add_run, add_versus, add_list, add_workloads, add_report, add_compare,
+                         add_baseline, add_noise, add_init, add_doctor})
     commands.push_back(add(parser, invocation));
   CLI::App& evidence =
       *parser.add_subcommand("evidence", "List, show, verify and prune stored records");

@@ -27,6 +27,7 @@ struct Command {
 };
 
 Command add_run(CLI::App& parser, const Invocation& invocation);
+Command add_versus(CLI::App& parser, const Invocation& invocation);
 Command add_list(CLI::App& parser, const Invocation& invocation);
 Command add_workloads(CLI::App& parser, const Invocation& invocation);
 Command add_report(CLI::App& parser, const Invocation& invocation);

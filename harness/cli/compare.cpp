@@ -8,7 +8,7 @@ namespace {
 constexpr const char* kCompareExamples = R"(Examples:
   ikbench compare release latest
   ikbench compare last:10 latest --metric bandwidth --tolerance 5%
-  ikbench compare old.json new.json --noise 4%     two files from --benchmark_out
+  ikbench compare old.json new.json --noise 4%     JSON of Google Benchmark, hyperfine or pytest-benchmark
 
 The exit codes are those of `ikbench run`.)";
 

@@ -43,7 +43,7 @@ std::vector<std::pair<Render, std::string>> reports_in(const std::vector<std::st
 }
 
 int report_history(const app::HistoryOptions& options, const std::vector<std::string>& requests,
-                   const Registry& registry) {
+                   bool fails_on_step, const Registry& registry) {
   const auto reports = reports_in(requests);
   ConsoleObserver observer;
   const History found = app::history(options, registry, observer);
@@ -58,6 +58,15 @@ int report_history(const app::HistoryOptions& options, const std::vector<std::st
       throw Mistake(fmt::format("cannot write a report to '{}': {}", path, error.code().message()),
                     "name a file in a folder that exists");
     }
+  }
+  for (const Trend& trend : found.trends) {
+    const auto is_alarm = [&](const Trend::Step& step) {
+      return step.is_new && trend.is_worse(step);
+    };
+    if (!fails_on_step || std::ranges::none_of(trend.steps, is_alarm)) continue;
+    print_error(printable(reporters::subject_of(trend)) +
+                " has a new step for the worse, so the exit code is 1.\n");
+    return kFoundFault;
   }
   return found.faults.empty() ? 0 : kFault;
 }
@@ -85,8 +94,12 @@ Command add_history(CLI::App& parser, const Invocation& invocation) {
   const auto reports = std::make_shared<std::vector<std::string>>();
   add_repeatable(command, "--report", *reports, "FORMAT=PATH",
                  "Write a report to a file, or to - for stdout: console, json or html");
-  return {&command,
-          [=, &invocation] { return report_history(*options, *reports, invocation.registry); }};
+  const CLI::Option* fails =
+      command.add_flag("--fail-on-step")
+          ->description("Exit 1 if the newest run brings to light a step for the worse");
+  return {&command, [=, &invocation] {
+            return report_history(*options, *reports, !fails->empty(), invocation.registry);
+          }};
 }
 
 }  // namespace ikbench::cli

@@ -9,6 +9,7 @@ constexpr const char* kRunExamples = R"(Examples:
   ikbench run pcie --set floor=75% --filter size:256MiB
   ikbench run memory --report json=memory.json --label node=n17
   ikbench run quick --report json=- | jq -r .verdict
+  ikbench run bench.yaml --against origin/main
   ikbench run nightly.yaml --baseline last:10 --report junit=report.xml
   ikbench run qualify --slurm --partition gpu --report html=fleet.html
 
@@ -23,7 +24,8 @@ Exit codes, of which the first that applies is given:
 void add_slurm_options(CLI::App& run, app::SlurmOptions& options) {
   CLI::Option* slurm = run.add_flag("--slurm", options.is_on,
                                     "Run it on each node of a Slurm partition, for one verdict");
-  for (const char* other : {"--resume", "--baseline", "--export"}) slurm->excludes(other);
+  for (const char* other : {"--resume", "--baseline", "--against", "--export"})
+    slurm->excludes(other);
   add_option(run, "--nodelist", options.nodelist, "NODES",
              "With --slurm: these nodes, as in n[1-64]");
   add_option(run, "--partition", options.partition, "NAME",
@@ -53,6 +55,8 @@ Command add_run(CLI::App& parser, const Invocation& invocation) {
                  "Keep a label in the run's records");
   add_repeatable(command, "--baseline", options->baselines, "REF",
                  "For regression gates: a run, last:N, a baseline's name or an exported folder");
+  add_option(command, "--against", options->against, "REV",
+             "Build this git commit too, and compare the work tree with it");
   const Reports reports = add_reports(command);
   add_option(command, "--export", options->export_to, "FOLDER",
              "Also copy the run's records to a folder");

@@ -195,8 +195,9 @@ Definition Definition::under_test(const std::string& name) const {
 Definition Definition::counter(const std::string& name, Unit unit, Want want,
                                const std::string& help) const {
   // In the order of the enumerators.
-  constexpr std::array kUnits{unit::kSeconds, unit::kBytes, unit::kBandwidth,
-                              unit::kRate,    unit::kRatio, unit::kCount};
+  constexpr std::array kUnits{unit::kSeconds, unit::kBytes,  unit::kBandwidth, unit::kRate,
+                              unit::kRatio,   unit::kCount,  unit::kFlops,     unit::kWatts,
+                              unit::kJoules,  unit::kCelsius};
   constexpr std::array kWants{Better::Higher, Better::Lower, Better::Neither};
   defined_->declaration.metrics.push_back({name, kUnits.at(static_cast<std::size_t>(unit)),
                                            kWants.at(static_cast<std::size_t>(want)),

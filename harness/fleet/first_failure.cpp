@@ -44,8 +44,7 @@ std::vector<std::string> first_failures_of(const std::set<std::string>& cases,
   const auto note_failures = [&](const JudgedRun& run) {
     std::map<std::string, bool> fails;
     for (const GateReport& gate : run.gates) {
-      if (gate.case_id && cases.contains(*gate.case_id))
-        fails[*gate.case_id] |= gate.verdict == Verdict::Fail;
+      if (gate.case_id && cases.contains(*gate.case_id)) fails[*gate.case_id] |= gate.finds_fault();
     }
     for (const auto& [id, failed] : fails)
       failed ? streaks[id].push_back(run.ended) : streaks[id].clear();
@@ -80,7 +79,7 @@ void add_first_failures(JudgedRun& fleet, const std::vector<analysis::FleetMembe
                         const analysis::KnownParameters& known, evidence::ManifestScans scans) {
   std::map<std::string, std::set<std::string>> failed;
   for (const GateReport& gate : fleet.gates) {
-    if (gate.verdict == Verdict::Fail && gate.case_id &&
+    if (gate.finds_fault() && gate.case_id &&
         (failed.size() < kMostNodes || failed.contains(gate.node)))
       failed[gate.node].insert(*gate.case_id);
   }

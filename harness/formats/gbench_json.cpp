@@ -174,13 +174,20 @@ std::string gbench_namesake(const std::string& name, std::size_t earlier) {
   return earlier == 0 ? name : fmt::format("{}#{}", name, earlier + 1);
 }
 
-GbenchFile parse_gbench_json(std::string_view text) {
+Json parse_results_json(std::string_view text) {
   if (text.size() > kLargestGbenchJson) {
     throw std::runtime_error(fmt::format("larger than {}, the limit for Google Benchmark's JSON",
                                          format_bytes(kLargestGbenchJson)));
   }
   if (trim(text).empty()) refuse("it is empty");
-  const Json json = parse_loose_json(text, kMostValues);
+  return parse_loose_json(text, kMostValues);
+}
+
+GbenchFile parse_gbench_json(std::string_view text) {
+  return read_gbench_json(parse_results_json(text));
+}
+
+GbenchFile read_gbench_json(const Json& json) {
   if (!lookup(json, "benchmarks").is_array()) refuse("it has no list called 'benchmarks'");
   const Json& version = lookup(json, "context", "json_schema_version");
   if (!version.is_null() && version != Json(1)) refuse("its 'json_schema_version' is not 1");

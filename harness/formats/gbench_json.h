@@ -2,6 +2,8 @@
 
 // Reads the JSON that Google Benchmark writes with --benchmark_out. The input is not trusted.
 
+#include <ikbench/json.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -64,5 +66,9 @@ std::string gbench_namesake(const std::string& name, std::size_t earlier);
 /// Throws std::runtime_error, naming the cause, for anything but Google Benchmark's JSON of at most
 /// kLargestGbenchJson bytes. Texts are valid UTF-8, but may hold control characters.
 GbenchFile parse_gbench_json(std::string_view text);
+
+/// Its two halves, for a file that another tool may have written.
+Json parse_results_json(std::string_view text);
+GbenchFile read_gbench_json(const Json& json);
 
 }  // namespace ikbench::formats

@@ -7,6 +7,7 @@
 #include <limits>
 #include <vector>
 
+#include "harness/base/mistake.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/stats/quantile.h"
@@ -56,7 +57,7 @@ Range divide(const Range& a, const Range& b) {
   return result;
 }
 
-Range evaluate(const Expression& expression, const std::function<Range(const Operand&)>& range_of) {
+Range range_in(const Expression& expression, const std::function<Range(const Operand&)>& range_of) {
   std::vector<Range> stack;
   for (const Term& term : expression) {
     if (term.kind == Term::Kind::Number) {
@@ -158,8 +159,8 @@ Judgement judge(const Check& check, const std::function<Figure(const Operand&)>&
     }
     return {figure.value, figure.low.value_or(-kInfinity), figure.high.value_or(kInfinity), true};
   };
-  const Range left = evaluate(check.left, range_of);
-  const Range right = evaluate(check.right, range_of);
+  const Range left = range_in(check.left, range_of);
+  const Range right = range_in(check.right, range_of);
   if (!std::isfinite(left.value) || !std::isfinite(right.value)) {
     return {Verdict::NotRun, "the check divides by zero or overflows"};
   }
@@ -187,6 +188,37 @@ Judgement judge(const Check& check, const std::function<Figure(const Operand&)>&
         "settle it";
   }
   return judgement;
+}
+
+Expression with_axes(Expression expression, const std::vector<Coordinate>& axes) {
+  for (Term& term : expression) {
+    if (term.kind != Term::Kind::Axis) continue;
+    const Coordinate* axis = find_in(axes, term.operand.metric, &Coordinate::first);
+    term = {Term::Kind::Number, std::numeric_limits<double>::quiet_NaN()};
+    try {
+      if (axis != nullptr) term.number = parse_quantity(axis->second).value;
+    } catch (const Mistake&) {
+      continue;  // It was redacted.
+    }
+  }
+  return expression;
+}
+
+Check with_axes(Check check, const std::vector<Coordinate>& axes) {
+  for (Expression* side : {&check.left, &check.right}) *side = with_axes(std::move(*side), axes);
+  return check;
+}
+
+Figure evaluate(const Expression& expression,
+                const std::function<Figure(const Operand&)>& figure_of) {
+  return range_in(expression,
+                  [&](const Operand& operand) -> Range {
+                    const Figure figure = figure_of(operand);
+                    if (!figure.has_interval) return {figure.value, figure.value, figure.value};
+                    return {figure.value, figure.low.value_or(-kInfinity),
+                            figure.high.value_or(kInfinity)};
+                  })
+      .figure();
 }
 
 std::int64_t samples_needed(Statistic statistic) {

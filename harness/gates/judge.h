@@ -7,6 +7,7 @@
 
 #include "harness/types/check.h"
 #include "harness/types/figure.h"
+#include "harness/types/plan.h"
 #include "harness/types/verdict.h"
 
 namespace ikbench::gates {
@@ -27,6 +28,14 @@ struct Judgement {
 /// Judges a check whose every operand has a figure. Intervals combine by interval arithmetic.
 Judgement judge(const Check& check, const std::function<Figure(const Operand&)>& figure_of,
                 bool uses_intervals);
+
+/// With each axis replaced by a case's value of it.
+Expression with_axes(Expression expression, const std::vector<Coordinate>& axes);
+Check with_axes(Check check, const std::vector<Coordinate>& axes);
+
+/// The value and interval of an expression without axes. The value is NaN after a division by zero.
+Figure evaluate(const Expression& expression,
+                const std::function<Figure(const Operand&)>& figure_of);
 
 /// The fewest samples that close the statistic's interval.
 std::int64_t samples_needed(Statistic statistic);

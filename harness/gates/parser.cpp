@@ -31,18 +31,21 @@ std::string example_unit(Dimension dimension) {
   if (dimension == kBandwidth) return "20GB/s";
   if (dimension == kSize) return "256MiB";
   if (dimension == kRate) return "100/s";
+  if (dimension == kPower) return "350W";
+  if (dimension == kEnergy) return "2kJ";
+  if (dimension == kTemperature) return "85°C";
   return "1000 or 65%";
 }
 
 class Parser {
  public:
   Parser(std::string_view text, const Measured& own, const std::vector<Measured>& benchmarks)
-      : text_(text), own_(own), benchmarks_(benchmarks) {}
-
-  Check parse() {
-    if (text_.size() > kLongestCheck) {
+      : text_(text), own_(own), benchmarks_(benchmarks) {
+    if (text_.size() > kLongestCheck)
       fail("", fmt::format("a check may have {} characters at most", kLongestCheck), "split it");
-    }
+  }
+
+  Check parse(bool is_condition) {
     const Type left = sum(check_.left, 0);
     check_.relation = relation();
     const Type right = sum(check_.right, 0);
@@ -50,7 +53,7 @@ class Parser {
       fail(rest(), fmt::format("'{}' is left over after the comparison", shorten(rest(), 30)),
            "a check holds one comparison: write a gate for each");
     }
-    if (check_.operands().empty()) {
+    if (!is_condition && check_.operands().empty()) {
       fail("", "this check names no metric, so no measurement can change its verdict", kExample);
     }
     const Type both = agree(left, right, "compared with");
@@ -62,12 +65,33 @@ class Parser {
     return std::move(check_);
   }
 
+  Derived parse_derived() {
+    const Type type = sum(check_.left, 0);
+    if (!rest().empty())
+      fail(rest(), fmt::format("'{}' is left over after the formula", shorten(rest(), 30)),
+           "calculate with + - * /, and compare in a gate");
+    if (check_.operands().empty())
+      fail("", "this formula names no metric", "write it as in time / n");
+    Derived derived{{.unit = type.unit.empty() ? base_unit_of(type.dimension) : type.unit},
+                    check_.left};
+    MetricKind& kind = derived.spec.kind;
+    for (const Operand& operand : check_.operands()) {
+      const MetricKind own = find(own_, operand.metric)->kind;
+      if (own == MetricKind::Exact) continue;
+      const bool by_sample = own == MetricKind::Sampled && operand.statistic == Statistic::Median &&
+                             kind != MetricKind::Estimate;
+      kind = by_sample ? MetricKind::Sampled : MetricKind::Estimate;
+    }
+    return derived;
+  }
+
   Operand parse_metric() {
     metric(check_.left, own_, 0);
     if (!rest().empty()) {
       fail(rest(), fmt::format("'{}' is left over after the metric", shorten(rest(), 30)),
            "name one metric, as in time or time.p95");
     }
+    if (check_.operands().empty()) fail("", fmt::format("'{}' is an axis", text_), "name a metric");
     return check_.left.front().operand;
   }
 
@@ -150,9 +174,7 @@ class Parser {
       const bool multiply = take("*");
       if (!multiply && !take("/")) return type;
       const Type next = factor(out, depth);
-      const int sign = multiply ? 1 : -1;
-      const Dimension dimension{type.dimension.bytes + sign * next.dimension.bytes,
-                                type.dimension.seconds + sign * next.dimension.seconds};
+      const Dimension dimension = type.dimension.times(next.dimension, multiply ? 1 : -1);
       std::string unit;
       if (next.unit.empty() && next.dimension == kPlain) unit = type.unit;
       if (multiply && type.unit.empty() && type.dimension == kPlain) unit = next.unit;
@@ -225,8 +247,10 @@ class Parser {
     if (&benchmark == &own_ && take(".") && !statistic_called(take_while(is_word_char)))
       fail(name, fmt::format("there is no benchmark '{}'", name),
            suggest(name, list_of(benchmarks_, &Measured::name)));
+    auto names = list_of(benchmark.metrics, &MetricSpec::name);
+    for (const auto& [axis, dimension] : benchmark.axes) names.push_back(axis);
     fail(name, fmt::format("benchmark '{}' has no metric '{}'", benchmark.name, name),
-         suggest(name, list_of(benchmark.metrics, &MetricSpec::name)));
+         suggest(name, names));
   }
 
   Statistic statistic(const Measured& benchmark, const MetricSpec& spec, std::size_t begin) {
@@ -258,6 +282,11 @@ class Parser {
   Type metric(Expression& out, const Measured& benchmark, std::size_t begin) {
     const std::string_view name = take_while(is_word_char);
     const MetricSpec* spec = find(benchmark, name);
+    if (const auto axis = own_.axes.find(name);
+        spec == nullptr && &benchmark == &own_ && axis != own_.axes.end()) {
+      out.push_back({Term::Kind::Axis, 0, {0, axis->first}});
+      return {axis->second};
+    }
     if (spec == nullptr) unknown_name(benchmark, name);
     Operand operand{0, spec->name, statistic(benchmark, *spec, begin)};
     if (benchmark.name != own_.name) {
@@ -280,8 +309,12 @@ class Parser {
 }  // namespace
 
 Check parse_check(std::string_view text, const Measured& own,
-                  const std::vector<Measured>& benchmarks) {
-  return Parser(text, own, benchmarks).parse();
+                  const std::vector<Measured>& benchmarks, bool is_condition) {
+  return Parser(text, own, benchmarks).parse(is_condition);
+}
+
+Derived parse_derived(std::string_view text, const Measured& own) {
+  return Parser(text, own, {}).parse_derived();
 }
 
 Operand parse_metric(std::string_view text, const Measured& own) {

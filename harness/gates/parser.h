@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/base/mistake.h"
+#include "harness/base/quantity.h"
 #include "harness/types/check.h"
 #include "harness/types/declaration.h"
 
@@ -18,6 +19,8 @@ struct Measured {
   /// Each sample is one operation. Percentiles of batch means would hide the tail.
   bool samples_are_single = false;
   bool looped = false;
+  /// Those of its axes that are a number in every case.
+  std::map<std::string, Dimension, std::less<>> axes;
 };
 
 class CheckMistake : public Mistake {
@@ -31,10 +34,14 @@ class CheckMistake : public Mistake {
   std::string focus_;
 };
 
-/// Parses a check on `own`, one of `benchmarks`, and checks its names and dimensions.
-/// Throws CheckMistake.
+/// Parses a check on `own`, one of `benchmarks`, and checks its names and dimensions. Only a
+/// condition may name no metric. Throws CheckMistake.
 Check parse_check(std::string_view text, const Measured& own,
-                  const std::vector<Measured>& benchmarks);
+                  const std::vector<Measured>& benchmarks, bool is_condition = false);
+
+/// A formula on the metrics and axes of `own`. Its unit and kind follow from those.
+/// Throws CheckMistake.
+Derived parse_derived(std::string_view text, const Measured& own);
 
 /// One metric of `own`, with or without a statistic. Throws CheckMistake.
 Operand parse_metric(std::string_view text, const Measured& own);

@@ -80,6 +80,24 @@ std::string what_would_settle(const Series& series, Comparison::Kind kind, const
   return "the interval straddles the tolerance: raise `budget`, or see `ikbench noise`";
 }
 
+/// Programs that share a CPU share its caches too, which can hide a change or make one up. So a
+/// verdict stands only if the blocks that ran them alone bear it out.
+void check_alone(const Series& series, double tolerance, bool uses_intervals,
+                 Judgement& judgement) {
+  const double alone =
+      stats::paired_change(series.baseline_alone, series.candidate_alone, stats::Worse::Up).value;
+  const bool within =
+      uses_intervals ? stats::seems_within(series.baseline_alone, series.candidate_alone, tolerance)
+                     : alone <= tolerance;
+  if (within == (judgement.verdict == Verdict::Pass)) return;
+  judgement.verdict = Verdict::Unproven;
+  judgement.reason += fmt::format(
+      "; but alone it is {}, in {}, so sharing a CPU's caches may {} a change: raise `budget`, or "
+      "use `pairing: turns`",
+      format_change({alone}), count_of(series.baseline_alone.size(), "block"),
+      within ? "have made up" : "hide");
+}
+
 }  // namespace
 
 Regression regression_of(std::string_view metric, const Measured& benchmark) {
@@ -142,6 +160,8 @@ Judgement judge(const Regression& regression, const Series& series, Comparison::
                                  describe_sides(series, change.value),
                                  count_of(series.baseline.size(), unit_of(series, kind)));
   if (!within) judgement.reason += "; " + what_would_settle(series, kind, change, comparisons);
+  if (within && !series.baseline_alone.empty())
+    check_alone(series, regression.tolerance, uses_intervals, judgement);
   return judgement;
 }
 

@@ -1,14 +1,17 @@
 #include "harness/os/interrupt.h"
 
+#include <atomic>
 #include <csignal>
 
 namespace ikbench {
 namespace {
 
 volatile std::sig_atomic_t received = 0;
+std::atomic<int> signals_received = 0;
 
 void remember(int signal) {
   if (received == 0) received = signal;
+  ++signals_received;
 }
 
 }  // namespace
@@ -27,6 +30,10 @@ void catch_interrupts() {
 std::optional<int> interrupting_signal() {
   const int signal = received;
   return signal == 0 ? std::nullopt : std::optional(signal);
+}
+
+int interrupt_count() {
+  return signals_received;
 }
 
 }  // namespace ikbench

@@ -9,5 +9,7 @@ void catch_interrupts();
 
 /// The first such signal that came.
 std::optional<int> interrupting_signal();
+/// How many have come.
+int interrupt_count();
 
 }  // namespace ikbench

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <vector>
+#include "harness/os/affinity.h"
 
 namespace ikbench::platform {
 
@@ -26,21 +27,5 @@ struct Topology {
 
 /// Read once, at the first call, which must come before the calling thread is pinned.
 const Topology& topology();
-
-/// Keeps the calling thread on `cpus` for as long as it lives.
-class ThreadAffinity {
- public:
-  explicit ThreadAffinity(const std::vector<int>& cpus);
-  ThreadAffinity(const ThreadAffinity&) = delete;
-  ThreadAffinity& operator=(const ThreadAffinity&) = delete;
-  ~ThreadAffinity();
-
-  /// False if the system refused.
-  bool applied() const { return applied_; }
-
- private:
-  std::vector<int> previous_;
-  bool applied_;
-};
 
 }  // namespace ikbench::platform

@@ -16,6 +16,8 @@ void fields(auto& field, Series& series) {
   field("baseline", series.baseline);
   field("candidate", series.candidate);
   field("own_ci95", series.own_interval);
+  field.sparse("baseline_alone", series.baseline_alone);
+  field.sparse("candidate_alone", series.candidate_alone);
 }
 
 void fields(auto& field, Comparison& comparison) {
@@ -60,7 +62,8 @@ Comparison read_comparison(const Json& record) {
   comparison.evidence_id = as_text(record, "evidence_id");
   for (Series& series : comparison.series) {
     const bool paired = comparison.kind == Comparison::Kind::Paired;
-    if (series.candidate.size() != (paired ? series.baseline.size() : 1))
+    if (series.candidate.size() != (paired ? series.baseline.size() : 1) ||
+        series.baseline_alone.size() != series.candidate_alone.size())
       throw std::runtime_error("a comparison's two sides do not match");
     if (!series.baseline.empty()) series.change = gates::change_of(series, comparison.kind);
     if (!paired && series.change) series.centre = stats::centre_of(series.baseline);

@@ -9,6 +9,7 @@
 
 #include "harness/base/fields.h"
 #include "harness/base/lists.h"
+#include "harness/records/result_fields.h"
 
 namespace ikbench::records {
 namespace {
@@ -23,7 +24,8 @@ using EvidenceIds =
 std::size_t size_of(const GateReport& gate) {
   constexpr std::size_t kKeysAndIndentation = 600;
   return kKeysAndIndentation + gate.name.size() + gate.case_id.value_or("").size() +
-         gate.reason.size() + gate.text.size() + gate.position.file.size();
+         gate.reason.size() + gate.text.size() + gate.consequence.reason.size() +
+         gate.position.file.size();
 }
 
 /// JSON has no infinity, which a change from zero is.
@@ -76,6 +78,8 @@ void fields(auto& field, StoredVerdict& stored) {
   field("line", gate.position.line);
   field("column", gate.position.column);
   field.sparse("node", gate.node);
+  fields(field, gate.consequence);
+  field.sparse("tolerance", gate.tolerance);
 }
 
 evidence::Draft draft_part(std::span<const GateReport> gates, std::size_t part,

@@ -87,7 +87,7 @@ Written Journal::close(const JudgedRun& run, Json options) {
       .data = encode(Manifest{run.suites, run.labels, run.outcome, run.exit_code,
                               std::move(options), run.duration, run.unfinished, run.faults,
                               ids_by_role_["case"], ids_by_role_["child"],
-                              ids_by_role_["comparison"], ids_by_role_["gates"]})};
+                              ids_by_role_["comparison"], ids_by_role_["gates"], run.deselected})};
   if (run.unfinished > 0) draft.missing.push_back(count_of(run.unfinished, "unfinished case"));
   if (lost_ > 0) draft.missing.push_back(count_of(lost_, "unwritten record"));
   return write(seal("run", std::move(draft)));

@@ -25,6 +25,8 @@ struct Manifest {
   std::vector<std::string> children;
   std::vector<std::string> comparisons;
   std::vector<std::string> gates;
+  /// With those whose `if` turned out false, which the plan cannot count.
+  std::size_t deselected = 0;
 };
 
 void fields(auto& field, Manifest& manifest) {
@@ -40,6 +42,7 @@ void fields(auto& field, Manifest& manifest) {
   field("children", manifest.children);
   field("comparisons", manifest.comparisons);
   field("gates", manifest.gates);
+  field.sparse("deselected", manifest.deselected);
 }
 
 }  // namespace ikbench::records

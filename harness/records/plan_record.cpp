@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include "harness/records/result_fields.h"
 
 namespace ikbench {
 namespace {
@@ -14,11 +15,12 @@ void require(bool holds, const char* fault) {
   if (!holds) throw std::runtime_error(fault);
 }
 
-/// Each term is a number, a map for a metric, or an operator's symbol.
+/// Each term is a number, a map for a metric or an axis, or an operator's symbol.
 Json store_terms(const Expression& expression) {
   Json::array_t terms;
   for (const Term& term : expression) {
     terms.push_back(term.kind == Term::Kind::Number ? Json(term.number)
+                    : term.kind == Term::Kind::Axis ? Json{{"axis", term.operand.metric}}
                     : term.kind == Term::Kind::Metric
                         ? encode(term.operand)
                         : Json(kOperators.at(static_cast<std::size_t>(term.kind))));
@@ -37,6 +39,9 @@ Expression restore_terms(const Json& terms) {
       expression.push_back({static_cast<Term::Kind>(found - kOperators.begin())});
       if (expression.back().kind != Term::Kind::Negate) --depth;
       require(depth >= 1, kMalformed);
+    } else if (const Json* axis = find_member(stored, "axis")) {
+      expression.push_back({Term::Kind::Axis, 0, {0, as_text(*axis)}});
+      ++depth;
     } else {
       expression.push_back(is_number(stored)
                                ? Term{Term::Kind::Number, as_number(stored)}
@@ -51,14 +56,19 @@ Expression restore_terms(const Json& terms) {
 void check_bindings(const PlannedGate& gate, std::size_t cases) {
   require(gate.regression || gate.outlier || !gate.check.left.empty(),
           "a stored gate has no check");
+  const auto require_bound = [&](const Check& check, const Binding& binding) {
+    require(binding.size() > check.references.size() && binding.front() &&
+                std::ranges::all_of(binding, [&](auto index) { return index < cases; }),
+            "a stored gate is bound to the wrong cases");
+  };
   for (const std::vector<Binding>& group : gate.groups) {
     require(!group.empty(), "a stored gate has an empty group");
-    for (const Binding& binding : group) {
-      require(binding.size() > gate.check.references.size() && binding.front() &&
-                  std::ranges::all_of(binding, [&](auto index) { return index < cases; }),
-              "a stored gate is bound to the wrong cases");
-    }
+    for (const Binding& binding : group) require_bound(gate.check, binding);
   }
+  if (!gate.condition) return;
+  require(!gate.condition->check.left.empty(), "a stored `if` has no check");
+  for (const Binding& binding : gate.condition->bindings)
+    require_bound(gate.condition->check, binding);
 }
 
 }  // namespace
@@ -99,6 +109,7 @@ void fields(auto& field, PlannedBenchmark& benchmark) {
   field("tags", benchmark.tags);
   field("variants", benchmark.variants);
   field("parameters", benchmark.settings.shown);
+  field.sparse("steps", benchmark.shown_steps);
 }
 
 void fields(auto& field, PlannedCase& planned) {
@@ -107,6 +118,12 @@ void fields(auto& field, PlannedCase& planned) {
   field.converted("axes", planned.axes, store_axes, restore_axes);
   field("parameters", planned.settings.shown);
   field("sampling", planned.sampling);
+}
+
+void fields(auto& field, GateCondition& condition) {
+  field("text", condition.text);
+  field.converted("check", condition.check, records::store_check, records::restore_check);
+  field("bindings", condition.bindings);
 }
 
 void fields(auto& field, PlannedGate& gate) {
@@ -122,6 +139,8 @@ void fields(auto& field, PlannedGate& gate) {
   field("uses_intervals", gate.uses_intervals);
   field("optional", gate.optional);
   field.added("if_applicable", gate.if_applicable);
+  fields(field, gate.consequence);
+  field.if_present("if", gate.condition);
   field("any", gate.any);
   field("groups", gate.groups);
   field("absent", gate.absent);
@@ -132,6 +151,7 @@ void fields(auto& field, PlannedGate& gate) {
 
 void fields(auto& field, Plan& plan) {
   field("suites", plan.suites);
+  field.sparse("revision", plan.revision);
   field("benchmarks", plan.benchmarks);
   field("cases", plan.cases);
   field("gates", plan.gates);

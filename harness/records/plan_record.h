@@ -14,6 +14,7 @@ void fields(auto& field, Sampling& sampling) {
   field.sparse("timeout", sampling.timeout);
   field.sparse("samples_needed", sampling.samples_needed);
   field.sparse("whole_budget", sampling.whole_budget);
+  field.sparse("together", sampling.together);
 }
 
 namespace records {

@@ -49,6 +49,7 @@ StoredRun open_run(const Json& environment, const Json& plan) {
   stored.machine["version"] = lookup(environment, "provenance", "tool_version");
   JudgedRun& run = stored.run;
   run.suites = stored.plan.suites;
+  run.revision = stored.plan.revision;
   for (const auto& [name, value] : as_map(plan, "data", "labels"))
     run.labels[name] = as_text(value);
   for (const PlannedGate& gate : stored.plan.gates) run.deselected += gate.deselected;
@@ -79,6 +80,7 @@ void read_results(StoredRun& stored, const evidence::Archive& archive, const Jso
     run.ended = time_in(lookup(manifest, "provenance", "ended"));
     run.paused = evidence::pause_of(manifest);
     run.unfinished = data.unfinished;
+    run.deselected = std::max(run.deselected, data.deselected);
     run.faults = data.faults;
     run.outcome = data.verdict;
     run.exit_code = data.exit_code;

@@ -1,8 +1,12 @@
 #include "harness/runner/blocks.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <optional>
 
+#include "harness/base/lists.h"
+#include "harness/os/affinity.h"
 #include "harness/runner/pooling.h"
 
 namespace ikbench::runner {
@@ -16,6 +20,37 @@ constexpr std::int64_t kMostTurns = 32;
 
 using Order = std::vector<std::size_t>;
 using SampleLists = std::map<std::string, Samples>;
+
+/// It, and whatever it starts, runs on that CPU alone.
+std::unique_ptr<Worker> worker_on(int cpu, const std::function<void()>& on_wait) {
+  const ThreadAffinity inherited({cpu});
+  if (!inherited.applied())
+    throw std::runtime_error(
+        "`pairing: together` cannot keep the variants to one CPU here; write `pairing: turns`");
+  return std::make_unique<Worker>(on_wait);
+}
+
+/// Each variant has a worker of its own. Gives the time that it all took.
+Seconds sample_at_once(std::vector<RunningCase>& variants, const Order& order,
+                       std::int64_t iterations, std::vector<SampleLists>& samples) {
+  const auto each = [&](const auto& step) {
+    for (const std::size_t place : order)
+      variants[place].attempt([&] { step(variants[place], place); });
+  };
+  const auto start = Clock::now();
+  each([](RunningCase& variant, std::size_t) { variant.before_sample(); });
+  each([&](RunningCase& variant, std::size_t) { variant.start_sample(iterations); });
+  each([&](RunningCase& variant, std::size_t place) {
+    variant.end_sample().add_to(samples[place]);
+  });
+  each([](RunningCase& variant, std::size_t) { variant.after_sample(); });
+  return Clock::now() - start;
+}
+
+std::vector<Readings> as_readings(const std::vector<SampleLists>& samples) {
+  return list_of(samples,
+                 [](const SampleLists& lists) { return Readings(lists.begin(), lists.end()); });
+}
 
 /// Each process keeps an offset of its own, from where its memory lies. With fresh workers that is
 /// noise between blocks; with lasting ones it would be a bias.
@@ -49,6 +84,23 @@ class FreshWorkers final : public Blocks {
     return readings;
   }
 
+  std::vector<Readings> run_together(const Order& first_order) override {
+    Order order = first_order;
+    const auto workers = get_ready(order, ::sched_getcpu());
+    std::vector<SampleLists> samples(variants_.size());
+    Seconds spent{0};
+    for (std::int64_t turns = 0; !has_had_enough(turns, spent); ++turns) {
+      spent += sample_at_once(variants_, order, *iterations_, samples);
+      std::ranges::reverse(order);
+    }
+    // These samples too must be shown to have done their work.
+    each(order, [&](RunningCase& variant, std::size_t) {
+      if (const auto error = variant.finish({}).error) throw std::runtime_error(*error);
+      ++variant.context.seed;
+    });
+    return as_readings(samples);
+  }
+
   void finish() override {
     for (std::size_t place = 0; place < variants_.size(); ++place) {
       RunningCase& variant = variants_[place];
@@ -73,11 +125,14 @@ class FreshWorkers final : public Blocks {
     });
   }
 
-  void run_loops(Order order) {
+  /// Prepares and warms up each variant in a new worker, which is kept to `cpu` if one is given.
+  std::vector<std::unique_ptr<Worker>> get_ready(const Order& order, std::optional<int> cpu) {
     std::vector<std::unique_ptr<Worker>> workers;
     std::optional<std::int64_t> fewest;
     each(order, [&](RunningCase& variant, std::size_t) {
-      variant.enter(*workers.emplace_back(std::make_unique<Worker>(on_wait_)), fixtures_);
+      variant.enter(*workers.emplace_back(cpu ? worker_on(*cpu, on_wait_)
+                                              : std::make_unique<Worker>(on_wait_)),
+                    fixtures_);
       variant.prepare();
     });
     each(order, [&](RunningCase& variant, std::size_t) {
@@ -87,8 +142,13 @@ class FreshWorkers final : public Blocks {
       const std::int64_t own = warm_up(variant.loop(), sampling, variant.workload.declaration());
       fewest = std::min(own, fewest.value_or(own));
     });
-    if (!fewest) return;
-    iterations_ = fewest;
+    if (fewest) iterations_ = fewest;
+    return workers;
+  }
+
+  void run_loops(Order order) {
+    const auto workers = get_ready(order, std::nullopt);
+    if (!iterations_) return;
 
     std::vector<SampleLists> samples(variants_.size());
     Seconds spent{0};
@@ -141,16 +201,39 @@ class SingleSamples final : public Blocks {
       attempt(place, [&](RunningCase& variant) {
         const Timing timing = variant.loop().sample(1);
         timing.add_to(samples_[place]);
-        SampleLists one;
-        timing.add_to(one);
-        readings[place] = {one.begin(), one.end()};
+        readings[place] = variant.readings_of(timing);
       });
       prepare(order);
     }
     return readings;
   }
 
+  /// Each of those workers can run any variant, and the order says which does.
+  std::vector<Readings> run_together(const Order& order) override {
+    prepare(order);
+    for (const int cpu = ::sched_getcpu(); sharing_.size() < order.size();) {
+      sharing_.emplace_back();
+      for (const std::size_t place : order) {
+        variants_[place].attempt([&] {
+          if (!sharing_.back()) sharing_.back() = worker_on(cpu, on_wait_);
+          variants_[place].enter(*sharing_.back(), fixtures_, place);
+          variants_[place].prepare();
+        });
+      }
+    }
+    const auto live = [&] { return std::ranges::count_if(variants_, &RunningCase::is_ok); };
+    const auto before = live();
+    std::vector<SampleLists> samples(variants_.size());
+    if (before == 0) return as_readings(samples);
+    for (std::size_t i = 0; i < order.size(); ++i) variants_[order[i]].switch_to(*sharing_[i]);
+    sample_at_once(variants_, order, 1, samples);
+    for (RunningCase& variant : variants_) variant.switch_to(*worker_);
+    if (live() < before) sharing_.clear();
+    return as_readings(samples);
+  }
+
   void finish() override {
+    sharing_.clear();
     Order left;
     for (std::size_t place = variants_.size(); place-- > 0;) left.push_back(place);
     for (; !left.empty(); left.pop_back()) {
@@ -189,6 +272,8 @@ class SingleSamples final : public Blocks {
   Fixtures& fixtures_;
   std::function<void()> on_wait_;
   std::unique_ptr<Worker> worker_;
+  /// All on one CPU.
+  std::vector<std::unique_ptr<Worker>> sharing_;
   std::vector<SampleLists> samples_;
 };
 

@@ -20,6 +20,9 @@ class Blocks {
   /// `order` holds places among the variants. Gives each variant's readings, by place; they count
   /// only if its case is still ok.
   virtual std::vector<Readings> run(const std::vector<std::size_t>& order) = 0;
+  /// The same with all of them at once on one CPU, after at least one such block. Only `cpu_time`
+  /// means anything then, and the cases' own results take nothing from it.
+  virtual std::vector<Readings> run_together(const std::vector<std::size_t>& order) = 0;
   /// Gives each case that is still ok its result.
   virtual void finish() = 0;
 };

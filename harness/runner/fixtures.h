@@ -30,6 +30,11 @@ class Fixtures {
   /// the other cases that share it.
   FixtureView view_for(const Workload& workload, const CaseContext& context, Seconds timeout);
 
+  /// Kills them all, and the service, at once.
+  void abandon() {
+    held_.clear();
+    service_ = ServiceKeeper(on_wait_);
+  }
   ServiceKeeper& service() { return service_; }
 
   void drain_output();

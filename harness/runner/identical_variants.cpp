@@ -42,8 +42,11 @@ Json parameter_of(ParameterType type, const RunningCase& variant) {
 }
 
 std::set<std::filesystem::path> folders_of(const RunningCase& variant) {
-  const Json command = parameter_of(ParameterType::Command, variant);
+  Json command = parameter_of(ParameterType::Command, variant);
   if (!command.is_object() || !variant.service.is_null()) return {};
+  if (const auto* cwd = variant.workload.declaration().parameter("cwd");
+      cwd != nullptr && variant.context.parameters.has(*cwd))
+    command["arguments"].push_back(variant.context.parameters.json(*cwd));
   return folders_named(command, parameter_of(ParameterType::Environment, variant));
 }
 

@@ -20,7 +20,10 @@ enum class Step {
   DropFixture,     ///< ()
   Measure,         ///< workload, context (result)
   Prepare,         ///< workload, context ()
-  Sample,          ///< iterations (time, wall, metrics)
+  Sample,          ///< iterations, cpu, bare (time, wall, metrics)
+  BeforeSample,    ///< (), for a sample that is bare
+  AfterSample,     ///< ()
+  Run,             ///< command (status, output, errors)
   StartMeasuring,  ///< ()
   Finish,          ///< (result)
   Probe,           ///< whatever the doctor asks (answer)

@@ -9,6 +9,7 @@
 
 #include "harness/base/lists.h"
 #include "harness/runner/blocks.h"
+#include "harness/runner/sharing.h"
 #include "harness/runner/tail.h"
 #include "harness/runner/tally.h"
 #include "harness/stats/change.h"
@@ -22,13 +23,15 @@ constexpr Seconds kGatedBudget{10};
 constexpr Seconds kUngatedBudget{2};
 /// Without a gate, sampling stops when the change is known to within this.
 constexpr double kNarrow = 0.01;
+/// With `pairing: together`, at least one block in so many takes turns.
+constexpr std::size_t kBlocksForOneInTurns = 8;
 /// Bounds the size of a record.
 constexpr std::size_t kMostPairedSamples = 32768;
 
 struct Candidate {
   std::size_t place = 0;
   std::vector<Tally> tallies;
-  /// A letter a block: A if the baseline went first.
+  /// A letter a block: A if the baseline went first. It is small if they ran at once.
   std::string order;
 };
 
@@ -58,7 +61,8 @@ class Pairing {
     const Seconds before = fixtures.service().time_spent();
     while (stopped_by_.empty()) {
       std::ranges::shuffle(order, random);
-      take(order, blocks->run(order));
+      const bool together = is_next_together();
+      take(order, together ? blocks->run_together(order) : blocks->run(order), together);
       const Seconds spent = Clock::now() - start - (fixtures.service().time_spent() - before);
       // The first block also calibrates, so it is not typical.
       if (++blocks_ == 1) first_block_ = spent;
@@ -81,8 +85,10 @@ class Pairing {
     std::vector<Tally>& tallies = candidates_.emplace_back(Candidate{place}).tallies;
     const std::vector<MetricSpec>& metrics = variants_[place].metrics;
     for (const MetricSpec& spec : metrics) {
-      if (spec.better != Better::Neither)
-        tallies.emplace_back(spec, Statistic::Median).headline = spec.headline;
+      if (spec.better == Better::Neither) continue;
+      Tally& tally = tallies.emplace_back(spec, Statistic::Median);
+      tally.is_shared = sampling_.together && spec.name == kCpuTime;
+      tally.headline = sampling_.together ? tally.is_shared : spec.headline;
     }
     const auto [first, last] = goals.by_case.equal_range(variants_[place].index);
     for (auto each = first; each != last; ++each) {
@@ -111,16 +117,32 @@ class Pairing {
     return variants_.front().is_ok() && variants_[candidate.place].is_ok();
   }
 
-  void take(const std::vector<std::size_t>& order, const std::vector<Readings>& readings) {
-    for (std::size_t place = 0; place < readings.size(); ++place) {
+  /// Blocks in turns give the cases their own figures and check the shared ones, so they are taken
+  /// as far as those need them.
+  bool is_next_together() const {
+    if (!sampling_.together || blocks_ == 0) return false;
+    bool needs_together = sampling_.whole_budget;
+    bool needs_turns = sampling_.samples.has_value();
+    for (const Tally* tally : watched()) {
+      (tally->is_shared ? needs_together : needs_turns) |= !is_decided(*tally);
+      if (tally->is_shared && !is_borne_out(*tally)) needs_turns = true;
+    }
+    if (!needs_together && !sampling_.samples) return false;
+    return blocks_ % (needs_turns ? 2 : kBlocksForOneInTurns) != 0;
+  }
+
+  void take(const std::vector<std::size_t>& order, const std::vector<Readings>& readings,
+            bool together) {
+    for (std::size_t place = 0; place < readings.size() && !together; ++place) {
       const auto time = readings[place].find("time");
       counts_[place] += time == readings[place].end() ? 1 : operations_in(time->second);
     }
     for (Candidate& candidate : candidates_) {
       if (!is_live(candidate)) continue;
       const bool second = std::ranges::find(order, 0) < std::ranges::find(order, candidate.place);
-      candidate.order += second ? 'A' : 'B';
-      for (Tally& tally : candidate.tallies) tally.add(readings.front(), readings[candidate.place]);
+      candidate.order += (together ? "ba" : "BA")[second ? 1 : 0];
+      for (Tally& tally : candidate.tallies)
+        tally.add(readings.front(), readings[candidate.place], together);
     }
   }
 
@@ -138,7 +160,20 @@ class Pairing {
     return tallies;
   }
 
+  /// Whether the blocks in turns agree with the side of each tolerance that the others lean to.
+  static bool is_borne_out(const Tally& tally) {
+    const double change = tally.change(1).value;
+    return std::ranges::all_of(tally.tolerances, [&](double tolerance) {
+      return stats::seems_within(tally.series.baseline_alone, tally.series.candidate_alone,
+                                 tolerance) == (change <= tolerance);
+    });
+  }
+
   bool is_settled(const Tally& tally) const {
+    return is_decided(tally) && (!tally.is_shared || is_borne_out(tally));
+  }
+
+  bool is_decided(const Tally& tally) const {
     const stats::Estimate change = tally.change(gated_ ? comparisons_ : 1);
     if (!gated_) return change.low && change.high && *change.high - *change.low <= 2 * kNarrow;
     return std::ranges::all_of(tally.tolerances, [&](double tolerance) {
@@ -170,13 +205,15 @@ class Pairing {
 
   std::string reason_to_stop(Seconds spent) const {
     if (std::ranges::none_of(variants_, &RunningCase::is_ok)) return "ended";
-    if (sampling_.samples) return std::cmp_less(blocks_, *sampling_.samples) ? "" : "samples";
+    if (sampling_.samples)
+      return std::cmp_less(blocks_, *sampling_.samples * (sampling_.together ? 2 : 1)) ? ""
+                                                                                       : "samples";
     // Each look sorts all the blocks, so looks thin out as they grow many.
     const bool looks = !sampling_.whole_budget && blocks_ % (blocks_ / 256 + 1) == 0;
     const auto settled = [&](const Tally* tally) { return is_settled(*tally); };
     if (looks && has_own_samples() && std::ranges::all_of(watched(), settled))
       return gated_ ? "decided" : "interval";
-    if (std::ranges::max(counts_) >= kMostPairedSamples) return "limit";
+    if (std::max(std::ranges::max(counts_), blocks_) >= kMostPairedSamples) return "limit";
     if (sampling_.budget) return spent + pace_ > *sampling_.budget ? "budget" : "";
     // The default budget stretches, to leave a gate room for a few blocks that disagree.
     const bool had_a_chance =
@@ -226,6 +263,17 @@ class Pairing {
                       ended.measurement.reason);
       return comparison;
     }
+    for (const RunningCase* side : {&std::as_const(variants_).front(), &own}) {
+      const auto obstacle = sampling_.together ? why_unfit_to_share(*side) : std::nullopt;
+      if (!obstacle) continue;
+      comparison.kind = Comparison::Kind::Inapplicable;
+      comparison.reason =
+          fmt::format("`pairing: together` would be wrong for {}: {}; write `pairing: turns`",
+                      side->planned.id, *obstacle);
+      return comparison;
+    }
+    if (would_gain_by_sharing(variants_.front()) && would_gain_by_sharing(own))
+      comparison.method[kCouldRunTogether] = true;
     for (Tally& tally : candidate.tallies) {
       const auto reports_it = [&](const RunningCase& variant) {
         const auto found = variant.measurement.result.metrics.find(tally.series.metric);

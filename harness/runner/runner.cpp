@@ -6,11 +6,14 @@
 #include "harness/runner/identical_variants.h"
 #include "harness/runner/pairing.h"
 #include "harness/runner/running_case.h"
+#include "harness/runner/steps.h"
 #include "harness/types/comparison_notes.h"
 #include "harness/types/service.h"
 
 namespace ikbench::runner {
 namespace {
+
+constexpr Seconds kStepTimeout{3600};
 
 class Runner {
  public:
@@ -29,6 +32,21 @@ class Runner {
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
+  /// Runs the `teardown` of the benchmark that was last begun, if that is still due.
+  void tear_down() {
+    const PlannedCase* first = std::exchange(begun_, nullptr);
+    if (first == nullptr || plan_.benchmarks[first->benchmark].teardown.empty()) return;
+    const PlannedBenchmark& benchmark = plan_.benchmarks[first->benchmark];
+    // After an interrupt these are still there, and may hold what is to be removed.
+    worker_.reset();
+    fixtures_.abandon();
+    Worker worker(on_wait_);
+    worker.outlast_interrupt();
+    if (const auto failure =
+            run_steps(worker, "teardown", benchmark.teardown, step_timeout(*first)))
+      observer_.failed(benchmark.name + ": " + *failure);
+  }
+
   void run() {
     for (std::size_t next = 0; next < plan_.cases.size() && !interrupting_signal();) {
       const std::size_t benchmark = plan_.cases[next].benchmark;
@@ -39,17 +57,38 @@ class Runner {
         worker_.reset();
         fixtures_.keep_only({});
         if (!shares_service_with_previous(next)) fixtures_.service().stop();
+        tear_down();
       }
     }
   }
 
  private:
+  static Seconds step_timeout(const PlannedCase& planned) {
+    return std::max(planned.sampling.timeout.value_or(kStepTimeout), kStepTimeout);
+  }
+
+  /// Runs the benchmark's `setup`, unless an earlier case has.
+  void set_up(const PlannedCase& planned) {
+    if (begun_ != nullptr) return;
+    begun_ = &planned;
+    const std::vector<Json>& setup = plan_.benchmarks[planned.benchmark].setup;
+    setup_failure_.reset();
+    if (setup.empty()) return;
+    Worker worker(on_wait_);
+    setup_failure_ = run_steps(worker, "setup", setup, step_timeout(planned));
+  }
+
   /// A server can take minutes to start, and a probe vouches only for the one that it met.
   bool shares_service_with_previous(std::size_t index) const {
     const auto service_of = [&](std::size_t each) {
       return lookup(plan_.parameters_of(plan_.cases[each]), kService);
     };
-    return index < plan_.cases.size() && service_of(index) == service_of(index - 1);
+    const auto benchmark_of = [&](std::size_t each) -> const auto& {
+      return plan_.benchmarks[plan_.cases[each].benchmark];
+    };
+    // A server may read what a step makes, or takes away.
+    return index < plan_.cases.size() && service_of(index) == service_of(index - 1) &&
+           benchmark_of(index - 1).teardown.empty() && benchmark_of(index).setup.empty();
   }
 
   std::size_t count_with_variants(std::size_t first) const {
@@ -62,13 +101,14 @@ class Runner {
   /// One case, with its other variants if it has any. Drops the fixtures that none of them uses.
   void measure(std::size_t first, std::size_t count) {
     observer_.started(first);
+    set_up(plan_.cases[first]);
     const PlannedBenchmark& benchmark = plan_.benchmarks[plan_.cases[first].benchmark];
     const Workload& workload = *registry_.find(benchmark.workload);
     std::vector<RunningCase> cases;
     std::set<std::string> keys;
     for (std::size_t index = first; index < first + count; ++index) {
-      const RunningCase& added =
-          cases.emplace_back(plan_, index, workload, journal_.seed_for(index));
+      RunningCase& added = cases.emplace_back(plan_, index, workload, journal_.seed_for(index));
+      if (setup_failure_) added.abandon(Status::Error, *setup_failure_);
       if (const auto key = workload.fixture_key(added.context.parameters)) keys.insert(*key);
     }
     fixtures_.keep_only(keys);
@@ -156,17 +196,30 @@ class Runner {
   Fixtures fixtures_;
   const std::function<void()> on_wait_;
   std::unique_ptr<Worker> worker_;
+  /// The first measured case of the benchmark that is under way.
+  const PlannedCase* begun_ = nullptr;
+  std::optional<std::string> setup_failure_;
 };
 
 }  // namespace
 
 void run_cases(const Plan& plan, const Registry& registry, records::Journal& journal,
                const Observer& observer) {
+  Runner runner(plan, registry, journal, observer);
+  const auto until_interrupted = [&](void (Runner::*step)()) {
+    try {
+      (runner.*step)();
+    } catch (const Interrupted&) {
+      return;
+    }
+  };
   try {
-    Runner(plan, registry, journal, observer).run();
-  } catch (const Interrupted&) {
-    return;
+    until_interrupted(&Runner::run);
+  } catch (const std::exception&) {
+    until_interrupted(&Runner::tear_down);
+    throw;
   }
+  until_interrupted(&Runner::tear_down);
 }
 
 }  // namespace ikbench::runner

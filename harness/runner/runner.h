@@ -21,6 +21,8 @@ struct Observer {
   /// After the records of a case's variants.
   std::function<void(Comparison comparison)> compared;
   std::function<void(const std::string& message)> warned;
+  /// Of a failure that belongs to no case.
+  std::function<void(const std::string& message)> failed;
 };
 
 /// Runs the cases one at a time, or a case's variants together, and writes each one's record as it

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "harness/base/fields.h"
+#include "harness/base/lists.h"
 #include "harness/base/text.h"
+#include "harness/runner/derived_metrics.h"
 #include "harness/runner/messages.h"
 #include "harness/runner/validation.h"
 #include "harness/types/service.h"
@@ -21,6 +23,18 @@ Seconds timeout_of(const Sampling& sampling, const Workload& workload,
                                    sampling.warmup_time.value_or(Seconds(0)));
 }
 
+std::vector<MetricSpec> metrics_of(const Plan& plan, const PlannedCase& planned,
+                                   const Workload& workload, const Parameters& parameters) {
+  std::vector<MetricSpec> metrics = with_cpu_time(workload.metrics(parameters), planned.sampling);
+  append(metrics, list_of(plan.benchmarks[planned.benchmark].derived, &Derived::spec));
+  return metrics;
+}
+
+Timing timing_in(const Json& reply) {
+  return {Seconds(as_number(reply, "time")), Seconds(as_number(reply, "wall")),
+          decode<Sample>(lookup(reply, "metrics"))};
+}
+
 }  // namespace
 
 RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& its_workload,
@@ -34,12 +48,13 @@ RunningCase::RunningCase(const Plan& plan, std::size_t place, const Workload& it
               .warmup_time = planned.sampling.warmup_time,
               .budget = planned.sampling.budget},
       service(lookup(context.parameters.json(), kService)),
-      metrics(workload.metrics(context.parameters)),
+      metrics(metrics_of(plan, planned, workload, context.parameters)),
       measurement{.status = planned.status,
                   .reason = planned.reason,
                   .applies = planned.applies,
                   .seed = seed,
                   .started = std::chrono::system_clock::now()},
+      derived_(plan.benchmarks[planned.benchmark].derived),
       written_(context.parameters.json()),
       deadline_(timeout_of(planned.sampling, workload, context.parameters)) {}
 
@@ -86,13 +101,42 @@ void RunningCase::prepare() {
   call(request_for(Step::Prepare, workload, context), context.fixture.descriptors);
 }
 
+Json RunningCase::sample_request(std::int64_t iterations) const {
+  Json request = request_for(Step::Sample);
+  request["iterations"] = iterations;
+  if (planned.sampling.together) request["cpu"] = true;
+  return request;
+}
+
+void RunningCase::before_sample() {
+  restart_timeout();
+  call(request_for(Step::BeforeSample));
+}
+
+void RunningCase::start_sample(std::int64_t iterations) {
+  worker_->post(overlay(sample_request(iterations), {{"slot", slot_}, {"bare", true}}));
+}
+
+Timing RunningCase::end_sample() {
+  restart_timeout();
+  return timing_in(worker_->collect(deadline_).body);
+}
+
+void RunningCase::after_sample() {
+  call(request_for(Step::AfterSample));
+}
+
+std::map<std::string, Reading> RunningCase::readings_of(const Timing& timing) const {
+  std::map<std::string, Samples> lists;
+  timing.add_to(lists);
+  Result result{.metrics = {lists.begin(), lists.end()}};
+  derive(result, derived_, planned.axes);
+  return std::move(result.metrics);
+}
+
 LoopDriver RunningCase::loop() {
   const auto sample = [this](std::int64_t iterations) {
-    Json request = request_for(Step::Sample);
-    request["iterations"] = iterations;
-    const Json reply = call(std::move(request));
-    return Timing{Seconds(as_number(reply, "time")), Seconds(as_number(reply, "wall")),
-                  decode<Sample>(lookup(reply, "metrics"))};
+    return timing_in(call(sample_request(iterations)));
   };
   return {sample, [this] { call(request_for(Step::StartMeasuring)); },
           [this] { return deadline_.left(); }};
@@ -107,7 +151,10 @@ Result RunningCase::finish(std::map<std::string, Samples> samples) {
 
 void RunningCase::conclude(Result result) {
   measurement.result = std::move(result);
+  // Blocks that were pooled have them already.
+  for (const Derived& each : derived_) measurement.result.metrics.erase(each.spec.name);
   validate_result(measurement.result, metrics);
+  derive(measurement.result, derived_, planned.axes);
   if (!measurement.result.error) return;
   measurement.status = Status::Error;
   measurement.reason = *measurement.result.error;

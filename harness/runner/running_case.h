@@ -37,6 +37,16 @@ class RunningCase {
   /// For a looped one. finish() adds to `samples` whatever is not sampled.
   void prepare();
   LoopDriver loop();
+  /// A sample in parts, so that several cases can take theirs at once: each step of all the cases
+  /// comes before the next of any.
+  void before_sample();
+  void start_sample(std::int64_t iterations);
+  Timing end_sample();
+  void after_sample();
+  /// Sends the steps that follow to another worker, which has prepared this case in the same slot.
+  void switch_to(Worker& worker) { worker_ = &worker; }
+  /// Those of one sample, with the derived metrics.
+  std::map<std::string, Reading> readings_of(const Timing& timing) const;
   Result finish(std::map<std::string, Samples> samples);
 
   /// Runs the steps unless the case has ended, and ends it if they throw. Says whether it goes on.
@@ -53,7 +63,7 @@ class RunningCase {
     return is_ok();
   }
 
-  /// Vets the result, and makes it the case's.
+  /// Vets the result, adds the derived metrics, and makes it the case's.
   void conclude(Result result);
   /// Ends the case without figures.
   void abandon(Status status, const std::string& reason);
@@ -70,6 +80,9 @@ class RunningCase {
 
  private:
   Json call(Json request, const std::vector<int>& descriptors = {});
+  Json sample_request(std::int64_t iterations) const;
+
+  const std::vector<Derived>& derived_;
 
   /// Before the service's port is put in.
   const Json written_;

@@ -13,7 +13,8 @@ std::size_t operations_in(const Reading& reading) {
   return std::holds_alternative<Missing>(reading) ? 0 : 1;
 }
 
-void Tally::add(const Readings& baseline, const Readings& candidate) {
+void Tally::add(const Readings& baseline, const Readings& candidate, bool together) {
+  if (together && !is_shared) return;
   const auto a = baseline.find(series.metric);
   const auto b = candidate.find(series.metric);
   is_fed = a != baseline.end() && b != candidate.end() && operations_in(a->second) > 0 &&
@@ -27,8 +28,9 @@ void Tally::add(const Readings& baseline, const Readings& candidate) {
   const double from = take_value(baseline_);
   const double to = take_value(candidate_);
   if (!std::isfinite(from + to)) return;  // Vetting will make that an error.
-  series.baseline.push_back(from);
-  series.candidate.push_back(to);
+  const bool only_checks = is_shared && !together;
+  (only_checks ? series.baseline_alone : series.baseline).push_back(from);
+  (only_checks ? series.candidate_alone : series.candidate).push_back(to);
 }
 
 double Tally::take_value(std::vector<Reading>& readings) const {

@@ -18,7 +18,8 @@ class Tally {
   Tally(const MetricSpec& spec, Statistic statistic)
       : series{spec.name, statistic, spec.unit, spec.better} {}
 
-  void add(const Readings& baseline, const Readings& candidate);
+  /// `together` says how the block ran them.
+  void add(const Readings& baseline, const Readings& candidate, bool together);
 
   /// How many blocks it takes to make `values` values, at the rate so far.
   double blocks_for(std::size_t values, std::size_t blocks_so_far) const;
@@ -29,6 +30,8 @@ class Tally {
   /// Of the gates on it.
   std::vector<double> tolerances;
   bool headline = false;
+  /// Its values come from the blocks that run both sides at once, and the others only check it.
+  bool is_shared = false;
   /// The last block gave it something.
   bool is_fed = false;
 

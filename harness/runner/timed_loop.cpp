@@ -35,7 +35,7 @@ std::optional<std::string> failure_of(const Row& row) {
 
 }  // namespace
 
-Seconds time_one_sample(Loop& loop, std::int64_t iterations, bool manual_time) {
+LoopTimes time_one_sample(Loop& loop, std::int64_t iterations, bool manual_time, bool process_cpu) {
   std::exception_ptr thrown;
   // The library aborts if a body returns early without SkipWithError.
   const auto body = [&](benchmark::State& state) {
@@ -53,6 +53,7 @@ Seconds time_one_sample(Loop& loop, std::int64_t iterations, bool manual_time) {
   auto* registered =
       benchmark::RegisterBenchmark("case", body)->Iterations(iterations)->Repetitions(1);
   manual_time ? registered->UseManualTime() : registered->UseRealTime();
+  if (process_cpu) registered->MeasureProcessCPUTime();
   Capture capture;
   benchmark::RunSpecifiedBenchmarks(&capture);
   benchmark::ClearRegisteredBenchmarks();
@@ -69,7 +70,7 @@ Seconds time_one_sample(Loop& loop, std::int64_t iterations, bool manual_time) {
     throw std::runtime_error(
         fmt::format("the loop reported a time of {} s, which cannot be right", time));
   }
-  return Seconds(time);
+  return {Seconds(time), Seconds(row.cpu_accumulated_time / static_cast<double>(row.iterations))};
 }
 
 }  // namespace ikbench::runner

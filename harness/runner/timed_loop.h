@@ -7,8 +7,15 @@
 
 namespace ikbench::runner {
 
-/// Runs one sample of `loop` on Google Benchmark, and gives the time of one iteration: finite and
-/// positive. Rethrows what the loop threw.
-Seconds time_one_sample(Loop& loop, std::int64_t iterations, bool manual_time);
+/// Of one iteration.
+struct LoopTimes {
+  /// Finite and positive.
+  Seconds time{0};
+  /// Of the whole process if `process_cpu` is set, and otherwise of this thread.
+  Seconds cpu{0};
+};
+
+/// Runs one sample of `loop` on Google Benchmark. Rethrows what the loop threw.
+LoopTimes time_one_sample(Loop& loop, std::int64_t iterations, bool manual_time, bool process_cpu);
 
 }  // namespace ikbench::runner

@@ -58,7 +58,7 @@ Message Worker::await_reply(const Deadline& deadline) {
                                    {process_.ended(), POLLIN, 0}}};
     const double wait = std::clamp(std::ceil(deadline.left().count() * 1e3), 0.0, kLongestWaitMs);
     ::poll(watched.data(), watched.size(), static_cast<int>(wait));
-    if (interrupting_signal()) throw Interrupted();
+    if (interrupt_count() > tolerated_signals_) throw Interrupted();
     if (on_wait_) on_wait_();
     if (watched[1].revents != 0) drain_output();
     if (deadline.left() <= Seconds(0)) {
@@ -75,17 +75,29 @@ Message Worker::await_reply(const Deadline& deadline) {
   ::poll(&ended, 1, 2000);
   stopped_ = true;
   const std::optional<int> status = process_.stop();
-  if (interrupting_signal()) throw Interrupted();
+  if (interrupt_count() > tolerated_signals_) throw Interrupted();
   if (!status) give_up("the worker vanished");
   const bool killed = WIFSIGNALED(*status) && WTERMSIG(*status) == SIGKILL;
   give_up("the worker " + describe_wait_status(*status) +
           (killed ? ", perhaps for want of memory" : ""));
 }
 
+void Worker::outlast_interrupt() {
+  tolerated_signals_ = std::max(interrupt_count(), 1);
+}
+
 Message Worker::call(const Json& request, const Deadline& deadline,
                      const std::vector<int>& descriptors) {
-  if (interrupting_signal()) throw Interrupted();
+  post(request, descriptors);
+  return collect(deadline);
+}
+
+void Worker::post(const Json& request, const std::vector<int>& descriptors) {
+  if (interrupt_count() > tolerated_signals_) throw Interrupted();
   channel_.send(request, descriptors);  // If it has gone, waiting tells why.
+}
+
+Message Worker::collect(const Deadline& deadline) {
   Message reply = await_reply(deadline);
   if (const Json* reason = find_member(reply.body, "skip"))
     throw CaseEnded(Status::Skipped, as_text(*reason));

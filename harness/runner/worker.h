@@ -48,6 +48,12 @@ class Worker {
   Message call(const Json& request, const Deadline& deadline,
                const std::vector<int>& descriptors = {});
 
+  /// The two halves of call(), so that several workers can work at once.
+  void post(const Json& request, const std::vector<int>& descriptors = {});
+  Message collect(const Deadline& deadline);
+  /// From now on it takes one more signal than has come, and at least two, to interrupt a call.
+  void outlast_interrupt();
+
   bool is_alive() const;
   /// Takes in what the worker has printed, so that it never blocks on a full pipe.
   void drain_output();
@@ -64,6 +70,7 @@ class Worker {
   std::string output_;
   bool output_cut_ = false;
   bool stopped_ = false;
+  int tolerated_signals_ = 0;
 };
 
 }  // namespace ikbench::runner

@@ -10,9 +10,11 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/os/environment.h"
+#include "harness/os/process/execution.h"
 #include "harness/runner/channel.h"
 #include "harness/runner/messages.h"
 #include "harness/runner/timed_loop.h"
+#include "harness/types/plan.h"
 
 namespace ikbench::runner {
 namespace {
@@ -24,6 +26,22 @@ void restore_environment() {
     if (!name.starts_with(kHidden)) continue;
     ::setenv(name.c_str() + kHidden.size(), value.c_str(), 1);
     ::unsetenv(name.c_str());
+  }
+}
+
+Json run_to_its_end(const Json& command) {
+  constexpr std::size_t kKept = 4 << 20;
+  process::Launcher launcher;
+  const process::Execution ran =
+      process::attempt(launcher, process::find_program(command, {}), kKept, kKept);
+  return Json{{"status", ran.report.status}, {"output", ran.output}, {"errors", ran.errors}};
+}
+
+void clean_up_after_failure(Loop& loop) {
+  try {
+    loop.after_sample();
+  } catch (const std::exception&) {
+    return;  // The first failure is the one to tell.
   }
 }
 
@@ -96,7 +114,10 @@ class Server {
       case Step::DropFixture: fixture_.reset(); break;
       case Step::Measure: reply["result"] = pack(slot_->workload->measure(slot_->context)); break;
       case Step::Prepare: slot_->loop = slot_->workload->prepare(slot_->context); break;
-      case Step::Sample: reply = sample(as_integer(request.body, "iterations")); break;
+      case Step::Sample: reply = sample(request.body); break;
+      case Step::BeforeSample: slot_->loop->before_sample(); break;
+      case Step::AfterSample: slot_->loop->after_sample(); break;
+      case Step::Run: reply = run_to_its_end(lookup(request.body, "command")); break;
       case Step::StartMeasuring: slot_->loop->start_measuring(); break;
       case Step::Probe: reply["answer"] = prober_(request.body, registry_); break;
       case Step::Finish: {
@@ -117,12 +138,25 @@ class Server {
     return view;
   }
 
-  Json sample(std::int64_t iterations) {
+  Json sample(const Json& request) {
+    Loop& loop = *slot_->loop;
+    const bool is_bare = lookup(request, "bare") == true;
+    const bool wants_cpu = lookup(request, "cpu") == true;
     const auto start = Clock::now();
-    const Seconds time =
-        time_one_sample(*slot_->loop, iterations, slot_->workload->declaration().manual_time);
+    if (!is_bare) loop.before_sample();
+    LoopTimes times;
+    try {
+      times = time_one_sample(loop, as_integer(request, "iterations"),
+                              slot_->workload->declaration().manual_time, wants_cpu);
+    } catch (const std::exception&) {
+      clean_up_after_failure(loop);
+      throw;
+    }
+    if (!is_bare) loop.after_sample();
     const Seconds wall = Clock::now() - start;
-    const Sample metrics = slot_->loop->describe_sample(time);
+    const Seconds time = times.time;
+    Sample metrics = loop.describe_sample(time);
+    if (wants_cpu) metrics.emplace(kCpuTime, times.cpu.count());
     Json reply = map_with_room(3);
     reply["time"] = time;
     reply["wall"] = wall;

@@ -1,6 +1,6 @@
 # yaml-cpp's target gained its namespace in 0.8.
 ikbench_layer(suite
-  SOURCES schema.cpp suite.cpp expand/binding.cpp expand/exclusions.cpp expand/expansion.cpp
+  SOURCES expand/base_tree.cpp expand/derived.cpp schema.cpp suite.cpp expand/binding.cpp expand/exclusions.cpp expand/expansion.cpp
           expand/gate.cpp expand/relative_gates.cpp read/axis.cpp read/benchmark.cpp
           read/documents.cpp read/keys.cpp read/parameter.cpp read/scalar.cpp read/service.cpp
           read/variables.cpp read/variants.cpp read/words.cpp yaml/decimal_commas.cpp

@@ -59,7 +59,7 @@ Json schema_of_type(const ParameterSpec& spec) {
     case ParameterType::TextList:
     case ParameterType::Command:
       return Json{{"type", Json::array({"array", "string", "number", "boolean"})}};
-    case ParameterType::JsonText: return Json{{"type", Json::array({"object", "string"})}};
+    case ParameterType::JsonText: return Json{{"type", Json::array({"object", "array", "string"})}};
     case ParameterType::Headers:
     case ParameterType::Environment:
       return Json{{"type", "object"}, {"additionalProperties", Json{{"type", scalar}}}};
@@ -112,6 +112,7 @@ Json suite_schema(const Registry& registry) {
       {"bandwidth", quantity("[kKmMgGtTpP]?[iI]?[bB]/[sS]", false)},
       {"rate", quantity("/[sS]", true)},
       {"range", object_of(kRangeKeys, {"from", "to"})},
+      {"derived", object_of(kDerivedKeys, {"value", "better"})},
       {"workload", any_of({Json{{"enum", registry.names()}}, reference("variable")})},
       {kService, any_of({object_of(kServiceKeys, {}), reference("variable")})},
       {"regression", object_of(kRegressionKeys, {"metric", "tolerance"})},

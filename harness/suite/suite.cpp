@@ -6,10 +6,12 @@
 
 #include "harness/base/text.h"
 #include "harness/gates/judge.h"
+#include "harness/suite/expand/base_tree.h"
 #include "harness/suite/expand/binding.h"
 #include "harness/suite/expand/gate.h"
 #include "harness/suite/expand/relative_gates.h"
 #include "harness/suite/read/documents.h"
+#include "harness/suite/read/parameter.h"
 #include "harness/suite/yaml/limits.h"
 
 namespace ikbench::suite {
@@ -20,6 +22,13 @@ std::size_t bytes_of_bindings(const Gate& gate) {
   std::size_t bindings = 0;
   for (const std::vector<Binding>& group : gate.planned.groups) bindings += group.size();
   return bindings * (kBytesOfABinding + gate.sources.size() * sizeof(Binding::value_type));
+}
+
+/// With those of its `if`.
+std::vector<std::size_t> sources_of(const Gate& gate) {
+  std::vector<std::size_t> sources = gate.sources;
+  if (gate.condition) append(sources, gate.condition->sources);
+  return sources;
 }
 
 class Planner {
@@ -33,15 +42,24 @@ class Planner {
     if (!documents_.complete) return std::nullopt;
     usage_.environment.clear();
     read_benchmarks();
+    const std::vector<Json> builds = read_builds();
     plan_.environment = usage_.environment;
     plan_.variables = usage_.values;
     for (const Document& suite : documents_.suites) read_gates(suite);
     read_gates(documents_.configs);
     if (!diagnostics_.any_errors()) check_request();
+    if (!diagnostics_.any_errors()) check_pairing();
     if (diagnostics_.any_errors()) return std::nullopt;
 
+    if (request_.base != nullptr) {
+      request_.base->build(builds);
+      for (Expanded& expanded : catalogue_.benchmarks) move_to_base(expanded, *request_.base);
+    }
     if (!diagnostics_.attempt([&] { discover_all(discover); })) return std::nullopt;
-    for (Gate& gate : gates_) note_samples_needed(gate);
+    for (Gate& gate : gates_) {
+      note_samples_needed(gate);
+      if (gate.condition) note_samples_needed(*gate.condition);
+    }
     select();
     for (const Document& suite : documents_.suites) plan_.suites.push_back(suite.name);
     return std::move(plan_);
@@ -55,7 +73,8 @@ class Planner {
       Scope scope(suite.variables, usage_);
       for (const WrittenBenchmark& written : suite.benchmarks) {
         const bool sound = diagnostics_.attempt([&] {
-          auto benchmark = read_benchmark(written, scope, registry_, shared, diagnostics_);
+          auto benchmark = read_benchmark(written, scope, registry_, request_.base != nullptr,
+                                          shared, diagnostics_);
           if (!benchmark) return;
           if (const auto [first, fresh] = names.emplace(benchmark->planned.name, benchmark->name);
               !fresh) {
@@ -90,12 +109,48 @@ class Planner {
     }
   }
 
+  std::vector<Json> read_builds() {
+    std::vector<Json> commands;
+    for (const Document& suite : documents_.suites) {
+      Scope scope(suite.variables, usage_);
+      for (const NodePtr& build : suite.builds) {
+        const bool is_several =
+            build->is_list() && !build->items.empty() && build->items.front()->is_list();
+        for (const NodePtr& each : is_several ? build->items : std::vector{build})
+          diagnostics_.attempt(
+              [&] { commands.push_back(read_command("build", each, scope).actual); });
+      }
+    }
+    return commands;
+  }
+
+  /// Only `cpu_time` gains by sharing a CPU. With no gate on that, it would only take time from the
+  /// gates that there are.
+  void check_pairing() {
+    std::set<std::size_t> gated;
+    for (const Gate& gate : gates_) {
+      if (gate.planned.regression && gate.planned.regression->metric == kCpuTime &&
+          gate.planned.regression->statistic == Statistic::Median)
+        gated.insert(gate.sources.front());
+    }
+    for (const Gate& gate : gates_) {
+      const std::vector<PlannedCase>& cases = catalogue_.benchmarks[gate.sources.front()].cases;
+      if (!gate.planned.regression || gated.contains(gate.sources.front()) ||
+          std::ranges::none_of(cases, [](auto& each) { return each.sampling.together; }))
+        continue;
+      diagnostics_.error({*gate.check,
+                          "`pairing: together` compares `cpu_time`, since programs that share a "
+                          "CPU wait for each other",
+                          "gate `metric: cpu_time`, or write `pairing: turns`"});
+    }
+  }
+
   void add(Benchmark benchmark) {
     std::optional<Expanded> expanded;
     if (!diagnostics_.attempt(
             [&] { expanded = expand(std::move(benchmark), kMostCases - cases_, diagnostics_); }))
       return;
-    catalogue_.add(std::move(*expanded));
+    catalogue_.add(std::move(*expanded), diagnostics_);
     cases_ += catalogue_.benchmarks.back().cases.size();
   }
 
@@ -112,6 +167,7 @@ class Planner {
     return diagnostics_.attempt([&] {
       const std::size_t before = bytes_of_bindings(gate);
       bind(gate, catalogue_, diagnostics_);
+      if (gate.condition) bind(*gate.condition, catalogue_, diagnostics_);
       usage_.charge(std::max(bytes_of_bindings(gate), before) - before, *gate.check);
     });
   }
@@ -187,7 +243,7 @@ class Planner {
     std::vector<bool> wanted(catalogue_.benchmarks.size());
     for (const Gate& gate : gates_) {
       if (!is_tagged(gate.sources.front())) continue;
-      for (const std::size_t source : gate.sources) wanted[source] = true;
+      for (const std::size_t source : sources_of(gate)) wanted[source] = true;
     }
     for (std::size_t index = 0; index < wanted.size(); ++index) {
       if (!wanted[index] && !is_tagged(index)) continue;
@@ -200,7 +256,7 @@ class Planner {
       const auto changed = [&](std::size_t source) {
         return !catalogue_.benchmarks[source].discovered.empty();
       };
-      if (std::ranges::any_of(gate.sources, changed)) bind_within_limit(gate);
+      if (std::ranges::any_of(sources_of(gate), changed)) bind_within_limit(gate);
     }
   }
 
@@ -273,7 +329,9 @@ class Planner {
     }
     std::vector<std::vector<bool>> needed = chosen;
     for (Gate& gate : gates_) {
+      narrow(gate, catalogue_.benchmarks[gate.sources.front()]);
       deselect(gate, chosen[gate.sources.front()]);
+      if (gate.condition) deselect(*gate.condition, chosen[gate.sources.front()]);
       for_each_index(gate,
                      [&](std::size_t source, std::size_t& index) { needed[source][index] = true; });
     }
@@ -301,6 +359,12 @@ class Planner {
     for (Gate& gate : gates_) {
       for_each_index(
           gate, [&](std::size_t source, std::size_t& index) { index = places[source][index]; });
+      if (gate.condition) {
+        const PlannedGate& condition = gate.condition->planned;
+        gate.planned.condition = {
+            condition.text, condition.check,
+            list_of(condition.groups, [](const auto& group) { return group.front(); })};
+      }
       plan_.gates.push_back(std::move(gate.planned));
     }
   }
@@ -310,7 +374,7 @@ class Planner {
     for (std::vector<Binding>& group : planned.groups) {
       std::erase_if(group, [&](const Binding& binding) { return !chosen[*binding.front()]; });
     }
-    planned.deselected =
+    planned.deselected +=
         std::erase_if(planned.groups, [](const auto& group) { return group.empty(); });
     planned.deselected += std::erase_if(planned.lost, [&](const std::string& id) {
       return !is_tagged(gate.sources.front()) || (request_.filter && !request_.filter(id));
@@ -324,6 +388,7 @@ class Planner {
 
   template <typename Visit>
   static void for_each_index(Gate& gate, const Visit& visit) {
+    if (gate.condition) for_each_index(*gate.condition, visit);
     for (std::vector<Binding>& group : gate.planned.groups) {
       for (Binding& binding : group) {
         for (std::size_t i = 0; i < binding.size(); ++i) {

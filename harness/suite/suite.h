@@ -13,6 +13,16 @@
 
 namespace ikbench::suite {
 
+/// The second tree of `--against`.
+class BaseTree {
+ public:
+  virtual ~BaseTree() = default;
+  /// Runs each command in both trees. It is called once the suites are known to be sound.
+  virtual void build(const std::vector<Json>& commands) = 0;
+  /// A parameter's value, with its paths into the work tree turned into paths into this one.
+  virtual Json relocate(const ParameterSpec& spec, Json value) const = 0;
+};
+
 /// What the command line asks for.
 struct Request {
   std::vector<std::string> suites;
@@ -22,6 +32,10 @@ struct Request {
   /// A case is selected if this accepts its id, and its benchmark has one of the tags.
   std::function<bool(const std::string& id)> filter;
   std::vector<std::string> tags;
+  /// If set, each benchmark that runs a program gets the variants `base` and `change`.
+  BaseTree* base = nullptr;
+  /// The texts of those of `suites` that are no files.
+  std::map<std::string, std::string> texts;
 };
 
 /// Asks the machine for the values of a parameter that is `all`.

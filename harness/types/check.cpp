@@ -1,6 +1,7 @@
 #include "harness/types/check.h"
 
 #include "harness/base/fields.h"
+#include "harness/base/lists.h"
 #include "harness/types/figure.h"
 
 namespace ikbench {
@@ -9,13 +10,17 @@ std::string_view name_of(Relation relation) {
   return name_among(relation, {"<", "<=", ">", ">=", "=="});
 }
 
-std::vector<Operand> Check::operands() const {
+std::vector<Operand> operands_of(const Expression& expression) {
   std::vector<Operand> found;
-  for (const Expression* side : {&left, &right}) {
-    for (const Term& term : *side) {
-      if (term.kind == Term::Kind::Metric) found.push_back(term.operand);
-    }
+  for (const Term& term : expression) {
+    if (term.kind == Term::Kind::Metric) found.push_back(term.operand);
   }
+  return found;
+}
+
+std::vector<Operand> Check::operands() const {
+  std::vector<Operand> found = operands_of(left);
+  append(found, operands_of(right));
   return found;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/types/declaration.h"
 #include "harness/types/verdict.h"
 
 namespace ikbench {
@@ -18,9 +19,10 @@ struct Operand {
 };
 
 struct Term {
-  enum class Kind { Number, Metric, Add, Subtract, Multiply, Divide, Negate };
+  enum class Kind { Number, Metric, Add, Subtract, Multiply, Divide, Negate, Axis };
   Kind kind = Kind::Number;
   double number = 0;
+  /// For an axis, `metric` is its name.
   Operand operand;
 };
 
@@ -44,5 +46,13 @@ struct Check {
 
 /// Its symbol.
 std::string_view name_of(Relation relation);
+
+/// A metric that a benchmark's `derive` makes of its others.
+struct Derived {
+  MetricSpec spec;
+  Expression value;
+};
+
+std::vector<Operand> operands_of(const Expression& expression);
 
 }  // namespace ikbench

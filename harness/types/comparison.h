@@ -30,6 +30,9 @@ struct Series {
   /// The candidate over the baseline, less one, with its 95% interval for one comparison alone.
   /// Absent if a side has no value. From a baseline of zero it is infinite.
   std::optional<Figure> change;
+  /// If those blocks ran both sides at once: the same for the blocks that ran each alone.
+  std::vector<double> baseline_alone;
+  std::vector<double> candidate_alone;
 
   /// "time", "time.p95".
   std::string name() const;

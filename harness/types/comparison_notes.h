@@ -16,6 +16,9 @@ inline constexpr const char* kComparedWithItself = "compared with itself";
 /// In the effective settings of a case that makes a comparison of its own: `{text, metrics}`.
 inline constexpr const char* kCaseNote = "comparison_note";
 
+/// In a comparison's `method`: its variants took turns, and `pairing: together` would suit them.
+inline constexpr const char* kCouldRunTogether = "could_run_together";
+
 /// Without `metric`, the note holds for all of them.
 inline void add_note(Comparison& comparison, const std::string& text,
                      const std::optional<std::string>& metric = std::nullopt) {

@@ -11,12 +11,14 @@
 
 #include "harness/types/declaration.h"
 #include "harness/types/figure.h"
+#include "harness/types/revision.h"
 
 namespace ikbench {
 
 struct HistoryRun {
   std::string id;
   std::chrono::system_clock::time_point ended;
+  std::optional<Revision> revision;
 };
 
 /// One metric of one case on one node.
@@ -36,6 +38,8 @@ struct Trend {
     double after = 0;
     /// In the environment then: "the driver was 550.54, is 570.86".
     std::vector<std::string> changes;
+    /// Only the newest run has brought it to light.
+    bool is_new = false;
   };
 
   /// Empty for runs without that label.
@@ -49,6 +53,10 @@ struct Trend {
   std::vector<Step> steps;
   /// Its last points lie far from its level, but are too few to be told from a spike.
   std::optional<Step> departure;
+
+  bool is_worse(const Step& step) const {
+    return better != Better::Neither && (step.after > step.before) != (better == Better::Higher);
+  }
 };
 
 struct History {

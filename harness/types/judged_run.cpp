@@ -27,4 +27,12 @@ std::string_view name_of(Outcome outcome) {
   return name_among(outcome, {"PASS", "FAIL", "ERROR", "UNPROVEN", "NOT RUN", "INTERRUPTED"});
 }
 
+Verdict GateReport::effect() const {
+  if (consequence.only_warns) return Verdict::Pass;
+  if (!consequence.expects_failure) return verdict;
+  return verdict == Verdict::Fail   ? Verdict::Pass
+         : verdict == Verdict::Pass ? Verdict::Fail
+                                    : verdict;
+}
+
 }  // namespace ikbench

@@ -92,6 +92,14 @@ struct GateReport {
   std::optional<Figure> change;
   /// Empty outside a fleet.
   std::string node;
+  Consequence consequence;
+  /// For a regression gate: the worst change that passes, such as 0.03 or -0.03.
+  std::optional<double> tolerance;
+
+  /// The verdict as it counts towards the run's.
+  Verdict effect() const;
+  /// What was measured is at fault, and that counts.
+  bool finds_fault() const { return verdict == Verdict::Fail && effect() == Verdict::Fail; }
 };
 
 enum class Outcome { Pass, Fail, Error, Unproven, NotRun, Interrupted };
@@ -118,6 +126,7 @@ struct JudgedRun {
   std::optional<std::string> id;
   std::vector<std::string> suites;
   std::map<std::string, std::string> labels;
+  std::optional<Revision> revision;
   /// "Intel Xeon, 2 CPUs, 23.5 GiB".
   std::string machine;
   Seconds duration{0};
@@ -132,7 +141,7 @@ struct JudgedRun {
   std::size_t deselected = 0;
   /// What holds for the whole run, such as a debug build.
   std::vector<std::string> limitations;
-  /// Why evidence could not be written.
+  /// What went wrong outside any case: evidence that could not be written, or a failed `teardown`.
   std::vector<std::string> faults;
   Outcome outcome = Outcome::NotRun;
   int exit_code = 0;

@@ -71,4 +71,11 @@ std::size_t Plan::gated_comparisons() const {
   return count;
 }
 
+std::vector<MetricSpec> with_cpu_time(std::vector<MetricSpec> metrics, const Sampling& sampling) {
+  if (sampling.together && find_in(metrics, kCpuTime, &MetricSpec::name) == nullptr)
+    metrics.push_back({kCpuTime, unit::kSeconds, Better::Lower, MetricKind::Sampled,
+                       "The process's CPU time for one iteration."});
+  return metrics;
+}
+
 }  // namespace ikbench

@@ -17,6 +17,7 @@
 #include "harness/base/diagnostic.h"
 #include "harness/types/check.h"
 #include "harness/types/declaration.h"
+#include "harness/types/revision.h"
 #include "harness/types/verdict.h"
 
 namespace ikbench {
@@ -36,7 +37,12 @@ struct Sampling {
   std::int64_t samples_needed = 0;
   /// Variants go on even when their gates are decided.
   bool whole_budget = false;
+  /// `pairing: together`: variants also run at once on one CPU, to compare their CPU times.
+  bool together = false;
 };
+
+/// The metric that `pairing: together` compares.
+inline constexpr const char* kCpuTime = "cpu_time";
 
 /// Parameters by name, twice over.
 struct Settings {
@@ -54,6 +60,13 @@ struct PlannedBenchmark {
   Settings settings;
   /// The first is the baseline. A case's variants are neighbours, in this order.
   std::vector<std::string> variants;
+  /// Commands to run before its first case and after its last, as the value of a Command. With
+  /// --against there is one for each tree. Records hold none of these three.
+  std::vector<Json> setup;
+  std::vector<Json> teardown;
+  std::vector<Derived> derived;
+  /// For records: the digests of those commands, and the formulas.
+  Json shown_steps;
 };
 
 /// The last axis of a benchmark with variants.
@@ -123,6 +136,14 @@ struct Outlier {
 /// may have none.
 using Binding = std::vector<std::optional<std::size_t>>;
 
+/// A gate's `if`, where that depends on what is measured.
+struct GateCondition {
+  std::string text;
+  Check check;
+  /// One for each case that the gate judges.
+  std::vector<Binding> bindings;
+};
+
 struct PlannedGate {
   std::string name;
   std::string benchmark;
@@ -137,6 +158,8 @@ struct PlannedGate {
   bool optional = false;
   /// It is waived where its case or a metric does not apply to the machine.
   bool if_applicable = false;
+  Consequence consequence;
+  std::optional<GateCondition> condition;
   /// The axis along which one pass is enough.
   std::optional<std::string> any;
   /// One verdict each. Without `any`, a group is a single case.
@@ -147,12 +170,13 @@ struct PlannedGate {
   std::vector<std::string> lost;
   /// For a regression: the values that `where` allows, to pick among a stored baseline's cases.
   std::vector<Coordinate> where;
-  /// Groups that --filter or --tag left out.
+  /// Groups that --filter, --tag or a false `if` left out.
   std::size_t deselected = 0;
 };
 
 struct Plan {
   std::vector<std::string> suites;
+  std::optional<Revision> revision;
   std::vector<PlannedBenchmark> benchmarks;
   std::vector<PlannedCase> cases;
   std::vector<PlannedGate> gates;
@@ -170,5 +194,8 @@ struct Plan {
   /// How many verdicts the regression gates give.
   std::size_t gated_comparisons() const;
 };
+
+/// The workload's metrics, with `cpu_time` if the runner is to measure that.
+std::vector<MetricSpec> with_cpu_time(std::vector<MetricSpec> metrics, const Sampling& sampling);
 
 }  // namespace ikbench

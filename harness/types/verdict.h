@@ -3,6 +3,7 @@
 #include <ikbench/result.h>
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace ikbench {
@@ -25,5 +26,15 @@ std::string_view describe_end(Status status);
 
 /// As people write it, which includes "p50".
 std::optional<Statistic> statistic_called(std::string_view name);
+
+/// What a gate's verdict does to the run.
+struct Consequence {
+  /// `severity: warn`: nothing.
+  bool only_warns = false;
+  /// `expect: fail`: FAIL counts as a pass, and PASS as a failure.
+  bool expects_failure = false;
+  /// The author's `reason`.
+  std::string reason;
+};
 
 }  // namespace ikbench

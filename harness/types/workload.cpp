@@ -53,6 +53,12 @@ bool add_workload(std::function<std::unique_ptr<Workload>()> make) {
   return true;
 }
 
+std::optional<std::string> Workload::why_not_together(const Parameters& /*parameters*/) const {
+  if (declaration_.mode != Mode::Looped) return declaration_.name + " is not timed in a loop";
+  if (declaration_.manual_time) return declaration_.name + " is not timed by the CPU's clock";
+  return std::nullopt;
+}
+
 std::vector<std::string> Workload::discover(std::string_view /*parameter*/,
                                             const Parameters& /*parameters*/) {
   reject(declaration_, "has a discoverable parameter but does not override discover()");

@@ -14,6 +14,7 @@ std::unique_ptr<Workload> make_pinned_limit_workload();
 std::unique_ptr<Workload> make_environment_workload();
 std::unique_ptr<Workload> make_command_workload();
 std::unique_ptr<Workload> make_gbench_workload();
+std::unique_ptr<Workload> make_python_workload();
 std::unique_ptr<Workload> make_storage_workload();
 std::unique_ptr<Workload> make_weights_load_workload();
 std::unique_ptr<Workload> make_serve_workload();

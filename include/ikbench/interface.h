@@ -94,6 +94,9 @@ class Loop {
   virtual void start_measuring() {}
   /// Called after the last sample, to verify the work and add whatever is not sampled.
   virtual void finish(Result& /*result*/) {}
+  /// Called around each sample, and never while another variant is being timed.
+  virtual void before_sample() {}
+  virtual void after_sample() {}
 };
 
 /// One object serves all cases in a worker, so it may keep what is slow to make.
@@ -116,6 +119,10 @@ class Workload {
   virtual Seconds further_time(const Parameters&) const { return Seconds(0); }
   /// Neighbouring cases of a benchmark share a fixture while their keys are equal.
   virtual std::optional<std::string> fixture_key(const Parameters&) const { return {}; }
+
+  /// What forbids `pairing: together`, to follow the word "since". By default, only a loop that the
+  /// runner times itself may share a CPU.
+  virtual std::optional<std::string> why_not_together(const Parameters& parameters) const;
 
   // These run in a worker.
 

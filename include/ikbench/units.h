@@ -15,6 +15,10 @@ inline constexpr const char* kBandwidth = "B/s";
 inline constexpr const char* kRate = "1/s";
 inline constexpr const char* kRatio = "ratio";
 inline constexpr const char* kCount = "count";
+inline constexpr const char* kFlops = "FLOP/s";
+inline constexpr const char* kWatts = "W";
+inline constexpr const char* kJoules = "J";
+inline constexpr const char* kCelsius = "°C";
 }  // namespace unit
 
 }  // namespace ikbench

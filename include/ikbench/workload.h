@@ -45,7 +45,18 @@ enum class Type {
   Path,      ///< From the suite's folder; text(), absolute
 };
 
-enum class Unit { Second, Byte, BytePerSecond, PerSecond, Ratio, Count };
+enum class Unit {
+  Second,
+  Byte,
+  BytePerSecond,
+  PerSecond,
+  Ratio,
+  Count,
+  FlopPerSecond,
+  Watt,
+  Joule,
+  Celsius
+};
 
 /// Which way a metric is better.
 enum class Want { Higher, Lower, Neither };

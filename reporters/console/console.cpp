@@ -24,13 +24,13 @@ constexpr std::size_t kLabelWidth = 10;
 
 std::string describe_gate(GateGroup verdicts, const Style& style) {
   const GateReport& gate = *verdicts.front();
-  const std::string_view word = name_of(gate.verdict);
+  const std::string_view word = label_of(gate);
   std::string title = gate.name;
   if (is_excused(gate)) title += " (optional)";
   if (gate.position.line != 0)
     title += fmt::format("  ({}:{})", gate.position.file, gate.position.line);
   std::string text =
-      wrap("  " + style.paint(tone_of(gate.verdict), word) + pad("", kGateIndent - 2 - word.size()),
+      wrap("  " + style.paint(tone_of(gate), word) + pad("", kGateIndent - 2 - word.size()),
            kGateIndent, title);
   if (!gate.text.empty() && gate.text != gate.name) text += wrap("", kGateIndent, gate.text);
 
@@ -126,6 +126,7 @@ std::string console_report(const JudgedRun& run, const Presentation& presentatio
   std::string text = describe_head(run, explained.causes(), style);
   text += run.nodes.empty() ? describe_run(explained, style) : describe_nodes(run, style);
   text += "\n" + wrap("Machine   ", 10, run.machine);
+  if (run.revision) text += labelled("Commit", run.revision->describe());
   for (const auto& [name, value] : run.labels) text += wrap("Label     ", 10, name + "=" + value);
   for (const std::string& note : run.limitations) text += wrap("Note      ", 10, note);
   for (const std::string& fault : run.faults)

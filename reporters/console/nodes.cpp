@@ -38,7 +38,7 @@ std::string describe_node(const NodeAccount& account, const Style& style) {
   std::vector<std::string> gates;
   for (const GateReport* gate : account.troubles()) {
     gates.push_back(wrap("", kIndent,
-                         fmt::format("{} {}{}", name_of(gate->verdict), gate->name,
+                         fmt::format("{} {}{}", label_of(*gate), gate->name,
                                      gate->case_id ? ": " + *gate->case_id : "")) +
                     wrap("", kIndent + 2, explain(*gate)));
   }
@@ -53,19 +53,21 @@ std::string describe_node(const NodeAccount& account, const Style& style) {
 /// A row for each gate, with how many of its verdicts were of each kind.
 std::string count_verdicts(const JudgedRun& fleet) {
   std::vector<std::string_view> order;
-  std::set<std::string_view> excused;
+  std::map<std::string_view, std::string_view> notes;
   std::map<std::string_view, std::map<Verdict, std::size_t>> counts;
   for (const GateReport& gate : fleet.gates) {
     if (!counts.contains(gate.name)) order.emplace_back(gate.name);
     ++counts[gate.name][gate.verdict];
-    if (is_excused(gate)) excused.insert(gate.name);
+    if (gate.consequence.only_warns) notes[gate.name] = " (warning)";
+    if (gate.consequence.expects_failure) notes[gate.name] = " (expected to fail)";
+    if (is_excused(gate)) notes[gate.name] = " (optional)";
   }
   std::vector<std::vector<std::string>> rows{{"FAIL", "NOT RUN", "UNPROVEN", "PASS", ""}};
   for (const std::string_view name : order) {
     std::vector<std::string>& row = rows.emplace_back();
     for (const Verdict verdict : {Verdict::Fail, Verdict::NotRun, Verdict::Unproven, Verdict::Pass})
       row.push_back(counts[name].contains(verdict) ? std::to_string(counts[name][verdict]) : "-");
-    row.push_back(fmt::format("{}{}", name, excused.contains(name) ? " (optional)" : ""));
+    row.push_back(fmt::format("{}{}", name, notes[name]));
   }
   return order.empty() ? "" : "\nGates\n" + tabulate(rows, 2);
 }

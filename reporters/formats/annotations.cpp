@@ -65,8 +65,7 @@ std::string annotate(const GateGroup& group, std::string_view level,
     lines.push_back(fmt::format("and {} more", group.size() - kMostCases));
 
   const std::string place = place_of(gate.position, repository_path, lines);
-  return command(level, place, fmt::format("{}: {}", name_of(gate.verdict), gate.name),
-                 std::move(lines));
+  return command(level, place, fmt::format("{}: {}", label_of(gate), gate.name), std::move(lines));
 }
 
 /// What went wrong that no gate stands for.
@@ -90,7 +89,7 @@ std::string github_annotations(const JudgedRun& run, const RepositoryPath& repos
   for (GateGroup& group : groups)
     std::erase_if(group, [](const GateReport* gate) { return gate->reason == kSeeCause; });
   std::erase_if(groups, [](const GateGroup& group) {
-    return group.empty() || group.front()->verdict == Verdict::Pass || is_excused(*group.front());
+    return group.empty() || is_fine(*group.front()) || is_excused(*group.front());
   });
 
   std::string text;
@@ -98,7 +97,9 @@ std::string github_annotations(const JudgedRun& run, const RepositoryPath& repos
   std::size_t room = kMostAnnotations - explained.causes().size();
   std::vector<std::string> lines = troubles_of(explained.rest());
   if (run.exit_code != 0 &&
-      ((groups.empty() && text.empty()) || !lines.empty() || run.outcome == Outcome::Interrupted)) {
+      ((std::ranges::none_of(groups, [&](auto& group) { return is_red(*group.front(), run); }) &&
+        text.empty()) ||
+       !lines.empty() || run.outcome == Outcome::Interrupted)) {
     lines.insert(lines.begin(), count_results(run));
     text += command("error", "", title_of(run), std::move(lines));
     --room;

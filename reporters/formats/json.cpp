@@ -89,6 +89,9 @@ Json describe(const GateReport& gate) {
       {"optional", gate.optional},
       {"source",
        at.line == 0 ? Json() : Json{{"file", at.file}, {"line", at.line}, {"column", at.column}}}};
+  if (gate.consequence.only_warns) entry["severity"] = "warn";
+  if (gate.consequence.expects_failure) entry["expect"] = "fail";
+  if (!gate.consequence.reason.empty()) entry["author_reason"] = gate.consequence.reason;
   if (!gate.node.empty()) entry["node"] = gate.node;
   return entry;
 }
@@ -120,6 +123,11 @@ std::string json_report(const JudgedRun& run, const Presentation& /*presentation
                          {"deselected", run.deselected},
                          {"limitations", run.limitations},
                          {"faults", run.faults}};
+  if (run.revision) {
+    heading.emplace_back("commit", run.revision->commit);
+    heading.emplace_back("dirty", run.revision->is_dirty);
+    heading.emplace_back("against", text_or_null(run.revision->against));
+  }
   if (!run.nodes.empty()) heading.emplace_back("bad_nodes", bad_nodes(run));
   JsonText report(std::move(heading), 1500 * run.cases.size() + 800 * run.gates.size());
   const auto described = [](const auto& each) { return describe(each); };

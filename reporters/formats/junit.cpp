@@ -61,10 +61,10 @@ Test test_of(const GateReport& gate, const JudgedRun& run) {
   Test test{.group = "gates",
             .name = gate.case_id ? gate.name + ": " + *gate.case_id : gate.name,
             .file = gate.position.file,
-            .type = name_of(gate.verdict)};
+            .type = label_of(gate)};
   if (is_red(gate, run)) {
     test.result = gate.verdict == Verdict::NotRun ? kError : kFailure;
-  } else if (gate.verdict != Verdict::Pass) {
+  } else if (test.type != "PASS") {
     test.result = kSkipped;
   }
   test.body = test.message = fmt::format("{}: {}", test.type, explain(gate));

@@ -61,11 +61,13 @@ std::string item(std::string_view name, std::string_view text) {
   return fmt::format("- **{}:** {}\n", name, escape(text));
 }
 
-enum class Gates { Troubled, Passed, Excused };
+enum class Gates { Troubled, Expected, Passed, Excused };
 
 Gates kind_of(const GateReport& gate) {
   if (is_excused(gate)) return Gates::Excused;
-  return gate.verdict == Verdict::Pass ? Gates::Passed : Gates::Troubled;
+  return !is_fine(gate)                  ? Gates::Troubled
+         : gate.verdict == Verdict::Pass ? Gates::Passed
+                                         : Gates::Expected;
 }
 
 std::string gates_table(const std::vector<GateGroup>& groups, Gates kind) {
@@ -77,9 +79,8 @@ std::string gates_table(const std::vector<GateGroup>& groups, Gates kind) {
       if (gate->position.line != 0)
         title += fmt::format(" ({}:{})", gate->position.file, gate->position.line);
       if (!gate->text.empty() && gate->text != gate->name) title += "\n" + gate->text;
-      table.add(
-          {fmt::format("{}{}", name_of(gate->verdict), is_excused(*gate) ? " (optional)" : ""),
-           title, gate->case_id.value_or(""), explain(*gate)});
+      table.add({fmt::format("{}{}", label_of(*gate), is_excused(*gate) ? " (optional)" : ""),
+                 title, gate->case_id.value_or(""), explain(*gate)});
     }
   }
   return table.text();
@@ -129,6 +130,7 @@ std::string cases_table(const JudgedRun& run) {
 
 std::string circumstances(const JudgedRun& run) {
   std::string text = "\n" + item("Machine", run.machine);
+  if (run.revision) text += item("Commit", run.revision->describe());
   for (const auto& [name, value] : run.labels) text += item("Label", name + "=" + value);
   for (const std::string& note : run.limitations) text += item("Note", note);
   if (run.id) text += item("Evidence", *run.id);
@@ -156,6 +158,7 @@ std::string markdown_report(const JudgedRun& run, const Presentation& /*presenta
   text += section("Comparisons", changes_table(run) + remarks_table("Note", list_notes(run)) +
                                      remarks_table("Differs under test", list_differences(run)) +
                                      remarks_table("No comparison", list_uncompared(run)));
+  text += section("Gates that failed as expected", gates_table(groups, Gates::Expected));
   text += section("Gates that passed", gates_table(groups, Gates::Passed));
   text += section("Optional gates that were not run", gates_table(groups, Gates::Excused));
   text += section("Cases", cases_table(rest));

@@ -76,6 +76,10 @@ std::string_view suffix_of(std::string_view base_unit) {
   if (base_unit == unit::kBytes) return "_bytes";
   if (base_unit == unit::kBandwidth) return "_bytes_per_second";
   if (base_unit == unit::kRate) return "_per_second";
+  if (base_unit == unit::kFlops) return "_flops";
+  if (base_unit == unit::kWatts) return "_watts";
+  if (base_unit == unit::kJoules) return "_joules";
+  if (base_unit == unit::kCelsius) return "_celsius";
   return base_unit == unit::kRatio ? "_ratio" : "";
 }
 
@@ -143,7 +147,7 @@ std::string prometheus_report(const JudgedRun& run, const Presentation& /*presen
   for (const GateReport& gate : run.gates) {
     gauges.at("gate_verdict", "How many gates of this name gave the case this verdict.",
               label("gate", gate.name) + case_labels(gate.node, gate.case_id) +
-                  label("verdict", name_of(gate.verdict))) += 1;
+                  label("verdict", gate.effect() == Verdict::Fail ? "FAIL" : label_of(gate))) += 1;
   }
   const CaseNotes notes(run);
   for (const CaseReport& report : run.cases) add_case(gauges, report, notes);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <set>
 #include "reporters/changes.h"
 #include "reporters/html/chart.h"
 #include "reporters/html/page.h"
@@ -52,6 +53,15 @@ Html show_comparisons(const JudgedRun& run) {
            fmt::format("{} {}", change, direction)});
     }
   }
+  std::set<double> tolerances;
+  for (const GateReport& gate : run.gates) {
+    if (gate.tolerance && *gate.tolerance != 0) tolerances.insert(*gate.tolerance);
+  }
+  for (const double tolerance : tolerances)
+    chart.rules.push_back({tolerance, fmt::format("tolerance {:+.4g}%", 100 * tolerance)});
+  // Where two labels would collide, the later is left out, and zero has a tick of its own.
+  if (!tolerances.empty()) chart.rules.front().label.clear();
+  std::ranges::sort(chart.rules, {}, &Rule::value);
   Gallery gallery;
   if (!chart.rows.empty()) gallery.add(chart);
   return html("{}{}{}{}{}", gallery.finish(), table.finish(), table_of("Note", list_notes(run)),

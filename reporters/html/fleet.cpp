@@ -43,7 +43,7 @@ Html list_troubles(const NodeAccount& account) {
       add(badge(Tone::Bad, "ERROR"), report->id, report->reason, report->evidence_id);
   }
   for (const GateReport* gate : account.troubles()) {
-    add(badge(tone_of(gate->verdict), name_of(gate->verdict)),
+    add(badge(tone_of(*gate), label_of(*gate)),
         gate->name + (gate->case_id ? ": " + *gate->case_id : ""), explain(*gate),
         record_of(*gate, account));
   }
@@ -53,13 +53,13 @@ Html list_troubles(const NodeAccount& account) {
 
 Html draw_cell(const GateReport* gate, const NodeAccount& account) {
   if (gate == nullptr) return html(R"(<td class="faint">–</td>)");
-  const Tone tone = is_excused(*gate) ? Tone::Faint : tone_of(gate->verdict);
+  const Tone tone = is_excused(*gate) ? Tone::Faint : tone_of(*gate);
   // It has used two thirds of its tolerance.
   const bool is_near = gate->verdict == Verdict::Pass && gate->change && gate->margin &&
                        *gate->margin < std::abs(gate->change->value) / 2;
   return html(R"(<td class="{}{}" title="{}"><a href="#{}">{}{}</a></td>)", class_of(tone),
               is_near ? " near" : "",
-              fmt::format("{} {}\n{}\n{}", name_of(gate->verdict), gate->case_id.value_or(""),
+              fmt::format("{} {}\n{}\n{}", label_of(*gate), gate->case_id.value_or(""),
                           gate->reason, record_of(*gate, account).value_or("")),
               row_of(*account.node), gate->verdict == Verdict::NotRun ? "–" : sign_of(tone),
               gate->change ? " " + format_change({gate->change->value}) : "");

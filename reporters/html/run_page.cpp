@@ -25,7 +25,7 @@ Html show_gates(const JudgedRun& run, bool troubled) {
   std::size_t count = 0;
   for (const GateGroup& group : group_gates(run)) {
     for (const GateReport* gate : group) {
-      if ((gate->verdict != Verdict::Pass && !is_excused(*gate)) != troubled) continue;
+      if ((!is_fine(*gate) && !is_excused(*gate)) != troubled) continue;
       ++count;
       if (!table.takes_row()) continue;
       std::vector<std::string> details;
@@ -33,7 +33,7 @@ Html show_gates(const JudgedRun& run, bool troubled) {
       if (gate->position.line != 0)
         details.push_back(fmt::format("{}:{}", gate->position.file, gate->position.line));
       table.add({is_excused(*gate) ? badge(Tone::Faint, "NOT RUN (optional)")
-                                   : badge(tone_of(gate->verdict), name_of(gate->verdict)),
+                                   : badge(tone_of(*gate), label_of(*gate)),
                  html("{}<small>{}</small>", gate->name, lines(details)),
                  gate->case_id ? link(records[*gate->case_id], *gate->case_id) : Html(),
                  lines({explain(*gate)})});
@@ -81,6 +81,7 @@ Html show_cases(const JudgedRun& run) {
 
 Html show_circumstances(const JudgedRun& run, const std::string& runs_folder) {
   std::vector<std::string> facts{"Machine: " + run.machine};
+  if (run.revision) facts.push_back("Commit: " + run.revision->describe());
   if (end_time(run)) facts.push_back("Ended: " + spell_time(run.ended, kTimeForPeople));
   for (const auto& [name, value] : run.labels)
     facts.push_back(fmt::format("Label: {}={}", name, value));

@@ -44,14 +44,14 @@ def test_the_interval_of_a_rate_is_scipys(hits, count):
 )
 def test_the_peers_fail_only_slowdowns(factor, u_test, means):
     base = [1 + step / 1000 for step in range(20)]
-    verdicts = tools.peer_verdicts(base, [factor * value for value in base])
+    verdicts = tools.peer_verdicts(base, [factor * value for value in base], 3)
     assert verdicts == {"U test": u_test, "means": means}
 
 
 def test_a_slowdown_is_a_share_of_the_whole_process():
     row = ROW["cpu-10ms/time/quiet/5%"]
-    base, change = work.commands(Path("work"), row, {"cpu": (1e-3, 1e-6)})
-    assert (base[-1], change[-1]) == ("9000", "9500")
+    base, change = work.sides(Path("work"), row, {"cpu": (1e-3, 1e-6)})
+    assert (base["run"][-1], change["run"][-1]) == ("9000", "9500")
 
 
 def test_results_outlive_a_line_that_was_cut_short_and_keep_machines_apart(tmp_path):

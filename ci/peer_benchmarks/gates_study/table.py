@@ -5,7 +5,7 @@ from statistics import median
 
 from .formulas import rate_interval
 from .results import Results
-from .rows import COUNT_NEEDED, Row
+from .rows import Row
 from .tools import Outcome
 
 VERDICTS = ("FAIL", "PASS", "UNPROVEN")
@@ -51,10 +51,12 @@ def judge(results: Results, rows: Sequence[Row]) -> list[tuple[str, str]]:
         for target in row.targets:
             hits = hits_of(outcomes, "ikbench", target.verdict)
             verdict = "PASS" if target.is_met(hits, len(outcomes)) else "FAIL"
-            limit = f"{'at least' if target.at_least else 'at most'} {target.percent}%"
+            limit = (
+                f"{'at least' if target.at_least else 'at most'} {float(100 * target.share):.2g}%"
+            )
             judged.append(
                 (
-                    verdict if len(outcomes) >= COUNT_NEEDED else "UNPROVEN",
+                    verdict if len(outcomes) >= target.count else "UNPROVEN",
                     f"{row.name}: {target.verdict} {limit}: {describe_rate(hits, len(outcomes))}",
                 )
             )

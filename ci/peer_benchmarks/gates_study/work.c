@@ -2,6 +2,7 @@
 //
 //   work cpu UNITS       a chain of dependent arithmetic, 1,000 steps a unit
 //   work memory UNITS    fills two arrays of 4 KiB a unit, and copies one to the other 8 times
+//   work chase KIB       fills an array, and makes a million dependent reads in its last KIB
 //   work neighbour SEED  copies 32 MiB arrays for 10 to 100 ms, sleeps for 50 to 300 ms, and so on
 
 #include <signal.h>
@@ -39,6 +40,19 @@ static void copy(size_t units) {
   for (int pass = 0; pass < 8; ++pass) keep(memcpy(to, from, bytes));
 }
 
+static void chase(size_t kibibytes) {
+  const size_t reach = kibibytes << 10;
+  // The same for both sides of a row, so that only the reads differ.
+  const size_t bytes = reach <= 2 << 20 ? 2 << 20 : reach <= 16 << 20 ? 16 << 20 : 48 << 20;
+  if (reach > bytes) abort();
+  const char* set = filled(bytes) + bytes - reach;
+  uint64_t state = 1;
+  for (int step = 0; step < 1000000; ++step) {
+    state = state * 0x5851f42d4c957f2dU + (uint64_t)set[((state >> 32) * reach) >> 32];
+  }
+  keep((void*)(uintptr_t)state);
+}
+
 static double now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
@@ -70,9 +84,10 @@ int main(int argc, char** argv) {
   void (*work)(size_t) = NULL;
   if (strcmp(kind, "cpu") == 0) work = compute;
   if (strcmp(kind, "memory") == 0) work = copy;
+  if (strcmp(kind, "chase") == 0) work = chase;
   if (strcmp(kind, "neighbour") == 0) work = disturb;
   if (work == NULL) {
-    fputs("usage: work cpu|memory|neighbour NUMBER\n", stderr);
+    fputs("usage: work cpu|memory|chase|neighbour NUMBER\n", stderr);
     return 2;
   }
   work(strtoul(argv[2], NULL, 10));

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 
 #include "harness/base/text.h"
 #include "harness/os/guardian.h"
+#include "harness/os/process/capture.h"
 
 namespace ikbench::process {
 namespace {
@@ -20,45 +20,6 @@ namespace {
 constexpr std::size_t kQuotedBytes = 1000;
 constexpr std::size_t kQuotedLines = 5;
 constexpr std::size_t kQuotable = 16 << 10;
-
-/// A pipe, and the last `limit` bytes that came through it.
-class Capture {
- public:
-  explicit Capture(std::size_t limit) : limit_(limit) {}
-
-  /// We hold the write end too, so the pipe never reports an end of its own.
-  const Pipe& pipe() const { return pipe_; }
-  bool cut() const { return total_ > limit_; }
-
-  /// Takes what the pipe holds now and no more, since a process may outlive the program and go on
-  /// writing.
-  void read_waiting() {
-    int waiting = 0;
-    if (::ioctl(pipe_.read_end.get(), FIONREAD, &waiting) != 0) throw_errno("cannot read a pipe");
-    if (waiting == 0) return;
-    if (text_.size() > 2 * limit_) drop_excess();
-    const std::size_t before = text_.size();
-    text_.resize(before + static_cast<std::size_t>(waiting));
-    const ssize_t got = ::read(pipe_.read_end.get(), &text_[before], text_.size() - before);
-    if (got < 0) throw_errno("cannot read a pipe");
-    text_.resize(before + static_cast<std::size_t>(got));
-    total_ += static_cast<std::size_t>(got);
-  }
-
-  std::string finish() {
-    read_waiting();
-    drop_excess();
-    return std::move(text_);
-  }
-
- private:
-  void drop_excess() { text_.erase(0, text_.size() - std::min(text_.size(), limit_)); }
-
-  Pipe pipe_;
-  std::size_t limit_;
-  std::size_t total_ = 0;
-  std::string text_;
-};
 
 std::string why_not_started(int error) {
   // The file was there when we looked it up.
@@ -107,9 +68,12 @@ Execution attempt(Launcher& launcher, const Program& program, std::size_t output
 Execution execute(Launcher& launcher, const Program& program, std::size_t output_limit) {
   Execution execution = attempt(launcher, program, output_limit);
   if (execution.report.status == 0) return execution;
-  throw std::runtime_error(fmt::format("'{}' {}{}", printable(program.name),
-                                       describe_wait_status(execution.report.status),
-                                       last_words(execution)));
+  throw std::runtime_error(describe_end(program, execution));
+}
+
+std::string describe_end(const Program& program, const Execution& execution) {
+  return fmt::format("'{}' {}{}", printable(program.name),
+                     describe_wait_status(execution.report.status), last_words(execution));
 }
 
 std::string last_words(const Execution& execution) {

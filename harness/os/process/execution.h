@@ -24,7 +24,10 @@ struct Execution {
 Execution attempt(Launcher& launcher, const Program& program, std::size_t output_limit,
                   std::size_t error_limit = 0);
 
-/// As attempt, but also throws, quoting the program's last words, unless it exits with status 0.
+/// "'gzip' exited with status 1", with its last words.
+std::string describe_end(const Program& program, const Execution& execution);
+
+/// As attempt, but also throws that, unless it exits with status 0.
 Execution execute(Launcher& launcher, const Program& program, std::size_t output_limit);
 
 /// "; its stderr ends: …", or the same of its stdout, or " and printed nothing".

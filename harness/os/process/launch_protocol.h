@@ -15,8 +15,8 @@ namespace ikbench::process {
 /// A process that starts under this name becomes a launcher and never reaches main().
 extern const char* const kLauncherName;
 
-/// Followed by `bytes` of strings, each ending in NUL: the path, the folder, the arguments and the
-/// environment.
+/// Followed by `bytes` of strings, each ending in NUL: the path, the folder, the input, the
+/// arguments and the environment.
 struct LaunchRequest {
   std::size_t bytes = 0;
   std::size_t argument_count = 0;

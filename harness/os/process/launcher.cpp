@@ -18,6 +18,7 @@ std::string strings_of(const Program& program) {
   const auto add = [&](const std::string& string) { strings.append(string) += '\0'; };
   add(program.path);
   add(program.folder);
+  add(program.input);
   for (const std::string& argument : program.arguments) add(argument);
   for (const std::string& variable : program.environment) add(variable);
   return strings;

@@ -32,6 +32,7 @@ struct Launch {
   std::string strings;
   const char* path = nullptr;
   const char* folder = nullptr;
+  const char* input = nullptr;
   std::vector<char*> arguments;
   std::vector<char*> environment;
 };
@@ -52,6 +53,7 @@ bool receive(Launch& launch) {
   };
   launch.path = next();
   launch.folder = next();
+  launch.input = next();
   while (launch.arguments.size() < message.request.argument_count) {
     launch.arguments.push_back(next());
   }
@@ -78,9 +80,10 @@ double seconds_of(const timeval& time) {
 
 LaunchReport run(const Launch& launch, ChildNote& note) {
   note = {.start = now()};
-  const pid_t child = start_child({launch.path, launch.folder, launch.arguments.data(),
-                                   launch.environment.data(), launch.out.get(), launch.err.get()},
-                                  note);
+  const pid_t child =
+      start_child({launch.path, launch.folder, launch.arguments.data(), launch.environment.data(),
+                   launch.out.get(), launch.err.get(), launch.input},
+                  note);
   if (child < 0) return {.error = errno};
 
   // The child stays a zombie until its group is killed, so that its id cannot be reused before.

@@ -63,9 +63,9 @@ start_child(const ChildPlan& plan, ChildNote& note) {
   const long child = ::syscall(SYS_clone, SIGCHLD, 0L, 0L, 0L, 0L);
   if (child != 0) return static_cast<pid_t>(child);
 
-  const long nothing = ::syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDONLY | O_CLOEXEC);
-  if (nothing >= 0 && ::syscall(SYS_setpgid, 0, 0) == 0 &&
-      ::syscall(SYS_dup3, nothing, STDIN_FILENO, 0) >= 0 &&
+  const long input = ::syscall(SYS_openat, AT_FDCWD, plan.input, O_RDONLY | O_CLOEXEC);
+  if (input >= 0 && ::syscall(SYS_setpgid, 0, 0) == 0 &&
+      ::syscall(SYS_dup3, input, STDIN_FILENO, 0) >= 0 &&
       ::syscall(SYS_dup3, plan.out, STDOUT_FILENO, 0) >= 0 &&
       ::syscall(SYS_dup3, plan.err, STDERR_FILENO, 0) >= 0 &&
       ::syscall(SYS_chdir, plan.folder) == 0) {

@@ -17,6 +17,7 @@ struct ChildPlan {
   char* const* environment = nullptr;
   int out = -1;
   int err = -1;
+  const char* input = "/dev/null";
 };
 
 /// What the child writes before it becomes the program.
@@ -31,7 +32,7 @@ struct ChildNote {
 /// one.
 void withhold_libraries_from_children();
 
-/// The child leads its own process group and reads /dev/null. `note` must be in shared memory.
+/// The child leads its own process group. `note` must be in shared memory.
 /// Gives its id, or -1 with errno set.
 pid_t start_child(const ChildPlan& plan, ChildNote& note);
 

@@ -53,10 +53,17 @@ std::string locate(const std::string& word, const fs::path& folder, const Variab
 
 }  // namespace
 
-Program find_program(const Json& run, const Json& env) {
-  Program program{.folder = as_text(run, "folder"), .arguments = as_texts(run, "arguments")};
+Program find_program(const Json& run, const Json& env, const std::optional<std::string>& cwd) {
+  if (cwd && !is_folder(*cwd))
+    throw std::runtime_error(fmt::format("`cwd` is no folder: {}", printable(*cwd)));
+  Program program{.folder = cwd.value_or(as_text(run, "folder")),
+                  .arguments = as_texts(run, "arguments")};
   const Variables variables = variables_for(env, program.folder);
-  program.path = locate(program.arguments.at(0), program.folder, variables);
+  std::string& word = program.arguments.at(0);
+  const bool is_elsewhere = cwd && contains(word, "/") && !is_there(fs::path(*cwd) / word);
+  program.path = locate(word, is_elsewhere ? as_text(run, "folder") : program.folder, variables);
+  // An interpreter finds its own files by this name.
+  if (is_elsewhere) word = program.path;
   program.name = repair_utf8(fs::path(program.path).filename().string());
   for (const auto& [name, value] : variables) program.environment.push_back(name + "=" + value);
   return program;

@@ -20,11 +20,15 @@ struct Program {
   std::vector<std::string> arguments;
   /// NAME=value.
   std::vector<std::string> environment;
+  /// The file that is its standard input.
+  std::string input = "/dev/null";
 };
 
 /// Takes the parameters `run` and `env`, and looks the program up as a shell would, in the PATH
 /// that it will get. Throws std::runtime_error if it is not there.
-Program find_program(const Json& run, const Json& env);
+/// With `cwd` it starts there, and a relative program is sought there first.
+Program find_program(const Json& run, const Json& env,
+                     const std::optional<std::string>& cwd = std::nullopt);
 
 /// Hashes each file once, and again only if it changes.
 class ProgramDigests {

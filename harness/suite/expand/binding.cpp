@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "harness/base/text.h"
+#include "harness/gates/judge.h"
 
 namespace ikbench::suite {
 namespace {
@@ -283,6 +284,31 @@ void bind(Gate& gate, const Catalogue& catalogue, Diagnostics& diagnostics) {
     if (group == planned.groups.size()) planned.groups.emplace_back();
     planned.groups[group].push_back(std::move(binding));
   }
+}
+
+void narrow(Gate& gate, const Expanded& own) {
+  PlannedGate& planned = gate.planned;
+  const auto drop = [&](const auto& is_unwanted) {
+    for (std::vector<Binding>& group : planned.groups)
+      std::erase_if(
+          group, [&](const Binding& binding) { return is_unwanted(own.cases[*binding.front()]); });
+    return std::erase_if(planned.groups, [](const auto& group) { return group.empty(); });
+  };
+  const bool names_variant = find_in(gate.conditions, kVariantAxis, [](const Condition& each) {
+                               return each.axis.name;
+                             }) != nullptr;
+  if (own.benchmark.is_against && !planned.regression && !names_variant)
+    drop([](const PlannedCase& each) { return variant_of(each) == kBaseVariant; });
+
+  if (!gate.condition || !gate.condition->planned.check.operands().empty()) return;
+  const Check check = std::exchange(gate.condition, {})->planned.check;
+  const auto is_false_for = [&](const PlannedCase& each) {
+    return gates::judge(gates::with_axes(check, each.axes), {}, false).verdict == Verdict::Fail;
+  };
+  planned.deselected += drop(is_false_for);
+  if (is_false_for({}))
+    planned.deselected +=
+        std::exchange(planned.absent, {}).size() + std::exchange(planned.lost, {}).size();
 }
 
 }  // namespace ikbench::suite

@@ -9,4 +9,9 @@ namespace ikbench::suite {
 /// An axis that is still `all` matches any value. Throws SuiteMistake.
 void bind(Gate& gate, const Catalogue& catalogue, Diagnostics& diagnostics);
 
+/// Takes out the cases that are known, before any is measured, not to be judged: those of the other
+/// commit under --against, unless the gate is a regression, and those for which an `if` without
+/// metrics is false.
+void narrow(Gate& gate, const Expanded& own);
+
 }  // namespace ikbench::suite

@@ -175,6 +175,14 @@ class Expander {
                            fmt::format("add `with: {{{}: …}}`", spec.name));
       }
     }
+    if (planned.sampling.together) {
+      const auto obstacle = has_service_ ? "the work is its service's"
+                                         : benchmark_.workload->why_not_together(parameters);
+      if (obstacle)
+        throw SuiteMistake(*benchmark_.sampling.at("pairing"),
+                           "variants of this benchmark cannot share one CPU, since " + *obstacle,
+                           "write `pairing: turns`");
+    }
     for (const Problem& problem : benchmark_.workload->validate(parameters)) {
       diagnostics_.error(
           {*node_at(problem.path, row, overrides, scope), problem.message, problem.fix});
@@ -234,6 +242,27 @@ class Expander {
   std::vector<bool> matched_;
   std::size_t failures_ = 0;
 };
+
+/// Nothing unless each case has a number on the axis, and all are of one dimension.
+std::optional<Dimension> dimension_along(const std::vector<PlannedCase>& cases,
+                                         const std::string& axis) {
+  std::set<std::string_view> values;
+  for (const PlannedCase& planned : cases) {
+    const Coordinate* own = find_in(planned.axes, axis, &Coordinate::first);
+    if (own == nullptr) return std::nullopt;
+    values.insert(own->second);
+  }
+  std::optional<Dimension> dimension;
+  try {
+    for (const std::string_view value : values) {
+      const Dimension own = parse_quantity(value).dimension;
+      if (std::exchange(dimension, own).value_or(own) != own) return std::nullopt;
+    }
+  } catch (const Mistake&) {
+    return std::nullopt;
+  }
+  return dimension;
+}
 
 void place(PlannedCase& planned, const std::string& axis, const std::string& spelled) {
   const auto found = std::ranges::find(planned.axes, axis, &Coordinate::first);
@@ -321,7 +350,8 @@ gates::Measured Expanded::measured() const {
     if (!declaration.single_iteration && planned.sampling.iterations != 1) {
       measured.samples_are_single = false;
     }
-    for (MetricSpec& spec : benchmark.workload->metrics(parameters_of(planned))) {
+    for (MetricSpec& spec :
+         with_cpu_time(benchmark.workload->metrics(parameters_of(planned)), planned.sampling)) {
       const auto [place, fresh] = places.try_emplace(spec.name, measured.metrics.size());
       if (fresh) {
         measured.metrics.push_back(std::move(spec));
@@ -332,6 +362,10 @@ gates::Measured Expanded::measured() const {
             "give it one unit, or two names");
       }
     }
+  }
+  for (const Axis& axis : benchmark.axes) {
+    if (const auto dimension = dimension_along(cases, axis.name))
+      measured.axes[axis.name] = *dimension;
   }
   return measured;
 }

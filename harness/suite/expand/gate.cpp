@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/base/text.h"
+#include "harness/suite/expand/derived.h"
 #include "harness/suite/expand/relative_gates.h"
 #include "harness/suite/read/keys.h"
 #include "harness/suite/read/scalar.h"
@@ -27,6 +28,14 @@ void read_options(const Node& node, Scope& scope, PlannedGate& planned, Diagnost
   read("optional", planned.optional, as_boolean);
   read("if_applicable", planned.if_applicable, as_boolean);
   read("confidence", planned.uses_intervals, read_confidence);
+  const auto is_second_of = [](const char* usual, const char* other) {
+    return [=](const Node& value, const char* key) {
+      return as_choice(value, key, {usual, other}) == other;
+    };
+  };
+  read("severity", planned.consequence.only_warns, is_second_of("error", "warn"));
+  read("expect", planned.consequence.expects_failure, is_second_of("pass", "fail"));
+  read("reason", planned.consequence.reason, as_name);
 }
 
 /// Gives nothing for a broken benchmark.
@@ -51,26 +60,29 @@ std::optional<std::size_t> read_benchmark_name(const Node& node, Scope& scope,
 
 /// The parser tries every benchmark that it is given at every term, so it gets only those that
 /// the check may name, unless it needs the rest to suggest one.
-Check parse_check(const std::string& text, std::size_t own, const Catalogue& catalogue) {
+Check parse_check(const std::string& text, std::size_t own, const Catalogue& catalogue,
+                  bool is_condition) {
   std::vector<gates::Measured> few{catalogue.measured[own]};
   for (const std::size_t place : catalogue.named_in(text)) {
     if (place != own) few.push_back(catalogue.measured[place]);
   }
   try {
-    return gates::parse_check(text, few.front(), few);
+    return gates::parse_check(text, few.front(), few, is_condition);
   } catch (const gates::CheckMistake&) {
-    return gates::parse_check(text, catalogue.measured[own], catalogue.measured);
+    return gates::parse_check(text, catalogue.measured[own], catalogue.measured, is_condition);
   }
 }
 
 /// Says whether the check could be read.
-bool read_check(Gate& gate, const Catalogue& catalogue) {
-  const std::string& text = as_text(*gate.check, "check");
+bool read_check(Gate& gate, const Catalogue& catalogue, bool is_condition = false) {
+  std::string text = as_text(*gate.check, is_condition ? "if" : "check");
+  if (is_condition && to_lower(text) == "true") text = "1 == 1";
+  if (is_condition && to_lower(text) == "false") text = "0 == 1";
   for (const std::string& name : catalogue.broken) {
     if (text.find(name + ".") != std::string::npos) return false;
   }
   try {
-    gate.planned.check = parse_check(text, gate.sources.front(), catalogue);
+    gate.planned.check = parse_check(text, gate.sources.front(), catalogue, is_condition);
   } catch (const gates::CheckMistake& mistake) {
     throw SuiteMistake(*gate.check, mistake.what(), mistake.fix(), mistake.focus());
   }
@@ -82,8 +94,10 @@ bool read_check(Gate& gate, const Catalogue& catalogue) {
 
 }  // namespace
 
-void Catalogue::add(Expanded expanded) {
-  const std::string& name = measured.emplace_back(expanded.measured()).name;
+void Catalogue::add(Expanded expanded, Diagnostics& diagnostics) {
+  gates::Measured own = expanded.measured();
+  read_derived(expanded.benchmark, own, diagnostics);
+  const std::string& name = measured.emplace_back(std::move(own)).name;
   places_.emplace(name, benchmarks.size());
   name_lengths_.insert(name.size());
   benchmarks.push_back(std::move(expanded));
@@ -132,6 +146,15 @@ std::optional<Gate> read_gate(const Node& node, Scope& scope, const Catalogue& c
         gate.planned.any = benchmark.axis_named(any).name;
       }
     });
+    if (const NodePtr condition = node.find("if")) {
+      gate.condition = std::make_shared<Gate>(
+          Gate{{.benchmark = gate.planned.benchmark, .uses_intervals = gate.planned.uses_intervals},
+               scope.resolve(condition),
+               gate.sources,
+               gate.where,
+               gate.conditions});
+      if (!read_check(*gate.condition, catalogue, true)) return;
+    }
     if (!rule) {
       throw SuiteMistake(
           node, "this gate has no check",

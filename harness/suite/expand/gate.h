@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
 #include "harness/gates/parser.h"
 #include "harness/suite/expand/expansion.h"
 #include "harness/suite/read/variables.h"
@@ -27,7 +28,7 @@ class Catalogue {
   std::set<std::string> broken;
 
   /// Throws SuiteMistake, and then adds nothing.
-  void add(Expanded expanded);
+  void add(Expanded expanded, Diagnostics& diagnostics);
   std::optional<std::size_t> find(std::string_view name) const;
   /// The benchmarks whose name and a point stand anywhere in the text.
   std::set<std::size_t> named_in(std::string_view text) const;
@@ -45,6 +46,8 @@ struct Gate {
   std::vector<std::size_t> sources;
   NodePtr where;
   std::vector<Condition> conditions;
+  /// Its `if`, as a gate on the same cases.
+  std::shared_ptr<Gate> condition;
 };
 
 /// Gives nothing if it had to complain, or if the gate depends on a broken benchmark.

@@ -38,7 +38,7 @@ class Reader {
     layers_.insert(layers_.end(), written.defaults.begin(), written.defaults.end());
   }
 
-  Benchmark read(const Registry& registry) {
+  Benchmark read(const Registry& registry, bool is_against) {
     check_keys(own_, kBenchmarkKeys, "a benchmark", diagnostics_);
     diagnostics_.attempt([&] { read_name(); });
     diagnostics_.attempt([&] { read_tags(); });
@@ -46,14 +46,19 @@ class Reader {
     gather_with();
     benchmark_.variants =
         read_variants(nearest_value("variants"), declaration(), scope(), diagnostics_);
-    gather_sampling();
     for (const NodePtr& layer : layers_)
       gather_service(layer->find("service"), scope(), benchmark_.service, diagnostics_);
+    if (is_against) add_trees();
+    gather_sampling();
+    gather_pairing();
     if (benchmark_.has_service()) scope() = scope().with_names(service_variables(own_.location));
     const std::vector<Entry> matrix = gather_matrix();
     const std::vector<NodePtr> extra = as_items(scope().unwrap(nearest_value("extra")));
     declare_axes(matrix, extra);
     read_shared_parameters();
+    diagnostics_.attempt([&] { read_step("setup", benchmark_.planned.setup); });
+    diagnostics_.attempt([&] { read_step("teardown", benchmark_.planned.teardown); });
+    diagnostics_.attempt([&] { gather_derived(); });
     diagnostics_.attempt([&] { read_shared_sampling(); });
     for (const Entry& entry : matrix) {
       diagnostics_.attempt([&] {
@@ -152,6 +157,54 @@ class Reader {
              "remove it"});
       }
     }
+  }
+
+  /// One that runs no program is the same in both trees, and is measured once.
+  void add_trees() {
+    if (!benchmark_.variants.empty()) {
+      throw SuiteMistake(*nearest_value("variants"),
+                         "--against makes the variants, and this benchmark has its own",
+                         "move it to a suite of its own");
+    }
+    benchmark_.is_against =
+        benchmark_.has_service() ||
+        find_in(declaration().parameters, ParameterType::Command, &ParameterSpec::type) != nullptr;
+    if (!benchmark_.is_against) return;
+    for (const char* name : {kBaseVariant, "change"}) {
+      const NodePtr node = literal(name, own_.location);
+      benchmark_.variants.push_back({{{kVariantAxis, node}, node, name}});
+    }
+  }
+
+  /// A default passes by a workload that has no loop.
+  void gather_pairing() {
+    const NodePtr pairing =
+        declaration().mode == Mode::Looped ? nearest_value("pairing") : own_.find("pairing");
+    if (pairing) benchmark_.sampling["pairing"] = pairing;
+  }
+
+  void read_step(const char* key, std::vector<Json>& commands) {
+    const NodePtr written = nearest_value(key);
+    if (!written || written->is_null()) return;
+    if (const auto axes = scope().axes_in(written, axis_names_); !axes.empty()) {
+      throw SuiteMistake(
+          *written,
+          fmt::format("`{}` runs once for all the cases, so it cannot use the axis '{}'", key,
+                      *axes.begin()),
+          "make every case's input in one go, or use `prepare`, which runs before each sample");
+    }
+    const Setting command = read_command(key, written, scope());
+    if (with_port(command.actual, 0) != command.actual)
+      throw SuiteMistake(*written, fmt::format("the service does not run during `{}`", key),
+                         "do this in the service's own command");
+    commands.push_back(command.actual);
+    benchmark_.planned.shown_steps[key] = command.shown;
+  }
+
+  void gather_derived() {
+    const NodePtr derive = scope().unwrap(nearest_value("derive"));
+    benchmark_.derived =
+        as_entries(derive, "`derive`", "{per_item: {value: time / n, better: lower}}");
   }
 
   /// The benchmark's own axes come first. Its own `with` pins an axis of the defaults.
@@ -346,11 +399,11 @@ std::vector<Condition> Benchmark::read_conditions(const NodePtr& map, std::strin
 }
 
 std::optional<Benchmark> read_benchmark(const WrittenBenchmark& written, const Scope& scope,
-                                        const Registry& registry, SharedParameters& shared,
-                                        Diagnostics& diagnostics) {
+                                        const Registry& registry, bool is_against,
+                                        SharedParameters& shared, Diagnostics& diagnostics) {
   std::optional<Benchmark> benchmark;
   const bool sound = diagnostics.attempt(
-      [&] { benchmark = Reader(written, scope, shared, diagnostics).read(registry); });
+      [&] { benchmark = Reader(written, scope, shared, diagnostics).read(registry, is_against); });
   return sound ? std::move(benchmark) : std::nullopt;
 }
 
@@ -369,6 +422,8 @@ Sampling read_sampling(const NamedNodes& keys, Scope& scope) {
       require_range(*node, key, value, kTime, least, kLongestTime);
       return Seconds(value);
     };
+    if (key == "pairing")
+      sampling.together = as_choice(*node, key, {"turns", "together"}) == "together";
     if (key == "samples") sampling.samples = count(1, kMostSamples);
     if (key == "iterations") sampling.iterations = count(1, kMostIterations);
     if (key == "budget") sampling.budget = time(1e-3);

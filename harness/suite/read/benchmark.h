@@ -29,6 +29,9 @@ struct Exclusion {
   std::vector<Condition> conditions;
 };
 
+/// With --against, the variant that is measured in the other commit's tree.
+inline constexpr const char* kBaseVariant = "base";
+
 struct Variant {
   /// On the axis `variant`.
   AxisValue value;
@@ -59,6 +62,10 @@ struct Benchmark {
   std::vector<Exclusion> exclusions;
   std::vector<std::vector<AxisValue>> extra;
   std::vector<Variant> variants;
+  /// Its variants are those of --against.
+  bool is_against = false;
+  /// By name, as written.
+  std::vector<Entry> derived;
 
   /// Whether it, or any of its variants, starts a server.
   bool has_service() const;
@@ -74,8 +81,8 @@ using SharedParameters = std::map<NodePtr, bool>;
 
 /// Gives nothing if it had to complain.
 std::optional<Benchmark> read_benchmark(const WrittenBenchmark& written, const Scope& scope,
-                                        const Registry& registry, SharedParameters& shared,
-                                        Diagnostics& diagnostics);
+                                        const Registry& registry, bool is_against,
+                                        SharedParameters& shared, Diagnostics& diagnostics);
 
 /// Reads the sampling keys. Throws SuiteMistake.
 Sampling read_sampling(const NamedNodes& keys, Scope& scope);

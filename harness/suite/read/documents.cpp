@@ -56,6 +56,7 @@ class Gatherer {
     return root;
   }
 
+  const std::map<std::string, std::string>* texts = nullptr;
   Document document;
   /// Every file, and its variables, could be read.
   bool complete = true;
@@ -92,7 +93,10 @@ class Gatherer {
     if (!seen_.insert(identity).second) return nullptr;
     NodePtr root;
     try {
-      root = read_yaml(read_source(path));
+      root =
+          read_yaml(texts != nullptr && texts->contains(path)
+                        ? std::make_shared<const Source>(path, fs::current_path(), texts->at(path))
+                        : read_source(path));
     } catch (const std::system_error& error) {
       throw SuiteMistake(named_at, error.what(),
                          named_at.source ? "give a path relative to this file" : "");
@@ -211,6 +215,7 @@ class Gatherer {
       auto& applying = document.benchmarks[i].defaults;
       applying.insert(applying.end(), defaults.begin(), defaults.end());
     }
+    if (const NodePtr build = root->find("build")) document.builds.push_back(build);
     const std::vector<NodePtr> gates = list_of_maps(root->find("gates"), "gates", diagnostics_);
     document.gates.insert(document.gates.end(), gates.begin(), gates.end());
     if (document.benchmarks.size() > first_benchmark) defaults.clear();
@@ -265,6 +270,10 @@ Document read_configs(const Request& request, const NamedNodes& assigned, Usage&
                          "set a variable that the suite uses"});
     }
   }
+  if (!gatherer.document.builds.empty()) {
+    diagnostics.error({*gatherer.document.builds.front(),
+                       "a config holds `vars` and `gates`, not `build`", "move it to the suite"});
+  }
   if (!gatherer.document.benchmarks.empty()) {
     diagnostics.error({*gatherer.document.benchmarks.front().node,
                        "a config holds `vars` and `gates`, not benchmarks",
@@ -312,6 +321,7 @@ Documents read_documents(const Request& request, Usage& usage, Diagnostics& diag
   NamedNodes declared = documents.configs.variables;
   for (const std::string& path : request.suites) {
     Gatherer gatherer(overrides, usage, diagnostics);
+    gatherer.texts = &request.texts;
     const NodePtr root = gatherer.add(path);
     documents.complete = documents.complete && gatherer.complete;
     if (!root) continue;

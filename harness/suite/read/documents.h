@@ -24,6 +24,7 @@ struct Document {
   NamedNodes variables;
   std::vector<WrittenBenchmark> benchmarks;
   std::vector<NodePtr> gates;
+  std::vector<NodePtr> builds;
 };
 
 struct Documents {

@@ -17,12 +17,16 @@ constexpr std::string_view kCount =
     R"({"anyOf": [{"type": "integer", "minimum": 1}, {"$ref": "#/definitions/variable"}]})";
 constexpr std::string_view kDuration = R"({"$ref": "#/definitions/duration"})";
 
+constexpr std::string_view kCommand = R"({"type": ["array", "string"]})";
+
 constexpr Key kTopLevel[] = {
     {"name", "The suite's name in reports. The file's name by default.", kText},
     {"description", "What the suite is for.", kText},
     {"version", "The version of the suite language.", R"({"const": 1})"},
     {"include", "Other suites or configs, relative to this file.", kTexts},
     {"vars", "Variables, used as ${name}. One that is null must be set.", kMap},
+    {"build", "What --against runs in each tree: a command, or a list of commands as lists.",
+     kCommand},
     {"defaults", "Benchmark keys for all the benchmarks.", R"({"$ref": "#/definitions/defaults"})"},
     {"benchmarks", "What to measure.",
      R"({"type": "array", "items": {"$ref": "#/definitions/benchmark"}})"},
@@ -50,12 +54,17 @@ constexpr Key kBenchmark[] = {
      "Names, each with the parameters that it changes. They run paired; the first is the baseline.",
      R"({"type": ["object", "string"], "minProperties": 2,
          "additionalProperties": {"type": ["object", "string", "null"]}})"},
+    {"pairing", "`together` runs the variants at once on one CPU, and compares their cpu_time.",
+     R"({"anyOf": [{"enum": ["turns", "together"]}, {"$ref": "#/definitions/variable"}]})"},
+    {"setup", "A command to run once, before its first case.", kCommand},
+    {"teardown", "A command to run once after its last case, however that ends.", kCommand},
+    {"derive", "Further metrics by name, each a formula on the others and on axes.",
+     R"({"type": ["object", "string", "null"], "additionalProperties": {"$ref": "#/definitions/derived"}})"},
     {"service", "A server to start for its cases.", R"({"$ref": "#/definitions/service"})"},
 };
 
 constexpr Key kOfAService[] = {
-    {"run", "The server's command. It may use ${service.port}.",
-     R"({"type": ["array", "string"]})"},
+    {"run", "The server's command. It may use ${service.port}.", kCommand},
     {"env", "Its environment variables, beside ours.", kMap},
     {"ready", "A URL, or a path on ${service.url}, that answers with success once it is ready.",
      R"({"type": "string"})"},
@@ -75,6 +84,13 @@ constexpr Key kGate[] = {
      R"({"anyOf": [{"type": "boolean"}, {"$ref": "#/definitions/variable"}]})"},
     {"if_applicable", "Waives the gate where its case or a metric does not apply to the machine.",
      R"({"anyOf": [{"type": "boolean"}, {"$ref": "#/definitions/variable"}]})"},
+    {"severity", "With `warn`, the gate is shown and never changes the exit code.",
+     R"({"anyOf": [{"enum": ["error", "warn"]}, {"$ref": "#/definitions/variable"}]})"},
+    {"expect", "With `fail`, the run passes while the gate fails, and fails once it passes.",
+     R"({"anyOf": [{"enum": ["pass", "fail"]}, {"$ref": "#/definitions/variable"}]})"},
+    {"reason", "Why the gate is there, or is expected to fail. Reports show it.", kText},
+    {"if", "A comparison, or true or false. Where it is false, the gate is deselected.",
+     R"({"type": ["string", "boolean"]})"},
     {"regression", "How much worse than the first variant, or than --baseline, a metric may be.",
      R"({"anyOf": [{"$ref": "#/definitions/regression"}, {"$ref": "#/definitions/variable"}]})"},
     {"outlier", "How much worse than the median of its siblings a metric may be.",
@@ -95,6 +111,11 @@ constexpr Key kOutlier[] = {
      R"({"$ref": "#/definitions/number"})"},
 };
 
+constexpr Key kDerived[] = {
+    {"value", "A formula, such as: time / n", R"({"type": "string"})"},
+    {"better", "Which way it is better.", R"({"enum": ["higher", "lower", "neither"]})"},
+};
+
 constexpr Key kRange[] = {
     {"from", "The first value.", kText},
     {"to", "No value is greater.", kText},
@@ -110,6 +131,7 @@ const std::span<const Key> kServiceKeys = kOfAService;
 const std::span<const Key> kGateKeys = kGate;
 const std::span<const Key> kRegressionKeys = kRegression;
 const std::span<const Key> kOutlierKeys = kOutlier;
+const std::span<const Key> kDerivedKeys = kDerived;
 const std::span<const Key> kRangeKeys = kRange;
 
 std::string suggest_key(const Node& key, const std::vector<std::string>& names) {

@@ -23,6 +23,7 @@ extern const std::span<const Key> kServiceKeys;
 extern const std::span<const Key> kGateKeys;
 extern const std::span<const Key> kRegressionKeys;
 extern const std::span<const Key> kOutlierKeys;
+extern const std::span<const Key> kDerivedKeys;
 extern const std::span<const Key> kRangeKeys;
 
 /// Complains of each key of `map` that is unknown. `owner` is "a gate", say.

@@ -193,6 +193,11 @@ Setting convert(const ParameterSpec& spec, const Node& node) {
   return {actual, as_written ? node.shown() : actual};
 }
 
+Setting read_command(const std::string& key, const NodePtr& written, Scope& scope) {
+  const ParameterSpec spec{.name = key, .type = ParameterType::Command};
+  return convert(spec, *resolve_parameter(spec, written, scope));
+}
+
 Setting default_of(const ParameterSpec& spec, const Location& location) {
   const auto source = std::make_shared<const Source>(
       "the default of " + spec.name, location.source->folder(), *spec.default_value);

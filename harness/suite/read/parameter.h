@@ -22,6 +22,9 @@ NodePtr resolve_parameter(const ParameterSpec& spec, const NodePtr& written, Sco
 /// Converts a resolved node as the parameter's type says. Throws SuiteMistake.
 Setting convert(const ParameterSpec& spec, const Node& node);
 
+/// A command that is no workload's parameter, such as `setup`. Throws SuiteMistake.
+Setting read_command(const std::string& key, const NodePtr& written, Scope& scope);
+
 /// The declared default, as if it had been written at `location`.
 Setting default_of(const ParameterSpec& spec, const Location& location);
 

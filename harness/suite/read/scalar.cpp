@@ -55,6 +55,14 @@ bool as_boolean(const Node& node, std::string_view what) {
       "write true or false");
 }
 
+std::string as_choice(const Node& node, std::string_view what,
+                      const std::vector<std::string>& words) {
+  std::string word = to_lower(trim(as_text(node, what)));
+  if (find_in(words, word) != nullptr) return word;
+  throw SuiteMistake(node, fmt::format("`{}` cannot be '{}'", what, shorten(node.shown(), 40)),
+                     suggest(word, words));
+}
+
 std::int64_t as_integer(const Node& node, std::string_view what) {
   std::string_view text = trim(as_text(node, what));
   refuse_leading_zero(node);

@@ -18,6 +18,9 @@ const std::string& as_text(const Node& node, std::string_view what);
 /// Text that is not empty and holds nothing from the environment.
 const std::string& as_name(const Node& node, std::string_view what);
 bool as_boolean(const Node& node, std::string_view what);
+/// One of the lower-case `words`, in any letter case.
+std::string as_choice(const Node& node, std::string_view what,
+                      const std::vector<std::string>& words);
 std::int64_t as_integer(const Node& node, std::string_view what);
 Quantity as_quantity(const Node& node, std::string_view what, std::optional<Dimension> dimension);
 

@@ -22,7 +22,7 @@ struct Progress {
 
 Seconds take_part(Copier& copier, std::int64_t rounds, Progress& progress) {
   try {
-    const platform::ThreadAffinity near_device(copier.locality().cpus);
+    const ThreadAffinity near_device(copier.locality().cpus);
     copier.get_busy();
     ++progress.busy;
     while (!progress.all(progress.busy)) std::this_thread::yield();
@@ -40,7 +40,7 @@ Seconds take_part(Copier& copier, std::int64_t rounds, Progress& progress) {
 
 std::vector<Seconds> time_together(std::vector<Copier>& copiers, std::int64_t rounds) {
   if (copiers.size() == 1) {
-    const platform::ThreadAffinity near_device(copiers.front().locality().cpus);
+    const ThreadAffinity near_device(copiers.front().locality().cpus);
     return {copiers.front().time_rounds(rounds)};
   }
   Progress progress{.threads = copiers.size()};

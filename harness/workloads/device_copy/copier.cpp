@@ -16,7 +16,7 @@ Copier::Copier(platform::Device& device, platform::Device* peer, const Settings&
       peer_(peer),
       settings_(settings),
       locality_(platform::locality_of(device.facts())) {
-  const platform::ThreadAffinity near_device(locality_.cpus);
+  const ThreadAffinity near_device(locality_.cpus);
   if (peer_ != nullptr) peer_link_ = device_.connect_to(*peer_);
   require_host_memory();
 

@@ -97,7 +97,7 @@ void CopyLoop::finish(Result& result) {
   const auto link =
       report_link(choice_.backend, subject, settings_, stats::median(bandwidths_), result);
   if (settings_.watch) {
-    const platform::ThreadAffinity near_device(subject.locality().cpus);
+    const ThreadAffinity near_device(subject.locality().cpus);
     health_.value().watch(subject, *settings_.watch, link);
     subject.verify();
   }

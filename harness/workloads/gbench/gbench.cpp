@@ -105,6 +105,12 @@ class GbenchWorkload : public process::ProgramWorkload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = ProgramWorkload::validate(parameters);
+    for (const process::OwnMetric& metric : own_metrics(parameters).metrics) {
+      if (metric.regex)
+        problems.push_back({{"metrics", metric.spec.name, "regex"},
+                            "gbench's metrics are counters, and are not read from text",
+                            "name the counter with `path`"});
+    }
     append(problems, overridden_options(parameters));
     return problems;
   }

@@ -139,6 +139,11 @@ class MemoryWorkload : public Workload {
     return ids;
   }
 
+  std::optional<std::string> why_not_together(const Parameters& parameters) const override {
+    if (parameters[param::threads] == 1U) return std::nullopt;
+    return "`threads` is not 1";
+  }
+
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
     const platform::Topology& machine = platform::topology();

@@ -56,7 +56,7 @@ Seconds Team::run(const Job& job) {
 }
 
 void Team::serve(std::size_t member, int cpu) {
-  const platform::ThreadAffinity affinity({cpu});
+  const ThreadAffinity affinity({cpu});
   if (!affinity.applied()) pinned_ = false;
   for (std::uint32_t round = 1;; ++round) {
     announced_.wait(round - 1);

@@ -38,7 +38,7 @@ class Team {
   void dismiss();
 
   std::size_t size_;
-  platform::ThreadAffinity affinity_;
+  ThreadAffinity affinity_;
   std::atomic<bool> pinned_;
   /// Null tells the members to leave.
   const Job* job_ = nullptr;

@@ -15,7 +15,8 @@ namespace {
 
 constexpr const char* kExample = "{unit: ms, better: lower}";
 constexpr const char* kUnits =
-    "write a time (ms), a size (MiB), a bandwidth (GB/s), a rate (/s), %, ratio or count";
+    "write a time (ms), a size (MiB), a bandwidth (GB/s), a rate (/s), %, ratio, count, "
+    "GFLOP/s, Gbit/s, W, J or °C";
 
 struct Unit {
   std::string base;
@@ -29,10 +30,13 @@ Unit parse_unit(const Json& written) {
   const std::string complaint = fmt::format("'{}' is not a unit", shorten(printable(text), 40));
   try {
     const Quantity one = parse_quantity("1 " + text);
-    if (one.has_unit) return {base_unit_of(one.dimension), one.value};
+    if (one.has_unit)
+      return {contains(to_lower(text), "flop") ? unit::kFlops : base_unit_of(one.dimension),
+              one.value};
   } catch (const Mistake& mistake) {
     const bool about_bits = std::string_view(mistake.what()).find("ambiguous") != std::string::npos;
-    if (about_bits) throw Mistake(complaint + ": it could mean bits", "write bytes, as in GB/s");
+    if (about_bits)
+      throw Mistake(complaint + ": it could mean bits", "write bytes, as in GB/s, or Gbit/s");
   }
   throw Mistake(complaint, kUnits);
 }
@@ -60,6 +64,28 @@ std::vector<std::string> parse_path(const Json& written) {
   return steps;
 }
 
+Regex parse_regex(const Json& written) {
+  constexpr std::size_t kLongest = 1000;
+  constexpr const char* kFix =
+      "put one pair of brackets around the number, as in 'speed: ([0-9.]+)'; (?:…) groups without "
+      "capturing";
+  if (!written.is_string()) throw Mistake("'regex' is not text", "put it in single quotes");
+  if (as_text(written).size() > kLongest)
+    throw Mistake("'regex' is past the limit of 1,000 bytes", "shorten it");
+  // So that ^ and $ stand for the ends of a line.
+  Regex regex("(?m)" + as_text(written));
+  if (regex.group_count() != 1)
+    throw Mistake(
+        fmt::format("this `regex` has {}, and needs one", count_of(regex.group_count(), "group")),
+        kFix);
+  return regex;
+}
+
+/// Dividing by an exact power of ten makes 200 ms the same double as 0.2 s.
+double in_base_units(double number, double scale) {
+  return scale < 1 ? number / std::round(1 / scale) : number * scale;
+}
+
 void apply(const std::string& key, const Json& value, OwnMetric& metric) {
   if (key == "unit") {
     const Unit parsed = parse_unit(value);
@@ -69,13 +95,15 @@ void apply(const std::string& key, const Json& value, OwnMetric& metric) {
     metric.spec.better = parse_better(value);
   } else if (key == "path") {
     metric.path = parse_path(value);
+  } else if (key == "regex") {
+    metric.regex = parse_regex(value);
   } else if (key == "help") {
     if (!value.is_string()) throw Mistake("'help' is not text", "write one sentence");
     metric.spec.help = as_text(value);
   } else {
     throw Mistake(fmt::format("a metric has no key '{}'", printable(key)),
                   key == "direction" ? "did you mean 'better'?"
-                                     : suggest(key, {"unit", "better", "path", "help"}));
+                                     : suggest(key, {"unit", "better", "path", "regex", "help"}));
   }
 }
 
@@ -94,6 +122,9 @@ OwnMetric read_metric(const std::string& name, const Json& written,
       }
     }
   }
+  if (metric.regex && !lookup(written, "path").is_null())
+    problems.push_back(
+        {{"metrics", name, "path"}, "`path` is for JSON, and `regex` for text", "remove one"});
   // A misspelt key is one mistake, not two.
   if (problems.size() == before &&
       (lookup(written, "unit").is_null() || lookup(written, "better").is_null())) {
@@ -143,14 +174,46 @@ double OwnMetric::read(const Json& json) const {
     value = next;
   }
   if (is_number(*value)) {
-    // Dividing by an exact power of ten makes 200 ms the same double as 0.2 s.
-    const double number = as_number(*value);
-    const double result = scale < 1 ? number / std::round(1 / scale) : number * scale;
+    const double result = in_base_units(as_number(*value), scale);
     if (std::isfinite(result)) return result;
   }
   throw std::runtime_error(
       fmt::format("the metric {} needs a number, but '{}' in the program's JSON is {}", spec.name,
                   join(path, "."), is_number(*value) ? "too large" : describe_value(*value)));
+}
+
+std::optional<double> OwnMetric::find_in_text(std::string_view text) const {
+  std::optional<Regex::Groups> last;
+  for (std::size_t from = 0; from < text.size();) {
+    auto found = regex->search(text, from);
+    if (!found) break;
+    from = std::max(from + 1, static_cast<std::size_t>(found->front().end() - text.begin()));
+    last = std::move(found);
+  }
+  if (!last) return std::nullopt;
+  std::string_view digits = trim(last->back());
+  // `([0-9.]+)` would take 1 from "1,234", and 1.5 from "1.5e9".
+  static const Regex goes_on(R"(^(,\d+|[eE][-+]?\d+))");
+  if (const auto more =
+          digits.empty()
+              ? std::nullopt
+              : goes_on.search(text.substr(static_cast<std::size_t>(digits.end() - text.begin())));
+      more && last->front().end() == digits.end()) {
+    throw std::runtime_error(
+        fmt::format("the `regex` of the metric {} takes only '{}' of '{}{}'; match the whole "
+                    "number, and have it printed without commas",
+                    spec.name, digits, digits, shorten(more->front(), 20)));
+  }
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  if (digits.ends_with('.')) digits.remove_suffix(1);  // It ended a sentence.
+  const std::optional<double> number = parse_number<double>(digits);
+  if (number && std::isfinite(in_base_units(*number, scale))) return in_base_units(*number, scale);
+  throw std::runtime_error(fmt::format(
+      "the metric {} needs a number, but its `regex` found '{}'{}", spec.name,
+      shorten(printable(digits), 40),
+      contains(digits, ",")
+          ? ", whose comma could mark decimals or thousands (LC_ALL=C makes a program leave it out)"
+          : ""));
 }
 
 std::vector<MetricSpec> OwnMetrics::after(std::vector<MetricSpec> built_in) const {
@@ -203,6 +266,10 @@ Json own_metrics_schema() {
           "description": "Where the number is, as in results[0].rate. By default, the name.",
           "type": ["string", "integer", "array"],
           "items": {"type": ["string", "integer"]}
+        },
+        "regex": {
+          "description": "For `command`, in place of JSON: a regular expression whose one group is the number.",
+          "type": "string"
         },
         "help": {"type": "string"}
       }

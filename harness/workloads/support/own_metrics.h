@@ -6,6 +6,7 @@
 
 #include <string>
 #include <vector>
+#include "harness/base/regex.h"
 
 namespace ikbench::process {
 
@@ -15,9 +16,13 @@ struct OwnMetric {
   std::vector<std::string> path;
   /// The program's unit, in base units.
   double scale = 1;
+  /// In place of `path`: its first group is the number.
+  std::optional<Regex> regex;
 
   /// The value in base units. Throws std::runtime_error, saying what the JSON has instead.
   double read(const Json& json) const;
+  /// The same from the last match of `regex`. Nothing if there is none.
+  std::optional<double> find_in_text(std::string_view text) const;
 };
 
 struct OwnMetrics {

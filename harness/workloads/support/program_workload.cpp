@@ -22,16 +22,19 @@ std::vector<Problem> ProgramWorkload::validate(const Parameters& parameters) con
     problems.push_back({std::move(path), "a program cannot be given a NUL character",
                         "remove it, or pass the data in a file"});
   };
-  const std::vector<std::string> arguments = as_texts(parameters.json(), "run", "arguments");
-  refuse_nul(join(arguments, " "), {"run"});
   for (const auto& [name, value] : members_of(lookup(parameters.json(), "env")))
     refuse_nul(name + as_text(value), {"env", name});
-  const std::string& first = arguments.at(0);
-  const std::string name = first.substr(0, first.find('='));
-  if (name != first && is_identifier(name)) {
-    problems.push_back({{"run"},
-                        fmt::format("no shell reads `run`, so '{}=…' sets no variable", name),
-                        fmt::format("move it to `env: {{{}: …}}`", name)});
+  for (const ParameterSpec& spec : declaration().parameters) {
+    if (spec.type != ParameterType::Command || !parameters.has(spec)) continue;
+    const std::vector<std::string> arguments = as_texts(parameters.json(spec), "arguments");
+    refuse_nul(join(arguments, " "), {spec.name});
+    const std::string name = arguments.at(0).substr(0, arguments.at(0).find('='));
+    if (name != arguments.at(0) && is_identifier(name)) {
+      problems.push_back(
+          {{spec.name},
+           fmt::format("no shell reads `{}`, so '{}=…' sets no variable", spec.name, name),
+           fmt::format("move it to `env: {{{}: …}}`", name)});
+    }
   }
   return problems;
 }

@@ -15,6 +15,8 @@ class ProgramWorkload : public Workload {
 
   std::vector<Problem> validate(const Parameters& parameters) const override;
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override;
+  /// Whether the program suits it shows only once it runs.
+  std::optional<std::string> why_not_together(const Parameters&) const override { return {}; }
   OwnMetrics own_metrics(const Parameters& parameters) const;
 
   Launcher launcher;
