@@ -18,8 +18,10 @@ test_packages=(
   openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist python3-scipy
   python3-seccomp python3-yaml
 )
-# Programs that read our reports.
-consumer_packages=(cmark-gfm git libbenchmark-tools python3-junitparser)
+# Programs that read our reports, or write results that we read.
+consumer_packages=(
+  cmark-gfm git hyperfine libbenchmark-tools make python3-junitparser python3-pytest-benchmark
+)
 # From version 22, clang-tidy passes over system headers, which makes it three times as quick.
 lint_packages=(clang-format-19 clang-tidy-22 clang-tools-22 git python3-venv shellcheck)
 # HIP's headers are large, and only check our own declarations.

@@ -2,14 +2,14 @@
 #
 # 1. Set the repository variable IKBENCH_SOURCE to where git can fetch ikbench, and IKBENCH_REF to a
 #    commit or a tag.
-# 2. Set SUITE, PACKAGES and BUILD below.
-# 3. Give the suite a variant for each build. `base` and `change` are their build folders:
+# 2. Set SUITE and PACKAGES below.
+# 3. Write the suite, with your own build and program:
 #
-#      vars: {base: null, change: null}
+#      build: [make, bench]
 #      benchmarks:
 #        - name: bench
 #          workload: command
-#          variants: {base: {run: "${path.base}/bench"}, change: {run: "${path.change}/bench"}}
+#          with: {run: [./bench]}
 #      gates:
 #        - name: no slower
 #          benchmark: bench
@@ -23,9 +23,7 @@ permissions:
 
 env:
   SUITE: speed.yaml
-  PACKAGES: g++ cmake ninja-build
-  # Runs in the root of each checkout, and leaves the program in build/.
-  BUILD: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
+  PACKAGES: g++ make
   IKBENCH_SOURCE: ${{ vars.IKBENCH_SOURCE }}
   IKBENCH_REF: ${{ vars.IKBENCH_REF }}
 
@@ -54,21 +52,13 @@ jobs:
       # This is the pull request merged into its base, which is therefore its first parent.
       - uses: actions/checkout@v4
         with:
-          path: new
+          path: project
           fetch-depth: 2
           persist-credentials: false
 
-      # The names are equally long, since a path's length can move a program's stack.
-      - name: Build the base and the change
-        run: |
-          git -C new worktree add --detach ../old HEAD^1
-          (cd old && bash -ec "$BUILD")
-          (cd new && bash -ec "$BUILD")
-
       - name: Gate the change
         run: |
-          ikbench/build/ikbench run "new/$SUITE" \
-            --set "base=$PWD/old/build" --set "change=$PWD/new/build" \
+          ikbench/build/ikbench run "project/$SUITE" --against HEAD^1 \
             --report junit=report.xml --export evidence
 
       - uses: actions/upload-artifact@v4

@@ -2,14 +2,14 @@
 #
 # 1. Set the CI/CD variable IKBENCH_SOURCE to where git can fetch ikbench, and IKBENCH_REF to a
 #    commit or a tag.
-# 2. Set SUITE, PACKAGES and BUILD below.
-# 3. Give the suite a variant for each build. `base` and `change` are their build folders:
+# 2. Set SUITE and PACKAGES below.
+# 3. Write the suite, with your own build and program:
 #
-#      vars: {base: null, change: null}
+#      build: [make, bench]
 #      benchmarks:
 #        - name: bench
 #          workload: command
-#          variants: {base: {run: "${path.base}/bench"}, change: {run: "${path.change}/bench"}}
+#          with: {run: [./bench]}
 #      gates:
 #        - name: no slower
 #          benchmark: bench
@@ -20,9 +20,7 @@ speed:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     SUITE: speed.yaml
-    PACKAGES: g++ cmake ninja-build
-    # Runs in the root of each checkout, and leaves the program in build/.
-    BUILD: cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release && cmake --build build
+    PACKAGES: g++ make
   before_script:
     - apt-get update
     - xargs apt-get install --yes --no-install-recommends ca-certificates git <<<"$PACKAGES"
@@ -35,14 +33,8 @@ speed:
     # A merged results pipeline has merged the target's tip. Any other starts from where it forked.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - git fetch --depth 1 origin "$base"
-    # The names are equally long, since a path's length can move a program's stack.
-    - git worktree add --detach "$work/old" "$base"
-    - git worktree add --detach "$work/new" HEAD
-    - (cd "$work/old" && bash -ec "$BUILD")
-    - (cd "$work/new" && bash -ec "$BUILD")
     - >-
-      "$work/ikbench/build/ikbench" run "$SUITE"
-      --set "base=$work/old/build" --set "change=$work/new/build"
+      "$work/ikbench/build/ikbench" run "$SUITE" --against "$base"
       --report junit=report.xml --export evidence
   artifacts:
     when: always

@@ -75,8 +75,12 @@ void choose_gates(records::StoredRun& stored, const CompareOptions& options) {
   });
   if (plan.gates.empty() || !options.metrics.empty())
     plan.gates = gates_on(options.metrics, stored);
-  if (plan.gates.empty())
-    throw Mistake(options.candidate + " measured nothing that can be compared", "give another run");
+  if (plan.gates.empty()) {
+    const CaseReport* failed = find_in(stored.run.cases, Status::Error, &CaseReport::status);
+    throw Mistake(options.candidate + " measured nothing that can be compared" +
+                      (failed != nullptr ? ": " + failed->reason : ""),
+                  "give another run");
+  }
   for (PlannedGate& gate : plan.gates) {
     Regression& regression = *gate.regression;
     regression.tolerance = tolerance.value_or(regression.tolerance);

@@ -9,6 +9,7 @@ import consumers
 import pytest
 import yaml
 from driver import ROOT
+from repository import Repository
 
 GITHUB = ROOT / "ci/templates/github-actions.yml"
 GITLAB = ROOT / "ci/templates/gitlab-ci.yml"
@@ -29,7 +30,7 @@ def test_actionlint_accepts_the_workflow(tmp_path):
 def suite_of(template):
     """The one in its instructions, gating a count that the program prints in place of its time."""
     suite = yaml.safe_load("\n".join(re.findall(r"^# {6}(.*)", template.read_text(), re.MULTILINE)))
-    suite["benchmarks"][0]["with"] = {"metrics": {"work": {"unit": "count", "better": "lower"}}}
+    suite["benchmarks"][0]["with"] |= {"metrics": {"work": {"unit": "count", "better": "lower"}}}
     suite["gates"][0]["regression"]["metric"] = "work"
     return json.dumps(suite)
 
@@ -50,22 +51,6 @@ def gitlab_script():
     return ['git clone --depth 1 "$PROJECT" job', "cd job", *script]
 
 
-def commit(driver, folder, files):
-    for name, content in files.items():
-        driver.write(f"{folder}/{name}", content).chmod(0o755)
-    git = [consumers.program("git"), "-c", "user.name=A", "-c", "user.email=a@a.test"]
-    for words in (
-        "init --quiet",
-        "add .",
-        "commit --allow-empty --message=change",
-        "rev-parse HEAD",
-    ):
-        output = subprocess.check_output(
-            [*git, *words.split()], cwd=driver.folder / folder, env=driver.env, text=True
-        )
-    return output.strip()
-
-
 @pytest.mark.parametrize(("work", "code"), [(100, 0), (110, 1)])
 @pytest.mark.parametrize(
     ("template", "script"),
@@ -76,19 +61,15 @@ def test_the_script_gates_the_change_against_its_base(ikbench, template, script,
     def bench(count):
         return f"#!/bin/sh\necho '{json.dumps({'work': count})}'\n"
 
-    # Under a git hook, these would name the developer's own repository.
-    ikbench.env = {
-        name: value for name, value in ikbench.env.items() if not name.startswith("GIT_")
-    }
-    ikbench.env["GIT_CONFIG_GLOBAL"] = "/dev/null"
     link = f"mkdir build && ln -s '{ikbench.binary.resolve()}' build/"
     build = f'#!/bin/sh\ncd "$(dirname "$0")/.." && {link}\n'
-    source = commit(ikbench, "source", {"ci/build": build})
-    base = commit(ikbench, "project", {"bench": bench(100)})
-    commit(ikbench, "project", {"bench": bench(work), "speed.yaml": suite_of(template)})
+    source = Repository(ikbench, "source").commit({"ci/build": build})
+    project = Repository(ikbench)
+    makefile = "bench: script\n\tcp script bench\n"
+    base = project.commit({"Makefile": makefile, "script": bench(100)})
+    project.commit({"script": bench(work), "speed.yaml": suite_of(template)})
     variables = {
         "SUITE": "speed.yaml",
-        "BUILD": "mkdir build && cp bench build/",
         "IKBENCH_SOURCE": (ikbench.folder / "source").as_uri(),
         "IKBENCH_REF": source,
         "PROJECT": (ikbench.folder / "project").as_uri(),

@@ -110,8 +110,8 @@ TEST_F(Command, RefusesANulThatWouldSplitAnArgumentOrAValue) {
   parameters_["env"] = Json{{"GOOD", "a"}, {"BAD", text}};
   const std::vector<Problem> problems = workload_->validate(parameters_);
   ASSERT_EQ(problems.size(), 2);
-  EXPECT_EQ(problems[0].path, Words{"run"});
-  EXPECT_EQ(problems[1].path, (Words{"env", "BAD"}));
+  EXPECT_EQ(problems[1].path, Words{"run"});
+  EXPECT_EQ(problems[0].path, (Words{"env", "BAD"}));
 }
 
 TEST_F(Command, QuotesTheEndOfStderr) {
