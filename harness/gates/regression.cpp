@@ -86,16 +86,17 @@ void check_alone(const Series& series, double tolerance, bool uses_intervals,
                  Judgement& judgement) {
   const double alone =
       stats::paired_change(series.baseline_alone, series.candidate_alone, stats::Worse::Up).value;
-  const bool within =
+  const bool passes = judgement.verdict == Verdict::Pass;
+  const std::optional<bool> within =
       uses_intervals ? stats::seems_within(series.baseline_alone, series.candidate_alone, tolerance)
                      : alone <= tolerance;
-  if (within == (judgement.verdict == Verdict::Pass)) return;
+  if (within == passes) return;
   judgement.verdict = Verdict::Unproven;
   judgement.reason += fmt::format(
       "; but alone it is {}, in {}, so sharing a CPU's caches may {} a change: raise `budget`, or "
       "use `pairing: turns`",
       format_change({alone}), count_of(series.baseline_alone.size(), "block"),
-      within ? "have made up" : "hide");
+      passes ? "hide" : "have made up");
 }
 
 }  // namespace

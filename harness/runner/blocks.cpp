@@ -3,10 +3,12 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "harness/base/lists.h"
 #include "harness/os/affinity.h"
+#include "harness/runner/metronome.h"
 #include "harness/runner/pooling.h"
 
 namespace ikbench::runner {
@@ -17,6 +19,7 @@ constexpr Seconds kShortestTurns{0.04};
 /// Beyond this, time is better spent on further blocks.
 constexpr Seconds kLongestTurns{0.5};
 constexpr std::int64_t kMostTurns = 32;
+constexpr Seconds kSharedTurn{0.03};
 
 using Order = std::vector<std::size_t>;
 using SampleLists = std::map<std::string, Samples>;
@@ -31,7 +34,7 @@ std::unique_ptr<Worker> worker_on(int cpu, const std::function<void()>& on_wait)
 }
 
 /// Each variant has a worker of its own. Gives the time that it all took.
-Seconds sample_at_once(std::vector<RunningCase>& variants, const Order& order,
+Seconds sample_at_once(std::vector<RunningCase>& variants, const Order& order, int cpu,
                        std::int64_t iterations, std::vector<SampleLists>& samples) {
   const auto each = [&](const auto& step) {
     for (const std::size_t place : order)
@@ -39,6 +42,11 @@ Seconds sample_at_once(std::vector<RunningCase>& variants, const Order& order,
   };
   const auto start = Clock::now();
   each([](RunningCase& variant, std::size_t) { variant.before_sample(); });
+  const Metronome metronome(cpu);
+  // There, the first variant would keep this thread from starting the second.
+  std::vector<int> others = allowed_cpus();
+  std::erase(others, cpu);
+  const ThreadAffinity elsewhere(others);
   each([&](RunningCase& variant, std::size_t) { variant.start_sample(iterations); });
   each([&](RunningCase& variant, std::size_t place) {
     variant.end_sample().add_to(samples[place]);
@@ -86,11 +94,12 @@ class FreshWorkers final : public Blocks {
 
   std::vector<Readings> run_together(const Order& first_order) override {
     Order order = first_order;
-    const auto workers = get_ready(order, ::sched_getcpu());
+    const int cpu = ::sched_getcpu();
+    const auto workers = get_ready(order, cpu);
     std::vector<SampleLists> samples(variants_.size());
     Seconds spent{0};
     for (std::int64_t turns = 0; !has_had_enough(turns, spent); ++turns) {
-      spent += sample_at_once(variants_, order, *iterations_, samples);
+      spent += sample_at_once(variants_, order, cpu, shared_iterations_, samples);
       std::ranges::reverse(order);
     }
     // These samples too must be shown to have done their work.
@@ -152,7 +161,8 @@ class FreshWorkers final : public Blocks {
 
     std::vector<SampleLists> samples(variants_.size());
     Seconds spent{0};
-    for (std::int64_t turns = 0; !has_had_enough(turns, spent); ++turns) {
+    std::int64_t turns = 0;
+    for (; !has_had_enough(turns, spent); ++turns) {
       each(order, [&](RunningCase& variant, std::size_t place) {
         variant.restart_timeout();
         const Timing timing = variant.loop().sample(*iterations_);
@@ -161,10 +171,21 @@ class FreshWorkers final : public Blocks {
       });
       std::ranges::reverse(order);  // ABBA cancels a steady drift.
     }
+    if (shared_iterations_ == 0) choose_shared_iterations(spent / turns);
     each(order, [&](RunningCase& variant, std::size_t place) {
       variant.restart_timeout();
       variant.conclude(variant.finish(std::move(samples[place])));
     });
+  }
+
+  /// Variants start a little apart, so samples that are to overlap must be longer than that.
+  void choose_shared_iterations(Seconds turn) {
+    const RunningCase& first = variants_.front();
+    const bool is_fixed =
+        first.planned.sampling.iterations || first.workload.declaration().single_iteration;
+    const double factor =
+        is_fixed || turn <= Seconds(0) ? 1 : std::clamp(kSharedTurn / turn, 1.0, 100.0);
+    shared_iterations_ = *iterations_ * std::llround(factor);
   }
 
   bool has_had_enough(std::int64_t turns, Seconds spent) const {
@@ -180,6 +201,8 @@ class FreshWorkers final : public Blocks {
   std::int64_t operations_;
   /// The same for every variant and block.
   std::optional<std::int64_t> iterations_;
+  /// For samples on a shared CPU. The first block, which takes turns, chooses it.
+  std::int64_t shared_iterations_ = 0;
   std::vector<std::vector<Result>> results_;
 };
 
@@ -211,11 +234,12 @@ class SingleSamples final : public Blocks {
   /// Each of those workers can run any variant, and the order says which does.
   std::vector<Readings> run_together(const Order& order) override {
     prepare(order);
-    for (const int cpu = ::sched_getcpu(); sharing_.size() < order.size();) {
+    if (sharing_.empty()) shared_cpu_ = ::sched_getcpu();
+    while (sharing_.size() < order.size()) {
       sharing_.emplace_back();
       for (const std::size_t place : order) {
         variants_[place].attempt([&] {
-          if (!sharing_.back()) sharing_.back() = worker_on(cpu, on_wait_);
+          if (!sharing_.back()) sharing_.back() = worker_on(shared_cpu_, on_wait_);
           variants_[place].enter(*sharing_.back(), fixtures_, place);
           variants_[place].prepare();
         });
@@ -226,7 +250,7 @@ class SingleSamples final : public Blocks {
     std::vector<SampleLists> samples(variants_.size());
     if (before == 0) return as_readings(samples);
     for (std::size_t i = 0; i < order.size(); ++i) variants_[order[i]].switch_to(*sharing_[i]);
-    sample_at_once(variants_, order, 1, samples);
+    sample_at_once(variants_, order, shared_cpu_, 1, samples);
     for (RunningCase& variant : variants_) variant.switch_to(*worker_);
     if (live() < before) sharing_.clear();
     return as_readings(samples);
@@ -274,6 +298,7 @@ class SingleSamples final : public Blocks {
   std::unique_ptr<Worker> worker_;
   /// All on one CPU.
   std::vector<std::unique_ptr<Worker>> sharing_;
+  int shared_cpu_ = 0;
   std::vector<SampleLists> samples_;
 };
 

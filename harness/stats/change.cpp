@@ -157,13 +157,16 @@ std::optional<bool> is_within(const Estimate& change, double tolerance, Worse wo
   return std::nullopt;
 }
 
-bool seems_within(std::span<const double> baseline, std::span<const double> candidate,
-                  double tolerance) {
+std::optional<bool> seems_within(std::span<const double> baseline,
+                                 std::span<const double> candidate, double tolerance) {
   double odds = 0;  // In logarithms, as in Wald's sequential probability ratio test.
   for (std::size_t i = 0; i < baseline.size(); ++i)
     odds +=
         std::log(relative_change(baseline[i], candidate[i]) > tolerance ? 0.4 / 0.75 : 0.6 / 0.25);
-  return odds >= std::log(50);
+  if (odds >= -std::log(kTail)) return true;
+  constexpr std::size_t kFewestThatCouldSayYes = 5;
+  if (baseline.size() >= kFewestThatCouldSayYes && odds <= std::log(4)) return false;
+  return std::nullopt;
 }
 
 }  // namespace ikbench::stats

@@ -51,10 +51,11 @@ Estimate change_from_history(std::span<const double> history, double candidate, 
 /// True if the whole interval is no worse than `tolerance`, false if all of it is worse.
 std::optional<bool> is_within(const Estimate& change, double tolerance, Worse worse);
 
-/// A quick check on few, noisy blocks, for metrics that are worse when they rise: whether they are
-/// 50 times likelier if 40% of blocks lie beyond the tolerance than if 75% do. The first is typical
+/// A quick check on few, noisy blocks, for metrics that are worse when they rise. True if they are
+/// 40 times likelier if 40% of blocks lie beyond the tolerance than if 75% do. The first is typical
 /// of no change in heavy noise. The second is the least that fails a gate within a usual budget.
-bool seems_within(std::span<const double> baseline, std::span<const double> candidate,
-                  double tolerance);
+/// False if five or more are at most 4 times likelier, and otherwise nothing.
+std::optional<bool> seems_within(std::span<const double> baseline,
+                                 std::span<const double> candidate, double tolerance);
 
 }  // namespace ikbench::stats

@@ -187,6 +187,20 @@ TEST(RelativeChange, ARiseIsPositiveFromBelowZeroToo) {
   EXPECT_EQ(relative_change(-4, -3), 0.25);
 }
 
+TEST(SeemsWithin, NeedsFiveBlocksEitherWayAndSaysNothingInBetween) {
+  const auto verdict = [](std::size_t within, std::size_t beyond) {
+    std::vector<double> candidate(within, 1);
+    candidate.resize(within + beyond, 2);
+    return seems_within(std::vector<double>(candidate.size(), 1), candidate, 0.03);
+  };
+  EXPECT_EQ(verdict(4, 0), std::nullopt);
+  EXPECT_EQ(verdict(0, 4), std::nullopt);
+  EXPECT_EQ(verdict(5, 0), true);
+  EXPECT_EQ(verdict(4, 1), std::nullopt);
+  EXPECT_EQ(verdict(3, 2), false);
+  EXPECT_EQ(verdict(18, 12), true);
+}
+
 TEST(McNemar, IsTwoSided) {
   EXPECT_NEAR(mcnemar(0, 5), 2.0 / 32, 1e-12);
 }
