@@ -1,7 +1,8 @@
 """Counts how often a regression gate is right, on real processes whose difference is known.
 
-A row is some work, a gate, a load on the machine and a slowdown. Each comparison is appended to a results
-file as it ends, so the same command line goes on where it stopped. A full count takes many hours.
+A row is some work, a gate, a load on the machine and a slowdown. Each comparison is appended to
+a results file as it ends, so the same command line goes on where it stopped. A full count takes
+many hours.
 
 Exit status: 0 every target is met; 1 one is missed; 2 a side cannot run; 3 one is unproven.
 """

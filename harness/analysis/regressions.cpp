@@ -6,6 +6,7 @@
 
 #include "harness/analysis/doubts.h"
 #include "harness/analysis/verdicts.h"
+#include "harness/base/text.h"
 #include "harness/gates/regression.h"
 #include "harness/types/comparison_notes.h"
 
@@ -82,7 +83,8 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
     verdict.reason = std::move(*waiver);
     verdict.optional = true;
   } else if (has_run && comparison == nullptr) {
-    verdict.reason = "there is no baseline: give --baseline, or the benchmark `variants`";
+    verdict.reason =
+        "there is no baseline: give --baseline or --against, or the benchmark `variants`";
   } else if (has_run && comparison->kind == Kind::Inapplicable) {
     verdict.reason = comparison->reason;
   } else if (gap) {
@@ -106,8 +108,16 @@ void RegressionJudge::judge_case(const PlannedGate& gate, const CaseReport* repo
           "settle it";
     for (const std::string& key : {regression.metric, name})
       apply_doubts(doubts_about(report, key), verdict.verdict, verdict.reason);
-    for (const std::string& note : notes_of(*comparison, regression.metric))
+    for (const std::string& note : notes_of(*comparison, regression.metric)) {
       verdict.reason += "; " + note;
+      // People write equal variants to measure noise, but nobody means that by --against.
+      if (!plan_.revision || plan_.revision->against.empty() ||
+          !contains(note, kComparedWithItself))
+        continue;
+      if (verdict.verdict != Verdict::Fail) verdict.verdict = Verdict::NotRun;
+      verdict.reason +=
+          "; a relative path, as in `env: {PYTHONPATH: src}`, leads each commit to its own code";
+    }
   }
 }
 

@@ -24,6 +24,8 @@ namespace fs = std::filesystem;
 
 /// For each work tree. Those that were used longest ago are removed.
 constexpr std::size_t kMostTrees = 4;
+/// The file that marks a tree as built.
+constexpr const char* kStamp = "built";
 constexpr Seconds kLongestBuild{24 * 3600};
 
 fs::path cache_folder() {
@@ -48,6 +50,11 @@ void remove_old_trees(const fs::path& folder) {
     const Descriptor lock = open_lock(homes[i].second);
     if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(homes[i].second, ignored);
   }
+}
+
+bool is_virtual_python(const fs::path& program) {
+  return program.filename().native().starts_with("python") &&
+         is_file(program.parent_path().parent_path() / "pyvenv.cfg");
 }
 
 /// A build's last lines seldom say more than that it stopped.
@@ -75,20 +82,21 @@ void CommitTree::build(const std::vector<Json>& commands) {
   tree_ = home_ / work_tree_.filename();
   fs::create_directories(home_);
   lock_ = open_lock(home_);
-  const fs::path stamp = home_ / "built";
+  const fs::path stamp = home_ / kStamp;
   ::flock(lock_.get(), is_there(stamp) ? LOCK_SH : LOCK_EX);
   if (is_there(stamp)) {
     observer_.inform(fmt::format("Reusing {} in {}", name, printable(tree_.native())));
   } else {
     observer_.inform(fmt::format("{} {} in {}", commands.empty() ? "Checking out" : "Building",
                                  name, printable(tree_.native())));
+    build_start_ = fs::file_time_type::clock::now();
     fs::remove_all(tree_);
     check_out(work_tree_, commit_, tree_);
     const auto in_base = [&](const Json& command) {
       return relocate({.type = ParameterType::Command}, command);
     };
     run_builds(list_of(commands, in_base), "the commit " + name, home_ / "base.log");
-    std::ofstream{stamp};
+    std::ofstream(stamp) << commit_ << '\n';
     ::flock(lock_.get(), LOCK_SH);
   }
   fs::last_write_time(home_, fs::file_time_type::clock::now());
@@ -122,6 +130,12 @@ std::string CommitTree::moved(const std::string& text, bool always) const {
   // A list of paths has colons, and an option a name before its path.
   std::vector<std::string> parts = split(text, ':');
   for (std::string& part : parts) {
+    // The work tree may be named through a link, as the shell's PWD may be.
+    if (const fs::path path = part; path.is_absolute() && !contains(part, work_tree_.native())) {
+      const std::string real = real_path(is_folder(path) ? path : path.parent_path()).native();
+      if ((real + "/").starts_with(work_tree_.native() + "/"))
+        part = is_folder(path) ? real : (real / path.filename()).string();
+    }
     const std::size_t start = (part + "/").find(work_tree_.native() + "/");
     if (start == std::string::npos ||
         (start > 0 && is_word_char(part[start - 1]) && !part.starts_with('-')))
@@ -136,24 +150,53 @@ std::string CommitTree::moved(const std::string& text, bool always) const {
 // What only the work tree has, such as data that git ignores, serves both. The program under test
 // never does: the change would then be compared with itself.
 Json CommitTree::relocate(const ParameterSpec& spec, Json value) const {
-  if (spec.type == ParameterType::Path) return moved(as_text(value), false);
-  if (spec.type == ParameterType::Environment) {
-    for (auto& [name, text] : as_map(value)) text = moved(as_text(text), false);
-  }
+  if (spec.type == ParameterType::Environment) return moved_environment(std::move(value));
+  if (value.is_null()) return value;
+  if (spec.type == ParameterType::Path) return moved(as_text(value), spec.role == Role::UnderTest);
   if (spec.type != ParameterType::Command) return value;
 
   const fs::path folder = as_text(value, "folder");
   const fs::path base_folder = moved(folder, true);
   fs::create_directories(base_folder);  // The suite may be newer than the commit.
   value["folder"] = base_folder.string();
-  // One that has a default is a tool, as an interpreter is.
-  const bool is_tool = spec.default_value.has_value();
   Json::array_t& words = as_list(value["arguments"]);
-  for (Json& word : words) word = moved(as_text(word), &word == words.data() && !is_tool);
-  if (const std::string program = as_text(words.front());
-      is_tool && contains(program, "/") && !is_there(base_folder / program))
+  const std::string program = as_text(words.front());
+  // One that has a default is a tool, as an interpreter is.
+  const bool is_tool = spec.default_value.has_value() || is_virtual_python(folder / program);
+  for (Json& word : words) {
+    word = moved(as_text(word), &word == words.data() && !is_tool);
+    refuse_shared_output(as_text(word));
+  }
+  if (is_tool && contains(program, "/") && !is_there(base_folder / as_text(words.front())))
     words.front() = (folder / program).string();
   return value;
+}
+
+Json CommitTree::moved_environment(Json variables) const {
+  if (variables.is_object()) {
+    for (auto& [name, text] : as_map(variables)) text = moved(as_text(text), false);
+  }
+  // An inherited PATH, PYTHONPATH or LD_LIBRARY_PATH would lead to the work tree's code.
+  for (const std::string& entry : own_environment()) {
+    const std::string name = entry.substr(0, entry.find('='));
+    if (!name.ends_with("PATH") || !lookup(variables, name).is_null()) continue;
+    const std::string own = environment_variable(name);
+    if (std::string other = moved(own, false); contains(other, tree_.native()))
+      variables[name] = std::move(other);
+  }
+  return variables;
+}
+
+void CommitTree::refuse_shared_output(const fs::path& path) const {
+  if (!build_start_ || !path.is_absolute() || !is_file(path) ||
+      contains(path.native(), tree_.native()) || contains(path.native(), work_tree_.native()) ||
+      fs::last_write_time(path) < *build_start_)
+    return;
+  fs::remove(home_ / kStamp);  // Only a fresh build shows this.
+  throw Mistake(
+      fmt::format("both trees' `build` writes {}, so the change would be compared with itself",
+                  path.native()),
+      "build into a folder inside the work tree");
 }
 
 }  // namespace ikbench::app

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "harness/app/observer.h"
 #include "harness/os/descriptor.h"
@@ -25,6 +26,8 @@ class CommitTree final : public suite::BaseTree {
                   const std::filesystem::path& log) const;
   /// With each path into the work tree moved, if this tree has it or `always` is set.
   std::string moved(const std::string& text, bool always) const;
+  Json moved_environment(Json variables) const;
+  void refuse_shared_output(const std::filesystem::path& path) const;
 
   std::filesystem::path work_tree_;
   std::string commit_;
@@ -34,6 +37,8 @@ class CommitTree final : public suite::BaseTree {
   std::filesystem::path tree_;
   /// Shared while we measure, so that no other run rebuilds or removes the tree.
   Descriptor lock_;
+  /// Nothing if this tree was reused.
+  std::optional<std::filesystem::file_time_type> build_start_;
 };
 
 }  // namespace ikbench::app

@@ -1,8 +1,10 @@
 #include "harness/app/run.h"
 
 #include <fmt/format.h>
+
 #include <unistd.h>
 #include <algorithm>
+#include <set>
 #include "harness/app/against.h"
 #include "harness/app/git.h"
 #include "harness/app/hidden_values.h"
@@ -41,6 +43,18 @@ void warn_if_idle(const Plan& plan, Observer& observer) {
   if (std::ranges::any_of(plan.gates, needs_a_baseline)) return;
   observer.warn("no gate uses --baseline, so it cannot fail this run",
                 "give a benchmark without variants a `regression` gate");
+}
+
+void explain_errors_of_base(const records::StoredRun& stored, Observer& observer) {
+  std::set<std::string> sides;
+  for (const CaseReport& each : stored.run.cases) {
+    if (each.status == Status::Error) sides.emplace(variant_of(stored.plan.cases[each.index]));
+  }
+  if (sides != std::set<std::string>{"base"}) return;
+  observer.warn(
+      "only the other commit has errors, and its tree may lack a file that the work tree has",
+      "merge a new benchmark's program before its gate, and make what git does not track in "
+      "`build` or `setup`");
 }
 
 }  // namespace
@@ -84,6 +98,7 @@ Judgement run(const RunOptions& options, const Registry& registry, Observer& obs
 
   catch_interrupts();
   recorded.measure();
+  if (base) explain_errors_of_base(recorded.stored(), observer);
   if (baseline) {
     for (const Comparison& each : analysis::compare_with(*baseline, recorded.stored(), known))
       recorded.add(each);

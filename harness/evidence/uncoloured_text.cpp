@@ -10,7 +10,7 @@ UncolouredText::UncolouredText(std::string_view original) : original_(original) 
   if (!contains(original, "[")) return;
   std::size_t done = 0;
   while (const auto found = code.search(original, done)) {
-    plain_.append(original.data() + done, found->front().data());
+    plain_.append(original.begin() + done, found->front().begin());
     done = static_cast<std::size_t>(found->front().end() - original.begin());
     gaps_.push_back({.at = plain_.size(), .removed = done - plain_.size()});
   }

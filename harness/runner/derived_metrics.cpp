@@ -26,7 +26,7 @@ Reading value_of(const Expression& formula, MetricKind kind,
       return Missing{"its metrics have different numbers of samples"};
   }
 
-  const Missing not_finite{"its formula divides by zero or overflows"};
+  Missing not_finite{"its formula divides by zero or overflows"};
   if (kind == MetricKind::Sampled) {
     Samples values(*count);
     for (std::size_t i = 0; i < values.size(); ++i) {

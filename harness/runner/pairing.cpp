@@ -268,7 +268,7 @@ class Pairing {
       if (!obstacle) continue;
       comparison.kind = Comparison::Kind::Inapplicable;
       comparison.reason =
-          fmt::format("`pairing: together` would be wrong for {}: {}; write `pairing: turns`",
+          fmt::format("`pairing: together` would be wrong for {}: {}; let them take turns",
                       side->planned.id, *obstacle);
       return comparison;
     }

@@ -1,6 +1,8 @@
 """`run --against` on a real repository with a real build, and the commits that runs record."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from driver import one
@@ -93,6 +95,47 @@ def test_a_program_that_the_base_lacks_is_not_taken_from_the_work_tree(project):
     project.write({"count": "#!/bin/sh\necho 1", "speed.yaml": json.dumps(suite)})
     run = against(project)
     assert (run.code, run.cases["a/variant:base"]["status"]) == (4, "error")
+    assert "only the other commit has errors" in run.console
+
+
+@pytest.mark.parametrize("route", ["cwd", "PATH", "link"])
+def test_no_route_leads_the_base_to_the_work_trees_program(project, ikbench, route):
+    (ikbench.folder / "link").symlink_to(project.folder)
+    ikbench.env["PATH"] += f":{project.folder}"
+    parameters = {
+        "cwd": {"run": ["../count"], "cwd": "scratch"},
+        "PATH": {"run": ["sh", "-c", "count"]},
+        "link": {"run": [str(ikbench.folder / "link/count")]},
+    }[route]
+    suite = one("command", [NO_MORE_WORK], with_=parameters | COUNT, setup="mkdir scratch")
+    project.commit({"count": "#!/bin/sh\necho 1", "speed.yaml": json.dumps(suite)})
+    project.write({"count": "#!/bin/sh\necho 2"})
+    assert against(project).verdicts == ["FAIL"]
+
+
+def test_a_build_that_writes_outside_its_tree_is_refused(project, ikbench):
+    shared = str(ikbench.folder / "count")
+    suite = one("command", [NO_MORE_WORK], with_={"run": [shared], **COUNT})
+    suite["build"] = ["cp", "count", shared]
+    project.commit({"count": "#!/bin/sh\necho 1", "speed.yaml": json.dumps(suite)})
+    for _ in range(2):
+        assert "both trees" in ikbench.refuse(project.folder / "speed.yaml", "--against", "HEAD")
+
+
+@pytest.mark.parametrize(
+    ("env", "verdict"), [({}, "NOT RUN"), ({"PYTHONPATH": "src"}, "FAIL")], ids=["bare", "mended"]
+)
+def test_an_editable_install_cannot_hide_a_change(project, env, verdict):
+    parameters = {"run": [".venv/bin/python", "-B", "-c", "import tok"], "env": env, **COUNT}
+    suite = one("command", [NO_MORE_WORK], with_=parameters)
+    project.commit({"src/tok.py": "print(1)", "speed.yaml": json.dumps(suite)})
+    project.write({"src/tok.py": "print(20)"})
+    venv = project.folder / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (packages,) = venv.glob("lib/*/site-packages")
+    (packages / "tok.pth").write_text(str(project.folder / "src"))
+    run = against(project)
+    assert run.verdicts == [verdict], run.console
 
 
 def test_mistakes_are_refused_before_anything_is_built(project, ikbench):

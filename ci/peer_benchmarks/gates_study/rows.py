@@ -89,7 +89,7 @@ AT_ONCE = {
     10: (at_least("FAIL", 99, count=100),),
 }
 SMALL_CHANGE = {0: (Target("FAIL", False, Fraction(1, 100), 100),), 2: (at_least("FAIL", 90, 100),)}
-# Each grows past the second or the third cache of a usual CPU. It must fail in turns to show anything.
+# Each grows past a cache of a usual CPU. It must fail in turns to show anything.
 GROWTHS = [(512, 2048), (900, 1400), (4096, 16384), (20480, 49152)]
 GROWN = {
     Gate("cpu_time"): at_least("FAIL", 50, count=20),

@@ -16,14 +16,15 @@ void move_to_base(Expanded& expanded, const BaseTree& tree) {
     const Json parameters = expanded.parameters_of(planned);
     Json& moved = planned.settings.actual;
     for (const ParameterSpec& spec : benchmark.workload->declaration().parameters) {
-      if (const Json& value = lookup(parameters, spec.name); !value.is_null())
-        moved[spec.name] = tree.relocate(spec, value);
+      if (Json value = tree.relocate(spec, lookup(parameters, spec.name)); !value.is_null())
+        moved[spec.name] = std::move(value);
     }
     if (lookup(moved, kService).is_null()) continue;
     Json& service = moved[kService];
     service["run"] = tree.relocate(command, service["run"]);
-    if (!lookup(service, "env").is_null())
-      service["env"] = tree.relocate({.type = ParameterType::Environment}, service["env"]);
+    if (Json env = tree.relocate({.type = ParameterType::Environment}, lookup(service, "env"));
+        !env.is_null())
+      service["env"] = std::move(env);
   }
 }
 
