@@ -134,7 +134,8 @@ def test_latency_is_drawn_against_throughput_with_the_slo(ikbench, server, show)
 def test_a_comparison_shows_changes_with_their_intervals(ikbench, show, count):
     base, new = (ikbench.run(copies(count)).report["run"] for _ in range(2))
     texts = show("compare", base, new, "--noise=5%")
-    assert {"no change", "change (%)"} <= set(texts("svg text"))
+    assert "change (%)" in texts("svg text")
+    assert any(text.startswith("tolerance") for text in texts("svg text"))
     assert len(texts(".wide a .trace")) == min(2 * count, 40)
     assert re.search(r"[+-][\d.]+% \[.*\]\nev_", texts("svg a title")[0])
 
