@@ -24,6 +24,8 @@ constexpr Seconds kSharedTurn{0.03};
 using Order = std::vector<std::size_t>;
 using SampleLists = std::map<std::string, Samples>;
 
+using Workers = std::vector<std::unique_ptr<Worker>>;
+
 /// It, and whatever it starts, runs on that CPU alone.
 std::unique_ptr<Worker> worker_on(int cpu, const std::function<void()>& on_wait) {
   const ThreadAffinity inherited({cpu});
@@ -94,12 +96,12 @@ class FreshWorkers final : public Blocks {
 
   std::vector<Readings> run_together(const Order& first_order) override {
     Order order = first_order;
-    const int cpu = ::sched_getcpu();
-    const auto workers = get_ready(order, cpu);
+    if (sharing_.empty()) shared_cpu_ = ::sched_getcpu();
+    get_ready(order, sharing_, shared_cpu_);
     std::vector<SampleLists> samples(variants_.size());
     Seconds spent{0};
     for (std::int64_t turns = 0; !has_had_enough(turns, spent); ++turns) {
-      spent += sample_at_once(variants_, order, cpu, shared_iterations_, samples);
+      spent += sample_at_once(variants_, order, shared_cpu_, shared_iterations_, samples);
       std::ranges::reverse(order);
     }
     // These samples too must be shown to have done their work.
@@ -107,10 +109,13 @@ class FreshWorkers final : public Blocks {
       if (const auto error = variant.finish({}).error) throw std::runtime_error(*error);
       ++variant.context.seed;
     });
+    release(sharing_);
     return as_readings(samples);
   }
 
   void finish() override {
+    alone_.clear();
+    sharing_.clear();
     for (std::size_t place = 0; place < variants_.size(); ++place) {
       RunningCase& variant = variants_[place];
       variant.attempt([&] { variant.conclude(pool(std::move(results_[place]), variant.metrics)); });
@@ -134,14 +139,15 @@ class FreshWorkers final : public Blocks {
     });
   }
 
-  /// Prepares and warms up each variant in a new worker, which is kept to `cpu` if one is given.
-  std::vector<std::unique_ptr<Worker>> get_ready(const Order& order, std::optional<int> cpu) {
-    std::vector<std::unique_ptr<Worker>> workers;
+  /// Prepares and warms up each variant in a worker of its own, which is kept to `cpu` if one is
+  /// given. Those that `workers` lacks are started.
+  void get_ready(const Order& order, Workers& workers, std::optional<int> cpu) {
     std::optional<std::int64_t> fewest;
+    std::size_t used = 0;
     each(order, [&](RunningCase& variant, std::size_t) {
-      variant.enter(*workers.emplace_back(cpu ? worker_on(*cpu, on_wait_)
-                                              : std::make_unique<Worker>(on_wait_)),
-                    fixtures_);
+      if (used == workers.size())
+        workers.push_back(cpu ? worker_on(*cpu, on_wait_) : std::make_unique<Worker>(on_wait_));
+      variant.enter(*workers[used++], fixtures_);
       variant.prepare();
     });
     each(order, [&](RunningCase& variant, std::size_t) {
@@ -152,12 +158,18 @@ class FreshWorkers final : public Blocks {
       fewest = std::min(own, fewest.value_or(own));
     });
     if (fewest) iterations_ = fewest;
-    return workers;
+  }
+
+  /// Ends them, unless the next block gets fresh processes without that.
+  void release(Workers& workers) {
+    if (!variants_.front().workload.declaration().loop_has_own_process ||
+        !std::ranges::all_of(variants_, &RunningCase::is_ok))
+      workers.clear();
   }
 
   void run_loops(Order order) {
-    const auto workers = get_ready(order, std::nullopt);
-    if (!iterations_) return;
+    get_ready(order, alone_, std::nullopt);
+    if (!iterations_) return release(alone_);
 
     std::vector<SampleLists> samples(variants_.size());
     Seconds spent{0};
@@ -176,6 +188,7 @@ class FreshWorkers final : public Blocks {
       variant.restart_timeout();
       variant.conclude(variant.finish(std::move(samples[place])));
     });
+    release(alone_);
   }
 
   /// Variants start a little apart, so samples that are to overlap must be longer than that.
@@ -204,6 +217,9 @@ class FreshWorkers final : public Blocks {
   /// For samples on a shared CPU. The first block, which takes turns, chooses it.
   std::int64_t shared_iterations_ = 0;
   std::vector<std::vector<Result>> results_;
+  Workers alone_;
+  Workers sharing_;
+  int shared_cpu_ = 0;
 };
 
 /// Where each sample is a new process anyway, a block is one of each. A single worker starts them
@@ -297,7 +313,7 @@ class SingleSamples final : public Blocks {
   std::function<void()> on_wait_;
   std::unique_ptr<Worker> worker_;
   /// All on one CPU.
-  std::vector<std::unique_ptr<Worker>> sharing_;
+  Workers sharing_;
   int shared_cpu_ = 0;
   std::vector<SampleLists> samples_;
 };

@@ -121,6 +121,8 @@ struct Declaration {
   std::vector<ParameterSpec> parameters;
   /// A looped workload must declare `time`, which the runner fills in.
   std::vector<MetricSpec> metrics;
+  /// Each Loop does its work in a new process of its own, so workers can serve many blocks.
+  bool loop_has_own_process = false;
 
   const ParameterSpec* parameter(std::string_view parameter_name) const;
   std::vector<std::string> parameter_names() const;

@@ -124,7 +124,8 @@ class PythonWorkload final : public process::ProgramWorkload {
              // Long enough to hide the interpreter's waking, and the reading of its clocks.
              .sample_time = Seconds(2e-3),
              .parameters = {param::call, param::args, param::python, param::cwd, param::env},
-             .metrics = {metric::time, metric::cpu_time}}) {}
+             .metrics = {metric::time, metric::cpu_time},
+             .loop_has_own_process = true}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     static const Regex form(
