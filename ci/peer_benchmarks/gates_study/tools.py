@@ -130,13 +130,14 @@ def with_hyperfine(row: Row, base: Side, change: Side) -> Outcome:
 def with_pytest_benchmark(row: Row, base: Side, change: Side) -> Outcome:
     """Saves a run of the base, and has the change's run fail by each of three figures."""
     fields = ("min", "median", "mean")
-    limits = [f"--benchmark-compare-fail={each}:{row.gate.tolerance_percent}%" for each in fields]
+    limits = [f"{each}:{row.gate.tolerance_percent}%" for each in fields]
+    compare = ["--benchmark-compare", "--benchmark-compare-fail", *limits]
     with tempfile.TemporaryDirectory(prefix="ikbench-peers-") as folder:
         shutil.copy(DICTIONARY, folder)
         (Path(folder) / "test_count.py").write_text(PYTEST_FILE)
         common = [f"--benchmark-max-time={BUDGET_SECONDS / 2}", "--benchmark-autosave"]
         started = time.monotonic()
-        for side, options in ((base, []), (change, ["--benchmark-compare", *limits])):
+        for side, options in ((base, []), (change, compare)):
             done = subprocess.run(
                 [PYTHON, "-m", "pytest", *common, "--benchmark-save-data", *options],
                 cwd=folder,
