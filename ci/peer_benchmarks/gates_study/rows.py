@@ -75,6 +75,7 @@ def rows_of(work: Work, gate: Gate, targets: Mapping[int, tuple[Target, ...]]) -
 
 
 TOGETHER = Gate("cpu_time", "together")
+STRICT = Gate("cpu_time", "together", tolerance_percent=1)
 SELDOM_FAILS = Target("FAIL", False, Fraction(1, 100))
 # Targets by slowdown.
 MAY_STAY_UNPROVEN = {0: (SELDOM_FAILS,), 5: (), 10: ()}
@@ -103,7 +104,8 @@ ROWS = [
     *rows_of(Work("dictionary"), Gate("time"), MAY_STAY_UNPROVEN),
     *rows_of(Work("memory", 50), TOGETHER, AT_ONCE),
     *rows_of(Work("dictionary"), TOGETHER, AT_ONCE),
-    *rows_of(Work("cpu", 10), Gate("cpu_time", "together", tolerance_percent=1), SMALL_CHANGE),
+    *rows_of(Work("cpu", 50), STRICT, SMALL_CHANGE),
+    *rows_of(Work("cpu", 10), STRICT, {0: SMALL_CHANGE[0], 2: ()}),
     *(
         Row(Work("chase", working_sets=sizes), gate, False, 0, (target,))
         for sizes in GROWTHS

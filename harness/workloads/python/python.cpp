@@ -66,7 +66,8 @@ class PythonLoop final : public process::ProgramLoop {
       : ProgramLoop(workload, parameters,
                     process::find_program(parameters[param::python], parameters[param::env],
                                           parameters[param::cwd])),
-        interpreter_(program, parameters[param::call], parameters[param::args].value_or("")),
+        interpreter_(program, parameters[param::call],
+                     parse_json(parameters[param::args].value_or("[]")).dump()),
         greeting_(split(interpreter_.answer(), '\n')) {}
 
   void run(benchmark::State& state) override {

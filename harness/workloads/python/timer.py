@@ -106,11 +106,8 @@ def serve() -> None:
     call, written = sys.argv[1:]
     sys.argv[:] = [call]
     sys.path[:] = [entry for entry in sys.path if entry]
-    arguments: Any = []
-    if written:
-        import json
-
-        arguments = json.loads(written)
+    # With these names, JSON as ikbench writes it is Python. Importing json takes 10 ms.
+    arguments = eval(written, {"true": True, "false": False, "null": None})
     sys.path.insert(0, os.getcwd())
     function, file = find(call)
     call_once(call, function, arguments)
