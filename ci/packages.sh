@@ -16,7 +16,7 @@ opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
   bindfs e2fsprogs groff-base libgmock-dev libgtest-dev librapidcheck-dev mount opencl-c-headers
   openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist python3-scipy
-  python3-seccomp python3-yaml
+  python3-seccomp python3-yaml time
 )
 # Programs that read our reports, or write results that we read.
 consumer_packages=(
@@ -190,7 +190,7 @@ install_transformers() {
 
 # For `ci/peers serve`. They pin different versions of their libraries, and take several gigabytes.
 install_serving_peers() {
-  install_packages python3-venv
+  install_packages python3-venv time
   local peer
   for peer in aiperf==0.13.0 guidellm==0.8.1; do
     venv=$root/.cache/${peer%==*} pip_install "$peer"

@@ -1,9 +1,11 @@
 ikbench_layer(reporters
-  SOURCES causes.cpp changes.cpp known_causes.cpp layout.cpp nodes.cpp noise.cpp reporters.cpp
-          summary.cpp trends.cpp workload_reference.cpp console/cases.cpp console/comparisons.cpp
-          console/console.cpp console/nodes.cpp console/progress.cpp console/record.cpp
+  SOURCES causes.cpp changes.cpp known_causes.cpp layout.cpp nodes.cpp noise.cpp percentiles.cpp
+          reporters.cpp summary.cpp trends.cpp workload_reference.cpp console/cases.cpp console/comparisons.cpp
+          console/console.cpp console/nodes.cpp console/progress.cpp
+          console/record.cpp
           formats/annotations.cpp formats/bencher.cpp formats/csv.cpp formats/gbench.cpp
           formats/json.cpp formats/junit.cpp formats/markdown.cpp formats/prometheus.cpp
           html/case_charts.cpp html/chart.cpp html/comparisons.cpp html/fleet.cpp
-          html/history_page.cpp html/markup.cpp html/page.cpp html/run_page.cpp html/scale.cpp
+          html/history_page.cpp html/markup.cpp html/page.cpp html/plots.cpp
+          html/run_page.cpp html/scale.cpp
   USES base types)

@@ -17,6 +17,8 @@ std::string values_of(const ParameterSpec& spec) {
   };
   if (spec.minimum) text += " from " + spell(*spec.minimum);
   if (spec.maximum) text += (spec.minimum ? " to " : " up to ") + spell(*spec.maximum);
+  if (spec.may_vary) text += ", or a distribution";
+  if (spec.may_be_list) text += ", or a list";
   return keywords.empty() ? text : text + ", or " + keywords;
 }
 

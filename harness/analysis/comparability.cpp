@@ -115,10 +115,15 @@ std::uint64_t fingerprint(const Plan& plan, const PlannedCase& planned,
                           const KnownParameters& known) {
   const PlannedBenchmark& benchmark = plan.benchmarks[planned.benchmark];
   const Json parameters = parameters_in(Role::Defining, plan, planned, known);
+  const auto& declared = parameters_for(benchmark.workload, known);
   // Two cases may differ only in an axis that feeds their command.
   Json axes = Json::object();
   for (const auto& [name, value] : planned.axes) {
-    if (find_member(parameters, name) == nullptr) axes[name] = as_redacted_today(value, planned);
+    const auto namesake = declared.find(name);
+    const bool sets_no_parameter = namesake != declared.end() && namesake->second.yields_to_axis &&
+                                   find_member(planned.settings.shown, name) == nullptr;
+    if (sets_no_parameter || find_member(parameters, name) == nullptr)
+      axes[name] = as_redacted_today(value, planned);
   }
   const std::string text =
       canonical_json(Json::array({benchmark.name, benchmark.workload, parameters, axes}));

@@ -17,6 +17,7 @@ struct KnownParameter {
   Role role = Role::Defining;
   /// Stands in where a record, perhaps an older one, does not have the parameter.
   Json default_value;
+  bool yields_to_axis = false;
 };
 
 /// Today's declarations, by workload and parameter. What they do not name is defining.

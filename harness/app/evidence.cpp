@@ -4,6 +4,7 @@
 #include "harness/app/option_values.h"
 #include "harness/app/parse_age.h"
 #include "harness/app/references.h"
+#include "harness/base/lists.h"
 #include "harness/base/mistake.h"
 #include "harness/evidence/store.h"
 

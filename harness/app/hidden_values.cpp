@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "harness/base/json.h"
+#include "harness/base/text.h"
 #include "harness/evidence/secret_names.h"
 #include "harness/evidence/value_digest.h"
 

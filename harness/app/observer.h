@@ -28,7 +28,7 @@ class Observer {
   virtual void measuring_started(const Plan& /*plan*/) {}
   virtual void case_started(std::size_t /*index*/) {}
   /// Called now and then while a case runs.
-  virtual void waiting() {}
+  virtual void waiting(const std::string& /*status*/) {}
   virtual void case_finished(const CaseReport& /*report*/) {}
   virtual void measuring_ended() {}
 };

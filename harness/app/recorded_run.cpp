@@ -107,7 +107,7 @@ void RecordedRun::measure() {
       plan_, registry_, journal_,
       {.adopt = [&](std::size_t first, std::size_t count) { return adopt(first, count); },
        .started = [&](std::size_t index) { observer_.case_started(index); },
-       .waiting = [&] { observer_.waiting(); },
+       .waiting = [&](const std::string& status) { observer_.waiting(status); },
        .finished =
            [&](const records::Written& written) {
              CaseReport& report =

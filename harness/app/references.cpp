@@ -177,7 +177,8 @@ analysis::KnownParameters known_parameters(const Registry& registry) {
     for (const ParameterSpec& spec : workload->declaration().parameters) {
       known[workload->declaration().name][spec.name] = {
           spec.type, spec.role,
-          spec.default_value ? suite::default_of(spec, nowhere).shown : Json()};
+          spec.default_value ? suite::default_of(spec, nowhere).shown : Json(),
+          spec.yields_to_axis};
     }
   }
   return known;

@@ -30,7 +30,9 @@ class ConsoleObserver final : public app::Observer {
   void case_started(std::size_t index) override {
     print_error(progress_->started(index, Clock::now() - start_));
   }
-  void waiting() override { print_error(progress_->waiting(Clock::now() - start_)); }
+  void waiting(const std::string& status) override {
+    print_error(progress_->waiting(Clock::now() - start_, status));
+  }
   void case_finished(const CaseReport& report) override {
     print_error(progress_->finished(report));
   }

@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include <fcntl.h>
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/mistake.h"
@@ -17,6 +18,7 @@
 #include "harness/evidence/envelope.h"
 #include "harness/os/descriptor.h"
 #include "harness/os/files.h"
+#include "harness/os/long_file.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -182,7 +184,9 @@ std::vector<Artifact> Archive::artifacts_of(const Json& record) const {
     const std::string& name = as_text(row, "path");
     if (const auto fault = find_artifact_fault(folder, row))
       throw Mistake(fmt::format("in {}, {}", folder.string(), *fault), kRestore);
-    artifacts.push_back({name, read_file(folder / name, fs::file_size(folder / name))});
+    const Descriptor file(::open((folder / name).c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) throw_errno("cannot read " + (folder / name).string());
+    artifacts.push_back({.name = name, .file = as_stream(file)});
   }
   return artifacts;
 }

@@ -9,10 +9,12 @@
 #include <set>
 #include <stdexcept>
 
+#include <unistd.h>
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/evidence/schema.h"
+#include "harness/os/long_file.h"
 
 namespace ikbench::evidence {
 namespace {
@@ -106,6 +108,23 @@ bool is_file_name(const std::string& name) {
          name.find('/') == std::string::npos && printable(name) == name;
 }
 
+/// Redacts it where it lies, and gives its row.
+Json seal_file(const Artifact& artifact, const Redactor& redactor) {
+  const int descriptor = ::fileno(artifact.file.get());
+  off_t size = 0;
+  for_each_piece(*artifact.file, [&](std::string& piece, off_t at) {
+    const std::string before = piece;
+    redactor.mask(piece);
+    if (piece != before &&
+        ::pwrite(descriptor, piece.data(), piece.size(), at) != std::ssize(piece))
+      refuse(fmt::format("the file of the artifact '{}' cannot be redacted", artifact.name));
+    size += std::ssize(piece);
+  });
+  return Json{{"path", artifact.name},
+              {"sha256", sha256_of_file(fmt::format("/proc/self/fd/{}", descriptor))},
+              {"bytes", size}};
+}
+
 Json artifact_rows(std::vector<Artifact>& artifacts, const Redactor& redactor) {
   std::set<std::string_view> taken{kRecordFile};
   Json::array_t rows;
@@ -117,9 +136,10 @@ Json artifact_rows(std::vector<Artifact>& artifacts, const Redactor& redactor) {
     // Readers would look for it outside the record's folder.
     if (artifact.role == "input") refuse("a stored artifact cannot have the role 'input'");
     artifact.content = redactor.file(std::move(artifact.content));
-    Json& row = rows.emplace_back(Json{{"path", artifact.name},
-                                       {"sha256", sha256_of(artifact.content)},
-                                       {"bytes", artifact.content.size()}});
+    Json& row = rows.emplace_back(artifact.file ? seal_file(artifact, redactor)
+                                                : Json{{"path", artifact.name},
+                                                       {"sha256", sha256_of(artifact.content)},
+                                                       {"bytes", artifact.content.size()}});
     if (!artifact.role.empty()) row["role"] = redactor.name(artifact.role);
   }
   return rows;

@@ -250,20 +250,23 @@ std::string Redactor::name(std::string_view name) const {
 }
 
 std::string Redactor::file(std::string content) const {
-  const bool has_nul = content.find('\0') != std::string::npos;
-  const bool is_utf8 = !find_invalid_utf8(content);
-  if (is_utf8 && !has_nul) {
+  if (content.find('\0') == std::string::npos && !find_invalid_utf8(content)) {
     redact(content);
-    return content;
+  } else {
+    mask(content);
   }
+  return content;
+}
+
+void Redactor::mask(std::string& content) const {
+  // A log may hold a stray NUL or a stray Latin-1 byte. What has both is surely binary, and
+  // patterns would match its bytes by chance.
+  const bool is_binary = content.find('\0') != std::string::npos && find_invalid_utf8(content);
   for (const Rule rule : kRules) {
-    // A log may hold a stray NUL or a stray Latin-1 byte. What has both is surely binary, and
-    // patterns would match its bytes by chance.
-    if (rule != Rule::Values && has_nul && !is_utf8) break;
+    if (rule != Rule::Values && is_binary) break;
     for (const auto& [span, replacement] : find(rule, content))
       std::fill_n(&content[span.begin], span.end - span.begin, '*');
   }
-  return content;
 }
 
 std::string Redactor::without_home(std::string text) const {

@@ -36,6 +36,8 @@ class Redactor {
   std::string name(std::string_view name) const;
   /// For a file. One that is not text keeps its length: asterisks overwrite its secrets.
   std::string file(std::string content) const;
+  /// Overwrites the secrets in a piece of a file with asterisks.
+  void mask(std::string& content) const;
   /// Only shortens the home folder.
   std::string without_home(std::string text) const;
   /// Redacts every string in the tree, and the string value of any key that ends in a secret word.

@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "harness/base/digest.h"
+#include "harness/os/long_file.h"
 
 // A writer holds a shared lock on the staging area for as long as its folder exists, so whoever
 // gets the exclusive lock knows that every folder there is abandoned. A lock on a network file
@@ -98,12 +99,14 @@ StagedFolder::~StagedFolder() {
   if (!path_.empty()) fs::remove_all(path_, ignored);
 }
 
-void StagedFolder::add(std::string_view name, std::string_view content) {
+void StagedFolder::add(std::string_view name, std::string_view content, std::FILE* rest) {
   const fs::path path = path_ / name;
   if (name.find('/') != name.npos) throw std::runtime_error("an artifact cannot be in a folder");
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) throw_errno("cannot write " + path.string());
   write_all(file.get(), content, path);
+  if (rest != nullptr)
+    for_each_piece(*rest, [&](std::string& piece, off_t) { write_all(file.get(), piece, path); });
   flush(file, path);
 }
 

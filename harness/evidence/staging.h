@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <cstdio>
 #include "harness/os/descriptor.h"
 
 namespace ikbench::evidence {
@@ -39,8 +40,8 @@ class StagedFolder {
   StagedFolder& operator=(const StagedFolder&) = delete;
   ~StagedFolder();
 
-  /// Returns once the content is on the disk.
-  void add(std::string_view name, std::string_view content);
+  /// Returns once the content, and all of the file `rest` after it, is on the disk.
+  void add(std::string_view name, std::string_view content, std::FILE* rest = nullptr);
 
   /// Moves the folder to `destination`, durably. False if a folder with files is already there.
   bool publish(const std::filesystem::path& destination);

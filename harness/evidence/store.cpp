@@ -52,7 +52,8 @@ Store::Sealed Store::seal(Draft draft) const {
 
 void Store::write(const Sealed& sealed) {
   StagedFolder staged(staging_);
-  for (const Artifact& artifact : sealed.artifacts) staged.add(artifact.name, artifact.content);
+  for (const Artifact& artifact : sealed.artifacts)
+    staged.add(artifact.name, artifact.content, artifact.file.get());
   staged.add(kRecordFile, sealed.json);
 
   const std::filesystem::path destination = folder_ / sealed.id();

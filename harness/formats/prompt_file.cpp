@@ -11,13 +11,9 @@
 namespace ikbench::formats {
 namespace {
 
-const Names kLength{"output_tokens", "max_completion_tokens", "max_tokens",
-                    "output_length", "max_output_tokens",     "max_new_tokens"};
 const Names kConversation{"conversations", "conversation", "turns"};
 const Names kPlainText{"prompt", "text"};
 const Names kOtherText{"text_input", "input", "query"};
-const Names kSpeaker{"role", "from"};
-const Names kWords{"content", "value", "text"};
 
 /// Fields of a request that change the server's work. Any other key of a row is the data set's own.
 const Names kListsAndMaps{"tools",      "functions",          "response_format",
@@ -38,71 +34,6 @@ const Names kOtherFields{
     "guided_choice", "guided_grammar",      "continue_final_message", "add_generation_prompt"};
 /// Fields of a batch's request that are ours to set.
 const Names kOwnFields{"model", "messages", "prompt", "stream", "stream_options", "n"};
-
-bool is_among(std::string_view name, const Names& names) {
-  return std::ranges::any_of(names,
-                             [&](std::string_view each) { return is_same_name(name, each); });
-}
-
-/// The first turn by a person, after any system prompt. A turn with no speaker is a person's.
-std::vector<ChatMessage> opening_of(const Json::array_t& turns) {
-  const Names machines{"assistant", "bard",  "bing",        "chatgpt", "function_call",
-                       "gpt",       "model", "observation", "system",  "tool"};
-  std::vector<ChatMessage> messages;
-  std::optional<std::string> stranger;
-  for (const Json& each : turns) {
-    const Row turn(each);
-    const std::string speaker = turn.has(kSpeaker) ? turn.text(kSpeaker) : "user";
-    if (is_among(speaker, {"human", "user"})) {
-      messages.push_back({"user", each.is_string() ? as_text(each) : turn.text(kWords)});
-      return messages;
-    }
-    if (&each == turns.data() && is_same_name(speaker, "system"))
-      messages.push_back({"system", turn.text(kWords)});
-    if (!stranger && !is_among(speaker, machines)) stranger = speaker;
-  }
-  if (!stranger) return {};
-  throw std::runtime_error(
-      fmt::format("the speaker '{}' is not known; call a person `human` or `user`",
-                  printable(shorten(*stranger, 40))));
-}
-
-/// A chat template may leave out a turn whose role is "User".
-std::string role_in(const Row& turn) {
-  const std::string& role = turn.text(kSpeaker);
-  if (is_same_name(role, "human")) return "user";
-  if (is_same_name(role, "gpt")) return "assistant";
-  return is_among(role, {"user", "assistant", "system", "tool", "developer"}) ? to_lower(trim(role))
-                                                                              : role;
-}
-
-ChatMessage message_in(const Row& turn) {
-  ChatMessage message{role_in(turn)};
-  for (const char* key : {"name", "tool_calls", "tool_call_id", "function_call", "prefix"}) {
-    if (turn.has({key})) message.further[key] = turn.value({key});
-  }
-  const Json& content = turn.value(kWords);
-  if (content.is_array() || (content.is_null() && turn.has({"tool_calls", "function_call"}))) {
-    for (const Json& part : items_of(content))
-      message.content += lookup(part, "text").is_string() ? as_text(part, "text") + "\n" : "";
-    message.further["content"] = content;
-  } else {
-    message.content = turn.text(kWords);
-  }
-  return message;
-}
-
-/// A closing answer is what the model should write, unless the row asks it to go on from there.
-std::vector<ChatMessage> messages_in(const Json& turns, bool continues) {
-  if (items_of(turns).empty()) throw std::runtime_error("`messages` is empty");
-  auto messages = list_of(as_list(turns), [](const Json& turn) { return message_in(Row(turn)); });
-  if (continues || lookup(messages.back().further, "prefix") == true) return messages;
-  while (!messages.empty() && messages.back().role == "assistant") messages.pop_back();
-  if (!messages.empty() && as_list(turns).size() > messages.size() &&
-      messages.back().role == "system")
-    messages.clear();
-  return messages;
-}
 
 std::string label_at(std::size_t index) {
   if (index >= 26) throw std::runtime_error("it has more choices than there are letters");
@@ -143,20 +74,6 @@ std::string question_in(const Row& row, const Names& names) {
   return text;
 }
 
-void refuse_attachments(const Row& row) {
-  for (const char* name : {"image", "images", "image_1", "image_url", "image_path", "image_files",
-                           "audio", "audios", "audio_path", "video", "videos", "video_path"}) {
-    const Json& attachment = row.value({name});
-    if (attachment.is_null() || (attachment.is_string() && as_text(attachment).empty()) ||
-        attachment == Json::array() || attachment == false)
-      continue;
-    throw std::runtime_error(fmt::format(
-        "`{}` would not be sent; remove it, or make it a part of a message's `content`, as "
-        "OpenAI's API has it",
-        name));
-  }
-}
-
 /// A question, after the pairs of questions and answers in any `history`.
 std::vector<ChatMessage> ask(const Row& row, const Names& names) {
   std::vector<ChatMessage> messages;
@@ -171,12 +88,15 @@ std::vector<ChatMessage> ask(const Row& row, const Names& names) {
   return messages;
 }
 
+bool has_list_of_turns(const Row& row) {
+  return row.has({"conversations"}) ||
+         (row.has(kConversation) && !row.has({"messages", "prompt", "text"}));
+}
+
 /// None for a conversation in which no person speaks.
 std::vector<ChatMessage> conversation_in(const Row& row) {
   const bool continues = row.value({"continue_final_message"}) == true;
-  if (row.has({"conversations"}) ||
-      (row.has(kConversation) && !row.has({"messages", "prompt", "text"})))
-    return opening_of(items_of(row.structure(kConversation)));
+  if (has_list_of_turns(row)) return opening_of(items_of(row.structure(kConversation)));
   if (row.has({"messages"})) return messages_in(row.structure({"messages"}), continues);
   if (const Json& turns = row.value({"prompt"}); turns.is_array()) {
     if (as_list(turns).size() == 1 && as_list(turns).front().is_string())
@@ -225,6 +145,7 @@ Prompt prompt_of(const Row& row, std::vector<ChatMessage> messages) {
   refuse_attachments(row);
   Prompt prompt{.messages = std::move(messages), .fields = request_fields_in(row)};
   if (row.has(kLength)) prompt.output_tokens = row.tokens(kLength);
+  if (row.value({"model"}).is_string()) prompt.model = trim(row.text({"model"}));
   if (const Json& system = row.value({"system", "system_prompt"});
       system.is_string() && !trim(as_text(system)).empty() && !prompt.messages.empty() &&
       prompt.messages.front().role != "system") {
@@ -251,12 +172,94 @@ Prompt prompt_in(const Row& row, bool is_whole_request) {
   return prompt;
 }
 
-std::size_t bytes_of(const Prompt& prompt) {
-  std::size_t bytes = compact_json(prompt.fields).size();
-  for (const ChatMessage& message : prompt.messages)
+std::size_t bytes_of(const std::vector<ChatMessage>& messages) {
+  std::size_t bytes = 0;
+  for (const ChatMessage& message : messages)
     bytes += sizeof message + message.content.size() + compact_json(message.further).size();
   return bytes;
 }
+
+/// Makes the row's prompt its first turn, and gives it the rest.
+void split_into_turns(const Row& row, Prompt& prompt) {
+  const bool is_list = has_list_of_turns(row);
+  if (prompt.messages.empty() || (!is_list && prompt.messages.back().role == "assistant")) return;
+  std::vector<Turn> turns =
+      is_list ? turns_in(items_of(row.structure(kConversation))) : turns_in(prompt.messages);
+  if (turns.empty()) return;
+  Prompt first = prompt_of(row, std::move(turns.front().messages));
+  prompt.messages = std::move(first.messages);
+  for (Turn& turn : turns) {
+    if (!turn.output_tokens) turn.output_tokens = first.output_tokens;
+  }
+  prompt.output_tokens = turns.front().output_tokens;
+  prompt.later.assign(turns.begin() + 1, turns.end());
+}
+
+class PromptReader {
+ public:
+  explicit PromptReader(bool by_turns) : by_turns_(by_turns) {}
+
+  void add(const Row& line) {
+    // A line of OpenAI's batch API has the request as its `body`.
+    const Json& body = line.value({"body"});
+    const Row row = body.is_object() ? Row(body) : line;
+    // A log has a row for each message.
+    if (row.has({"text"}) && !row.has({"prompt", "messages"}) && is_spoken_by_no_person(row)) {
+      ++replies_;
+      return;
+    }
+    Prompt prompt = prompt_in(row, body.is_object());
+    if (prompt.messages.empty()) {
+      ++silent_;
+      return;
+    }
+    const Json& session = line.value({"session_id"});
+    if (by_turns_ && line.has_filled({"session_id"}) && !has_list_of_turns(row)) {
+      const auto [known, is_new] = sessions_.try_emplace(compact_json(session), prompts_.size());
+      if (!is_new) return continue_session(prompts_[known->second], line, std::move(prompt));
+    } else if (by_turns_) {
+      split_into_turns(row, prompt);
+    }
+    bytes_ += compact_json(prompt.fields).size() + bytes_of(prompt.messages);
+    for (const Turn& turn : prompt.later) bytes_ += bytes_of(turn.messages);
+    prompts_.push_back(std::move(prompt));
+  }
+
+  bool has_room(std::size_t most) const {
+    return prompts_.size() < most && bytes_ < kMostBytesOfRows;
+  }
+
+  PromptFile finish() && {
+    PromptFile file{std::move(prompts_)};
+    if (silent_ > 0)
+      file.notes.push_back("the file has " + count_of(silent_, "conversation") +
+                           " in which no person speaks, and those were left out");
+    if (replies_ > 0)
+      file.notes.push_back("the file has " + count_of(replies_, "row") +
+                           " whose `role` is not a person's, and those were left out");
+    return file;
+  }
+
+ private:
+  /// A later row of a session has the next turn, perhaps after all the earlier ones.
+  void continue_session(Prompt& session, const Row& row, Prompt next) {
+    const auto is_system = [](const ChatMessage& each) { return each.role == "system"; };
+    next.messages.erase(next.messages.begin(), std::ranges::find_if_not(next.messages, is_system));
+    std::vector<Turn> turns = turns_in(next.messages);
+    Turn& turn =
+        session.later.emplace_back(turns.empty() ? Turn{next.messages} : std::move(turns.back()));
+    turn.output_tokens = next.output_tokens;
+    turn.delay = delay_in(row);
+    bytes_ += sizeof turn + bytes_of(turn.messages);
+  }
+
+  bool by_turns_;
+  std::vector<Prompt> prompts_;
+  std::map<std::string, std::size_t> sessions_;
+  std::size_t bytes_ = 0;
+  std::size_t silent_ = 0;
+  std::size_t replies_ = 0;
+};
 
 }  // namespace
 
@@ -294,32 +297,18 @@ Prompt question_prompt(const Row& row) {
   return prompt_of(row, ask(row, question_names()));
 }
 
-PromptFile read_prompts(const std::string& path, std::size_t most) {
+PromptFile read_prompts(const std::string& path, std::size_t most, bool by_turns) {
   Names columns{"messages"};
   for (const Names* names : {&kPlainText, &question_names(), &kConversation, &kOtherText})
     std::ranges::copy_if(*names, std::back_inserter(columns),
                          [&](std::string_view name) { return !is_among(name, columns); });
-  PromptFile file;
-  std::size_t bytes = 0;
-  std::size_t silent = 0;
-  bool names_models = false;
-  read_rows(path, columns, [&](const Row& line) {
-    // A line of OpenAI's batch API has the request as its `body`.
-    const Json& body = line.value({"body"});
-    const Row row = body.is_object() ? Row(body) : line;
-    Prompt prompt = prompt_in(row, body.is_object());
-    names_models = names_models || row.has({"model"});
-    bytes += bytes_of(prompt);
-    if (prompt.messages.empty()) ++silent;
-    if (!prompt.messages.empty()) file.prompts.push_back(std::move(prompt));
-    return file.prompts.size() < most && bytes < kMostBytesOfRows;
+  PromptReader reader(by_turns);
+  read_rows(path, columns, [&](const Row& row) {
+    reader.add(row);
+    return reader.has_room(most);
   });
+  PromptFile file = std::move(reader).finish();
   if (file.prompts.empty()) throw std::runtime_error(path + " holds no prompt");
-  if (names_models)
-    file.notes.emplace_back("a row's `model` is not used: all requests go to the case's one model");
-  if (silent > 0)
-    file.notes.push_back("the file has " + count_of(silent, "conversation") +
-                         " in which no person speaks, and those were left out");
   return file;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/formats/chat_turns.h"
 #include "harness/formats/row.h"
 #include "harness/types/chat_message.h"
 
@@ -18,6 +19,10 @@ struct Prompt {
   std::optional<std::int64_t> output_tokens;
   /// Null, or a map of the request's further fields, such as `tools`.
   Json fields;
+  /// Empty if the row names none.
+  std::string model;
+  /// The rest of its conversation, if that was asked for.
+  std::vector<Turn> later;
 };
 
 struct PromptFile {
@@ -26,9 +31,10 @@ struct PromptFile {
   std::vector<std::string> notes;
 };
 
-/// The first `most` prompts, or as many as hold 128 MiB. Throws std::runtime_error, naming the
+/// The first `most` prompts, or as many as hold 128 MiB. With `by_turns`, each is the first turn of
+/// a conversation, and rows with one `session_id` make one. Throws std::runtime_error, naming the
 /// line.
-PromptFile read_prompts(const std::string& path, std::size_t most);
+PromptFile read_prompts(const std::string& path, std::size_t most, bool by_turns = false);
 
 /// The keys under which a row may have its question.
 const Names& question_names();

@@ -42,6 +42,11 @@ bool is_same_name(std::string_view one, std::string_view other) {
   return one == other || folded(one) == folded(other);
 }
 
+bool is_among(std::string_view name, const Names& names) {
+  return std::ranges::any_of(names,
+                             [&](std::string_view each) { return is_same_name(name, each); });
+}
+
 const JsonMember* Row::find(const Names& names) const {
   for (const std::string_view name : names) {
     const JsonMember* found = nullptr;
@@ -53,6 +58,11 @@ const JsonMember* Row::find(const Names& names) const {
     if (found != nullptr) return found;
   }
   return nullptr;
+}
+
+bool Row::has_filled(const Names& names) const {
+  const Json& field = value(names);
+  return field.is_string() ? !as_text(field).empty() : !field.is_null();
 }
 
 const Json& Row::value(const Names& names) const {

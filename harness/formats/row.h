@@ -24,6 +24,7 @@ using Names = std::vector<std::string_view>;
 
 /// Whether they differ at most in letter case, spaces, hyphens and underscores.
 bool is_same_name(std::string_view one, std::string_view other);
+bool is_among(std::string_view name, const Names& names);
 
 /// A JSON object or a line of a table. Its functions throw std::runtime_error, naming the field.
 class Row {
@@ -39,6 +40,8 @@ class Row {
   /// counts as absent.
   const JsonMember* find(const Names& names) const;
   bool has(const Names& names) const { return find(names) != nullptr; }
+  /// The same, but an empty text counts as absent too, as an empty cell should.
+  bool has_filled(const Names& names) const;
   /// Null if it is absent.
   const Json& value(const Names& names) const;
   const std::string& text(const Names& names) const;

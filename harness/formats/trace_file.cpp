@@ -7,9 +7,11 @@
 #include <ctime>
 #include <stdexcept>
 
+#include <map>
 #include "harness/base/json.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/formats/chat_turns.h"
 #include "harness/formats/row.h"
 
 namespace ikbench::formats {
@@ -23,6 +25,9 @@ const Names kOutput{"output_length",     "GeneratedTokens",   "Response tokens",
                     "completion_tokens", "num_decode_tokens", "token_size"};
 /// BurstGPT's times are in seconds, and a request that failed has no response.
 const Names kBurstGptOutput{"Response tokens"};
+const Names kSession{"session_id", "conversation_id", "chat_id"};
+/// Bailian's rows each have a `chat_id` of their own, and name the turn before.
+const Names kParent{"parent_chat_id"};
 
 /// Whole seconds and their fraction apart, since a double cannot hold a date to the microsecond.
 struct Moment {
@@ -79,21 +84,30 @@ class TraceReader {
       return true;
     }
     request.output_tokens = std::max<std::int64_t>(request.output_tokens, 1);
-    request.time = time_of(row);
+    if (!options_.by_turns || row.has_filled(kTime)) request.time = time_of(row);
     request.blocks = blocks_of(row, request.prompt_tokens);
-    if (!rows_.empty() && request.time < rows_.back().time)
-      throw std::runtime_error("`timestamp` is earlier than the one before; sort the trace");
+    if (row.value({"model"}).is_string()) request.model = trim(row.text({"model"}));
     if (row.number({"NumImages"}) > 0)
       throw std::runtime_error("this request has images, which a trace cannot replay");
-    bytes_ += request.blocks.size() * sizeof(std::uint64_t);
+    bytes_ += (request.blocks.size() * sizeof(std::uint64_t)) + request.model.size();
     if (bytes_ > kMostBytesOfRows)
       throw std::runtime_error("`hash_ids` are past the limit of 128 MiB; set `requests`");
-    rows_.push_back(std::move(request));
-    return rows_.size() < options_.most_rows;
+    if (Session* session = options_.by_turns ? session_of(row) : nullptr; session == nullptr) {
+      begin(std::move(request));
+    } else {
+      const std::int64_t before =
+          std::exchange(session->tokens, request.prompt_tokens + request.output_tokens);
+      if (before == 0) {
+        begin(std::move(request));
+      } else {
+        rows_[session->place].later.push_back(as_later_turn(row, std::move(request), before));
+      }
+    }
+    return ++requests_ < options_.most_rows;
   }
 
   Trace finish() && {
-    Trace trace{std::move(rows_)};
+    Trace trace{.rows = std::move(rows_), .requests = requests_};
     if (failed_ > 0) {
       trace.notes.push_back(fmt::format("the replay leaves out {} with no tokens, as of a failure",
                                         count_of(failed_, "row")));
@@ -102,6 +116,38 @@ class TraceReader {
   }
 
  private:
+  struct Session {
+    std::size_t place = 0;
+    /// Its last row's, of prompt and reply.
+    std::int64_t tokens = 0;
+  };
+
+  /// Null if the row belongs to none.
+  Session* session_of(const Row& row) {
+    if (!row.has_filled(kSession)) return nullptr;
+    const auto parent = sessions_.find(compact_json(row.value(kParent)));
+    const Session start = parent == sessions_.end() ? Session{rows_.size()} : parent->second;
+    return &sessions_.try_emplace(compact_json(row.value(kSession)), start).first->second;
+  }
+
+  void begin(TraceRow request) {
+    if (!rows_.empty() && request.time.has_value() != rows_.back().time.has_value())
+      throw std::runtime_error("some sessions begin with a `timestamp` and some without");
+    if (!rows_.empty() && request.time < rows_.back().time)
+      throw std::runtime_error("`timestamp` is earlier than the one before; sort the trace");
+    rows_.push_back(std::move(request));
+  }
+
+  static TraceRow as_later_turn(const Row& row, TraceRow request, std::int64_t tokens_before) {
+    request.delay = delay_in(row);
+    // Bailian's and BurstGPT's rows count the history too. AIPerf's count only what is new.
+    if (row.has(kParent) || row.has(kBurstGptOutput)) {
+      request.prompt_tokens = std::max<std::int64_t>(request.prompt_tokens - tokens_before, 1);
+      request.blocks = {};
+    }
+    return request;
+  }
+
   Seconds time_of(const Row& row) {
     const std::optional<double> number = row.number(kTime);
     const std::optional<Moment> moment =
@@ -152,6 +198,8 @@ class TraceReader {
 
   const TraceOptions& options_;
   std::vector<TraceRow> rows_;
+  std::map<std::string, Session> sessions_;
+  std::size_t requests_ = 0;
   std::optional<Moment> first_;
   bool has_numbers_ = false;
   std::size_t failed_ = 0;

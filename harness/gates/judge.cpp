@@ -222,15 +222,9 @@ Figure evaluate(const Expression& expression,
 }
 
 std::int64_t samples_needed(Statistic statistic) {
-  switch (statistic) {
-    case Statistic::Median: return static_cast<std::int64_t>(stats::samples_to_close(0.5));
-    case Statistic::P95: return static_cast<std::int64_t>(stats::samples_to_close(0.95));
-    case Statistic::P99: return static_cast<std::int64_t>(stats::samples_to_close(0.99));
-    case Statistic::Mean: return 2;
-    case Statistic::Min:
-    case Statistic::Max: break;
-  }
-  return 1;
+  if (statistic == Statistic::Min || statistic == Statistic::Max) return 1;
+  if (statistic == Statistic::Mean) return 2;
+  return static_cast<std::int64_t>(stats::samples_to_close(tail_share_of(statistic).value_or(0.5)));
 }
 
 }  // namespace ikbench::gates

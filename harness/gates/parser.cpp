@@ -260,15 +260,15 @@ class Parser {
     const std::optional<Statistic> chosen = statistic_called(name);
     if (!chosen) {
       fail(since(begin), fmt::format("there is no statistic '{}'", name),
-           "choose from: median, mean, min, max, p95, p99");
+           "choose from: median, mean, min, max, p90, p95, p99, p999");
     }
     const bool one_value = spec.kind == MetricKind::Exact || spec.kind == MetricKind::Estimate;
     if (one_value && chosen != Statistic::Median) {
       fail(since(begin), fmt::format("'{}' is a single value, so it has no {}", spec.name, name),
            fmt::format("remove '.{}'", name));
     }
-    const bool tail = chosen == Statistic::P95 || chosen == Statistic::P99;
-    if (tail && spec.kind == MetricKind::Sampled && !benchmark.samples_are_single) {
+    if (tail_share_of(*chosen) && spec.kind == MetricKind::Sampled &&
+        !benchmark.samples_are_single) {
       fail(since(begin),
            fmt::format("each sample of '{}' is the mean of a batch, whose {} would hide the tail",
                        spec.name, name),

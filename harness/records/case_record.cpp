@@ -15,6 +15,20 @@
 namespace ikbench::records {
 namespace {
 
+/// Readers of format 1 refuse a row of the envelope with p90 or p999, so those stand in `data`.
+struct Percentile {
+  Statistic statistic = Statistic::P90;
+  Figure figure{.has_interval = true};
+};
+
+void fields(auto& field, Percentile& percentile) {
+  field("stat", percentile.statistic);
+  field("value", percentile.figure.value);
+  field("n", percentile.figure.n);
+  field("low", percentile.figure.low);
+  field("high", percentile.figure.high);
+}
+
 /// A metric's declaration and its raw data. Its statistics are rows of the envelope's `metrics`.
 struct MetricData {
   MetricSpec spec;
@@ -22,6 +36,7 @@ struct MetricData {
   std::optional<Samples> samples;
   std::optional<Distribution> distribution;
   std::string label;
+  std::optional<std::vector<Percentile>> percentiles;
 };
 
 void fields(auto& field, MetricData& metric) {
@@ -35,6 +50,7 @@ void fields(auto& field, MetricData& metric) {
   field.write_only("samples", metric.samples);
   field.write_only("distribution", metric.distribution);
   field.sparse("label", metric.label);
+  field.if_present("percentiles", metric.percentiles);
 }
 
 /// What the suite asked for.
@@ -69,6 +85,7 @@ struct CaseData {
   std::vector<Doubt> doubts;
   std::vector<CheckResult> checks;
   Json children;
+  std::optional<std::vector<Plot>> plots;
 };
 
 void fields(auto& field, CaseData& data) {
@@ -90,6 +107,7 @@ void fields(auto& field, CaseData& data) {
   field.sparse("doubts", data.doubts);
   field("checks", data.checks);
   field("children", data.children);
+  field.if_present("plots", data.plots);
 }
 
 using Figures = std::map<Statistic, Figure>;
@@ -105,9 +123,9 @@ Figures figures_of(Samples samples, bool tails) {
                   {Statistic::Mean, with_interval(stats::mean(samples), n)},
                   {Statistic::Min, {samples.front(), n}},
                   {Statistic::Max, {samples.back(), n}}};
-  if (tails) {
-    figures[Statistic::P95] = with_interval(stats::quantile(samples, 0.95), n);
-    figures[Statistic::P99] = with_interval(stats::quantile(samples, 0.99), n);
+  for (const Statistic statistic : kStatistics) {
+    if (const auto share = tail_share_of(statistic); share && tails)
+      figures[statistic] = with_interval(stats::quantile(samples, *share), n);
   }
   return figures;
 }
@@ -115,12 +133,15 @@ Figures figures_of(Samples samples, bool tails) {
 Figures figures_of(const Distribution& distribution) {
   const std::vector<stats::Window> windows = histograms_of(distribution);
   const std::uint64_t n = distribution.count();
-  return {{Statistic::Median, with_interval(stats::windowed_quantile(windows, 0.5), n)},
-          {Statistic::Mean, with_interval(stats::windowed_mean(windows), n)},
-          {Statistic::Min, {distribution.min(), n}},
-          {Statistic::Max, {distribution.max(), n}},
-          {Statistic::P95, with_interval(stats::windowed_quantile(windows, 0.95), n)},
-          {Statistic::P99, with_interval(stats::windowed_quantile(windows, 0.99), n)}};
+  Figures figures{{Statistic::Median, with_interval(stats::windowed_quantile(windows, 0.5), n)},
+                  {Statistic::Mean, with_interval(stats::windowed_mean(windows), n)},
+                  {Statistic::Min, {distribution.min(), n}},
+                  {Statistic::Max, {distribution.max(), n}}};
+  for (const Statistic statistic : kStatistics) {
+    if (const auto share = tail_share_of(statistic))
+      figures[statistic] = with_interval(stats::windowed_quantile(windows, *share), n);
+  }
+  return figures;
 }
 
 MetricData describe_metric(const MetricSpec& spec, const Reading& reading) {
@@ -154,6 +175,11 @@ std::vector<MetricData> add_metrics(evidence::Draft& draft, const CaseHeading& h
     };
     const Figures figures = records::figures_of(reading, tails);
     for (const auto& [statistic, figure] : figures) {
+      if (statistic == Statistic::P90 || statistic == Statistic::P999) {
+        auto& percentiles = entries.back().percentiles;
+        (percentiles ? *percentiles : percentiles.emplace()).push_back({statistic, figure});
+        continue;
+      }
       draft.metrics.push_back({spec.name, figure.value, spec.unit, stat(statistic), figure.n,
                                figure.has_interval, figure.low, figure.high});
     }
@@ -232,6 +258,8 @@ MetricReport read_metric(const MetricData& entry, const Json& rows) {
     metric.figures[stat == "value" ? Statistic::Median : enum_named<Statistic>(stat)] =
         read_figure(row);
   }
+  for (const auto& [statistic, figure] : entry.percentiles.value_or(std::vector<Percentile>()))
+    metric.figures[statistic] = figure;
   return metric;
 }
 
@@ -285,7 +313,8 @@ evidence::Draft draft_case(const CaseHeading& heading, const Measurement& measur
                       .findings = result.findings,
                       .doubts = doubts_of(heading, measurement),
                       .checks = result.checks,
-                      .children = std::move(children)});
+                      .children = std::move(children),
+                      .plots = result.plots.empty() ? std::nullopt : std::optional(result.plots)});
   return draft;
 }
 
@@ -309,7 +338,8 @@ CaseReport read_case(const Json& record, const Plan& plan) {
                     .doubts = data.doubts,
                     .checks = data.checks,
                     .identity = lookup(record, "identity"),
-                    .effective = std::move(data.effective)};
+                    .effective = std::move(data.effective),
+                    .plots = std::move(data.plots).value_or(std::vector<Plot>())};
   for (const Json& limit : items_of(lookup(data.requested.parameters, "slo"))) {
     if (limit.is_string()) report.slo.push_back(as_text(limit));
   }

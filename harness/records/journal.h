@@ -44,6 +44,7 @@ class Journal {
 
   /// Differs from run to run. It fits in 53 bits, so any JSON reader keeps it whole.
   std::uint64_t seed_for(std::size_t case_index) const;
+  const std::filesystem::path& folder() const { return store_.folder(); }
   /// Each once.
   const std::vector<std::string>& faults() const { return faults_; }
 

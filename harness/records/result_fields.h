@@ -28,4 +28,29 @@ void fields(auto& field, CheckResult& check) {
   field("reason", check.reason);
 }
 
+void fields(auto& field, Plot::Axis& axis) {
+  field("name", axis.name);
+  field("unit", axis.unit);
+}
+
+void fields(auto& field, Plot::Line& line) {
+  field("name", line.name);
+  field("x", line.x);
+  field("y", line.y);
+}
+
+void fields(auto& field, Plot::Mark& mark) {
+  field("value", mark.value);
+  field("label", mark.label);
+}
+
+void fields(auto& field, Plot& plot) {
+  field("title", plot.title);
+  field("x", plot.x);
+  field("y", plot.y);
+  field("lines", plot.lines);
+  field("x_marks", plot.x_marks);
+  field("y_marks", plot.y_marks);
+}
+
 }  // namespace ikbench

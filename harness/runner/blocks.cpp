@@ -19,7 +19,10 @@ constexpr Seconds kShortestTurns{0.04};
 /// Beyond this, time is better spent on further blocks.
 constexpr Seconds kLongestTurns{0.5};
 constexpr std::int64_t kMostTurns = 32;
-constexpr Seconds kSharedTurn{0.03};
+/// Shorter turns give more blocks, but their noise costs more than that gains.
+constexpr Seconds kSharedTurn{0.035};
+/// Two in turns, and one on the shared CPU.
+constexpr int kVettedBlocks = 3;
 
 using Order = std::vector<std::size_t>;
 using SampleLists = std::map<std::string, Samples>;
@@ -27,7 +30,7 @@ using SampleLists = std::map<std::string, Samples>;
 using Workers = std::vector<std::unique_ptr<Worker>>;
 
 /// It, and whatever it starts, runs on that CPU alone.
-std::unique_ptr<Worker> worker_on(int cpu, const std::function<void()>& on_wait) {
+std::unique_ptr<Worker> worker_on(int cpu, const OnWait& on_wait) {
   const ThreadAffinity inherited({cpu});
   if (!inherited.applied())
     throw std::runtime_error(
@@ -66,8 +69,8 @@ std::vector<Readings> as_readings(const std::vector<SampleLists>& samples) {
 /// noise between blocks; with lasting ones it would be a bias.
 class FreshWorkers final : public Blocks {
  public:
-  FreshWorkers(std::vector<RunningCase>& variants, Fixtures& fixtures,
-               std::function<void()> on_wait, std::int64_t operations)
+  FreshWorkers(std::vector<RunningCase>& variants, Fixtures& fixtures, OnWait on_wait,
+               std::int64_t operations)
       : variants_(variants),
         fixtures_(fixtures),
         on_wait_(std::move(on_wait)),
@@ -153,6 +156,8 @@ class FreshWorkers final : public Blocks {
     each(order, [&](RunningCase& variant, std::size_t) {
       Sampling sampling = variant.planned.sampling;
       if (iterations_) sampling.iterations = iterations_;
+      // A shared block gives only a ratio, and the luck of its processes outweighs their warmth.
+      if (cpu && !sampling.warmup_count && !sampling.warmup_time) sampling.warmup_count = 1;
       variant.restart_timeout();
       const std::int64_t own = warm_up(variant.loop(), sampling, variant.workload.declaration());
       fewest = std::min(own, fewest.value_or(own));
@@ -210,7 +215,7 @@ class FreshWorkers final : public Blocks {
 
   std::vector<RunningCase>& variants_;
   Fixtures& fixtures_;
-  std::function<void()> on_wait_;
+  OnWait on_wait_;
   std::int64_t operations_;
   /// The same for every variant and block.
   std::optional<std::int64_t> iterations_;
@@ -226,8 +231,7 @@ class FreshWorkers final : public Blocks {
 /// all, so that nothing but the order tells the variants apart.
 class SingleSamples final : public Blocks {
  public:
-  SingleSamples(std::vector<RunningCase>& variants, Fixtures& fixtures,
-                std::function<void()> on_wait)
+  SingleSamples(std::vector<RunningCase>& variants, Fixtures& fixtures, OnWait on_wait)
       : variants_(variants),
         fixtures_(fixtures),
         on_wait_(std::move(on_wait)),
@@ -236,14 +240,18 @@ class SingleSamples final : public Blocks {
   std::vector<Readings> run(const Order& order) override {
     prepare(order);
     std::vector<Readings> readings(variants_.size());
+    const bool on_shared_cpu = vetted_ == kVettedBlocks && suits_one_cpu_;
     for (const std::size_t place : order) {
       attempt(place, [&](RunningCase& variant) {
+        if (on_shared_cpu && !sharing_.empty()) variant.switch_to(*sharing_.front());
         const Timing timing = variant.loop().sample(1);
+        variant.switch_to(*worker_);
         timing.add_to(samples_[place]);
         readings[place] = variant.readings_of(timing);
       });
       prepare(order);
     }
+    vet_for_one_cpu(readings);
     return readings;
   }
 
@@ -269,7 +277,9 @@ class SingleSamples final : public Blocks {
     sample_at_once(variants_, order, shared_cpu_, 1, samples);
     for (RunningCase& variant : variants_) variant.switch_to(*worker_);
     if (live() < before) sharing_.clear();
-    return as_readings(samples);
+    std::vector<Readings> readings = as_readings(samples);
+    vet_for_one_cpu(readings);
+    return readings;
   }
 
   void finish() override {
@@ -292,7 +302,25 @@ class SingleSamples final : public Blocks {
     RunningCase& variant = variants_[place];
     if (!worker_ || !variant.is_ok()) return;
     variant.restart_timeout();
-    if (!variant.attempt([&] { steps(variant); })) worker_.reset();
+    if (variant.attempt([&] { steps(variant); })) return;
+    worker_.reset();
+    sharing_.clear();
+  }
+
+  /// The CPUs of a virtual machine differ in speed from moment to moment, so turns on one CPU halve
+  /// the noise. The first blocks must show that this hides nothing: each variant uses one CPU when
+  /// it may use all, and they are too close for the number of CPUs to be changing their work.
+  void vet_for_one_cpu(const std::vector<Readings>& readings) {
+    if (vetted_ == kVettedBlocks) return;
+    ++vetted_;
+    std::vector<double> cpu_times;
+    for (const Readings& each : readings) {
+      if (!each.contains(kCpuTime)) continue;
+      cpu_times.push_back(std::get<Samples>(each.at(kCpuTime)).front());
+      suits_one_cpu_ &= cpu_times.back() <= 1.05 * std::get<Samples>(each.at("time")).front();
+    }
+    suits_one_cpu_ &= cpu_times.size() == readings.size() &&
+                      std::ranges::max(cpu_times) <= 2 * std::ranges::min(cpu_times);
   }
 
   void prepare(const Order& order) {
@@ -310,11 +338,13 @@ class SingleSamples final : public Blocks {
 
   std::vector<RunningCase>& variants_;
   Fixtures& fixtures_;
-  std::function<void()> on_wait_;
+  OnWait on_wait_;
   std::unique_ptr<Worker> worker_;
   /// All on one CPU.
   Workers sharing_;
   int shared_cpu_ = 0;
+  int vetted_ = 0;
+  bool suits_one_cpu_ = true;
   std::vector<SampleLists> samples_;
 };
 
@@ -326,7 +356,7 @@ bool restarts_services(const std::vector<RunningCase>& variants) {
 }
 
 std::unique_ptr<Blocks> make_blocks(std::vector<RunningCase>& variants, Fixtures& fixtures,
-                                    const std::function<void()>& on_wait, std::int64_t operations) {
+                                    const OnWait& on_wait, std::int64_t operations) {
   if (variants.front().workload.declaration().fresh_process && !restarts_services(variants))
     return std::make_unique<SingleSamples>(variants, fixtures, on_wait);
   return std::make_unique<FreshWorkers>(variants, fixtures, on_wait, operations);

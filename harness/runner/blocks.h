@@ -32,6 +32,6 @@ bool restarts_services(const std::vector<RunningCase>& variants);
 
 /// `operations` is how many samples a block should take of each variant, if it can.
 std::unique_ptr<Blocks> make_blocks(std::vector<RunningCase>& variants, Fixtures& fixtures,
-                                    const std::function<void()>& on_wait, std::int64_t operations);
+                                    const OnWait& on_wait, std::int64_t operations);
 
 }  // namespace ikbench::runner

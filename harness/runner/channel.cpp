@@ -78,19 +78,22 @@ bool Channel::read_some(bool wait) {
 }
 
 std::optional<Message> Channel::receive(bool wait) {
-  do {
+  while (true) {
     Length length = 0;
-    if (bytes_.size() < sizeof length) continue;
-    std::memcpy(&length, bytes_.data(), sizeof length);
+    if (bytes_.size() >= sizeof length) std::memcpy(&length, bytes_.data(), sizeof length);
     if (length > kLargestMessage) garbled();
-    if (bytes_.size() < sizeof length + length) continue;
-    Message message{Json::from_cbor(bytes_.begin() + sizeof length, bytes_.end(), true, false),
-                    std::exchange(descriptors_, {})};
-    if (message.body.is_discarded()) garbled();
-    bytes_.clear();
-    return message;
-  } while (read_some(wait));
-  return std::nullopt;
+    if (bytes_.size() < sizeof length + length) {
+      if (!read_some(wait)) return std::nullopt;
+      continue;
+    }
+    const char* start = bytes_.data() + sizeof length;
+    Json body = Json::from_cbor(start, start + length, true, false);
+    if (body.is_discarded()) garbled();
+    bytes_.erase(0, sizeof length + length);
+    const bool is_progress = lookup(body, "progress").is_string();
+    progress_ = is_progress ? as_text(body, "progress") : "";
+    if (!is_progress) return Message{std::move(body), std::exchange(descriptors_, {})};
+  }
 }
 
 }  // namespace ikbench::runner

@@ -29,12 +29,15 @@ class Channel {
   /// Throws std::runtime_error if the bytes are no message.
   std::optional<Message> receive(bool wait);
   bool closed() const { return closed_; }
+  /// What the other end last said of its progress, which it may do out of turn.
+  const std::string& progress() const { return progress_; }
 
  private:
   bool read_some(bool wait);
 
   int socket_;
   std::string bytes_;
+  std::string progress_;
   std::vector<Descriptor> descriptors_;
   bool closed_ = false;
 };

@@ -20,8 +20,7 @@ void drop_fixture(Worker& keeper);
 /// The fixtures in use, each in a worker that keeps it.
 class Fixtures {
  public:
-  explicit Fixtures(std::function<void()> on_wait)
-      : on_wait_(std::move(on_wait)), service_(on_wait_) {}
+  explicit Fixtures(OnWait on_wait) : on_wait_(std::move(on_wait)), service_(on_wait_) {}
 
   /// Drops all the others, but not the service.
   void keep_only(const std::set<std::string>& keys);
@@ -46,7 +45,7 @@ class Fixtures {
     std::optional<CaseEnded> failure;
   };
 
-  std::function<void()> on_wait_;
+  OnWait on_wait_;
   std::map<std::string, Held> held_;
   ServiceKeeper service_;
 };

@@ -1,5 +1,7 @@
 #include "harness/runner/messages.h"
 
+#include "harness/base/lists.h"
+#include "harness/os/long_file.h"
 #include "harness/records/result_fields.h"
 
 namespace ikbench {
@@ -27,6 +29,13 @@ std::map<std::string, Reading> unpack_readings(const Json& packed) {
   std::map<std::string, Reading> readings;
   for (const auto& [name, reading] : as_map(packed)) readings[name] = unpack_reading(reading);
   return readings;
+}
+
+/// Its children's too.
+std::vector<Artifact*> artifacts_in(Result& result) {
+  auto all = list_of(result.artifacts, [](Artifact& each) { return &each; });
+  for (Result& child : result.children) append(all, artifacts_in(child));
+  return all;
 }
 
 }  // namespace
@@ -73,6 +82,7 @@ void fields(auto& field, Result& result) {
   field("children", result.children);
   field("name", result.name);
   field("error", result.error);
+  field("plots", result.plots);
 }
 
 void fields(auto& field, CaseContext& context) {
@@ -84,6 +94,7 @@ void fields(auto& field, CaseContext& context) {
   field("warmup_time", context.warmup_time);
   field("budget", context.budget);
   field("facts", context.fixture.facts);
+  field("scratch_folder", context.scratch_folder);
 }
 
 namespace runner {
@@ -105,12 +116,28 @@ CaseContext context_from(const Json& request) {
   return decode<CaseContext>(lookup(request, "context"));
 }
 
-Json pack(const Result& result) {
-  return encode(result);
+std::vector<int> pack(Result& result, Json& reply) {
+  reply["result"] = encode(result);
+  std::vector<int> descriptors;
+  const std::vector<Artifact*> artifacts = artifacts_in(result);
+  for (std::size_t place = 0; place < artifacts.size(); ++place) {
+    std::FILE* file = artifacts[place]->file.get();
+    if (file == nullptr) continue;
+    if (std::fflush(file) != 0) throw_errno("cannot write " + artifacts[place]->name);
+    descriptors.push_back(::fileno(file));
+    reply["files"].push_back(place);
+  }
+  return descriptors;
 }
 
-Result unpack_result(const Json& packed) {
-  return decode<Result>(packed);
+Result unpack_result(Message reply) {
+  auto result = decode<Result>(lookup(reply.body, "result"));
+  const Json::array_t& places = items_of(lookup(reply.body, "files"));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    artifacts_in(result).at(as_integer_of<std::size_t>(places[i]))->file =
+        as_stream(reply.descriptors.at(i));
+  }
+  return result;
 }
 
 }  // namespace runner

@@ -4,11 +4,13 @@
 //
 // A request is a map whose `step` is one of those below. The reply is a map with `skip` or `error`
 // if the step threw, and otherwise with the members in brackets. A worker can hold several
-// cases at once, which a request tells apart by its `slot`.
+// cases at once, which a request tells apart by its `slot`. Before its reply it may send any
+// number of maps with only a `progress`.
 
 #include <ikbench/interface.h>
 #include <ikbench/json.h>
 #include <ikbench/result.h>
+#include "harness/runner/channel.h"
 
 namespace ikbench::runner {
 
@@ -35,7 +37,8 @@ Json request_for(Step step, const Workload& workload, const CaseContext& context
 /// Without the fixture's descriptors, which travel beside the message.
 CaseContext context_from(const Json& request);
 
-Json pack(const Result& result);
-Result unpack_result(const Json& packed);
+/// Puts `result` into a reply, and gives the descriptors of its artifacts' files, to go beside it.
+std::vector<int> pack(Result& result, Json& reply);
+Result unpack_result(Message reply);
 
 }  // namespace ikbench::runner

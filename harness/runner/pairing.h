@@ -22,7 +22,7 @@ struct Goals {
 };
 
 struct PairingHooks {
-  std::function<void()> waiting;
+  OnWait waiting;
   std::function<void(const std::string& message)> warned;
 };
 

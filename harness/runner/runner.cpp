@@ -25,9 +25,9 @@ class Runner {
         observer_(observer),
         goals_(plan),
         fixtures_(observer.waiting),
-        on_wait_([this] {
+        on_wait_([this](const std::string& status) {
           fixtures_.drain_output();
-          observer_.waiting();
+          observer_.waiting(status);
         }) {}
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
@@ -108,6 +108,7 @@ class Runner {
     std::set<std::string> keys;
     for (std::size_t index = first; index < first + count; ++index) {
       RunningCase& added = cases.emplace_back(plan_, index, workload, journal_.seed_for(index));
+      added.context.scratch_folder = journal_.folder();
       if (setup_failure_) added.abandon(Status::Error, *setup_failure_);
       if (const auto key = workload.fixture_key(added.context.parameters)) keys.insert(*key);
     }
@@ -194,7 +195,7 @@ class Runner {
   const Observer& observer_;
   const Goals goals_;
   Fixtures fixtures_;
-  const std::function<void()> on_wait_;
+  const OnWait on_wait_;
   std::unique_ptr<Worker> worker_;
   /// The first measured case of the benchmark that is under way.
   const PlannedCase* begun_ = nullptr;

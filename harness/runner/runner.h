@@ -15,8 +15,8 @@ struct Observer {
   /// now.
   std::function<bool(std::size_t first, std::size_t count)> adopt;
   std::function<void(std::size_t index)> started;
-  /// Called often while a case runs.
-  std::function<void()> waiting;
+  /// Called often while a case runs, with what it last said of its progress.
+  std::function<void(const std::string& status)> waiting;
   std::function<void(const records::Written& record)> finished;
   /// After the records of a case's variants.
   std::function<void(Comparison comparison)> compared;

@@ -25,7 +25,8 @@ Seconds timeout_of(const Sampling& sampling, const Workload& workload,
 
 std::vector<MetricSpec> metrics_of(const Plan& plan, const PlannedCase& planned,
                                    const Workload& workload, const Parameters& parameters) {
-  std::vector<MetricSpec> metrics = with_cpu_time(workload.metrics(parameters), planned.sampling);
+  std::vector<MetricSpec> metrics =
+      with_runner_metrics(workload.metrics(parameters), planned.sampling, parameters.json());
   append(metrics, list_of(plan.benchmarks[planned.benchmark].derived, &Derived::spec));
   return metrics;
 }
@@ -62,6 +63,7 @@ void RunningCase::enter(Worker& worker, Fixtures& fixtures, std::size_t slot) {
   if (!service.is_null()) {
     has_entered_ = true;
     context.parameters = with_port(written_, fixtures.service().use(service));
+    startup_ = fixtures.service().startup();
   }
   context.fixture =
       fixtures.view_for(workload, context, std::max(deadline_.allowed, kDefaultTimeout));
@@ -87,14 +89,14 @@ void RunningCase::record_service() {
     measurement.result.artifacts.push_back({"service.log", repair_utf8(news_.log), "log"});
 }
 
-Json RunningCase::call(Json request, const std::vector<int>& descriptors) {
+Message RunningCase::call(Json request, const std::vector<int>& descriptors) {
   request["slot"] = slot_;
-  return worker_->call(request, deadline_, descriptors).body;
+  return worker_->call(request, deadline_, descriptors);
 }
 
 Result RunningCase::measure() {
-  return unpack_result(lookup(
-      call(request_for(Step::Measure, workload, context), context.fixture.descriptors), "result"));
+  return unpack_result(
+      call(request_for(Step::Measure, workload, context), context.fixture.descriptors));
 }
 
 void RunningCase::prepare() {
@@ -136,14 +138,14 @@ std::map<std::string, Reading> RunningCase::readings_of(const Timing& timing) co
 
 LoopDriver RunningCase::loop() {
   const auto sample = [this](std::int64_t iterations) {
-    return timing_in(call(sample_request(iterations)));
+    return timing_in(call(sample_request(iterations)).body);
   };
   return {sample, [this] { call(request_for(Step::StartMeasuring)); },
           [this] { return deadline_.left(); }};
 }
 
 Result RunningCase::finish(std::map<std::string, Samples> samples) {
-  Result result = unpack_result(lookup(call(request_for(Step::Finish)), "result"));
+  Result result = unpack_result(call(request_for(Step::Finish)));
   // What the workload says of a metric stands: it may have found the samples invalid.
   for (auto& [name, values] : samples) result.metrics.emplace(name, std::move(values));
   return result;
@@ -153,6 +155,7 @@ void RunningCase::conclude(Result result) {
   measurement.result = std::move(result);
   // Blocks that were pooled have them already.
   for (const Derived& each : derived_) measurement.result.metrics.erase(each.spec.name);
+  if (startup_) measurement.result.metrics.emplace(kServiceStartup, Exact{startup_->count()});
   validate_result(measurement.result, metrics);
   derive(measurement.result, derived_, planned.axes);
   if (!measurement.result.error) return;

@@ -79,7 +79,7 @@ class RunningCase {
   records::Measurement measurement;
 
  private:
-  Json call(Json request, const std::vector<int>& descriptors = {});
+  Message call(Json request, const std::vector<int>& descriptors = {});
   Json sample_request(std::int64_t iterations) const;
 
   const std::vector<Derived>& derived_;
@@ -87,6 +87,7 @@ class RunningCase {
   /// Before the service's port is put in.
   const Json written_;
   ServiceNews news_;
+  std::optional<Seconds> startup_;
   bool has_entered_ = false;
   Worker* worker_ = nullptr;
   std::size_t slot_ = 0;

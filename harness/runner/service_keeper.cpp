@@ -45,6 +45,7 @@ void ServiceKeeper::start() {
 void ServiceKeeper::take(const Message& reply) {
   const Json& facts = lookup(reply.body, "facts");
   port_ = static_cast<int>(as_integer(facts, "port"));
+  startup_ = Seconds(as_number(facts, "startup"));
   news_.program = lookup(facts, "program");
   news_.log += as_text(facts, "log");
   tail_ += as_text(facts, "log");

@@ -21,7 +21,7 @@ struct ServiceNews {
 /// Runs one service at a time, in a worker whose guardian ends all that it started.
 class ServiceKeeper {
  public:
-  explicit ServiceKeeper(std::function<void()> on_wait) : on_wait_(std::move(on_wait)) {}
+  explicit ServiceKeeper(OnWait on_wait) : on_wait_(std::move(on_wait)) {}
 
   /// Gives its port, after stopping any other service and starting this one if need be. Throws
   /// CaseEnded, and then does not try again until it is stopped. One that ran and died starts
@@ -32,6 +32,8 @@ class ServiceKeeper {
   /// Lets it end gracefully.
   void stop();
 
+  /// How long the one that is running took to be ready.
+  Seconds startup() const { return startup_; }
   /// All the time that starting and stopping have taken.
   Seconds time_spent() const { return time_spent_; }
 
@@ -39,10 +41,11 @@ class ServiceKeeper {
   void start();
   void take(const Message& reply);
 
-  std::function<void()> on_wait_;
+  OnWait on_wait_;
   std::unique_ptr<Worker> keeper_;
   Json service_;
   int port_ = 0;
+  Seconds startup_{0};
   bool was_ready_ = false;
   ServiceNews news_;
   /// The end of the whole log.

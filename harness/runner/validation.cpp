@@ -51,6 +51,19 @@ void refuse_negative(const MetricSpec& spec, const Reading& reading) {
   if (least < 0) reject(spec.name, "cannot be " + format_quantity(least, spec.unit));
 }
 
+void vet_plot(const Plot& plot) {
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  const auto is_sound = [&](const Plot::Line& line) {
+    return line.x.size() == line.y.size() && line.x.size() <= 1000 &&
+           std::ranges::all_of(line.x, is_finite) && std::ranges::all_of(line.y, is_finite);
+  };
+  if (plot.lines.size() <= 8 && std::ranges::all_of(plot.lines, is_sound)) return;
+  throw CaseEnded(Status::Error,
+                  fmt::format("the workload's plot '{}' may have eight lines, each with as many x "
+                              "as y, all finite, and at most 1,000",
+                              plot.title));
+}
+
 }  // namespace
 
 void validate_result(Result& result, const std::vector<MetricSpec>& declared) {
@@ -64,6 +77,7 @@ void validate_result(Result& result, const std::vector<MetricSpec>& declared) {
     refuse_negative(spec_of(name), reading);
   }
   for (const Doubt& doubt : result.doubts) spec_of(doubt.metric);
+  for (const Plot& plot : result.plots) vet_plot(plot);
   for (const Ceiling& ceiling : result.ceilings) {
     const std::string& unit = spec_of(ceiling.metric).unit;
     if (!result.metrics.contains(ceiling.metric)) continue;

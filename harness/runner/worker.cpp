@@ -22,7 +22,7 @@ constexpr double kLongestWaitMs = 50;
 
 }  // namespace
 
-Worker::Worker(std::function<void()> on_wait)
+Worker::Worker(OnWait on_wait)
     : process_(worker_environment()), channel_(process_.socket()), on_wait_(std::move(on_wait)) {}
 
 bool Worker::is_alive() const {
@@ -59,7 +59,7 @@ Message Worker::await_reply(const Deadline& deadline) {
     const double wait = std::clamp(std::ceil(deadline.left().count() * 1e3), 0.0, kLongestWaitMs);
     ::poll(watched.data(), watched.size(), static_cast<int>(wait));
     if (interrupt_count() > tolerated_signals_) throw Interrupted();
-    if (on_wait_) on_wait_();
+    if (on_wait_) on_wait_(channel_.progress());
     if (watched[1].revents != 0) drain_output();
     if (deadline.left() <= Seconds(0)) {
       stopped_ = true;

@@ -38,11 +38,14 @@ struct Deadline {
   Seconds allowed;
 };
 
+/// `status` is what the workload last said of its progress, if anything.
+using OnWait = std::function<void(const std::string& status)>;
+
 /// The runner's side of a worker process.
 class Worker {
  public:
   /// `on_wait` is called a few times a second while a reply is awaited.
-  explicit Worker(std::function<void()> on_wait = {});
+  explicit Worker(OnWait on_wait = {});
 
   /// Throws CaseEnded or Interrupted. A worker that crashed or timed out is dead afterwards.
   Message call(const Json& request, const Deadline& deadline,
@@ -65,7 +68,7 @@ class Worker {
 
   GuardedProcess process_;
   Channel channel_;
-  std::function<void()> on_wait_;
+  OnWait on_wait_;
   /// The end of it.
   std::string output_;
   bool output_cut_ = false;

@@ -86,6 +86,9 @@ class Server {
   void begin_case(Message& request) {
     slot_->workload = registry_.find(as_text(request.body, "workload"));
     slot_->context = context_from(request.body);
+    slot_->context.show_progress = [this](const std::string& status) {
+      channel_.send(Json{{"progress", status}});
+    };
     slot_->descriptors = std::move(request.descriptors);
     for (const Descriptor& each : slot_->descriptors)
       slot_->context.fixture.descriptors.push_back(each.get());
@@ -95,6 +98,7 @@ class Server {
     if (find_member(request.body, "workload") != nullptr) begin_case(request);
     Json reply = Json::object();
     FixtureView view;
+    Result result;
     switch (static_cast<Step>(as_integer(request.body, "step"))) {
       case Step::Discover:
         reply["values"] = slot_->workload->discover(as_text(request.body, "parameter"),
@@ -112,7 +116,10 @@ class Server {
         break;
       case Step::ViewFixture: describe_fixture(reply); break;
       case Step::DropFixture: fixture_.reset(); break;
-      case Step::Measure: reply["result"] = pack(slot_->workload->measure(slot_->context)); break;
+      case Step::Measure:
+        result = slot_->workload->measure(slot_->context);
+        view.descriptors = pack(result, reply);
+        break;
       case Step::Prepare: slot_->loop = slot_->workload->prepare(slot_->context); break;
       case Step::Sample: reply = sample(request.body); break;
       case Step::BeforeSample: slot_->loop->before_sample(); break;
@@ -120,13 +127,11 @@ class Server {
       case Step::Run: reply = run_to_its_end(lookup(request.body, "command")); break;
       case Step::StartMeasuring: slot_->loop->start_measuring(); break;
       case Step::Probe: reply["answer"] = prober_(request.body, registry_); break;
-      case Step::Finish: {
-        Result result;
+      case Step::Finish:
         slot_->loop->finish(result);
         slot_->loop.reset();  // Before the reply, so that a crash here counts against this case.
-        reply["result"] = pack(result);
+        view.descriptors = pack(result, reply);
         break;
-      }
     }
     if (!slot_->loop) slot_->descriptors.clear();
     channel_.send(reply, view.descriptors);

@@ -53,8 +53,10 @@ class RunningService final : public Fixture {
         process::find_program(lookup(service_, "run"), lookup(service_, "env"));
     program_ =
         Json{{"program", program.name}, {"sha256", process::ProgramDigests().sha256(program.path)}};
+    const auto began = Clock::now();
     pid_ = start(program, log_.input());
     await_readiness();
+    startup_ = Clock::now() - began;
   }
 
   ~RunningService() override {
@@ -68,6 +70,7 @@ class RunningService final : public Fixture {
     if (!fault_ && has_ended()) fault_ = describe_wait_status(*status_);
     return {.facts = Json{{"port", port_},
                           {"program", program_},
+                          {"startup", startup_},
                           {"fault", fault_},
                           {"log", log_.take(fault_.has_value())}}};
   }
@@ -107,7 +110,8 @@ class RunningService final : public Fixture {
                              spell_quantity(timeout.count(), kTime), *delay);
       }
       if (fault_) return;
-      std::this_thread::sleep_for(std::clamp<Seconds>(waited / 10, 5ms, 500ms));
+      // So that the time of its start-up is known to 1%.
+      std::this_thread::sleep_for(std::clamp<Seconds>(waited / 100, 5ms, 500ms));
     }
   }
 
@@ -116,6 +120,7 @@ class RunningService final : public Fixture {
   Json program_;
   serving::HttpClient http_{{}};
   pid_t pid_ = 0;
+  Seconds startup_{0};
   // Looking at a service is how we learn what became of it.
   mutable ServiceLog log_;
   mutable std::optional<int> status_;

@@ -1,6 +1,8 @@
 ikbench_layer(serving
-  SOURCES http/chunked_body.cpp http/client.cpp http/event_stream.cpp llm/calibration.cpp
+  SOURCES http/chunked_body.cpp http/client.cpp http/event_stream.cpp llm/answer.cpp
+          llm/calibration.cpp llm/metrics_page.cpp
           llm/chunk.cpp llm/dialect.cpp llm/prompt_length.cpp llm/reply.cpp llm/server.cpp
-          llm/synthetic_text.cpp llm/transcript.cpp load/arrivals.cpp load/load.cpp load/slo.cpp
+          llm/synthetic_text.cpp llm/transcript.cpp load/arrivals.cpp load/load.cpp
+          load/sender.cpp load/shared_load.cpp load/slo.cpp load/varying.cpp
   USES base os types
   LINKS CURL::libcurl simdjson::simdjson)

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "harness/base/json.h"
+#include "harness/suite/read/distribution.h"
 #include "harness/suite/read/keys.h"
 #include "harness/types/service.h"
 
@@ -71,6 +72,8 @@ Json schema_of_type(const ParameterSpec& spec) {
 Json schema_of(const ParameterSpec& spec) {
   Json::array_t choices;
   if (Json own = schema_of_type(spec); !own.is_null()) choices.push_back(std::move(own));
+  if (spec.may_vary) choices.push_back(reference("distribution"));
+  if (spec.may_be_list) choices.emplace_back(Json{{"type", "array"}});
   const std::vector<std::string> keywords = keywords_of(spec);
   if (!keywords.empty()) choices.emplace_back(Json{{"enum", keywords}});
   choices.push_back(reference("variable"));
@@ -107,6 +110,7 @@ Json suite_schema(const Registry& registry) {
   Json definitions{
       {"variable", Json{{"type", "string"}, {"pattern", "\\$\\{.+\\}"}}},
       {"number", quantity("%", true)},
+      {"distribution", distribution_schema(Json{{"type", Json::array({"string", "number"})}})},
       {"size", quantity("[kKmMgGtTpP]?[iI]?[bB]?", true)},
       {"duration", quantity("[nNuUµμmM]?[sS]|sec|min|m|[hH]", false)},
       {"bandwidth", quantity("[kKmMgGtTpP]?[iI]?[bB]/[sS]", false)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/fields.h"
+#include "harness/stats/quantile.h"
 
 namespace ikbench {
 
@@ -19,8 +20,7 @@ const Series* Comparison::find(std::string_view metric, Statistic statistic) con
 
 std::size_t operations_for_a_block(Statistic statistic) {
   // For a tail, as many as close its own interval.
-  if (statistic == Statistic::P95) return 72;
-  if (statistic == Statistic::P99) return 368;
+  if (const auto share = tail_share_of(statistic)) return stats::samples_to_close(*share);
   return statistic == Statistic::Median ? 1 : 6;
 }
 

@@ -60,6 +60,15 @@ void Distribution::merge(Distribution other) {
   count_ += other.count_;
 }
 
+void Distribution::coarsen(std::size_t most_buckets) {
+  const auto buckets = [&] {
+    std::size_t count = 0;
+    for (const Window& window : windows_) count += window.buckets.size();
+    return count;
+  };
+  while (windows_.size() > kMostWindows / 4 && buckets() > most_buckets) double_window_length();
+}
+
 double Distribution::mean() const {
   double sum = 0;
   for (const Window& window : windows_) sum += window.sum;

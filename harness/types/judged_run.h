@@ -65,6 +65,7 @@ struct CaseReport {
   /// As its record has them.
   Json identity;
   Json effective;
+  std::vector<Plot> plots;
   /// The limits that its `slo` sets, as they were written.
   std::vector<std::string> slo;
   /// Empty outside a fleet.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/types/service.h"
 
 namespace ikbench {
 namespace {
@@ -71,10 +72,15 @@ std::size_t Plan::gated_comparisons() const {
   return count;
 }
 
-std::vector<MetricSpec> with_cpu_time(std::vector<MetricSpec> metrics, const Sampling& sampling) {
+std::vector<MetricSpec> with_runner_metrics(std::vector<MetricSpec> metrics,
+                                            const Sampling& sampling, const Json& parameters) {
   if (sampling.together && find_in(metrics, kCpuTime, &MetricSpec::name) == nullptr)
     metrics.push_back({kCpuTime, unit::kSeconds, Better::Lower, MetricKind::Sampled,
                        "The process's CPU time for one iteration."});
+  if (!lookup(parameters, kService).is_null() &&
+      find_in(metrics, kServiceStartup, &MetricSpec::name) == nullptr)
+    metrics.push_back({kServiceStartup, unit::kSeconds, Better::Lower, MetricKind::Exact,
+                       "From the service's start until it was ready."});
   return metrics;
 }
 

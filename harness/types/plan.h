@@ -195,7 +195,9 @@ struct Plan {
   std::size_t gated_comparisons() const;
 };
 
-/// The workload's metrics, with `cpu_time` if the runner is to measure that.
-std::vector<MetricSpec> with_cpu_time(std::vector<MetricSpec> metrics, const Sampling& sampling);
+/// The workload's metrics, with those that the runner measures: `cpu_time` on a shared CPU, and
+/// `service_startup`.
+std::vector<MetricSpec> with_runner_metrics(std::vector<MetricSpec> metrics,
+                                            const Sampling& sampling, const Json& parameters);
 
 }  // namespace ikbench

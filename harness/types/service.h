@@ -4,7 +4,7 @@
 //
 // It lies among a case's parameters, under kService, as a map of `run`, `env`, `ready`, `timeout`,
 // `port` and `url`. The Fixture that starts it gives these facts, anew on each view: `port`,
-// `program`, the `log` since the last view, and a `fault` that completes "the service ".
+// `program`, `startup`, the `log` since the last view, and a `fault` that completes "the service ".
 
 #include <ikbench/json.h>
 
@@ -15,6 +15,8 @@
 namespace ikbench {
 
 inline constexpr const char* kService = "service";
+/// The metric that every case with a service has.
+inline constexpr const char* kServiceStartup = "service_startup";
 
 /// What `${service.port}` is until a port is chosen.
 inline constexpr std::string_view kPortMark = "\037port\037";

@@ -13,7 +13,17 @@ std::string_view name_of(Status status) {
 }
 
 std::string_view name_of(Statistic statistic) {
-  return name_among(statistic, {"median", "mean", "min", "max", "p95", "p99"});
+  return name_among(statistic, {"median", "mean", "min", "max", "p90", "p95", "p99", "p999"});
+}
+
+std::optional<double> tail_share_of(Statistic statistic) {
+  switch (statistic) {
+    case Statistic::P90: return 0.9;
+    case Statistic::P95: return 0.95;
+    case Statistic::P99: return 0.99;
+    case Statistic::P999: return 0.999;
+    default: return std::nullopt;
+  }
 }
 
 std::string_view describe_end(Status status) {

@@ -11,10 +11,14 @@ namespace ikbench {
 /// `Skipped` means that this machine lacks what the case needs.
 enum class Status { Ok, Skipped, Error };
 
-enum class Statistic { Median, Mean, Min, Max, P95, P99 };
+enum class Statistic { Median, Mean, Min, Max, P90, P95, P99, P999 };
 
 inline constexpr Statistic kStatistics[] = {Statistic::Median, Statistic::Mean, Statistic::Min,
-                                            Statistic::Max,    Statistic::P95,  Statistic::P99};
+                                            Statistic::Max,    Statistic::P90,  Statistic::P95,
+                                            Statistic::P99,    Statistic::P999};
+
+/// 0.95 for P95. Nothing for a statistic that is no percentile of the tail.
+std::optional<double> tail_share_of(Statistic statistic);
 
 /// The names that records and reports use.
 std::string_view name_of(Verdict verdict);

@@ -67,6 +67,14 @@ struct ParameterSpec {
   /// Unless it is a URL, it is a REF to an earlier result of this workload. That is verified, and
   /// the workload receives a map of its `evidence_id` and its `effective` settings.
   bool names_record = false;
+  /// For a number: it may be a distribution, which the workload receives as a map such as
+  /// {distribution: "uniform", min, max}, with its values in base units.
+  bool may_vary = false;
+  /// For a Text: it may be a list of texts.
+  bool may_be_list = false;
+  /// Suites older than this parameter may have an axis of its name. An axis that the benchmark uses
+  /// as ${name} therefore does not set it.
+  bool yields_to_axis = false;
 };
 
 enum class MetricKind {

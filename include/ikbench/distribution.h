@@ -27,6 +27,8 @@ class Distribution {
   void add(Seconds at, double value);
   /// Takes in another thread's operations, timed from the same start.
   void merge(Distribution other);
+  /// Merges windows until they hold at most so many buckets in all, or at most 16 are left.
+  void coarsen(std::size_t most_buckets);
 
   std::uint64_t count() const { return count_; }
   double min() const { return min_; }

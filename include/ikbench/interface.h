@@ -77,6 +77,12 @@ struct CaseContext {
   /// The suite's `budget`, if it gave one.
   std::optional<Seconds> budget;
   FixtureView fixture;
+  /// A folder on the disk that holds the records, for an artifact's file. Remove the file's name as
+  /// soon as it is open.
+  std::string scratch_folder;
+  /// Shows a few words on the progress line while `measure` runs. Call it from that thread, and
+  /// at most a few times a second.
+  std::function<void(const std::string& status)> show_progress = [](const std::string&) {};
 };
 
 /// The sampled metrics of one sample, by name.

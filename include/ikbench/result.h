@@ -5,7 +5,9 @@
 #include <ikbench/distribution.h>
 #include <ikbench/json.h>
 
+#include <cstdio>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -75,6 +77,36 @@ struct Artifact {
   std::string content;
   /// What it is, such as "samples" or "log". It cannot be "input".
   std::string role;
+  /// In place of `content`, for lines of text that are too many for memory: a file that holds them,
+  /// open for reading and writing. See CaseContext::scratch_folder.
+  std::shared_ptr<std::FILE> file;
+};
+
+/// A line chart for the HTML report, such as latency over time. Gates cannot use it.
+struct Plot {
+  struct Axis {
+    std::string name;
+    std::string unit;  ///< One of ikbench::unit.
+  };
+  /// At most 1,000 points, which are joined in their order.
+  struct Line {
+    std::string name;
+    std::vector<double> x;
+    std::vector<double> y;
+  };
+  /// A labelled line across the chart, such as a limit.
+  struct Mark {
+    double value = 0;
+    std::string label;
+  };
+
+  std::string title;
+  Axis x;
+  Axis y;
+  /// At most eight.
+  std::vector<Line> lines;
+  std::vector<Mark> x_marks;
+  std::vector<Mark> y_marks;
 };
 
 struct Result {
@@ -100,6 +132,7 @@ struct Result {
   std::string name;
   /// Makes the case an error and still keeps its figures. To discard them, throw.
   std::optional<std::string> error;
+  std::vector<Plot> plots;
 };
 
 /// The key of a result's effective settings that holds its conditions.

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "harness/base/text.h"
+#include "reporters/percentiles.h"
 
 namespace ikbench::reporters {
 namespace {
@@ -94,6 +95,25 @@ std::string table_of(Cases cases) {
   return table;
 }
 
+std::string tabulate_percentiles(Cases cases) {
+  const Percentiles all = list_percentiles(cases);
+  if (all.cases.empty()) return "";
+  std::vector<Row> table{all.headings};
+  std::string counters;
+  for (const auto& [report, rows, own_counters] : all.cases) {
+    const std::string axes = shorten(join(list_of(report->axes, &Coordinate::second), ", "), 24);
+    for (Row row : rows) {
+      row.front() = !row.front().empty() ? "  " + shorten(row.front(), 22)
+                    : axes.empty()       ? "all"
+                                         : axes;
+      table.push_back(std::move(row));
+    }
+    if (!own_counters.empty())
+      counters += wrap("    ", 4, (axes.empty() ? "" : axes + ": ") + own_counters);
+  }
+  return "\n" + tabulate(table, 4) + counters;
+}
+
 /// Each once, with how many cases it holds for if that is not all of them.
 std::string notes_of(Cases cases, std::vector<std::string> CaseReport::* member,
                      const std::string& lead, std::size_t indent,
@@ -145,7 +165,7 @@ std::string describe_benchmark(Cases cases, const SharedNotes& shared, const Sty
   return wrap(fmt::format("  {} ", style.paint(Tone::Strong, name)), count_characters(name) + 3,
               fmt::format("({}){}{}", cases.front().workload, subjects.empty() ? "" : ": ",
                           join(subjects, "; "))) +
-         table_of(cases) +
+         table_of(cases) + tabulate_percentiles(cases) +
          notes_of(cases, &CaseReport::findings,
                   "    " + style.paint(Tone::Doubtful, "found:") + " ", 11) +
          notes_of(cases, &CaseReport::limitations, "    note: ", 10, shared);

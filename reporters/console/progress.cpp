@@ -65,18 +65,20 @@ std::string Progress::started(std::size_t index, Seconds now) {
   return waiting(now);
 }
 
-std::string Progress::waiting(Seconds now) {
+std::string Progress::waiting(Seconds now, const std::string& status) {
   if (last_shown_ && now - *last_shown_ < (columns_ ? kRedrawEvery : kLogEvery)) return {};
   last_shown_ = now;
   const std::string id = printable(plan_.cases[index_].id);
   if (!columns_)
-    return fmt::format("{} {}  still running after {}\n", counter(), id,
-                       clock_time(now - case_start_));
+    return fmt::format("{} {}  still running after {}{}{}\n", counter(), id,
+                       clock_time(now - case_start_), status.empty() ? "" : ": ",
+                       shorten(printable(status), 200));
   const std::optional<Seconds> left = time_left(now);
   const std::string estimate = left && *left > Seconds(0)
                                    ? fmt::format("about {} left", clock_time(*left))
                                    : clock_time(now) + " so far";
-  return kClearLine + shorten(fmt::format("{} {}  {}", counter(), estimate, id),
+  return kClearLine + shorten(fmt::format("{} {}  {}{}{}", counter(), estimate, printable(status),
+                                          status.empty() ? "" : "  ", id),
                               std::max<std::size_t>(*columns_, 20) - 1);
 }
 

@@ -19,7 +19,8 @@ class Progress {
   Progress(const Plan& plan, std::optional<std::size_t> columns);
 
   std::string started(std::size_t index, Seconds now);
-  std::string waiting(Seconds now);
+  /// `status` is what the case says of itself.
+  std::string waiting(Seconds now, const std::string& status = "");
   std::string finished(const CaseReport& report);
   /// Clears the terminal's line.
   std::string ended() const;

@@ -9,6 +9,7 @@
 #include "reporters/causes.h"
 #include "reporters/changes.h"
 #include "reporters/console/cases.h"
+#include "reporters/percentiles.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 
@@ -128,6 +129,14 @@ std::string cases_table(const JudgedRun& run) {
   return table.text();
 }
 
+std::string latency_table(const JudgedRun& run) {
+  const auto rows = percentiles_table(run.cases);
+  if (rows.empty()) return "";
+  Table table(rows.front());
+  for (const auto& row : std::span(rows).subspan(1)) table.add(row);
+  return table.text();
+}
+
 std::string circumstances(const JudgedRun& run) {
   std::string text = "\n" + item("Machine", run.machine);
   if (run.revision) text += item("Commit", run.revision->describe());
@@ -162,6 +171,7 @@ std::string markdown_report(const JudgedRun& run, const Presentation& /*presenta
   text += section("Gates that passed", gates_table(groups, Gates::Passed));
   text += section("Optional gates that were not run", gates_table(groups, Gates::Excused));
   text += section("Cases", cases_table(rest));
+  text += section("Latency", latency_table(rest));
   return text + section("Run", circumstances(run));
 }
 

@@ -141,7 +141,8 @@ class Charts {
     const Measure measure{main.name, Statistic::Median, main.unit};
     if (cases.front()->metric("token_rate") != nullptr &&
         cases.front()->metric("ttft") != nullptr) {
-      add_serving(cases);
+      // One point says less than the case's own plots.
+      if (cases.size() > 1 || cases.front()->plots.empty()) add_serving(cases);
     } else if (const std::optional<Axis> sweep = sweep_of(cases)) {
       add_lines(having(cases, measure), measure, *sweep, {sweep->name},
                 [&](const CaseReport& report) {

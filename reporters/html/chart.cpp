@@ -66,7 +66,8 @@ Html draw_upright_rules(const std::vector<Rule>& rules, const Scale& scale, doub
     const double x = scale.at(rule.value);
     const double half = 3.5 * static_cast<double>(count_characters(rule.label));
     drawn += html(R"(<path class="limit" d="M{} {}V{}"/>)", x, top, bottom);
-    const double centre = std::min(x, scale.at(kEndless) + 30 - half);
+    const double centre =
+        std::min(std::max(x, scale.at(-kEndless) - 12 + half), scale.at(kEndless) + 30 - half);
     if (centre - half < free_from) continue;
     drawn += html(R"(<text class="strong" x="{}" y="{}" text-anchor="middle">{}</text>)", centre,
                   top - 5, rule.label);
@@ -181,12 +182,13 @@ Html draw(const RowChart& chart) {
       chart.title, part, bottom + 44, drawn);
 }
 
-Html Gallery::finish() const {
+Html Gallery::finish(bool has_intervals) const {
   if (count_ == 0) return {};
   Html all = html("<div class=\"charts\">\n{}</div>\n", charts_);
   if (count_ > kMostCharts)
     all += html("<p>{} would not fit; the tables have their figures.</p>\n",
                 count_of(count_ - kMostCharts, "more chart"));
+  if (!has_intervals) return all;
   all += html(
       "<p><small>Bars are 95% intervals, dotted where an end is open. Point at a mark for its "
       "figure and its record.</small></p>\n");

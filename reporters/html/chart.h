@@ -75,7 +75,7 @@ class Gallery {
     if (++count_ <= kMostCharts) charts_ += draw(chart);
   }
   /// Nothing if it has none.
-  Html finish() const;
+  Html finish(bool has_intervals = true) const;
 
  private:
   static constexpr std::size_t kMostCharts = 48;

@@ -8,6 +8,7 @@
 #include "reporters/html/page.h"
 #include "reporters/html/sections.h"
 #include "reporters/nodes.h"
+#include "reporters/percentiles.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 
@@ -79,6 +80,17 @@ Html show_cases(const JudgedRun& run) {
   return table.finish();
 }
 
+Html show_percentiles(const JudgedRun& run) {
+  const auto rows = percentiles_table(run.cases);
+  if (rows.empty()) return {};
+  const auto as_cell = [](const std::string& text) { return lines(split(text, '\n')); };
+  HtmlTable table(list_of(rows.front(), [](const std::string& text) { return html("{}", text); }));
+  for (const auto& row : std::span(rows).subspan(1)) {
+    if (table.takes_row()) table.add(list_of(row, as_cell));
+  }
+  return table.finish();
+}
+
 Html show_circumstances(const JudgedRun& run, const std::string& runs_folder) {
   std::vector<std::string> facts{"Machine: " + run.machine};
   if (run.revision) facts.push_back("Commit: " + run.revision->describe());
@@ -107,6 +119,8 @@ std::string html_report(const JudgedRun& run, const Presentation& presentation) 
     body += section("Gates that did not pass", show_gates(rest, true));
     body += section("Comparisons", show_comparisons(run));
     body += section("Figures", chart_cases(run));
+    body += section("Latency", show_percentiles(run));
+    body += section("Within each case", chart_plots(run));
     body += section("Other gates", show_gates(rest, false));
     body += section("Cases", show_cases(rest));
   } else {

@@ -10,6 +10,9 @@ namespace ikbench::reporters {
 /// For each benchmark, the charts that suit its axes and metrics.
 Html chart_cases(const JudgedRun& run);
 
+/// The plots that the workloads made themselves.
+Html chart_plots(const JudgedRun& run);
+
 /// The changes with their intervals, drawn and listed.
 Html show_comparisons(const JudgedRun& run);
 

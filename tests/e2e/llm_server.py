@@ -116,6 +116,13 @@ class Handler(BaseHTTPRequestHandler):
         self.write(b"")
 
     def do_GET(self):
+        if self.path == self.server.metrics_path and self.server.metrics:
+            content = self.server.metrics().encode()
+            self.send_response(200)
+            self.send_header("Content-Length", len(content))
+            self.end_headers()
+            self.wfile.write(content)
+            return
         owner, pages, _, _ = ENGINES[self.server.engine]
         models = [{"id": name, "owned_by": owner} | self.server.card for name in self.server.models]
         page = ({"/v1/models": {"data": models}, "/health": {}} | pages).get(self.path)
@@ -133,6 +140,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(200, tokens if server.engine == "tgi" else {"tokens": tokens})
         if self.path != ("/v1/chat/completions" if "messages" in body else "/v1/completions"):
             return self.answer(404, {})
+        if "stream_options" in body and not body["stream"]:
+            return self.answer(400, {"message": "stream_options needs stream"})
         if set(body) - COMMON - fields - set(server.accepts):
             return self.answer(400, {"message": f"unknown fields in {list(body)}"})
         self.words = (
@@ -152,6 +161,7 @@ class Handler(BaseHTTPRequestHandler):
             server.peak = max(server.peak, server.flying)
             # One at a time, by the clock alone, so that the capacity is known on any machine.
             now = time.monotonic()
+            server.began.append(now)
             server.free_at = max(server.free_at, now) + server.service_time
             wait = server.ttft + server.free_at - now
         if server.fault is None or server.fault(self) is False:
@@ -171,6 +181,15 @@ class Handler(BaseHTTPRequestHandler):
                 "prompt_tokens_details": details,
             }
 
+        word = f" r{getattr(self, 'number', 0)}" if server.signs_replies else " a"
+        if not self.body["stream"]:
+            time.sleep(wait + count * server.tpot)
+            message = {"role": "assistant", "content": word * count}
+            choice = {"message": message} if "messages" in self.body else {"text": word * count}
+            self.note_end()
+            counts = {"usage": usage(count)} if server.reports_usage else {}
+            self.answer(200, {"choices": [choice | {"finish_reason": "length"}], **counts})
+            return
         self.begin()
         if "messages" in self.body:
             self.event(
@@ -183,16 +202,21 @@ class Handler(BaseHTTPRequestHandler):
             time.sleep(max(0, start + (sent - server.bundle) * server.tpot - time.monotonic()))
             zeros = {"prompt_tokens": 0, "completion_tokens": 0} if engine == "ollama" else None
             self.token(
-                " a" * server.bundle,
+                word * server.bundle,
                 "" if engine == "tgi" else None,
                 usage=usage(sent) if running else zeros,
             )
         self.token("", "length")
         if server.reports_usage:
             self.event({"choices": [], "usage": usage(count)})
-        with server.lock:
-            server.flying -= self.body["max_tokens"] > 1
+        self.note_end()
         self.end()
+
+    def note_end(self):
+        with self.server.lock:
+            if self.body["max_tokens"] > 1:
+                self.server.flying -= 1
+                self.server.ended[self.number] = time.monotonic()
 
 
 class Server(ThreadingHTTPServer):
@@ -208,6 +232,9 @@ class Server(ThreadingHTTPServer):
     tokens = None  # In place of those asked for.
     claims_cached = 0
     reports_usage = True
+    signs_replies = False  # Each word of a reply is then "r" and its request's number, from 1.
+    metrics = None  # Gives the page for Prometheus.
+    metrics_path = "/metrics"
     fault = None  # Given the handler; answers in its place, unless it gives False.
 
     def __init__(self, port=0):
@@ -216,6 +243,7 @@ class Server(ThreadingHTTPServer):
         self.lock = threading.Lock()
         self.stopping = threading.Event()
         self.prompts, self.bodies, self.keys = [], [], set()
+        self.began, self.ended = [], {}  # Times: for each of `bodies`, and by request's number.
         self.flying = self.peak = self.free_at = 0
 
     def handle_error(self, request, client_address):

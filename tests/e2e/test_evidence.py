@@ -83,6 +83,18 @@ def test_secrets_and_commands_stay_out_of_records_and_reports(scripted):
     assert record["artifacts"][0]["sha256"].endswith(hashlib.sha256(log).hexdigest())
 
 
+def test_an_artifact_too_long_for_memory_is_redacted_hashed_and_exported(scripted):
+    scripted.env["HF_TOKEN"] = "hf_s3cr3tvalue"
+    result = {"long_artifact": {"line": "a hf_s3cr3tvalue", "times": 200_000}}
+    run = scripted.run(one("facts", with_={"result": result}), "--export", "out")
+    assert run.code == 0, run.console
+    for store in (run.runs, scripted.folder / "out/evidence"):
+        kept = (store / run.case["evidence_id"] / "long.txt").read_bytes()
+        assert kept == b"a **************\n" * 200_000
+    assert scripted.call("evidence", "verify", "out").returncode == 0
+    assert not list(run.runs.glob(".scratch*"))
+
+
 def test_redaction_leaves_case_ids_alone(scripted):
     suite = one(with_={"text": "${key}${token}"}, matrix={"key": ["x", "y"], "token": ["z"]})
     assert list(scripted.run(suite).cases) == scripted.list(suite)

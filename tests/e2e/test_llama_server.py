@@ -1,14 +1,18 @@
 """The serving workloads against a real llama-server, with the example's tiny model."""
 
+import itertools
 import os
 import re
 import subprocess
 import sys
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import consumers
 import pytest
+import real_server
 from driver import ROOT, values
-from serving import serve
+from serving import requests_of, serve
 
 EXAMPLE = ROOT / "examples/llama"
 
@@ -71,6 +75,45 @@ def test_a_shared_prefix_is_served_from_its_cache(ikbench, model):
     )
     assert run.code == 0, run.console
     assert 200 <= values(run.case)["cached_tokens"] < 300
+
+
+def test_later_turns_are_served_from_its_cache(ikbench, model):
+    given = {"turns": 4, "prompt_tokens": 100, "requests": 8}
+    run = ikbench.run(serve(None, keys={"service": llama(model)}, **given))
+    assert run.code == 0, run.console
+    table = requests_of(run, run.case)
+    for before, row in itertools.pairwise(table):
+        if row["turn"] != "1":
+            assert int(row["cached_tokens"]) >= int(before["prompt_tokens"]) - 1
+    got = values(run.case)
+    assert 0.9 <= got["cache_hit_rate"] / got["expected_cache_hit_rate"] <= 1.05
+
+
+def test_server_metrics_agree_with_its_own_page(ikbench, model):
+    url = f"http://127.0.0.1:{real_server.free_port()}"
+    command = llama(model)["run"].replace("${service.port}", url.rpartition(":")[2]).split()
+    pages = []
+
+    def read_page():
+        with urllib.request.urlopen(f"{url}/metrics", timeout=30) as page:
+            pages.append(dict(re.findall(r"^llamacpp:(\w+) (\S+)$", page.read().decode(), re.M)))
+
+    given = {"concurrency": 5, "output_tokens": 400, "requests": None, "duration": "3s"}
+    suite = serve(url, server_metrics=True, **given)
+    log = ikbench.folder / "server.log"
+    with (
+        real_server.running([*command, "--metrics"], f"{url}/health", log, ikbench.env),
+        ThreadPoolExecutor() as pool,
+    ):
+        running = pool.submit(ikbench.run, suite)
+        while not wait([running], timeout=0.2).done:
+            read_page()
+    run = running.result()
+    got = values(run.case)
+    for ours, its, most in (("queue", "deferred", 3), ("running", "processing", 2)):
+        told = max(float(page[f"requests_{its}"]) for page in pages)
+        assert got[f"server_{ours}.max"] == told == most, run.console
+    assert got["server_preemptions"] is None  # It has no such count.
 
 
 def test_a_prompt_beyond_its_context_is_a_failure_in_its_words(ikbench, model):

@@ -78,12 +78,6 @@ def test_a_part_of_the_load_passes_nothing(ikbench, server):
     assert run.verdicts == ["UNPROVEN"] and "raise `budget`" in run.gates[0]["reason"]
 
 
-def test_an_open_loop_past_the_limit_on_requests_is_refused(ikbench, server):
-    assert "limit of 200,000" in ikbench.refuse(
-        serve(server.url, requests=None, duration="8h", rate=10)
-    )
-
-
 def test_an_unchecked_cache_is_said_to_be_so(ikbench, server):
     run = ikbench.run(serve(server.url))
     assert "nothing confirms" not in notes_of(run, run.case)

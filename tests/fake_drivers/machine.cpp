@@ -72,6 +72,7 @@ Machine read_machine() {
                    {"earlier_errors", &gpu.earlier_errors},
                    {"remap_pending", &gpu.remap_pending},
                    {"processes", &gpu.processes},
+                   {"watts", &gpu.watts},
                    {"application_clock", &gpu.application_clock},
                    {"compute_mode", &gpu.compute_mode},
                    {"lost", &gpu.lost},

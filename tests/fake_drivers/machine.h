@@ -113,6 +113,7 @@ struct Gpu {
   double remap_failed = 0;
   double retired_pages = 0;
   double processes = 0;
+  double watts = 70;
   double application_clock = 1980;
   double compute_mode = 0;
   /// 1 if it has fallen off the bus: NVML counts it and cannot reach it.

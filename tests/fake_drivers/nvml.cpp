@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <chrono>
 #include "tests/fake_drivers/nvml.h"
 #include "tests/fake_drivers/stream.h"
 
@@ -120,6 +121,15 @@ int nvmlDeviceGetP2PStatus(void* device, void* peer, int capability, int* status
     const bool capable = capability == kNvlink ? is_fabric_between(gpu_of(device), gpu_of(peer))
                                                : machine().peers != "none";
     *status = capable ? 0 : kPeerNotSupported;
+  });
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(void* device, Wide* millijoules) {
+  return status_of([&] {
+    // By the real clock, since no work that we are given moves the device's own.
+    const std::chrono::duration<double, std::milli> time =
+        std::chrono::steady_clock::now().time_since_epoch();
+    *millijoules = static_cast<Wide>(gpu_with_health(device).watts * time.count());
   });
 }
 

@@ -25,6 +25,7 @@
 #include "harness/records/gates_record.h"
 #include "harness/records/plan_record.h"
 #include "harness/serving/http/chunked_body.h"
+#include "harness/serving/llm/metrics_page.h"
 #include "harness/serving/llm/reply.h"
 #include "harness/serving/load/slo.h"
 #include "harness/suite/suite.h"
@@ -90,6 +91,7 @@ void read_phrases(std::string_view bytes) {
     gates::judge(check, [](const Operand&) { return Figure{1, 9, true, -1, 2}; }, true);
   });
   attempt([&] { serving::parse_objective(bytes); });
+  require(serving::read_metrics_page(bytes).queued.value_or(0) >= 0, "a queue is below zero");
   platform::PcieLink::parse(bytes);
   platform::PcieLink::from_sysfs(bytes, 16);
   platform::parse_mounts(bytes);
@@ -112,8 +114,10 @@ void read_json(std::string_view bytes) {
   attempt([&] { formats::parse_gbench_json(bytes); });
   command::find_json(bytes);
   const File file(bytes);
-  attempt([&] { formats::read_prompts(file.path(), 100); });
-  attempt([&] { formats::read_trace(file.path(), {100, Seconds(1), 512}); });
+  for (const bool by_turns : {false, true}) {
+    attempt([&] { formats::read_prompts(file.path(), 100, by_turns); });
+    attempt([&] { formats::read_trace(file.path(), {100, Seconds(1), 512, by_turns}); });
+  }
   attempt([&] { quality::read_tasks(file.path(), 100); });
 }
 
@@ -167,17 +171,22 @@ void read_tensors(std::string_view bytes) {
   });
 }
 
-/// The first byte says how long each read is, and whether the body is chunked.
+/// The first byte says how long each read is, whether the body is chunked, and whether it
+/// is one whole reply.
 void read_stream(std::string_view bytes) {
   if (bytes.empty()) return;
   const std::size_t length = 1 + static_cast<std::size_t>(bytes.front() & 63);
   const bool is_chunked = (bytes.front() & 64) != 0;
+  const bool is_whole = (bytes.front() & 128) != 0;
   bytes.remove_prefix(1);
   require(serving::length_of_plain_chunks(bytes) <= bytes.size(),
           "the chunks are longer than the bytes");
   serving::message_in(bytes);
   serving::ReplyContext context{.timeout = Seconds(10), .api_key = "k3y"};
-  serving::Reply reply({.asked_output_tokens = 60}, context);
+  serving::Exchange asked{.asked_output_tokens = 60};
+  asked.is_whole = is_whole;
+  serving::Answer answer;
+  serving::Reply reply(asked, context, &answer);
   serving::ChunkedBody body;
   Clock::time_point now;
   for (bool is_heard = true; is_heard && !bytes.empty();
@@ -188,6 +197,8 @@ void read_stream(std::string_view bytes) {
   }
   reply.finish(200, {}, now);
   require(context.held == 0, "a finished reply still holds bytes");
+  std::vector<serving::Message> history;
+  if (reply.exchange().ok()) answer.add_to(history, {{"tool", "1"}, {"user", "go on"}}, {});
 }
 
 }  // namespace

@@ -113,6 +113,7 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(clock, nvmlDeviceGetClock),
     IKBENCH_CHECKED(max_clock, nvmlDeviceGetMaxClockInfo),
     IKBENCH_CHECKED(power_limit, nvmlDeviceGetEnforcedPowerLimit),
+    IKBENCH_CHECKED(energy, nvmlDeviceGetTotalEnergyConsumption),
     IKBENCH_CHECKED(temperature, nvmlDeviceGetTemperature),
     IKBENCH_CHECKED(utilisation, nvmlDeviceGetUtilizationRates),
     IKBENCH_CHECKED(processes, nvmlDeviceGetComputeRunningProcesses),

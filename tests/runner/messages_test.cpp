@@ -18,15 +18,17 @@ TEST(Messages, KeepWhatJsonTextWouldLose) {
   const std::string bytes("\xFF\0\x80", 3);
   Distribution delays;
   delays.add(Seconds(1), 0.1);
-  ASSERT_TRUE(Channel(ours.get())
-                  .send(pack({.metrics = {{"a", Exact{std::nan("")}},
-                                          {"b", Estimate{0.1, std::nullopt, 3}},
-                                          {"c", delays},
-                                          {"d", Missing{bytes, false}}},
-                              .effective = Json{{"real", 3.0}},
-                              .artifacts = {{"dump", bytes}},
-                              .children = {{.name = "step", .error = "it broke"}}})));
-  const Result result = unpack_result(Channel(theirs.get()).receive(true)->body);
+  Result sent{.metrics = {{"a", Exact{std::nan("")}},
+                          {"b", Estimate{0.1, std::nullopt, 3}},
+                          {"c", delays},
+                          {"d", Missing{bytes, false}}},
+              .effective = Json{{"real", 3.0}},
+              .artifacts = {{"dump", bytes}},
+              .children = {{.name = "step", .error = "it broke"}}};
+  Json reply;
+  EXPECT_TRUE(pack(sent, reply).empty());
+  ASSERT_TRUE(Channel(ours.get()).send(reply));
+  const Result result = unpack_result(*Channel(theirs.get()).receive(true));
   EXPECT_TRUE(std::isnan(std::get<Exact>(result.metrics.at("a")).value));
   const auto& estimate = std::get<Estimate>(result.metrics.at("b"));
   EXPECT_EQ(std::tuple(estimate.value, estimate.low, estimate.high),

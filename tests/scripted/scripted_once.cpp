@@ -6,6 +6,7 @@
 
 #include "harness/base/fields.h"
 #include "harness/os/descriptor.h"
+#include "harness/os/long_file.h"
 #include "harness/types/verdict.h"
 #include "tests/scripted/scripted.h"
 
@@ -71,6 +72,16 @@ Result read_result(const Json& script) {
   return result;
 }
 
+/// Its `line`, so many `times`.
+Artifact long_artifact(const Json& script, const std::string& folder) {
+  Artifact artifact{.name = "long.txt", .file = make_scratch_file(folder)};
+  std::string text;
+  for (int i = std::stoi(as_text(script, "times")); i > 0; --i)
+    text += as_text(script, "line") + "\n";
+  write_all(::fileno(artifact.file.get()), text, "a scratch file");
+  return artifact;
+}
+
 Declaration declare_once(Mode mode) {
   Declaration declaration{
       .name = mode == Mode::SelfTimed ? "stream" : "facts",
@@ -117,6 +128,9 @@ class OnceWorkload final : public Workload {
                             {"seed", context.seed},
                             {"warmup_count", context.warmup_count},
                             {"fixture", context.fixture.facts}};
+    if (const Json& script = lookup(context.parameters.json(), "result", "long_artifact");
+        !script.is_null())
+      result.artifacts.push_back(long_artifact(script, context.scratch_folder));
     if (context.warmup_time) result.effective["warmup_time"] = context.warmup_time->count();
     if (context.budget) result.effective["budget"] = context.budget->count();
     if (const auto name = optional_text(context.parameters.json(), "variable")) {

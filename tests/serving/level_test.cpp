@@ -9,10 +9,20 @@
 namespace ikbench::serve {
 namespace {
 
+std::vector<Seconds> schedule_arrivals(std::size_t count, double rate, std::optional<double> shape,
+                                       std::uint64_t seed) {
+  const serving::Stage stage{
+      .duration = Seconds(static_cast<double>(count) / rate), .from = rate, .to = rate};
+  serving::Arrivals arrivals({&stage, 1}, shape, seed);
+  std::vector<Seconds> times;
+  while (const auto time = arrivals.next()) times.push_back(*time);
+  return times;
+}
+
 /// A server that takes `slots` requests at once, each for a second: a tenth for its first token,
 /// and the rest for nine more.
 Level simulate(const std::vector<Seconds>& schedule, std::size_t slots, const char* objective) {
-  Level level{.slo = {serving::parse_objective(objective)}, .load = {.schedule = schedule}};
+  Level level({.rates = {{}}}, {serving::parse_objective(objective)});
   std::vector<Seconds> free_at(slots);
   for (const Seconds due : schedule) {
     Seconds& slot = *std::ranges::min_element(free_at);
@@ -30,9 +40,29 @@ Level simulate(const std::vector<Seconds>& schedule, std::size_t slots, const ch
   return level;
 }
 
+TEST(Level, ItsHistogramsStayFewWhenTheyAreFull) {
+  Level level({}, {});
+  Distribution all;
+  for (int i = 0; i < 60'000; ++i) {
+    const Seconds end(1 + (i / 1e3));
+    const Seconds wait(1e-3 * (1 + (i * 617 % 1000)));
+    level.add({.scheduled = end - wait,
+               .sent = end - wait,
+               .first_token = end,
+               .last_token = end,
+               .end = end},
+              {});
+    all.add(end, (end - (end - wait)).count());
+  }
+  level.coarsen();
+  const Distribution& kept = level.distributions.at("e2e");
+  EXPECT_EQ(std::pair(all.windows().size(), kept.windows().size()), std::pair(60UL, 15UL));
+  EXPECT_EQ(kept.quantile(0.99), all.quantile(0.99));
+}
+
 TEST(Level, RatesAreOfTheWholeAndGoodputOfEachRequest) {
   // Ten a second for a server that takes five: the nth waits (n / 5) × 0.5 s.
-  const Level level = simulate(serving::schedule_arrivals(100, 10, {}, 0), 5, "ttft.p95 <= 2.2s");
+  const Level level = simulate(schedule_arrivals(100, 10, {}, 0), 5, "ttft.p95 <= 2.2s");
   Result result;
   add_metrics(level, 7.2, result);
   const auto value = [&](const char* name) {
@@ -51,8 +81,7 @@ TEST(Level, RatesAreOfTheWholeAndGoodputOfEachRequest) {
 Bracket search(std::optional<double> shape, std::uint64_t seed, const char* objective) {
   return search_capacity({1, 1000}, [&](double rate) {
     const auto count = static_cast<std::size_t>(std::round(20 * rate));
-    const Level level =
-        simulate(serving::schedule_arrivals(count, rate, shape, ++seed), 64, objective);
+    const Level level = simulate(schedule_arrivals(count, rate, shape, ++seed), 64, objective);
     return level.misses().empty() && !level.backlog();
   });
 }
@@ -70,7 +99,7 @@ TEST(Capacity, AGenerousSloDoesNotHideAGrowingQueue) {
 TEST(Capacity, ALevelMustOutlastItsRequestsToShowAnOverload) {
   const auto offer = [](double rate, double seconds) {
     const auto count = static_cast<std::size_t>(rate * seconds);
-    return simulate(serving::schedule_arrivals(count, rate, {}, 0), 16, "e2e <= 1h");
+    return simulate(schedule_arrivals(count, rate, {}, 0), 16, "e2e <= 1h");
   };
   EXPECT_FALSE(offer(18, 2.5).can_show_backlog());
   EXPECT_TRUE(offer(26, 2.5).backlog());

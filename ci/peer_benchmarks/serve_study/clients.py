@@ -3,12 +3,12 @@
 import csv
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..pairs import BUILD, ROOT, CannotCompare
-from .trial import Command, Load, Trial
+from .trial import CERTIFICATE, Command, Load, Trial
 
 TOKENISER = "local/words"
 PROMPT = " ".join(["word"] * 128)
@@ -61,14 +61,19 @@ def offline(folder: Path) -> list[str]:
 
 
 def ikbench_command(url: str, load: Load, folder: Path) -> list[str | Path]:
-    if not (BUILD / "ikbench").exists():
-        raise CannotCompare(f"{BUILD / 'ikbench'} is not built: run ci/build")
     given = {
         "url": url,
         "concurrency": load.streams,
         "requests": load.requests,
         "output_tokens": load.tokens,
+        **({"ca_file": CERTIFICATE} if load.https else {}),
     }
+    return ikbench_serving(given, folder)
+
+
+def ikbench_serving(given: Mapping[str, object], folder: Path) -> list[str | Path]:
+    if not (BUILD / "ikbench").exists():
+        raise CannotCompare(f"{BUILD / 'ikbench'} is not built: run ci/build")
     benchmark = {"name": "us", "workload": "serve", "with": given, "warmup": 0}
     (folder / "suite.yaml").write_text(json.dumps({"benchmarks": [benchmark]}))
     return [

@@ -1,14 +1,18 @@
 // A chat server on loopback that does nothing but send tokens on time, and notes when it did.
 //
-// Usage: pacer TTFT_MS TPOT_MS TOKENS REQUESTS
+// Usage: pacer TTFT_MS TPOT_MS TOKENS REQUESTS [PEM]
+// With a PEM file, of a certificate and its key, it speaks HTTPS.
 // It prints its port; "busy" at the first request; and, once REQUESTS have ended, "idle" and a line
 // for each: when it was read, and when its first and last tokens were sent, by CLOCK_MONOTONIC.
 // A request for one token is a probe, which is answered at once and not counted. A reply's
 // `prompt_tokens` is the number of its line, from 1000, so that no prompt looks cut short.
 
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/ssl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +22,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { kMostSockets = 8192, kLargestRequest = 1 << 16, kSendsAtOnce = 8 };
+enum { kMostSockets = 16384, kLargestRequest = 1 << 16, kSendsAtOnce = 8 };
 
 typedef struct {
   double read, first, last;
@@ -40,6 +44,8 @@ typedef struct {
 static Stream streams[kMostSockets];
 static Queue waiting, decoding;
 static Truth* truths;
+static SSL_CTX* tls;
+static SSL* sessions[kMostSockets];
 static double ttft, tpot;
 static int tokens, requests, begun, ended, poller;
 
@@ -50,7 +56,25 @@ static double now(void) {
 }
 
 static void say(int fd, const char* text) {
-  send(fd, text, strlen(text), MSG_NOSIGNAL);
+  if (tls == NULL) {
+    send(fd, text, strlen(text), 0);
+  } else if (sessions[fd] != NULL) {
+    SSL_write(sessions[fd], text, (int)strlen(text));
+  }
+}
+
+/// Gives -1 if there is nothing yet, as during a handshake, and 0 at the end.
+static ssize_t hear(int fd, char* bytes, size_t room) {
+  if (tls == NULL) {
+    const ssize_t count = read(fd, bytes, room);
+    return count < 0 ? 0 : count;
+  }
+  const int count = SSL_read(sessions[fd], bytes, (int)room);
+  if (count > 0) return count;
+  if (SSL_get_error(sessions[fd], count) == SSL_ERROR_WANT_READ) return -1;
+  SSL_free(sessions[fd]);
+  sessions[fd] = NULL;
+  return 0;
 }
 
 static void say_event(int fd, const char* choices, const char* more, const char* after) {
@@ -105,9 +129,10 @@ static void receive(int fd) {
   Stream* stream = &streams[fd];
   if (stream->request == NULL) stream->request = malloc(kLargestRequest);
   const ssize_t count =
-      read(fd, stream->request + stream->size, kLargestRequest - 1 - stream->size);
+      hear(fd, stream->request + stream->size, kLargestRequest - 1 - stream->size);
   const double at = now();
-  if (count <= 0) {
+  if (count < 0) return;
+  if (count == 0) {
     stream->size = 0;
     close(fd);
     return;
@@ -153,8 +178,24 @@ static void watch(int fd) {
   if (fd >= kMostSockets || epoll_ctl(poller, EPOLL_CTL_ADD, fd, &event) != 0) exit(1);
 }
 
+static void welcome(int fd) {
+  watch(fd);
+  if (tls == NULL) return;
+  fcntl(fd, F_SETFL, O_NONBLOCK);
+  sessions[fd] = SSL_new(tls);
+  SSL_set_fd(sessions[fd], fd);
+  SSL_set_accept_state(sessions[fd]);
+}
+
 int main(int argc, char** argv) {
-  if (argc != 5) return 2;
+  if (argc != 5 && argc != 6) return 2;
+  signal(SIGPIPE, SIG_IGN);
+  if (argc == 6) {
+    tls = SSL_CTX_new(TLS_server_method());
+    if (SSL_CTX_use_certificate_chain_file(tls, argv[5]) != 1 ||
+        SSL_CTX_use_PrivateKey_file(tls, argv[5], SSL_FILETYPE_PEM) != 1)
+      return 1;
+  }
   ttft = atof(argv[1]) / 1000;
   tpot = atof(argv[2]) / 1000;
   tokens = atoi(argv[3]);
@@ -189,7 +230,7 @@ int main(int argc, char** argv) {
         receive(events[i].data.fd);
         continue;
       }
-      for (int fd; (fd = accept(listener, NULL, NULL)) >= 0;) watch(fd);
+      for (int fd; (fd = accept(listener, NULL, NULL)) >= 0;) welcome(fd);
     }
   }
 }

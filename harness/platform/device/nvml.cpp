@@ -137,6 +137,10 @@ Known<std::uint64_t> NvmlDevice::replays() const {
   return ask<unsigned>(&nvml::Api::replays);
 }
 
+Known<std::uint64_t> NvmlDevice::energy() const {
+  return ask<nvml::Wide>(&nvml::Api::energy);
+}
+
 Known<std::uint64_t> NvmlDevice::ecc_errors() const {
   std::uint64_t total = 0;
   for (const int type : {nvml::kEccCorrected, nvml::kEccUncorrected}) {

@@ -78,6 +78,9 @@ class NvmlDevice {
   /// Corrected and uncorrected together, since the driver loaded.
   Known<std::uint64_t> ecc_errors() const;
 
+  /// Millijoules since the driver loaded. GPUs before Volta do not count them.
+  Known<std::uint64_t> energy() const;
+
   /// Both are zero for a GPU without NVLink.
   Known<NvlinkStates> nvlinks() const;
   Known<FabricCounters> nvlink_counters() const;

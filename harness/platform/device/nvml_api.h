@@ -172,6 +172,7 @@ struct Api {
   Symbol<"nvmlDeviceGetClock", Status(DeviceId, int, int, unsigned*)> clock{library};
   Symbol<"nvmlDeviceGetMaxClockInfo", Status(DeviceId, int, unsigned*)> max_clock{library};
   Symbol<"nvmlDeviceGetEnforcedPowerLimit", Status(DeviceId, unsigned*)> power_limit{library};
+  Symbol<"nvmlDeviceGetTotalEnergyConsumption", Status(DeviceId, Wide*)> energy{library};
   Symbol<"nvmlDeviceGetTemperature", Status(DeviceId, int, unsigned*)> temperature{library};
   Symbol<"nvmlDeviceGetUtilizationRates", Status(DeviceId, Utilisation*)> utilisation{library};
   Symbol<"nvmlDeviceGetComputeRunningProcesses_v3", Status(DeviceId, unsigned*, Process*)>

@@ -13,6 +13,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include <sys/eventfd.h>
+#include <deque>
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"
@@ -29,6 +31,11 @@ constexpr auto kSweepPeriod = 50ms;
 constexpr long kLongestIdleSeconds = 2;
 constexpr long kConnectSeconds = 30;
 constexpr long kMostConnections = 1 << 20;
+/// libcurl walks all of a multi handle's connections to start one transfer, so each has only so
+/// many.
+constexpr std::size_t kTransfersInAPool = 512;
+/// Handling more between two looks at the clock would make requests late.
+constexpr std::size_t kEventsAtOnce = 64;
 constexpr std::size_t kLargestBody = 16 << 20;
 
 constexpr const char* kUsualBundles[] = {
@@ -65,7 +72,38 @@ HttpEnd::Kind kind_of(CURLcode code) {
   }
 }
 
+/// A multi handle, with the connections of its own transfers.
+struct Pool {
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl_multi_init(), curl_multi_cleanup};
+  Clock::time_point wake = Clock::time_point::max();
+  /// libcurl has worked on it since its ended transfers were last collected.
+  bool has_acted = false;
+  void* owner = nullptr;
+
+  void act(curl_socket_t socket, int events) {
+    int running = 0;
+    curl_multi_socket_action(multi.get(), socket, events, &running);
+    has_acted = true;
+  }
+
+  void act_on_timer() {
+    act(CURL_SOCKET_TIMEOUT, 0);
+    // libcurl does not announce a time-out again if that call came a moment early for it.
+    long milliseconds = -1;
+    curl_multi_timeout(multi.get(), &milliseconds);
+    on_timer(nullptr, milliseconds, this);
+  }
+
+  static int on_timer(CURLM* /*multi*/, long milliseconds, void* data) {
+    static_cast<Pool*>(data)->wake = milliseconds < 0
+                                         ? Clock::time_point::max()
+                                         : Clock::now() + std::chrono::milliseconds(milliseconds);
+    return 0;
+  }
+};
+
 struct Transfer {
+  Pool* pool = nullptr;
   std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_easy_init(), curl_easy_cleanup};
   /// Null while it is idle.
   Receiver* receiver = nullptr;
@@ -161,19 +199,14 @@ std::vector<std::string> header_lines(const HttpOptions& options) {
 class HttpClient::Multi {
  public:
   explicit Multi(const HttpOptions& options) : ca_file_(options.ca_file) {
-    if (!epoll_ || !alarm_) throw_errno("cannot make an HTTP client");
+    if (!epoll_ || !alarm_ || !bell_) throw_errno("cannot make an HTTP client");
     std::signal(SIGPIPE, SIG_IGN);  // OpenSSL writes to sockets without MSG_NOSIGNAL.
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
       throw std::runtime_error("libcurl cannot start");
     if (!ca_file_) ca_file_ = find_ca_bundle();
     for (const std::string& line : header_lines(options))
       headers_ = curl_slist_append(headers_, line.c_str());
-    multi_ = curl_multi_init();
-    curl_multi_setopt(multi_, CURLMOPT_MAXCONNECTS, kMostConnections);
-    curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, on_socket);
-    curl_multi_setopt(multi_, CURLMOPT_SOCKETDATA, this);
-    curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, on_timer);
-    curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
+    watch(bell_.get(), EPOLLIN);
     watch(alarm_.get(), EPOLLIN);
   }
   Multi(const Multi&) = delete;
@@ -181,10 +214,11 @@ class HttpClient::Multi {
 
   ~Multi() {
     for (const auto& transfer : transfers_) {
-      if (transfer->receiver != nullptr) curl_multi_remove_handle(multi_, transfer->handle.get());
+      if (transfer->receiver != nullptr)
+        curl_multi_remove_handle(transfer->pool->multi.get(), transfer->handle.get());
     }
     transfers_.clear();
-    curl_multi_cleanup(multi_);
+    pools_.clear();
     curl_slist_free_all(headers_);
   }
 
@@ -209,46 +243,58 @@ class HttpClient::Multi {
       curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
     }
     if (transfer.body.empty()) curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
-    if (const CURLMcode code = curl_multi_add_handle(multi_, handle); code != CURLM_OK)
+    if (const CURLMcode code = curl_multi_add_handle(transfer.pool->multi.get(), handle);
+        code != CURLM_OK)
       throw std::runtime_error(std::string("libcurl: ") + curl_multi_strerror(code));
-    act_on_timer();
+    transfer.pool->act_on_timer();
   }
+
+  void wake() { ::eventfd_write(bell_.get(), 1); }
 
   bool keeps_connections() const { return resendings_ < kMostResendings; }
 
   void poll(Clock::time_point until) {
     if (collect()) return;
-    const Clock::time_point wake = std::min({until, next_sweep_, curl_wake_});
+    Clock::time_point wake = std::min(until, next_sweep_);
+    for (const Pool& pool : pools_) wake = std::min(wake, pool.wake);
     const bool waits = wake > Clock::now();
     if (waits && wake != alarm_time_) set_alarm(wake);
-    std::array<epoll_event, 256> events;
+    std::array<epoll_event, kEventsAtOnce> events;
     const int count = ::epoll_wait(epoll_.get(), events.data(), events.size(), waits ? -1 : 0);
-    for (int i = 0; i < count; ++i) {
-      const epoll_event event = events[static_cast<std::size_t>(i)];
-      if (event.data.fd == alarm_.get()) {
-        set_alarm({});
-        continue;
-      }
-      if (event.events == EPOLLIN && take_plain_chunks(event.data.fd)) continue;
-      int running = 0;
-      curl_multi_socket_action(
-          multi_, event.data.fd,
-          ((event.events & (EPOLLIN | EPOLLHUP | EPOLLERR)) != 0 ? CURL_CSELECT_IN : 0) |
-              ((event.events & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0),
-          &running);
-    }
+    for (int i = 0; i < count; ++i) handle(events[static_cast<std::size_t>(i)]);
     const auto now = Clock::now();
-    if (now >= curl_wake_) act_on_timer();
+    for (Pool& pool : pools_) {
+      if (now >= pool.wake) pool.act_on_timer();
+    }
     collect();
     if (now >= next_sweep_) sweep(now);
   }
 
  private:
+  struct Socket {
+    Pool* pool = nullptr;
+    /// The transfer, if it waits only to read.
+    Transfer* reader = nullptr;
+  };
+
+  void handle(const epoll_event& event) {
+    const int socket = event.data.fd;
+    if (socket == alarm_.get()) return set_alarm({});
+    if (eventfd_t rings = 0; socket == bell_.get()) {
+      ::eventfd_read(socket, &rings);
+    } else if (event.events != EPOLLIN || !take_plain_chunks(socket)) {
+      sockets_[static_cast<std::size_t>(socket)].pool->act(
+          socket, ((event.events & (EPOLLIN | EPOLLHUP | EPOLLERR)) != 0 ? CURL_CSELECT_IN : 0) |
+                      ((event.events & EPOLLOUT) != 0 ? CURL_CSELECT_OUT : 0));
+    }
+  }
+
   static int on_socket(CURL* handle, curl_socket_t socket, int what, void* data, void* /*own*/) {
-    auto& self = *static_cast<Multi*>(data);
+    auto* pool = static_cast<Pool*>(data);
+    auto& self = *static_cast<Multi*>(pool->owner);
     const auto place = static_cast<std::size_t>(socket);
-    if (place >= self.readers_.size()) self.readers_.resize(place + 1);
-    self.readers_[place] = what == CURL_POLL_IN ? transfer_of(handle) : nullptr;
+    if (place >= self.sockets_.size()) self.sockets_.resize(place + 1);
+    self.sockets_[place] = {pool, what == CURL_POLL_IN ? transfer_of(handle) : nullptr};
     if (what == CURL_POLL_REMOVE) {
       ::epoll_ctl(self.epoll_.get(), EPOLL_CTL_DEL, socket, nullptr);
     } else {
@@ -258,19 +304,12 @@ class HttpClient::Multi {
     return 0;
   }
 
-  static int on_timer(CURLM* /*multi*/, long milliseconds, void* data) {
-    static_cast<Multi*>(data)->curl_wake_ =
-        milliseconds < 0 ? Clock::time_point::max()
-                         : Clock::now() + std::chrono::milliseconds(milliseconds);
-    return 0;
-  }
-
-  /// Reads the chunks in the middle of a stream without libcurl, whose passage through its state
-  /// machine is a third of the cost of a token. It never misses them, since it stands between two
+  /// Reads the chunks in the middle of a stream without libcurl, whose state machine would add
+  /// about a quarter to the cost of a token. It never misses them, since it stands between two
   /// chunks before and after. Looking first leaves it all else: ends, parts of chunks and faults.
   /// False if there are none.
   bool take_plain_chunks(int socket) {
-    Transfer* transfer = readers_[static_cast<std::size_t>(socket)];
+    Transfer* transfer = sockets_[static_cast<std::size_t>(socket)].reader;
     if (transfer == nullptr || transfer->receiver == nullptr || !transfer->is_plain_http ||
         !transfer->in_body || !transfer->chunks || !transfer->chunks->between_chunks()) {
       return false;
@@ -304,17 +343,21 @@ class HttpClient::Multi {
     alarm_time_ = time;
   }
 
-  void act_on_timer() {
-    int running = 0;
-    curl_multi_socket_action(multi_, CURL_SOCKET_TIMEOUT, 0, &running);
-    // libcurl does not announce a time-out again if that call came a moment early for it.
-    long milliseconds = -1;
-    curl_multi_timeout(multi_, &milliseconds);
-    on_timer(multi_, milliseconds, this);
+  void add_pool() {
+    Pool& pool = pools_.emplace_back(Pool{.owner = this});
+    CURLM* multi = pool.multi.get();
+    if (multi == nullptr) throw std::bad_alloc();
+    curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, kMostConnections);
+    curl_multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(multi, CURLMOPT_SOCKETDATA, &pool);
+    curl_multi_setopt(multi, CURLMOPT_TIMERFUNCTION, Pool::on_timer);
+    curl_multi_setopt(multi, CURLMOPT_TIMERDATA, &pool);
   }
 
   void add_transfer() {
+    if (transfers_.size() % kTransfersInAPool == 0) add_pool();
     Transfer* transfer = transfers_.emplace_back(std::make_unique<Transfer>()).get();
+    transfer->pool = &pools_.back();
     CURL* handle = transfer->handle.get();
     if (handle == nullptr) throw std::bad_alloc();
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
@@ -346,13 +389,16 @@ class HttpClient::Multi {
   /// Says whether any transfer ended.
   bool collect() {
     bool any = false;
-    int left = 0;
-    while (const CURLMsg* message = curl_multi_info_read(multi_, &left)) {
-      Transfer& transfer = *transfer_of(message->easy_handle);
-      const CURLcode code = message->data.result;
-      finish(transfer, {kind_of(code), transfer.error[0] != '\0' ? transfer.error.data()
-                                                                 : curl_easy_strerror(code)});
-      any = true;
+    for (Pool& pool : pools_) {
+      if (!std::exchange(pool.has_acted, false)) continue;
+      int left = 0;
+      while (const CURLMsg* message = curl_multi_info_read(pool.multi.get(), &left)) {
+        Transfer& transfer = *transfer_of(message->easy_handle);
+        const CURLcode code = message->data.result;
+        finish(transfer, {kind_of(code), transfer.error[0] != '\0' ? transfer.error.data()
+                                                                   : curl_easy_strerror(code)});
+        any = true;
+      }
     }
     return any;
   }
@@ -373,7 +419,7 @@ class HttpClient::Multi {
         status != 200 &&
         curl_easy_getinfo(transfer.handle.get(), CURLINFO_RETRY_AFTER, &wait) == CURLE_OK)
       end.retry_after = Seconds(static_cast<double>(wait));
-    curl_multi_remove_handle(multi_, transfer.handle.get());
+    curl_multi_remove_handle(transfer.pool->multi.get(), transfer.handle.get());
     transfer.body = {};
     idle_.push_back(&transfer);
     Receiver* receiver = std::exchange(transfer.receiver, nullptr);
@@ -384,16 +430,16 @@ class HttpClient::Multi {
   std::optional<std::string> ca_file_;
   Descriptor epoll_{::epoll_create1(EPOLL_CLOEXEC)};
   Descriptor alarm_{::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)};
-  CURLM* multi_ = nullptr;
+  Descriptor bell_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  std::deque<Pool> pools_;
   curl_slist* headers_ = nullptr;
   std::vector<std::unique_ptr<Transfer>> transfers_;
   std::vector<Transfer*> idle_;
-  /// By socket: the transfer that waits only to read from it.
-  std::vector<Transfer*> readers_;
+  /// By descriptor.
+  std::vector<Socket> sockets_;
   int resendings_ = 0;
   Clock::time_point alarm_time_;
   Clock::time_point next_sweep_;
-  Clock::time_point curl_wake_ = Clock::time_point::max();
 };
 
 HttpClient::HttpClient(const HttpOptions& options) : multi_(std::make_unique<Multi>(options)) {}
@@ -406,6 +452,10 @@ void HttpClient::start(const std::string& url, std::string json, Receiver& recei
 
 void HttpClient::poll(Clock::time_point until) {
   multi_->poll(until);
+}
+
+void HttpClient::wake() {
+  multi_->wake();
 }
 
 bool HttpClient::keeps_connections() const {

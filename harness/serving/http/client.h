@@ -72,6 +72,10 @@ class HttpClient {
   /// Handles what is ready, after waiting for anything to be until `until` at the latest.
   void poll(Clock::time_point until);
 
+  /// Makes the poll() that is waiting, or else the next, return. Only this may be called from
+  /// another thread.
+  void wake();
+
   bool keeps_connections() const;
 
   /// One whole transfer, of at most 16 MiB.

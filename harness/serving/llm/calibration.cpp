@@ -48,9 +48,9 @@ std::optional<std::int64_t> probe(Server& server, const SyntheticText& text, std
   for (int attempt = 0; attempt < kAttempts;) {
     Ask ask{.messages = {{"user", kOpening}}, .output_tokens = reply_tokens};
     text.append(ask.messages.front().content, tokens, seed + static_cast<std::uint64_t>(attempt));
-    run_load(
-        server, {.concurrency = 1}, [&](std::size_t) { return ask; },
-        [&](const Exchange& exchange, const Distribution&) { last = exchange; });
+    run_load({.servers = {&server}, .clients = {&server.http()}}, {.concurrency = 1},
+             {.open = [&](std::size_t) { return ask; }},
+             {.ended = [&](const Exchange& exchange, const Distribution&) { last = exchange; }});
     // One token may well be no text, so a bad stream is left for the load to find.
     if (last.ok() || last.fault == Exchange::Fault::BadStream) return last.prompt_tokens;
     if (last.fault != Exchange::Fault::Rejected) break;

@@ -76,15 +76,20 @@ void read_usage(const Maybe& usage, Chunk& chunk) {
 }
 
 void read_choice(const Maybe& choice, Chunk& chunk) {
-  const Maybe delta = choice["delta"];
+  Maybe delta = choice["delta"];
+  if (!delta.is_object()) delta = choice["message"];
   chunk.has_choice = choice.is_object();
-  chunk.bytes = std::ssize(text_of(delta["content"])) + std::ssize(text_of(choice["text"]));
-  chunk.has_answer = chunk.bytes > 0 || length_of(delta["tool_calls"]) > 0;
+  chunk.text = text_of(delta["content"]);
+  if (chunk.text.empty()) chunk.text = text_of(choice["text"]);
+  chunk.has_structure = length_of(delta["tool_calls"]) > 0;
+  chunk.has_answer = !chunk.text.empty() || chunk.has_structure;
   if (!chunk.has_answer) {
-    chunk.has_reasoning =
-        !text_of(delta["reasoning"]).empty() || !text_of(delta["reasoning_content"]).empty();
+    chunk.reasoning = text_of(delta["reasoning"]);
+    if (chunk.reasoning.empty()) chunk.reasoning = text_of(delta["reasoning_content"]);
+    chunk.has_reasoning = !chunk.reasoning.empty();
     read_parts(delta["content"], chunk);
     read_parts(delta["reasoning_details"], chunk);
+    chunk.has_structure = chunk.has_answer;
   }
   chunk.ids = length_of(choice["token_ids"]);
   const std::string_view reason = text_of(choice["finish_reason"]);

@@ -1,6 +1,6 @@
 #pragma once
 
-// One event of a chat or completions stream.
+// One event of a chat or completions stream, or a whole reply.
 
 #include <cstdint>
 #include <optional>
@@ -17,8 +17,12 @@ struct Chunk {
   bool finished = false;
   /// It finished because it had as many tokens as were asked for.
   bool hit_limit = false;
-  /// Of its answer, where that is plain text.
-  std::int64_t bytes = 0;
+  /// Its answer and its reasoning, where those are plain text. They last until the next chunk is
+  /// read.
+  std::string_view text;
+  std::string_view reasoning;
+  /// Its answer has tool calls, or is a list of parts.
+  bool has_structure = false;
   /// How many token ids it lists.
   std::int64_t ids = 0;
   // The usage so far. Some servers send zeros until the end, which are left out here.

@@ -32,6 +32,9 @@ struct Dialect {
   std::string_view plain_sampling = "{}";
   /// What narrows its sampling and is beyond the reach of any request, if it has such a setting.
   std::string_view truncation_setting;
+  /// Its page for Prometheus, and what it must be started with to have one.
+  std::string_view metrics_page = "/metrics";
+  std::string_view metrics_setting;
 };
 
 /// The first is `openai`, which has only what every server accepts.

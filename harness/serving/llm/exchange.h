@@ -24,6 +24,13 @@ struct Ask {
   std::int64_t least_prompt_tokens = 0;
   /// Null, or a map of further fields for this request alone.
   Json fields;
+  /// In place of the server's usual one, unless it is empty.
+  std::string model;
+  /// The most of the prompt that a cache may rightly hold, if that is known.
+  std::optional<std::int64_t> most_cached_tokens;
+  /// For a later turn of a conversation: the turn before it, prompt and reply, by the server's
+  /// count.
+  std::int64_t seen_tokens = 0;
 };
 
 /// Times are from the start of the load.
@@ -34,6 +41,18 @@ struct Exchange {
   std::int64_t asked_output_tokens = 0;
   std::optional<std::int64_t> asked_prompt_tokens;
   std::int64_t least_prompt_tokens = 0;
+  std::optional<std::int64_t> most_cached_tokens;
+  std::int64_t seen_tokens = 0;
+  std::string model;
+
+  /// These count from zero. `server` is its place in the list of URLs.
+  std::size_t conversation = 0;
+  std::size_t turn = 0;
+  std::size_t server = 0;
+  /// How many the conversation was to have.
+  std::size_t turns = 1;
+  /// The reply was asked for in one piece, so its first and last tokens come at its end.
+  bool is_whole = false;
 
   Seconds scheduled{0};
   Seconds sent{0};

@@ -17,6 +17,8 @@ constexpr std::size_t kLongestHead = 8192;
 constexpr std::size_t kLongestQuote = 300;
 constexpr std::size_t kGapsInABatch = 2048;
 constexpr std::size_t kMostHeld = 64 << 20;
+/// With room for the JSON around a piece of a tool call.
+constexpr std::int64_t kMostBytesInAToken = 2048;
 /// After [DONE] we wait this long for the response to end, so that its connection can be kept.
 constexpr Seconds kLongestFarewell{1};
 /// Fewer tokens an event come from characters that span tokens, and are not bundles.
@@ -39,22 +41,26 @@ std::string describe_status(int status, std::string_view body) {
                      message.empty() ? "" : ": ", message);
 }
 
-Reply::Reply(Exchange exchange, ReplyContext& context)
-    : exchange_(std::move(exchange)), context_(context) {
+Reply::Reply(Exchange exchange, ReplyContext& context, Answer* answer)
+    : exchange_(std::move(exchange)), context_(context), answer_(answer) {
   deadline = after(context.origin, exchange_.sent + context.timeout);
 }
 
 bool Reply::receive(int status, std::string_view bytes, Clock::time_point at) {
   if (!any_event_) head_.append(bytes.substr(0, kLongestHead - head_.size()));
   if (status != 200) return head_.size() < kLongestHead;
-  context_.held -= stream_.held();
+  context_.held -= held();
   try {
-    take_events(bytes, at);
+    if (!exchange_.is_whole) {
+      take_events(bytes, at);
+    } else if (body_.append(bytes).size() > EventStream::kLargestEvent) {
+      fail(Fault::BadStream, "the reply is past the limit of 16 MiB");
+    }
   } catch (const std::runtime_error& error) {
     fail(Fault::BadStream, error.what());
   }
-  context_.held += stream_.held();
-  if (context_.held > kMostHeld && stream_.held() > kLongestHead)
+  context_.held += held();
+  if (context_.held > kMostHeld && held() > kLongestHead)
     fail(Fault::BadStream, "unfinished events are past the limit of 64 MiB for all streams");
   return exchange_.ok();
 }
@@ -71,16 +77,35 @@ void Reply::take_events(std::string_view bytes, Clock::time_point at) {
       exchange_.end = at - context_.origin;
       deadline = after(at, kLongestFarewell);
     } else {
-      take(read_chunk(event->data), at - context_.origin);
+      take_json(event->data, at - context_.origin);
     }
   }
+}
+
+void Reply::take_whole(Seconds at) {
+  any_event_ = finished_ = true;
+  try {
+    if (trim(body_).starts_with('{')) return take_json(body_, at);
+    fail(Fault::BadStream, "the response is no JSON object: " + message_in(head_));
+  } catch (const std::runtime_error& error) {
+    fail(Fault::BadStream, error.what());
+  }
+}
+
+void Reply::take_json(std::string_view json, Seconds at) {
+  const Chunk chunk = read_chunk(json);
+  take(chunk, at);
+  if (answer_ == nullptr || !exchange_.ok()) return;
+  answer_->take(chunk, json);
+  if (std::cmp_greater(answer_->bytes(), kMostBytesInAToken * (exchange_.asked_output_tokens + 64)))
+    fail(Fault::BadStream, "the server sent far more text than was asked for");
 }
 
 void Reply::take(const Chunk& chunk, Seconds at) {
   if (chunk.error) return fail(Fault::BadStream, *chunk.error);
   finished_ = finished_ || chunk.finished;
   ids_ += chunk.ids;
-  exchange_.answer_bytes += chunk.bytes;
+  exchange_.answer_bytes += std::ssize(chunk.text);
   exchange_.hit_limit = exchange_.hit_limit || chunk.hit_limit;
   streamed_reasoning_ = streamed_reasoning_ || chunk.has_reasoning;
   if (chunk.output_tokens) {
@@ -113,8 +138,10 @@ void Reply::take(const Chunk& chunk, Seconds at) {
 }
 
 void Reply::finish(int status, const HttpEnd& end, Clock::time_point at) {
-  context_.held -= stream_.held();
+  context_.held -= held();
   if (!done_) exchange_.end = at - context_.origin;
+  if (exchange_.is_whole && exchange_.ok() && status == 200 && end.kind == HttpEnd::Kind::Complete)
+    take_whole(exchange_.end);
   exchange_.resent = end.resent;
   if (exchange_.ok()) judge(status, end);
   file_gaps();
@@ -142,7 +169,8 @@ void Reply::judge(int status, const HttpEnd& end) {
     return fail(Fault::BadStream, "the response is no stream of events: " + message_in(head_));
   if (!done_ && !finished_)
     return fail(Fault::BadStream, "the stream was cut: it has neither a finish reason nor [DONE]");
-  if (exchange_.events == 0) fail(Fault::BadStream, kNoToken);
+  if (exchange_.events == 0)
+    fail(Fault::BadStream, exchange_.is_whole ? "the reply held no token" : kNoToken);
 }
 
 void Reply::count_tokens() {
@@ -151,7 +179,7 @@ void Reply::count_tokens() {
                                : Exchange::Counted::Events;
   exchange_.output_tokens = ids_ > 0 ? ids_ : usage_.value_or(exchange_.events);
   // Reasoning that came as `<think>` in the content has events, which leaves it no room to hide in.
-  if (ids_ == 0 && !streamed_reasoning_) {
+  if (ids_ == 0 && !streamed_reasoning_ && !exchange_.is_whole) {
     exchange_.hidden_tokens =
         std::clamp<std::int64_t>(exchange_.output_tokens - exchange_.events, 0, reasoning_within_);
   }

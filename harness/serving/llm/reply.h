@@ -7,6 +7,7 @@
 
 #include "harness/serving/http/client.h"
 #include "harness/serving/http/event_stream.h"
+#include "harness/serving/llm/answer.h"
 #include "harness/serving/llm/chunk.h"
 #include "harness/serving/llm/exchange.h"
 
@@ -24,11 +25,11 @@ struct ReplyContext {
   std::size_t held = 0;
 };
 
-/// Follows one streamed response. It keeps no text, only the times and the counts.
+/// Follows one response. It keeps only the times and the counts, unless it is given an Answer.
 class Reply : public Receiver {
  public:
-  /// `exchange` has what was asked, and when.
-  Reply(Exchange exchange, ReplyContext& context);
+  /// `exchange` has what was asked, and when. `answer`, if given, must outlive this.
+  Reply(Exchange exchange, ReplyContext& context, Answer* answer = nullptr);
 
   bool receive(int status, std::string_view bytes, Clock::time_point at) override;
   void finish(int status, const HttpEnd& end, Clock::time_point at) override;
@@ -40,7 +41,10 @@ class Reply : public Receiver {
 
  private:
   void take_events(std::string_view bytes, Clock::time_point at);
+  void take_whole(Seconds at);
+  void take_json(std::string_view json, Seconds at);
   void take(const Chunk& chunk, Seconds at);
+  std::size_t held() const { return stream_.held() + body_.size(); }
   void judge(int status, const HttpEnd& end);
   void file_gaps();
   void count_tokens();
@@ -48,7 +52,10 @@ class Reply : public Receiver {
 
   Exchange exchange_;
   ReplyContext& context_;
+  Answer* answer_;
   EventStream stream_;
+  /// Of a whole reply.
+  std::string body_;
   Distribution gaps_;
   /// Filing them in batches keeps a histogram for each stream out of the CPU's cache.
   std::vector<float> new_gaps_;

@@ -105,8 +105,8 @@ Server::Server(ServerOptions options) : options_(std::move(options)), http_(opti
 
 Json Server::read_page(std::string_view page, std::string json) {
   if (page.empty()) return {};
-  return json_in(http_.fetch(root_ + std::string(page) + query_, std::move(json),
-                             std::min(options_.timeout, kLongestPage)));
+  return json_in(
+      http_.fetch(page_url(page), std::move(json), std::min(options_.timeout, kLongestPage)));
 }
 
 Json Server::list_models() {
@@ -127,13 +127,17 @@ Json Server::list_models() {
 }
 
 void Server::choose_model(const Json& models) {
-  if (options_.model) return;
-  std::vector<std::string> names;
   for (const Json& model : as_list(models)) {
-    if (lookup(model, "id").is_string()) names.push_back(as_text(model, "id"));
+    if (lookup(model, "id").is_string()) listed_models_.push_back(as_text(model, "id"));
   }
-  if (names.size() == 1) options_.model = names.front();
-  if (names.size() <= 1) return;
+  if (options_.model) return;
+  std::vector<std::string> names = listed_models_;
+  if (names.size() == 1) {
+    options_.model = names.front();
+  } else if (names.empty() || find_in(names, options_.fallback_model) != nullptr) {
+    options_.model = options_.fallback_model;
+  }
+  if (options_.model || names.empty()) return;
   names.resize(std::min(names.size(), kMostModelsNamed));
   throw std::runtime_error("the server has several models, so name one with `model`: " +
                            quote_server(join(names, ", "), options_.http.api_key));
@@ -184,12 +188,12 @@ std::string Server::endpoint() const {
 }
 
 std::string Server::body_for(const Ask& ask, const Json& fields) const {
-  Json body{{"model", options_.model}, {"stream", true}};
+  Json body{{"model", ask.model.empty() ? options_.model : ask.model}, {"stream", options_.stream}};
   body[options_.chat ? "messages" : "prompt"] = options_.chat ? as_chat(ask) : as_prompt(ask);
   body[wants_max_completion_tokens_ ? "max_completion_tokens" : "max_tokens"] = ask.output_tokens;
   Json usage{{"include_usage", true}};
   if (dialect_->has_running_usage) usage["continuous_usage_stats"] = true;
-  body["stream_options"] = std::move(usage);
+  if (options_.stream) body["stream_options"] = std::move(usage);
   // A grammar that has ended allows no further token, so the server would fail or pad the reply.
   if (!has_grammar(ask.fields) && !has_grammar(options_.extra_body)) {
     if (dialect_->has_ignore_eos) body["ignore_eos"] = true;

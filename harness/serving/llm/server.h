@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <atomic>
 #include "harness/serving/http/client.h"
 #include "harness/serving/llm/dialect.h"
 #include "harness/serving/llm/exchange.h"
@@ -25,6 +26,9 @@ struct ServerOptions {
   bool may_cache = false;
   Seconds timeout{0};
   HttpOptions http;
+  bool stream = true;
+  /// Taken if `model` is left out and the server lists no one model.
+  std::optional<std::string> fallback_model;
 };
 
 /// An OpenAI-compatible server.
@@ -40,9 +44,13 @@ class Server {
   const std::optional<std::string>& version() const { return version_; }
   const std::optional<std::string>& model() const { return options_.model; }
 
+  const std::vector<std::string>& listed_models() const { return listed_models_; }
+
   std::string endpoint() const;
-  /// The JSON of a streaming request. The Ask's own fields win over ours, `extra_body` over those,
-  /// and `fields` over all. A null in the last two takes a field away.
+  /// The URL of a page beside the API, such as "/metrics".
+  std::string page_url(std::string_view page) const { return root_ + std::string(page) + query_; }
+  /// The JSON of a request. Many threads may ask at once. The Ask's own fields win over ours,
+  /// `extra_body` over those, and `fields` over all. A null in the last two takes a field away.
   std::string body_for(const Ask& ask, const Json& fields = Json::object()) const;
 
   /// True if a request's `failure` blames a guess of ours that later ones will now go without:
@@ -77,11 +85,12 @@ class Server {
   std::string query_;
   const Dialect* dialect_ = &dialects().front();
   std::optional<std::string> version_;
+  std::vector<std::string> listed_models_;
   /// The URL's path may be the API's base as it is, though we have put /v1 after it.
   bool may_lack_v1_ = false;
   bool has_dropped_v1_ = false;
-  bool refuses_min_tokens_ = false;
-  bool wants_max_completion_tokens_ = false;
+  std::atomic<bool> refuses_min_tokens_ = false;
+  std::atomic<bool> wants_max_completion_tokens_ = false;
   int adaptations_ = 0;
   std::optional<double> longest_context_;
   std::optional<std::string> model_path_;

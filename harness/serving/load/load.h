@@ -1,41 +1,82 @@
 #pragma once
 
-// Sends a server its requests, in a closed loop or on a schedule.
+// Sends servers their requests, in a closed loop or on a schedule.
+//
+// A load is a row of conversations, each of one request or more. Conversation k goes to server
+// k mod the number of servers, from thread k mod the number of threads. It begins when it is due
+// and fewer than `concurrency` of those before it are unfinished, so the threads change nothing.
 
 #include <ikbench/distribution.h>
 
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "harness/serving/llm/answer.h"
 #include "harness/serving/llm/exchange.h"
 #include "harness/serving/llm/server.h"
+#include "harness/serving/load/arrivals.h"
 
 namespace ikbench::serving {
 
-/// Bounds the memory of a case, and the size of its record.
-inline constexpr std::size_t kMostRequests = 200'000;
-
 struct Load {
-  /// The most in flight. Without a schedule, exactly that many are kept in flight.
+  /// The most conversations at once. In a closed loop, exactly that many are kept going.
   std::optional<std::size_t> concurrency;
-  /// When each request is due, rising. Empty for a closed loop.
-  std::vector<Seconds> schedule;
+  /// In its place, for a closed loop that changes.
+  std::vector<Stage> concurrencies;
+  /// An open loop has one of these two. One rate is a single stage, and `times` rise.
+  std::vector<Stage> rates;
+  std::span<const Seconds> times;
+  /// See Arrivals.
+  std::optional<double> shape;
+  std::uint64_t seed = 0;
+
+  /// The last conversation is cut short to make exactly so many.
   std::size_t requests = 1;
   /// None is due after this, once `least_requests` are sent. Those in flight finish.
   std::optional<Seconds> duration;
   std::size_t least_requests = 1;
   /// None but the first is sent after this, even if it is overdue.
   std::optional<Seconds> cut_off;
-  /// What the schedule was made for, unless that was a trace.
+  /// The rest are given up once several requests in a row have timed out, over at least so long.
+  Seconds patience{0};
+  /// What `rates` was made for, if it is one rate.
   std::optional<double> rate;
+
+  bool is_open() const { return !rates.empty() || !times.empty(); }
+  /// The most conversations that can be going, if each lasts for `lifetime`.
+  std::size_t most_at_once(Seconds lifetime) const;
+};
+
+/// What is said in each conversation. Many threads call these at once.
+struct Script {
+  std::function<Ask(std::size_t conversation)> open;
+  std::function<std::size_t(std::size_t conversation)> turns = [](std::size_t) { return 1U; };
+  /// Turns `ask` into the next request, after it has succeeded. Gives when that is due.
+  std::function<Seconds(Ask& ask, const Exchange& exchange, const Answer& answer)> follow;
+};
+
+/// Whom to ask, and a client for each thread to do it with.
+struct Connections {
+  std::vector<Server*> servers;
+  std::vector<HttpClient*> clients;
+};
+
+struct LoadObserver {
+  /// As each request ends, with the seconds between its events. One call is made at a time.
+  std::function<void(const Exchange& exchange, const Distribution& gaps)> ended;
+  /// Four times a second, on the thread that called run_load, and while `ended` may be running.
+  std::function<void(Seconds now, std::size_t in_flight)> tick;
 };
 
 struct LoadReport {
   Clock::time_point origin;
+  /// Of conversations, with those that are thinking.
   std::size_t peak_concurrency = 0;
-  /// The share of the time for which our thread was on a CPU.
+  std::size_t threads = 1;
+  /// The share of the time for which the busiest of them was on a CPU.
   double client_busy = 0;
   /// Several requests in a row timed out, so the rest were not sent.
   bool gave_up = false;
@@ -43,15 +84,12 @@ struct LoadReport {
   bool cut_short = false;
 };
 
-/// Called as each request ends, with the seconds between its events.
-using ExchangeSink = std::function<void(const Exchange& exchange, const Distribution& gaps)>;
-
 /// Raises our limit on descriptors as far as it goes. Throws std::runtime_error if that is too low
 /// for the most requests that the load could have in flight.
 void require_descriptors(const Load& load, Seconds timeout);
 
-/// `ask` gives the request with each index, in order.
-LoadReport run_load(Server& server, const Load& load, const std::function<Ask(std::size_t)>& ask,
-                    const ExchangeSink& sink);
+/// If it throws, the clients may hold transfers, and must not be used again.
+LoadReport run_load(const Connections& connections, const Load& load, const Script& script,
+                    const LoadObserver& observer);
 
 }  // namespace ikbench::serving

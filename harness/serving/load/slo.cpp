@@ -28,11 +28,8 @@ double Objective::value_in(const Distribution& values) const {
     case Statistic::Mean: return values.mean();
     case Statistic::Min: return values.min();
     case Statistic::Max: return values.max();
-    case Statistic::P95: return values.quantile(0.95);
-    case Statistic::P99: return values.quantile(0.99);
-    case Statistic::Median: break;
+    default: return values.quantile(tail_share_of(statistic).value_or(0.5));
   }
-  return values.quantile(0.5);
 }
 
 const char* Objective::unit() const {

@@ -350,8 +350,9 @@ gates::Measured Expanded::measured() const {
     if (!declaration.single_iteration && planned.sampling.iterations != 1) {
       measured.samples_are_single = false;
     }
-    for (MetricSpec& spec :
-         with_cpu_time(benchmark.workload->metrics(parameters_of(planned)), planned.sampling)) {
+    const Json parameters = parameters_of(planned);
+    for (MetricSpec& spec : with_runner_metrics(benchmark.workload->metrics(parameters),
+                                                planned.sampling, parameters)) {
       const auto [place, fresh] = places.try_emplace(spec.name, measured.metrics.size());
       if (fresh) {
         measured.metrics.push_back(std::move(spec));

@@ -10,6 +10,7 @@
 #include "harness/suite/read/service.h"
 #include "harness/suite/read/variants.h"
 #include "harness/suite/yaml/limits.h"
+#include "harness/types/service.h"
 
 namespace ikbench::suite {
 namespace {
@@ -267,6 +268,8 @@ class Reader {
       for (const auto& [name, value] : *keys) used.merge(scope().axes_in(value, axis_names_));
     }
     for (Axis& axis : benchmark_.axes) {
+      if (axis.parameter != nullptr && axis.parameter->yields_to_axis && used.contains(axis.name))
+        axis.parameter = nullptr;
       if (axis.parameter != nullptr) continue;
       axis.spelled_as = quantity_filled_by(axis.name);
       if (!used.contains(axis.name) || !is_variable_name(axis.name)) {

@@ -10,6 +10,7 @@
 #include "harness/base/digest.h"
 #include "harness/base/json.h"
 #include "harness/base/text.h"
+#include "harness/suite/read/distribution.h"
 #include "harness/suite/read/scalar.h"
 #include "harness/suite/read/words.h"
 #include "harness/suite/yaml/diagnostics.h"
@@ -178,6 +179,8 @@ NodePtr resolve_parameter(const ParameterSpec& spec, const NodePtr& written, Sco
 }
 
 Setting convert(const ParameterSpec& spec, const Node& node) {
+  if (spec.may_vary && node.is_map()) return read_distribution(spec, node);
+  if (spec.may_be_list && node.is_list()) return to_texts(spec, node);
   switch (spec.type) {
     case ParameterType::TextList: return to_texts(spec, node);
     case ParameterType::Command: return to_command(spec, node);

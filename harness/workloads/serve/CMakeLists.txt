@@ -1,3 +1,5 @@
 target_sources(ikbench_workloads PRIVATE
-  capacity_search.cpp level.cpp level_notes.cpp metrics.cpp parameters.cpp prompts.cpp serve.cpp
-  serve_capacity.cpp session.cpp shortfalls.cpp)
+  capacity_search.cpp energy_meter.cpp level.cpp level_notes.cpp live_status.cpp metrics.cpp
+  over_time.cpp parameters.cpp prompts.cpp request_files.cpp request_log.cpp serve.cpp
+  serve_capacity.cpp server_watch.cpp session.cpp shortfalls.cpp stages.cpp symptoms.cpp
+  targets.cpp throughput.cpp)

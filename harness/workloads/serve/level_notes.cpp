@@ -5,62 +5,35 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/stats/spread.h"
 #include "harness/workloads/serve/metrics.h"
 
 namespace ikbench::serve {
 namespace {
 
-using Request = Level::Request;
-
 constexpr std::size_t kMostCausesShown = 3;
 constexpr double kBusiestClient = 0.9;
-/// The client is late if a twentieth of its requests are sent later than this.
-constexpr Seconds kLongestLag{0.01};
 constexpr Seconds kSameRead{5e-6};
 
-struct Mismatches {
-  std::size_t count = 0;
-  const Request* example = nullptr;
-};
-
-template <typename Differs>
-Mismatches successes_where(const Level& level, const Differs& differs) {
-  Mismatches found;
-  for (const Request& each : level.requests) {
-    if (each.ok() && differs(each) && found.count++ == 0) found.example = &each;
-  }
-  return found;
-}
-
 void note_lengths(const Level& level, Result& result) {
-  const Mismatches outputs = successes_where(
-      level, [](const Request& each) { return each.output_tokens != each.asked_output_tokens; });
-  if (outputs.count > 0) {
+  if (const auto& [count, example] = level.symptoms.other_reply_length; count > 0) {
     result.findings.push_back(
         fmt::format("{} of {} replies were not of the length asked for: one had {} tokens, not {}",
-                    outputs.count, level.succeeded, outputs.example->output_tokens,
-                    outputs.example->asked_output_tokens));
+                    count, level.succeeded, example.output_tokens, example.asked_output_tokens));
   }
-  const Mismatches prompts = successes_where(level, [](const Request& each) {
-    return each.prompt_tokens && each.asked_prompt_tokens &&
-           each.prompt_tokens != each.asked_prompt_tokens;
-  });
-  if (prompts.count > 0) {
+  if (const auto& [count, example] = level.symptoms.other_prompt_length; count > 0) {
     result.limitations.push_back(
         fmt::format("{} of {} prompts were not of the length asked for: one had {} tokens, not {}",
-                    prompts.count, level.succeeded, *prompts.example->prompt_tokens,
-                    *prompts.example->asked_prompt_tokens));
+                    count, level.succeeded, *example.prompt_tokens, *example.asked_prompt_tokens));
   }
 }
 
 }  // namespace
 
 std::string describe_failures(const Level& level) {
-  std::map<std::string, std::size_t> counts;
-  for (const Request& each : level.requests) {
-    if (!each.ok()) ++counts[each.cause];
-  }
+  const std::map<std::string, std::size_t>& counts = level.symptoms.causes;
   std::vector<std::pair<std::string, std::size_t>> causes(counts.begin(), counts.end());
   std::ranges::stable_sort(causes, std::greater(), [](const auto& each) { return each.second; });
   std::vector<std::string> parts;
@@ -69,19 +42,35 @@ std::string describe_failures(const Level& level) {
   if (causes.size() > parts.size()) parts.emplace_back("requests.csv has the rest");
   if (level.report.gave_up)
     parts.emplace_back("no more were sent after several time-outs in a row");
-  return fmt::format("{} of {} failed: {}", level.failed(),
-                     count_of(level.requests.size(), "request"), join(parts, "; "));
+  return fmt::format("{} of {} failed: {}", level.failed(), count_of(level.requests, "request"),
+                     join(parts, "; "));
 }
 
-std::optional<std::string> describe_cache_hits(const Level& level, std::int64_t most) {
-  // One that was sent again may meet its own first sending, and is timed from that.
-  const Mismatches hits = successes_where(
-      level, [&](const Request& each) { return each.cached_tokens > most && !each.resent; });
-  if (hits.count == 0) return std::nullopt;
-  return fmt::format(
-      "the server's prefix cache served {} of {} prompts further than they were shared, so `ttft` "
-      "is too low: it had {} tokens of one, where at most {} are explained",
-      hits.count, level.succeeded, *hits.example->cached_tokens, most);
+void note_cache(const Level& level, const serving::Dialect& dialect, Result& result) {
+  const Symptoms& symptoms = level.symptoms;
+  if (const auto& [count, example] = symptoms.cached_too_much; count > 0) {
+    result.error = fmt::format(
+        "the server's prefix cache served {} of {} prompts further than they were shared, so "
+        "`ttft` "
+        "is too low: it had {} tokens of one, where at most {} are explained",
+        count, level.succeeded, *example.cached_tokens, *example.most_cached_tokens);
+  }
+  if (symptoms.cold.count > 0 && level.cached_tokens.told == 0) {
+    result.limitations.push_back(fmt::format(
+        "the server does not report cached tokens, so nothing confirms that its prefix cache was "
+        "cold{}",
+        dialect.name.starts_with("vllm") ? "; start it with --enable-prompt-tokens-details" : ""));
+  }
+  if (level.succeeded > 0 && symptoms.missed_shared_prefix.count == level.succeeded)
+    result.findings.emplace_back("the server's prefix cache did not serve the shared prefix");
+  const Level::LaterTurns& later = level.later_turns;
+  if (level.cached_tokens.told == level.succeeded && 2 * later.cached < later.seen) {
+    const auto percent = [&](std::int64_t part) { return 100 * part / later.prompts; };
+    result.findings.push_back(
+        fmt::format("the server's prefix cache served {}% of the later turns' prompts, of which it "
+                    "had seen {}%",
+                    percent(later.cached), percent(later.seen)));
+  }
 }
 
 bool is_client_saturated(const Level& level) {
@@ -90,28 +79,30 @@ bool is_client_saturated(const Level& level) {
 
 std::optional<std::string> describe_slow_client(const Level& level) {
   if (is_client_saturated(level))
-    return "the client was the bottleneck: it kept its CPU busy, so tokens were read late";
-  const auto late = static_cast<std::size_t>(std::ranges::count_if(
-      level.requests, [](const Request& each) { return each.client_lag > kLongestLag; }));
-  if (20 * late <= level.requests.size()) return std::nullopt;
+    return "the client was the bottleneck: it kept its CPU busy, so tokens were read late; give it "
+           "more CPUs, or raise `client_threads`";
+  const std::size_t late = level.symptoms.sent_late.count;
+  if (20 * late <= level.requests) return std::nullopt;
   return fmt::format("the client was the bottleneck: it sent {} of {} requests over 10 ms late",
-                     late, level.requests.size());
+                     late, level.requests);
 }
 
 void note_timing(const Level& level, Result& result) {
   if (level.report.cut_short) {
     result.findings.push_back("`budget` ended the sending early, after " +
-                              count_of(level.requests.size(), "request"));
+                              count_of(level.requests, "request"));
   }
-  if (level.requests.size() == serving::kMostRequests)
-    result.limitations.push_back("it stopped at the limit of " +
-                                 count_of(serving::kMostRequests, "request"));
+  if (!level.kept.is_whole()) {
+    result.limitations.emplace_back(
+        "the medians and means of the token counts are of a random 200,000 of the requests");
+  }
   if (level.succeeded == 0) return;
-  if (level.end() - level.start() < kFewestWindows * level.lifetime()) {
+  if (level.end - level.start < kFewestWindows * level.lifetime()) {
     result.findings.emplace_back(
         "it lasted under six times as long as a request, too little for intervals; raise "
         "`duration` or `requests`");
   }
+  if (!level.is_streamed) return;
   const Distribution& gaps = level.distributions.at("itl");
   if (gaps.count() > 0 && gaps.quantile(0.5) < kSameRead.count()) {
     result.findings.emplace_back(
@@ -120,34 +111,49 @@ void note_timing(const Level& level, Result& result) {
   }
 }
 
+void note_uneven_servers(const Level& level, Result& result) {
+  constexpr std::size_t kFewestToCompare = 10;
+  constexpr double kUneven = 2;
+  std::map<std::size_t, Samples> waits;
+  for (const Level::Kept& each : level.kept.items()) waits[each.server].push_back(each.ttft);
+  std::multimap<double, std::size_t> servers;
+  for (const auto& [server, own] : waits) {
+    if (own.size() >= kFewestToCompare) servers.emplace(stats::median(own), server + 1);
+  }
+  if (servers.empty()) return;
+  const auto [least, quickest] = *servers.begin();
+  const auto [most, slowest] = *servers.rbegin();
+  if (most <= kUneven * least) return;
+  result.findings.push_back(
+      fmt::format("the servers differ: the median {} is {} at URL {}, and {} at URL {}",
+                  level.is_streamed ? "ttft" : "e2e", format_quantity(most, unit::kSeconds),
+                  slowest, format_quantity(least, unit::kSeconds), quickest));
+}
+
 void note_tokens(const Level& level, Result& result) {
   note_lengths(level, result);
   constexpr const char* kSources[] = {"ids", "usage", "events"};
   std::set<std::string> sources;
-  for (const Request& each : level.requests) {
-    if (each.ok()) sources.insert(kSources[static_cast<int>(each.counted)]);
+  for (std::size_t i = 0; i < std::size(kSources); ++i) {
+    if (level.symptoms.counted.at(i) > 0) sources.insert(kSources[i]);
   }
   result.effective["tokens_counted_by"] = std::vector<std::string>(sources.begin(), sources.end());
-  if (sources.contains("events")) {
+  if (sources.contains("events") && level.is_streamed) {
     result.limitations.emplace_back(
         "the server reports no usage, so each event was counted as one token");
   }
-  if (successes_where(level, [](const Request& each) { return each.hidden_tokens > 0; }).count >
-      0) {
+  if (level.symptoms.hidden_reasoning.count > 0) {
     result.limitations.emplace_back(
         "the server counts reasoning that it does not stream; that time is in `ttft`, and `tpot` "
         "is of the visible tokens alone");
   }
-  const Mismatches bundled = successes_where(level, [](const Request& each) {
-    return 2 * (each.output_tokens - each.hidden_tokens) >= 3 * each.events;
-  });
+  const Instances& bundled = level.symptoms.bundled_tokens;
   if (bundled.count > 0) {
-    result.limitations.push_back(
-        fmt::format("the server bundles several tokens in an event, or some have no text, and "
-                    "`itl` is the gap between events{}",
-                    bundled.example->first_tokens_guessed
-                        ? "; `tpot` takes the first to be as large as the rest"
-                        : ""));
+    result.limitations.push_back(fmt::format(
+        "the server bundles several tokens in an event, or some have no text, and "
+        "`itl` is the gap between events{}",
+        bundled.example.first_tokens_guessed ? "; `tpot` takes the first to be as large as the rest"
+                                             : ""));
   }
 }
 

@@ -15,12 +15,12 @@ namespace ikbench::serve {
 /// "3 of 40 requests failed: HTTP 429 (2); the stream held no token (1)".
 std::string describe_failures(const Level& level);
 
-/// Says so if the server had cached more of any prompt than `most`.
-std::optional<std::string> describe_cache_hits(const Level& level, std::int64_t most);
+/// Notes what the prefix cache did. It is an error if that served a prompt that was to be cold.
+void note_cache(const Level& level, const serving::Dialect& dialect, Result& result);
 
-/// Whether our own thread had no time to spare.
+/// Whether one of our own threads had no time to spare.
 bool is_client_saturated(const Level& level);
-/// Says so if our own thread was what held the load back.
+/// Says so if our own threads were what held the load back.
 std::optional<std::string> describe_slow_client(const Level& level);
 
 /// Notes what keeps its timings from meaning what they seem to.
@@ -28,5 +28,8 @@ void note_timing(const Level& level, Result& result);
 
 /// Notes lengths that differ from those asked for, and how tokens were counted.
 void note_tokens(const Level& level, Result& result);
+
+/// Names the slowest of several URLs, if it is far behind.
+void note_uneven_servers(const Level& level, Result& result);
 
 }  // namespace ikbench::serve

@@ -1,151 +1,213 @@
 #include "harness/workloads/serve/metrics.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <functional>
-#include <iterator>
 
 #include "harness/base/lists.h"
-#include "harness/stats/mean.h"
+#include "harness/workloads/serve/parameters.h"
+#include "harness/workloads/serve/stages.h"
 
 namespace ikbench::serve {
 namespace {
 
-using Request = Level::Request;
+using Readings = std::map<std::string, Reading>;
 
-constexpr std::size_t kMostWindows = 20;
 constexpr const char* kNoSuccess = "no request succeeded";
+constexpr const char* kNotStreamed = "`stream` is false";
+constexpr const char* kUntold = "the server does not report it";
 
-/// The sum of `amount` over the successful requests, for each second of the level. The interval
-/// comes from windows of time, among which each request is shared as it spans them. A window is no
-/// shorter than a request, or neighbours would only repeat each other.
-Estimate rate_of(const Level& level, const std::function<double(const Request&)>& amount) {
-  const Seconds start = level.start();
-  const Seconds span = level.end() - start;
-  const auto lifetimes = static_cast<std::size_t>(span / level.lifetime());
-  std::vector<double> rates(std::clamp<std::size_t>(lifetimes, 1, kMostWindows));
-  const Seconds window = span / static_cast<double>(rates.size());
-  for (const Request& each : level.requests) {
-    for (std::size_t i = 0; each.ok() && i < rates.size(); ++i) {
-      const Seconds from = start + static_cast<double>(i) * window;
-      const Seconds overlap = std::min(each.end, from + window) - std::max(each.sent, from);
-      if (overlap > Seconds(0))
-        rates[i] += amount(each) * (overlap / (each.end - each.sent)) / window.count();
-    }
-  }
-  const stats::Estimate mean = stats::mean(rates);
-  if (rates.size() < kFewestWindows) return {mean.value};
-  return {mean.value, std::max(*mean.low, 0.0), mean.high};
+double share_of(auto part, auto whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
 }
 
 /// Missing unless every successful request has it.
-Reading counts_of(const Level& level,
-                  const std::function<std::optional<std::int64_t>(const Request&)>& count) {
-  Samples samples;
-  for (const Request& each : level.requests) {
-    if (!each.ok()) continue;
-    if (!count(each)) return Missing{"the server does not report it"};
-    samples.push_back(static_cast<double>(*count(each)));
-  }
+Reading counts_of(const Level& level, const TokenCount& count, std::int32_t Level::Kept::* member) {
+  if (count.told < level.succeeded) return Missing{kUntold};
+  Samples samples = list_of<double>(level.kept.items(), member);
+  // A sample of the requests may lack the extremes, and a gate on them must hold for all.
+  const auto [least, most] = std::ranges::minmax_element(samples);
+  *least = static_cast<double>(count.least);
+  *most = static_cast<double>(count.most);
   return samples;
 }
 
-Reading cost_of(const Estimate& token_rate, std::optional<double> hourly_price) {
+Reading cost_of(const Reading& token_rate, std::optional<double> hourly_price) {
   if (!hourly_price) return Missing{"there is no `hourly_price`"};
-  const auto cost_at = [&](std::optional<double> rate) -> std::optional<double> {
-    if (!rate || *rate <= 0) return std::nullopt;
-    return *hourly_price * 1e6 / (3600 * *rate);
+  const auto* rate = std::get_if<Estimate>(&token_rate);
+  if (rate == nullptr) return token_rate;
+  const auto cost_at = [&](std::optional<double> tokens) -> std::optional<double> {
+    if (!tokens || *tokens <= 0) return std::nullopt;
+    return *hourly_price * 1e6 / (3600 * *tokens);
   };
-  return Estimate{*cost_at(token_rate.value), cost_at(token_rate.high), cost_at(token_rate.low)};
+  return Estimate{*cost_at(rate->value), cost_at(rate->high), cost_at(rate->low)};
 }
 
-void add_successes(const Level& level, std::optional<double> hourly_price, Result& result) {
-  auto& metrics = result.metrics;
-  for (const MetricSpec& spec : {metric::tpot, metric::decode_rate, metric::itl})
-    metrics[spec] = Missing{"no request's tokens came in more than one event"};
-  metrics[metric::first_answer] = Missing{"every token was reasoning"};
-  for (const auto& [name, distribution] : level.distributions) {
-    if (distribution.count() > 0) metrics[name] = distribution;
+/// What a whole level and a stage both have. The rates are for the time between `from` and `to`.
+Readings readings_of(const Summary& summary, const Level& level, Seconds from, Seconds to) {
+  Readings readings;
+  const auto lack = [&](std::initializer_list<MetricSpec> specs, const char* reason) {
+    for (const MetricSpec& spec : specs) readings[spec] = Missing{reason};
+  };
+  lack({metric::tpot, metric::decode_rate, metric::itl},
+       "no request's tokens came in more than one event");
+  lack({metric::first_answer}, "every token was reasoning");
+  lack({metric::goodput, metric::slo_attainment}, "there is no `slo`");
+  const auto latencies = {metric::ttft, metric::tpot, metric::decode_rate, metric::itl,
+                          metric::first_answer};
+  if (!level.is_streamed) lack(latencies, kNotStreamed);
+  if (summary.succeeded == 0) {
+    const char* reason = summary.requests == 0 ? "no request was due in this stage" : kNoSuccess;
+    lack(latencies, reason);
+    lack({metric::e2e, metric::error_rate}, reason);
   }
-  const Estimate token_rate =
-      rate_of(level, [](const Request& each) { return static_cast<double>(each.output_tokens); });
-  metrics[metric::token_rate] = token_rate;
-  metrics[metric::request_rate] = rate_of(level, [](const Request&) { return 1.0; });
-  metrics[metric::cost_per_million_tokens] = cost_of(token_rate, hourly_price);
-  metrics[metric::output_tokens] = counts_of(level, &Request::output_tokens);
-  metrics[metric::prompt_tokens] = counts_of(level, &Request::prompt_tokens);
-  metrics[metric::cached_tokens] = counts_of(level, &Request::cached_tokens);
-  metrics[metric::goodput] = metrics[metric::slo_attainment] = Missing{"there is no `slo`"};
-  if (level.slo.empty()) return;
-  metrics[metric::goodput] =
-      rate_of(level, [](const Request& each) { return each.good ? 1.0 : 0.0; });
-  metrics[metric::slo_attainment] =
-      Exact{static_cast<double>(std::ranges::count(level.requests, true, &Request::good)) /
-            static_cast<double>(level.requests.size())};
+  for (const auto& [name, distribution] : summary.distributions) {
+    if (distribution.count() > 0) readings[name] = distribution;
+  }
+  const auto rate = [&](Throughput::Kind kind) {
+    return summary.throughput.rate(kind, from, to,
+                                   (summary.requests > 0 ? summary : level).lifetime());
+  };
+  readings[metric::request_rate] = rate(Throughput::Requests);
+  readings[metric::token_rate] = rate(Throughput::Tokens);
+  if (level.output_tokens.told < level.succeeded)
+    lack({metric::token_rate}, "the server does not count the tokens of a whole reply");
+  if (!level.slo.empty()) readings[metric::goodput] = rate(Throughput::Good);
+  readings[metric::requests] = Exact{static_cast<double>(summary.requests)};
+  readings[metric::failed] = Exact{static_cast<double>(summary.failed())};
+  if (summary.requests == 0) return readings;
+  readings[metric::error_rate] = Exact{summary.error_rate()};
+  if (!level.slo.empty())
+    readings[metric::slo_attainment] = Exact{share_of(summary.good, summary.requests)};
+  return readings;
 }
 
-std::string cell_of(std::optional<Seconds> time) {
-  return time ? fmt::format("{:.6f}", time->count()) : "";
+void add_conversations(const Level& level, Readings& metrics) {
+  const Level::LaterTurns& later = level.later_turns;
+  const char* reason = !level.has_conversations ? "there are no `turns`"
+                       : later.requests == 0    ? "no later turn was sent and answered"
+                                                : kUntold;
+  for (const MetricSpec& spec : {metric::first_turn_ttft, metric::later_turn_ttft})
+    metrics.emplace(spec, Missing{level.is_streamed ? reason : kNotStreamed});
+  for (const MetricSpec& spec :
+       {metric::conversations, metric::first_turn_e2e, metric::later_turn_e2e,
+        metric::cache_hit_rate, metric::expected_cache_hit_rate})
+    metrics.emplace(spec, Missing{reason});
+  if (level.has_conversations)
+    metrics[metric::conversations] = Exact{static_cast<double>(level.conversations)};
+  if (later.prompts == 0 || level.prompt_tokens.told < level.succeeded) return;
+  metrics[metric::expected_cache_hit_rate] = Exact{share_of(later.seen, later.prompts)};
+  if (level.cached_tokens.told == level.succeeded)
+    metrics[metric::cache_hit_rate] = Exact{share_of(later.cached, later.prompts)};
 }
 
-std::string cell_of(std::optional<std::int64_t> count) {
-  return count ? std::to_string(*count) : "";
+void add_stages(const Level& level, Readings& metrics) {
+  for (std::size_t i = 0; i < level.stages.size(); ++i) {
+    const serving::Stage& stage = level.stages[i];
+    Readings own = readings_of(level.by_stage[i], level, Seconds(0), stage.duration);
+    for (const MetricSpec& spec : metrics_of_stage(stage.name))
+      metrics[spec] = std::move(own.at(spec.name.substr(stage.name.size() + 1)));
+  }
 }
 
 }  // namespace
 
 std::vector<MetricSpec> declare_metrics() {
-  return {metric::ttft,
-          metric::tpot,
-          metric::token_rate,
-          metric::itl,
-          metric::e2e,
-          metric::first_answer,
-          metric::decode_rate,
-          metric::request_rate,
-          metric::goodput,
-          metric::slo_attainment,
-          metric::output_tokens,
-          metric::prompt_tokens,
-          metric::cached_tokens,
-          metric::requests,
-          metric::failed,
-          metric::error_rate,
-          metric::send_lag,
+  using namespace metric;
+  return {ttft,
+          tpot,
+          token_rate,
+          itl,
+          e2e,
+          first_answer,
+          decode_rate,
+          request_rate,
+          goodput,
+          slo_attainment,
+          output_tokens,
+          prompt_tokens,
+          cached_tokens,
+          requests,
+          failed,
+          error_rate,
+          send_lag,
           metric::time,
-          metric::cost_per_million_tokens};
+          cost_per_million_tokens,
+          conversations,
+          first_turn_ttft,
+          later_turn_ttft,
+          first_turn_e2e,
+          later_turn_e2e,
+          cache_hit_rate,
+          expected_cache_hit_rate,
+          ttft_drift,
+          tpot_drift,
+          e2e_drift,
+          server_queue,
+          server_running,
+          server_kv_usage,
+          server_preemptions,
+          server_cache_hit_rate,
+          gpu_power,
+          energy_per_token};
+}
+
+std::vector<MetricSpec> metrics_of_stage(const std::string& stage) {
+  using namespace metric;
+  std::vector specs{ttft,    tpot,           itl,      e2e,    token_rate, request_rate,
+                    goodput, slo_attainment, requests, failed, error_rate};
+  for (MetricSpec& spec : specs) {
+    spec.name = stage + "_" + spec.name;
+    spec.headline = false;
+  }
+  return specs;
+}
+
+std::vector<MetricSpec> metrics_for(const Parameters& parameters,
+                                    std::vector<MetricSpec> declared) {
+  const auto spec_of = [&](const std::string& name) {
+    return find_in(declared, name, &MetricSpec::name);
+  };
+  if (!parameters[param::stream]) spec_of(metric::e2e)->headline = spec_of(metric::ttft)->headline;
+  for (const serving::Stage& stage : stages_of(parameters).list)
+    append(declared, metrics_of_stage(stage.name));
+  return declared;
 }
 
 void add_metrics(const Level& level, std::optional<double> hourly_price, Result& result) {
+  Readings& metrics = result.metrics;
   if (level.succeeded > 0) {
-    add_successes(level, hourly_price, result);
+    metrics.merge(readings_of(level, level, level.start, level.end));
+    metrics[metric::cost_per_million_tokens] = cost_of(metrics[metric::token_rate], hourly_price);
+    metrics[metric::output_tokens] =
+        counts_of(level, level.output_tokens, &Level::Kept::output_tokens);
+    metrics[metric::prompt_tokens] =
+        counts_of(level, level.prompt_tokens, &Level::Kept::prompt_tokens);
+    metrics[metric::cached_tokens] =
+        counts_of(level, level.cached_tokens, &Level::Kept::cached_tokens);
+    add_conversations(level, metrics);
+    add_stages(level, metrics);
   } else {
-    for (const MetricSpec& spec : declare_metrics())
-      result.metrics[spec.name] = Missing{kNoSuccess};
+    for (const MetricSpec& spec : declare_metrics()) metrics[spec] = Missing{kNoSuccess};
+    metrics[metric::requests] = metrics[metric::failed] =
+        Exact{static_cast<double>(level.requests)};
+    metrics[metric::error_rate] = Exact{1};
   }
-  result.metrics[metric::requests] = Exact{static_cast<double>(level.requests.size())};
-  result.metrics[metric::failed] = Exact{static_cast<double>(level.failed())};
-  result.metrics[metric::error_rate] = Exact{level.error_rate()};
-  result.metrics[metric::time] = Exact{(level.end() - level.start()).count()};
+  metrics[metric::time] = Exact{(level.end - level.start).count()};
 }
 
-Artifact tabulate_requests(const Level& level) {
-  auto sorted = list_of<const Request*>(level.requests, [&](const Request& each) { return &each; });
-  std::ranges::sort(sorted, {}, &Request::sent);
-  std::string table =
-      "scheduled,sent,first_token,first_answer,last_token,end,prompt_tokens,cached_tokens,"
-      "output_tokens,events,good,error\n";
-  for (const Request* each : sorted) {
-    std::string cause = each->cause;
-    std::ranges::replace(cause, '"', '\'');
-    fmt::format_to(std::back_inserter(table), "{},{},{},{},{},{},{},{},{},{},{:d},{}\n",
-                   cell_of(each->scheduled), cell_of(each->sent), cell_of(each->first_token),
-                   cell_of(each->first_answer), cell_of(each->last_token), cell_of(each->end),
-                   cell_of(each->prompt_tokens), cell_of(each->cached_tokens), each->output_tokens,
-                   each->events, each->good, each->ok() ? "" : '"' + cause + '"');
+void spread_doubts(const Level& level, Result& result) {
+  for (const Doubt& doubt : std::vector(result.doubts)) {
+    std::vector<std::string> parts{"first_turn_" + doubt.metric, "later_turn_" + doubt.metric,
+                                   doubt.metric + "_drift"};
+    for (const serving::Stage& stage : level.stages)
+      parts.push_back(stage.name + "_" + doubt.metric);
+    for (const std::string& part : parts) {
+      const Doubt same{part, doubt.voids, doubt.reason};
+      const auto found = result.metrics.find(part);
+      if (found != result.metrics.end() && !std::holds_alternative<Missing>(found->second) &&
+          find_in(result.doubts, same) == nullptr)
+        result.doubts.push_back(same);
+    }
   }
-  return {"requests.csv", std::move(table), "timings"};
 }
 
 }  // namespace ikbench::serve

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ikbench/declaration.h>
-#include <ikbench/result.h>
+#include <ikbench/interface.h>
 
 #include <optional>
 #include <vector>
@@ -9,9 +8,6 @@
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {
-
-/// Fewer windows of time say too little about how windows differ.
-inline constexpr std::size_t kFewestWindows = 6;
 
 namespace metric {
 using enum MetricKind;
@@ -72,6 +68,56 @@ inline const MetricSpec time{"time", unit::kSeconds, Lower, Exact,
 inline const MetricSpec cost_per_million_tokens{"cost_per_million_tokens", unit::kCount, Lower,
                                                 Estimate,
                                                 "Of output, in the currency of `hourly_price`."};
+inline const MetricSpec conversations{"conversations", unit::kCount, Neither, Exact,
+                                      "With `turns`: how many were begun."};
+inline const MetricSpec first_turn_ttft{
+    "first_turn_ttft", unit::kSeconds, Lower, Distribution,
+    "With `turns`: `ttft` of the first turns, whose prompts are cold."};
+inline const MetricSpec later_turn_ttft{
+    "later_turn_ttft", unit::kSeconds, Lower, Distribution,
+    "With `turns`: `ttft` of the later turns, whose history may be cached."};
+inline const MetricSpec first_turn_e2e{"first_turn_e2e", unit::kSeconds, Lower, Distribution,
+                                       "With `turns`: `e2e` of the first turns."};
+inline const MetricSpec later_turn_e2e{"later_turn_e2e", unit::kSeconds, Lower, Distribution,
+                                       "With `turns`: `e2e` of the later turns."};
+inline const MetricSpec cache_hit_rate{
+    "cache_hit_rate",
+    unit::kRatio,
+    Higher,
+    Exact,
+    "With `turns`: the share of the later turns' prompt tokens that the server says it had cached.",
+    false,
+    "expected_cache_hit_rate"};
+inline const MetricSpec expected_cache_hit_rate{
+    "expected_cache_hit_rate", unit::kRatio, Neither, Exact,
+    "With `turns`: the share that it had read or written in the turn before, and so could have "
+    "cached."};
+inline const MetricSpec ttft_drift{
+    "ttft_drift", unit::kRatio, Lower, Estimate,
+    "How much the median `ttft` rose from early in the load to its end."};
+inline const MetricSpec tpot_drift{"tpot_drift", unit::kRatio, Lower, Estimate,
+                                   "The same for `tpot`."};
+inline const MetricSpec e2e_drift{"e2e_drift", unit::kRatio, Lower, Estimate,
+                                  "The same for `e2e`."};
+inline const MetricSpec server_queue{
+    "server_queue", unit::kCount, Lower, Sampled,
+    "With `server_metrics`: the requests that wait in the engine's queue."};
+inline const MetricSpec server_running{
+    "server_running", unit::kCount, Neither, Sampled,
+    "With `server_metrics`: the requests that it is working on."};
+inline const MetricSpec server_kv_usage{"server_kv_usage", unit::kRatio, Lower, Sampled,
+                                        "With `server_metrics`: how full its fullest KV cache is."};
+inline const MetricSpec server_preemptions{
+    "server_preemptions", unit::kCount, Lower, Exact,
+    "With `server_metrics`: how often it set a running request aside for want of KV cache."};
+inline const MetricSpec server_cache_hit_rate{
+    "server_cache_hit_rate", unit::kRatio, Higher, Exact,
+    "With `server_metrics`: the share of all prompt tokens that its prefix cache served."};
+inline const MetricSpec gpu_power{"gpu_power", unit::kWatts, Neither, Exact,
+                                  "With `server_metrics`, for a server on this machine: the mean "
+                                  "power of the NVIDIA GPUs that are in use."};
+inline const MetricSpec energy_per_token{"energy_per_token", unit::kJoules, Lower, Exact,
+                                         "Their energy, for each output token."};
 inline const MetricSpec capacity{
     "capacity",
     unit::kRate,
@@ -83,10 +129,15 @@ inline const MetricSpec capacity{
 }  // namespace metric
 
 std::vector<MetricSpec> declare_metrics();
+/// "burst_ttft" and the like.
+std::vector<MetricSpec> metrics_of_stage(const std::string& stage);
+/// `declared` with the headlines that suit the parameters, and the metrics of any stages.
+std::vector<MetricSpec> metrics_for(const Parameters& parameters, std::vector<MetricSpec> declared);
 
+/// All but those of drift, and those that the server tells.
 void add_metrics(const Level& level, std::optional<double> hourly_price, Result& result);
 
-/// A row for each request, with times in seconds from the start of the load.
-Artifact tabulate_requests(const Level& level);
+/// Gives each doubt of a metric to that metric's parts, by stage and by turn, and to its drift.
+void spread_doubts(const Level& level, Result& result);
 
 }  // namespace ikbench::serve

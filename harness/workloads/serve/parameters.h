@@ -13,6 +13,7 @@
 #include "harness/serving/llm/server.h"
 #include "harness/serving/load/load.h"
 #include "harness/serving/load/slo.h"
+#include "harness/serving/load/varying.h"
 #include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench::serve {
@@ -21,24 +22,92 @@ inline constexpr double kMostConcurrency = 65536;
 inline constexpr double kLeastRate = 1e-3;
 inline constexpr double kMostRate = 1e6;
 
-inline constexpr double kLongest = 7 * 24 * 3600;
+inline constexpr double kLongest = 366 * 24 * 3600;
+inline constexpr double kMostTurns = 10'000;
+inline constexpr double kLongestThought = 24 * 3600;
+inline constexpr std::size_t kMostThreads = 256;
 
 namespace param {
 using namespace serving::param;
-inline const Parameter<std::int64_t> prompt_tokens{
+inline const Parameter<Json> prompt_tokens{
     {.name = "prompt_tokens",
      .type = ParameterType::Integer,
-     .help = "The length of a synthetic prompt as the server counts it, with its chat template.",
+     .help = "The length of a synthetic prompt as the server counts it, with its chat template. A "
+             "later turn adds so many.",
      .default_value = "128",
      .minimum = 1,
-     .maximum = formats::kMostTokens}};
-inline const Parameter<std::int64_t> output_tokens{
+     .maximum = formats::kMostTokens,
+     .may_vary = true}};
+inline const Parameter<Json> output_tokens{
     {.name = "output_tokens",
      .type = ParameterType::Integer,
      .help = "How many tokens to ask for, unless a row of `prompts` or `trace` says.",
      .default_value = "128",
      .minimum = 1,
-     .maximum = formats::kMostTokens}};
+     .maximum = formats::kMostTokens,
+     .may_vary = true}};
+inline const Parameter<Json> turns{
+    {.name = "turns",
+     .type = ParameterType::Integer,
+     .help = "The requests in a conversation, each with the replies so far. `concurrency` and "
+             "`rate` then count conversations. With `prompts` or `trace` it is the most to take "
+             "from a row, and `all` takes every one.",
+     .minimum = 1,
+     .maximum = kMostTurns,
+     .keywords = {"all"},
+     .may_vary = true,
+     .yields_to_axis = true}};
+inline const Parameter<Json> think_time{{.name = "think_time",
+                                         .type = ParameterType::Duration,
+                                         .help = "The wait from the end of a reply until the next "
+                                                 "turn. By default the file's, or else none.",
+                                         .minimum = 0,
+                                         .maximum = kLongestThought,
+                                         .may_vary = true,
+                                         .yields_to_axis = true}};
+inline const Parameter<std::optional<std::uint64_t>> seed{
+    {.name = "seed",
+     .type = ParameterType::Integer,
+     .help = "Gives every run the same lengths, turns, think times and arrivals. The prompts' "
+             "words still differ, so they start cold.",
+     .minimum = 0,
+     .maximum = 0x1p53,
+     .yields_to_axis = true}};
+inline const Parameter<std::string> cache{
+    {.name = "cache",
+     .type = ParameterType::Choice,
+     .help = "`cold` starts each prompt of a file with random words. `as_is` sends it unchanged, "
+             "so the server's prefix cache may serve it. `any`, which `defaults` may hold for "
+             "`serve_integrity`, means `cold` here.",
+     .default_value = "cold",
+     .keywords = {"cold", "as_is", "any"},
+     // Or `any` would void a baseline. A result that is `as_is` has that as a condition.
+     .role = Role::Incidental,
+     .yields_to_axis = true}};
+inline const Parameter<bool> stream{
+    {.name = "stream",
+     .type = ParameterType::Boolean,
+     .help = "With `false`, each reply comes in one piece. That gives `e2e` and the rates, and no "
+             "`ttft`, `tpot` or `itl`.",
+     .default_value = "true",
+     .yields_to_axis = true}};
+inline const Parameter<bool> server_metrics{
+    {.name = "server_metrics",
+     .type = ParameterType::Boolean,
+     .help = "Reads the engine's page for Prometheus four times a second, and the energy of this "
+             "machine's GPUs if the server is here.",
+     .default_value = "false",
+     .role = Role::Incidental,
+     .yields_to_axis = true}};
+inline const Parameter<std::optional<std::size_t>> client_threads{
+    {.name = "client_threads",
+     .type = ParameterType::Integer,
+     .help = "The threads that send and read. By default one for each 256 streams, up to one fewer "
+             "than there are CPUs.",
+     .minimum = 1,
+     .maximum = kMostThreads,
+     .role = Role::Incidental,
+     .yields_to_axis = true}};
 inline const Parameter<std::string> output_length{
     {.name = "output_length",
      .type = ParameterType::Choice,
@@ -86,7 +155,7 @@ inline const Parameter<std::optional<std::size_t>> requests{
      .type = ParameterType::Integer,
      .help = "How many to send. With `duration` too, whichever ends first.",
      .minimum = 1,
-     .maximum = serving::kMostRequests}};
+     .maximum = 1e9}};
 inline const Parameter<std::optional<Seconds>> duration{
     {.name = "duration",
      .type = ParameterType::Duration,
@@ -127,6 +196,17 @@ inline const Parameter<std::optional<double>> rate{
      .help = "An open loop: requests a second, whether or not earlier ones have ended.",
      .minimum = kLeastRate,
      .maximum = kMostRate}};
+inline const Parameter<Json> stages{
+    {.name = "stages",
+     .type = ParameterType::Structure,
+     .help = "A load that changes: a list such as `[{rate: 5, duration: 1min}, {name: burst, rate: "
+             "50, duration: 10s}]`, or with `concurrency`. `ramp: true` moves to a stage's load "
+             "gradually. Each stage has metrics of its own, such as `burst_ttft`.",
+     .schema = parse_json(R"({"type": "array", "items": {"type": "object", "required": ["duration"],
+                "additionalProperties": false, "properties": {"name": {"type": "string"},
+                "rate": {"type": ["string", "number"]}, "concurrency": {"type": ["string", "integer"]},
+                "duration": {"type": "string"}, "ramp": {"type": ["string", "boolean"]}}}})"),
+     .yields_to_axis = true}};
 inline const Parameter<std::optional<std::string>> trace{
     {.name = "trace",
      .type = ParameterType::Path,
@@ -176,6 +256,11 @@ std::vector<Problem> validate_shared(const Parameters& parameters);
 
 /// Reads the API key from the environment. Throws std::runtime_error.
 serving::ServerOptions server_options_of(const Parameters& parameters);
+/// Of `prompt_tokens` or `output_tokens`.
+serving::Varying lengths_of(const Json& parameter);
+bool has_conversations(const Parameters& parameters);
+/// What a time-out must allow for one conversation, or one request if there are no turns.
+Seconds longest_conversation(const Parameters& parameters);
 std::vector<serving::Objective> slo_of(const Parameters& parameters);
 
 }  // namespace ikbench::serve

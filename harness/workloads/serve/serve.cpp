@@ -6,7 +6,6 @@
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
 #include "harness/workloads/serve/session.h"
-#include "harness/workloads/serve/shortfalls.h"
 #include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench {
@@ -19,22 +18,35 @@ constexpr Seconds kUsualDuration{5};
 /// How long the parent takes a trace to be, since it may not read one.
 constexpr Seconds kLongestTrace{24 * 3600};
 
+void refuse_beside(const char* ruler, const std::vector<ParameterSpec>& specs,
+                   const Parameters& parameters, std::vector<Problem>& problems) {
+  for (const ParameterSpec& spec : specs) {
+    if (!parameters.has(spec) || parameters.json(spec) == 0) continue;
+    problems.push_back(
+        {{spec.name},
+         fmt::format("`{}` cannot go with `{}`, which sets that itself", spec.name, ruler),
+         "remove one of them"});
+  }
+}
+
 void validate_trace(const Parameters& parameters, std::vector<Problem>& problems) {
-  if (!formats::is_table(*parameters[param::trace]) &&
+  // Sessions often have neither times nor blocks, and the file's reader asks for what they do need.
+  if (!formats::is_table(*parameters[param::trace]) && !parameters.has(param::turns) &&
       (!parameters.has(param::trace_unit) || !parameters.has(param::trace_block))) {
     problems.push_back(
         {{"trace"},
          "a JSON trace needs `trace_unit` and `trace_block`, since tools differ in both",
          "for Mooncake's own, add `trace_unit: ms` and `trace_block: 512`"});
   }
-  for (const ParameterSpec& spec :
-       std::vector<ParameterSpec>{param::rate, param::prompts, param::shared_prefix}) {
-    if (!parameters.has(spec) || parameters.json(spec) == 0) continue;
-    const std::string& name = spec.name;
-    problems.push_back({{name},
-                        fmt::format("`{}` cannot go with `trace`, which sets that itself", name),
-                        "remove one of them"});
-  }
+  refuse_beside("trace", {param::rate, param::prompts, param::shared_prefix}, parameters, problems);
+}
+
+void validate_stages(const Parameters& parameters, std::vector<Problem>& problems) {
+  const Stages stages = stages_of(parameters, &problems);
+  refuse_beside("stages", {param::rate, param::duration, param::requests, param::trace}, parameters,
+                problems);
+  if (!stages.list.empty() && !stages.are_rates)
+    refuse_beside("stages", {param::concurrency}, parameters, problems);
 }
 
 class Serve final : public Workload {
@@ -45,23 +57,18 @@ class Serve final : public Workload {
                   .mode = Mode::SelfTimed,
                   .measures_server = true,
                   .record_kind = "serve_benchmark",
-                  .parameters = declare_parameters({param::concurrency, param::rate, param::trace,
-                                                    param::trace_unit, param::trace_block,
-                                                    param::trace_speed}),
+                  .parameters = declare_parameters({param::concurrency, param::rate, param::stages,
+                                                    param::trace, param::trace_unit,
+                                                    param::trace_block, param::trace_speed}),
                   .metrics = declare_metrics()}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
     std::vector<Problem> problems = validate_shared(parameters);
     if (parameters.has(param::trace)) validate_trace(parameters, problems);
-    const double offered = parameters[param::rate].value_or(0) *
-                           parameters[param::duration].value_or(Seconds(0)).count();
-    if (offered > serving::kMostRequests && !parameters.has(param::requests)) {
-      problems.push_back({{"duration"},
-                          "at this `rate`, that is past the limit of 200,000 requests in a case",
-                          "shorten it, or lower `rate`"});
-    }
+    if (parameters.has(param::stages)) validate_stages(parameters, problems);
     // The default cannot be told from a `poisson` that was written.
-    if (!parameters.has(param::rate) && parameters[param::arrival] != "poisson") {
+    if (!parameters.has(param::rate) && !stages_of(parameters).are_rates &&
+        parameters[param::arrival] != "poisson") {
       problems.push_back({{"arrival"},
                           "`arrival` spaces the requests of a `rate`, and there is none",
                           "add `rate`, or remove `arrival`"});
@@ -69,7 +76,13 @@ class Serve final : public Workload {
     return problems;
   }
 
+  std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
+    return metrics_for(parameters, declaration().metrics);
+  }
+
   Seconds expected_duration(const Parameters& parameters) const override {
+    if (const Stages stages = stages_of(parameters); !stages.list.empty())
+      return stages.list.back().end();
     const auto duration = parameters[param::duration];
     const std::optional<double> requests = parameters[param::requests];
     const auto rate = parameters[param::rate];
@@ -82,11 +95,12 @@ class Serve final : public Workload {
   Seconds further_time(const Parameters& parameters) const override {
     const auto streams = static_cast<double>(parameters[param::concurrency].value_or(1));
     const std::optional<double> requests = parameters[param::requests];
-    const double offered =
-        expected_duration(parameters).count() * parameters[param::rate].value_or(0);
+    double offered = expected_duration(parameters).count() * parameters[param::rate].value_or(0);
+    for (const serving::Stage& stage : stages_of(parameters).list)
+      offered += static_cast<double>(stage.arrivals());
     const double queued = parameters.has(param::concurrency) ? offered : 0;
     const double rounds = requests.value_or(kUsualRounds * streams + queued) / streams;
-    return (rounds + 3) * parameters[param::request_timeout] +
+    return (rounds + 3) * longest_conversation(parameters) +
            Seconds(kUsualRounds / parameters[param::rate].value_or(1)) +
            (parameters.has(param::trace) ? kLongestTrace : Seconds(0));
   }
@@ -95,26 +109,27 @@ class Serve final : public Workload {
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    Pressure pressure{parameters[param::rate], parameters[param::concurrency]};
-    const bool closed = !pressure.rate && !parameters.has(param::trace);
-    if (closed && !pressure.concurrency) pressure.concurrency = 1;
+    const Pressure pressure{parameters[param::rate], parameters[param::concurrency]};
     Session session(context);
-    const serving::Load load = session.plan(
-        pressure, {kUsualRounds * (closed ? *pressure.concurrency : 1), kUsualDuration},
-        context.budget);
+    const serving::Load load =
+        session.plan(pressure,
+                     {kUsualRounds * (pressure.rate ? 1 : pressure.concurrency.value_or(1)),
+                      std::max(kUsualDuration, session.time_for_conversations(Seconds(1)))},
+                     context.budget);
     session.open(load);
-    const Level level = session.run(load);
-    Result result = session.describe(level);
-    doubt_early_end(level, parameters, result);
+    auto [level, result] = session.run(load);
     if (!session.allows_failures_of(level)) {
       result.error = describe_failures(level);
       std::erase(result.findings, *result.error);
     }
-    if (closed && level.report.peak_concurrency < *pressure.concurrency) {
-      result.error = fmt::format("only {} requests were ever in flight, not {}; send more",
-                                 level.report.peak_concurrency, *pressure.concurrency);
+    if (!load.is_open() && level.report.peak_concurrency < load.concurrency) {
+      result.error = fmt::format("only {} {}, not {}; send more, with `requests` or `duration`",
+                                 level.report.peak_concurrency,
+                                 level.has_conversations ? "conversations ever went on at once"
+                                                         : "requests were ever in flight",
+                                 *load.concurrency);
     }
-    return result;
+    return std::move(result);
   }
 };
 

@@ -5,13 +5,13 @@
 
 #include "harness/base/mistake.h"
 #include "harness/base/text.h"
+#include "harness/types/figure.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/serve/capacity_search.h"
 #include "harness/workloads/serve/level_notes.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
 #include "harness/workloads/serve/session.h"
-#include "harness/workloads/serve/shortfalls.h"
 #include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench {
@@ -88,6 +88,7 @@ class Search {
               : Result{.identity = levels_.back().identity, .subject = levels_.back().subject};
     result.name.clear();
     result.artifacts.clear();
+    result.plots = plots_of_levels();
     result.effective["levels"] = summaries_;
     result.error = error_;
     if (!error_) conclude(bracket, result);
@@ -103,23 +104,21 @@ class Search {
   serving::Load plan(double load) {
     // Each level gets an even share of the budget.
     const auto longest = budget_ ? std::optional(*budget_ / most_levels(range_)) : std::nullopt;
+    const Seconds duration =
+        std::max(kUsualLevel.duration, session_.time_for_conversations(lifetime_));
     if (!range_.whole)
-      return session_.plan(
-          {load, parameters_[param::search_concurrency]},
-          {kUsualLevel.requests, std::max(kUsualLevel.duration, kUsualLifetimes * lifetime_)},
-          longest);
+      return session_.plan({load, parameters_[param::search_concurrency]},
+                           {kUsualLevel.requests, std::max(duration, kUsualLifetimes * lifetime_)},
+                           longest);
     const auto streams = static_cast<std::size_t>(load);
-    return session_.plan(
-        {.concurrency = streams},
-        {std::max(kUsualLevel.requests, kRoundsInALevel * streams), kUsualLevel.duration}, longest);
+    return session_.plan({.concurrency = streams},
+                         {std::max(kUsualLevel.requests, kRoundsInALevel * streams), duration},
+                         longest);
   }
 
   /// Why the level says nothing of the server's capacity, if it does not.
   std::optional<std::string> find_fault(const Level& level, bool passed) const {
-    const auto is_unreachable = [](const Level::Request& each) {
-      return each.fault == serving::Exchange::Fault::Unreachable;
-    };
-    if (std::ranges::any_of(level.requests, is_unreachable) || (level.succeeded == 0 && !best_))
+    if (level.symptoms.unreachable.count > 0 || (level.succeeded == 0 && !best_))
       return describe_failures(level);
     if (range_.whole && level.report.peak_concurrency < *level.load.concurrency)
       return "there were too few requests to reach it; raise `requests`";
@@ -137,23 +136,63 @@ class Search {
     return reasons;
   }
 
+  bool is_long_enough(const Level& level) const {
+    return range_.whole ? !level.is_too_short_for_conversations() : level.can_show_backlog();
+  }
+
   /// Runs it again if it passed, but its requests turned out too long for the time that we chose.
-  Level run_level(double load) {
-    Level level = session_.run(plan(load));
-    if (range_.whole || !reasons_against(level).empty()) return level;
+  Measured run_level(double load) {
+    Measured measured = session_.run(plan(load), name_of(load));
+    const Level& level = measured.level;
+    if (!reasons_against(level).empty()) return measured;
     lifetime_ = level.lifetime();
-    if (level.can_show_backlog() || level.report.cut_short) return level;
+    if (is_long_enough(level) || level.report.cut_short) return measured;
     serving::Load longer = plan(load);
-    return longer.requests > level.load.requests ? session_.run(std::move(longer)) : level;
+    if (range_.whole ? longer.duration <= level.load.duration
+                     : longer.rates.front().arrivals() <= level.load.rates.front().arrivals())
+      return measured;
+    return session_.run(std::move(longer), name_of(load));
+  }
+
+  /// Each limit of the SLO, and the throughput, against the load.
+  std::vector<Plot> plots_of_levels() const {
+    const Plot::Axis load{range_.whole ? "concurrency" : "rate",
+                          range_.whole ? unit::kCount : unit::kRate};
+    const auto plot_of = [&](const Plot::Axis& y, const auto& value_in) {
+      Plot plot{y.name + " at each level of the search", load, y, {{}}};
+      for (const auto& [tried, place] : places_) {
+        const std::optional<double> value = value_in(levels_[place].metrics);
+        if (!value) continue;
+        plot.lines.front().x.push_back(tried);
+        plot.lines.front().y.push_back(*value);
+        if (place == best_) plot.x_marks = {{tried, "capacity"}};
+      }
+      return plot;
+    };
+    std::vector<Plot> plots;
+    for (const serving::Objective& objective : slo_of(parameters_)) {
+      plots.push_back(plot_of(
+          {metric_key(objective.metric, objective.statistic), objective.unit()},
+          [&](const auto& metrics) {
+            const auto* values = std::get_if<Distribution>(&metrics.at(objective.metric));
+            return values == nullptr ? std::nullopt : std::optional(objective.value_in(*values));
+          }));
+      plots.back().y_marks = {{objective.limit, "SLO: " + objective.text}};
+    }
+    plots.push_back(plot_of({metric::token_rate, unit::kRate}, [](const auto& metrics) {
+      const auto* rate = std::get_if<Estimate>(&metrics.at(metric::token_rate));
+      return rate == nullptr ? std::nullopt : std::optional(rate->value);
+    }));
+    return plots;
   }
 
   bool passes(double load) {
-    const Level level = run_level(load);
+    auto [level, described] = run_level(load);
     const std::vector<std::string> reasons = reasons_against(level);
     const bool passed = reasons.empty();
 
-    Result& result = levels_.emplace_back(session_.describe(level));
-    doubt_early_end(level, parameters_, result);
+    places_[load] = levels_.size();
+    Result& result = levels_.emplace_back(std::move(described));
     result.name = name_of(load);
     result.metrics[metric::capacity] = Missing{"this is one level of the search"};
     summaries_.emplace_back(Json{{"load", load}, {"passed", passed}, {"reasons", reasons}});
@@ -161,8 +200,8 @@ class Search {
       error_ = fmt::format("at {}, {}", result.name, *fault);
     if (passed) {
       best_ = levels_.size() - 1;
-      best_requests_ = level.requests.size();
-      best_is_proven_ = range_.whole || level.can_show_backlog();
+      best_requests_ = level.requests;
+      best_is_proven_ = is_long_enough(level);
     } else {
       why_not_more_ = fmt::format("at {}, {}", result.name, join(reasons, "; "));
     }
@@ -186,7 +225,8 @@ class Search {
     if (!best_is_proven_) {
       result.findings.emplace_back(
           "the highest level that passed was too short to show an overload: that takes 20 "
-          "requests, and eight times as long as one; raise `duration`, `requests` or `budget`");
+          "requests, and the time of eight requests or five conversations; raise `duration`, "
+          "`requests` or `budget`");
     }
     if (bracket.failed) {
       result.findings.push_back(why_not_more_);
@@ -194,6 +234,8 @@ class Search {
       result.findings.emplace_back(
           "the top of the range passed, so `capacity` is a lower bound; raise `to`");
     }
+    if (has_conversations(parameters_))
+      result.limitations.emplace_back("`capacity` counts conversations, and not their requests");
     if (best_requests_ < kFewRequests) {
       result.limitations.push_back(
           fmt::format("`capacity` rests on only {}; raise `duration` or `requests`",
@@ -206,6 +248,8 @@ class Search {
   Range range_;
   Session session_;
   std::vector<Result> levels_;
+  /// In `levels_`, by load.
+  std::map<double, std::size_t> places_;
   Json::array_t summaries_;
   std::optional<std::size_t> best_;
   std::size_t best_requests_ = 0;
@@ -242,14 +286,14 @@ class ServeCapacity final : public Workload {
   }
 
   std::vector<MetricSpec> metrics(const Parameters& parameters) const override {
-    std::vector<MetricSpec> specs = declaration().metrics;
+    std::vector<MetricSpec> specs = metrics_for(parameters, declaration().metrics);
     if (range_of(parameters[param::search]).whole) specs.front().unit = unit::kCount;
     return specs;
   }
 
   Seconds further_time(const Parameters& parameters) const override {
     const Range range = range_of(parameters[param::search]);
-    const Seconds timeout = parameters[param::request_timeout];
+    const Seconds timeout = longest_conversation(parameters);
     const auto requests =
         static_cast<double>(parameters[param::requests].value_or(kUsualLevel.requests));
     const Seconds sending = parameters[param::duration].value_or(kUsualLevel.duration) +

@@ -5,25 +5,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "harness/base/lists.h"
-#include "harness/serving/load/arrivals.h"
+#include "harness/os/affinity.h"
+#include "harness/workloads/serve/energy_meter.h"
 #include "harness/workloads/serve/level_notes.h"
+#include "harness/workloads/serve/live_status.h"
 #include "harness/workloads/serve/metrics.h"
+#include "harness/workloads/serve/over_time.h"
 #include "harness/workloads/serve/parameters.h"
+#include "harness/workloads/serve/request_log.h"
+#include "harness/workloads/serve/server_watch.h"
 #include "harness/workloads/serve/shortfalls.h"
 #include "harness/workloads/support/server_parameters.h"
 
 namespace ikbench::serve {
 namespace {
 
-using serving::kMostRequests;
 using Source = serving::Calibration::Source;
 
-std::size_t requests_in(Seconds duration, double rate) {
-  return static_cast<std::size_t>(
-      std::clamp(std::round(duration.count() * rate), 1.0, double{kMostRequests}));
+/// At 100 tokens a second each, so many keep a thread about a quarter busy.
+constexpr std::size_t kStreamsForAThread = 256;
+constexpr double kRateForAThread = 2000;
+constexpr std::size_t kMostUsualThreads = 32;
+constexpr std::size_t kMostRefusals = 1024;
+/// For a prompt that was sized by the usage of two short ones, which is only an estimate.
+constexpr double kLeastShareOfEstimate = 0.8;
+
+std::size_t arrivals_in(Seconds duration, double rate) {
+  return static_cast<std::size_t>(std::max(std::round(duration.count() * rate), 1.0));
 }
 
 std::optional<double> shape_of(const Parameters& parameters) {
@@ -32,11 +44,12 @@ std::optional<double> shape_of(const Parameters& parameters) {
   return arrival == "bursty" ? parameters[param::burstiness] : 1;
 }
 
-std::vector<Seconds> schedule_of(const std::vector<formats::TraceRow>& trace,
-                                 const Parameters& parameters) {
-  return list_of(trace, [&](const formats::TraceRow& row) {
-    return row.time / parameters[param::trace_speed];
-  });
+/// What the progress line starts with.
+std::string heading_at(Seconds now, const Level& level, const std::string& name) {
+  for (const serving::Stage& stage : level.stages) {
+    if (now < stage.end()) return stage.name + ": ";
+  }
+  return name.empty() ? "" : name + ": ";
 }
 
 }  // namespace
@@ -45,69 +58,158 @@ Session::Session(const CaseContext& context)
     : context_(context),
       parameters_(context.parameters),
       options_(server_options_of(parameters_)),
+      stages_(stages_of(parameters_)),
       files_(parameters_),
       random_(context.seed) {}
 
 serving::Load Session::plan(Pressure pressure, Extent usual, std::optional<Seconds> longest) {
-  const std::optional<std::size_t> requests = parameters_[param::requests];
   serving::Load load{.concurrency = pressure.concurrency,
-                     .requests = requests.value_or(kMostRequests)};
-  if (parameters_.has(param::duration)) load.duration = parameters_[param::duration];
-  const bool is_usual = !requests && !load.duration;
-  if (!files_.trace.empty()) {
-    load.schedule = schedule_of(files_.trace, parameters_);
-    load.requests = load.schedule.size();
+                     .times = files_.times,
+                     .shape = shape_of(parameters_),
+                     .seed = parameters_[param::seed].value_or(random_() >> 11),
+                     .requests = parameters_[param::requests].value_or(SIZE_MAX),
+                     .duration = parameters_[param::duration],
+                     .cut_off = longest};
+  if (!stages_.list.empty()) {
+    (stages_.are_rates ? load.rates : load.concurrencies) = stages_.list;
+    load.duration = stages_.list.back().end();
+  } else if (!files_.trace.empty()) {
+    const TurnCounts turns(parameters_, files_, load.seed);
+    load.requests = 0;
+    for (std::size_t row = 0; row < files_.trace.size(); ++row) load.requests += turns(row);
   } else if (pressure.rate) {
-    if (load.duration)
-      load.requests = std::min(load.requests, requests_in(*load.duration, *pressure.rate));
-    if (is_usual)
-      load.requests = std::max(usual.requests, requests_in(usual.duration, *pressure.rate));
-    load.duration.reset();
-    load.rate = pressure.rate;
-    load.schedule =
-        serving::schedule_arrivals(load.requests, *pressure.rate, shape_of(parameters_), random_());
-  } else if (is_usual) {
+    plan_rate(*pressure.rate, usual, load);
+  } else if (!parameters_.has(param::requests) && !load.duration) {
     load.duration = usual.duration;
     load.least_requests = usual.requests;
   }
-  load.cut_off = longest;
+  if (!load.is_open() && stages_.list.empty() && !load.concurrency) load.concurrency = 1;
+  // A shorter stall may stay within the failures that are allowed.
+  load.patience = parameters_[param::max_error_rate] *
+                  load.duration.value_or(!load.rates.empty()   ? load.rates.back().end()
+                                         : !load.times.empty() ? load.times.back()
+                                                               : Seconds(0));
   serving::require_descriptors(load, options_.timeout);
   return load;
 }
 
+Seconds Session::time_for_conversations(Seconds lifetime) const {
+  constexpr std::size_t kDraws = 1000;
+  const TurnCounts turns_of(parameters_, files_, 0);
+  const serving::Varying thought(parameters_[param::think_time], 0, kLongestThought);
+  double turns = 0;
+  Seconds delays{0};
+  for (std::size_t i = 0; i < kDraws; ++i) {
+    const auto count = static_cast<double>(turns_of(i));
+    turns += count;
+    delays += count * (count - 1) / 2 * (lifetime + Seconds(thought.draw(i)));
+  }
+  // Ten times the mean delay of a turn lets nine in ten of them fall due within the load.
+  return 10 * delays / turns;
+}
+
+void Session::plan_rate(double rate, Extent usual, serving::Load& load) const {
+  std::size_t count = load.duration ? arrivals_in(*load.duration, rate) : SIZE_MAX;
+  if (parameters_.has(param::requests)) {
+    count = std::min(count,
+                     TurnCounts(parameters_, files_, load.seed).conversations_for(load.requests));
+  } else if (!load.duration) {
+    count = std::max(usual.requests, arrivals_in(usual.duration, rate));
+  }
+  load.rate = rate;
+  load.rates = {{.duration = Seconds(static_cast<double>(count) / rate), .from = rate, .to = rate}};
+}
+
+std::size_t Session::threads_for(const serving::Load& load) const {
+  if (const auto threads = parameters_[param::client_threads]) return *threads;
+  const double fastest =
+      load.rates.empty() ? 0 : std::ranges::max(load.rates, {}, &serving::Stage::to).to;
+  const std::size_t needed =
+      std::max((load.most_at_once(lifetime_) + kStreamsForAThread - 1) / kStreamsForAThread,
+               static_cast<std::size_t>(std::ceil(fastest / kRateForAThread)));
+  // One CPU is left for a server on this machine, and for the kernel's share of the work.
+  const std::size_t cpus = std::max<std::size_t>(allowed_cpus().size(), 2) - 1;
+  return std::clamp<std::size_t>(needed, 1, std::min(cpus, kMostUsualThreads));
+}
+
 void Session::open(const serving::Load& first) {
-  serving::Server& server = server_.emplace(options_);
-  serving::Calibration calibration = serving::calibrate(server, random_());
-  prompts_.emplace(parameters_, files_, std::move(calibration), random_());
+  targets_.emplace(parameters_, options_, files_, random_());
+  prompts_.emplace(parameters_, files_, targets_->calibration(), targets_->uses_row_models(),
+                   random_());
+  const serving::Connections connections =
+      targets_->connections(first.is_open() ? 1 : threads_for(first));
   // By default one request for each stream, which also opens their connections.
-  const std::size_t streams =
-      first.schedule.empty() ? std::min(*first.concurrency, first.requests) : 1;
-  serving::Load warmup{
-      .concurrency = streams, .requests = streams, .duration = context_.warmup_time};
+  std::size_t streams = first.is_open() ? 1 : first.most_at_once(lifetime_);
+  if (!first.concurrencies.empty())
+    streams = static_cast<std::size_t>(std::max(first.concurrencies.front().from, 1.0));
+  serving::Load warmup{.concurrency = streams,
+                       .requests = std::max(streams, connections.servers.size()),
+                       .duration = context_.warmup_time};
   if (context_.warmup_time) warmup.requests = *context_.warmup_time > Seconds(0) ? SIZE_MAX : 0;
   if (context_.warmup_count) warmup.requests = static_cast<std::size_t>(*context_.warmup_count);
   std::optional<std::string> stall;
   bool answered = false;
   for (bool is_due = true; std::exchange(is_due, false);) {
+    // By server. None may be changed while the senders use it.
+    std::set<std::pair<std::size_t, std::string>> refusals;
+    const auto ended = [&](const serving::Exchange& exchange, const Distribution&) {
+      if (exchange.fault == serving::Exchange::Fault::TimedOut) stall = exchange.cause;
+      if (exchange.ok()) lifetime_ = exchange.end - exchange.sent;
+      answered = answered || exchange.ok();
+      if (!exchange.ok() && refusals.size() < kMostRefusals)
+        refusals.emplace(exchange.server, exchange.cause);
+    };
     serving::run_load(
-        server, warmup, [&](std::size_t index) { return prompts_->for_warmup(index); },
-        [&](const serving::Exchange& exchange, const Distribution&) {
-          if (exchange.fault == serving::Exchange::Fault::TimedOut) stall = exchange.cause;
-          answered = answered || exchange.ok();
-          if (server.adapt_to(exchange.cause)) is_due = true;  // What was refused warmed nothing.
-        });
+        connections, warmup,
+        prompts_->for_warmup({serving::seed_for(first.seed, SIZE_MAX / 2), random_()}),
+        {ended, [&](Seconds, std::size_t) { context_.show_progress("warming up"); }});
+    // What was refused warmed nothing.
+    for (const auto& [server, cause] : refusals)
+      is_due = connections.servers[server]->adapt_to(cause) || is_due;
   }
   if (stall && !answered) throw std::runtime_error("the warm-up " + *stall);
 }
 
-Level Session::run(serving::Load load) {
-  Level level{.slo = slo_of(parameters_), .load = std::move(load)};
-  level.report = serving::run_load(
-      *server_, level.load, [&](std::size_t index) { return prompts_->for_load(index); },
-      [&](const serving::Exchange& exchange, const Distribution& gaps) {
-        level.add(exchange, gaps);
-      });
-  return level;
+Measured Session::run(serving::Load load, const std::string& name) {
+  Level level(std::move(load), slo_of(parameters_), stages_.list);
+  level.is_streamed = options_.stream;
+  level.has_conversations = has_conversations(parameters_);
+  level.symptoms.shared_prefix = parameters_[param::shared_prefix];
+  if (targets_->calibration().source != Source::Tokeniser)
+    level.symptoms.least_prompt_share = kLeastShareOfEstimate;
+  const serving::Connections connections = targets_->connections(threads_for(level.load));
+  RequestLog log(context_.scratch_folder);
+  LiveStatus status;
+  std::optional<ServerWatch> watch;
+  std::optional<EnergyMeter> meter;
+  if (parameters_[param::server_metrics]) {
+    watch.emplace(connections.servers);
+    meter.emplace(serving::urls_of(parameters_));
+  }
+  const auto ended = [&](const serving::Exchange& exchange, const Distribution& gaps) {
+    log.add(exchange, level.add(exchange, gaps));
+    status.add(exchange);
+  };
+  const auto tick = [&](Seconds now, std::size_t in_flight) {
+    context_.show_progress(heading_at(now, level, name) + status.describe(now, in_flight));
+    if (watch) watch->look(now);
+  };
+  level.report = serving::run_load(connections, level.load,
+                                   prompts_->for_load({level.load.seed, random_()}), {ended, tick});
+  if (level.requests == 0) throw std::runtime_error("no request was sent; raise `budget`");
+  if (meter) meter->stop();
+  if (watch) watch->finish();
+  lifetime_ = level.lifetime();
+  level.coarsen();
+
+  Result result = describe(level);
+  log.hand_over(result);
+  if (watch) watch->describe(level, result);
+  if (meter) meter->describe(result);
+  for (const MetricSpec& spec : declare_metrics())
+    result.metrics.emplace(spec, Missing{"there is no `server_metrics: true`"});
+  spread_doubts(level, result);
+  return {std::move(level), std::move(result)};
 }
 
 bool Session::allows_failures_of(const Level& level) const {
@@ -117,14 +219,16 @@ bool Session::allows_failures_of(const Level& level) const {
 
 Json Session::identity_of(const Level& level) const {
   const bool synthetic = files_.name.empty();
+  const auto length = [&](const ParameterSpec& spec) {
+    return synthetic && parameters_.json(spec).is_number() ? parameters_.json(spec) : Json();
+  };
   Json workload{
-      {"prompt_len", synthetic ? parameters_.json(param::prompt_tokens) : Json()},
-      {"gen_len", synthetic ? parameters_.json(param::output_tokens) : Json()},
-      {"mode",
-       level.report.peak_concurrency > 1 || !level.load.schedule.empty() ? "load" : "single"},
+      {"prompt_len", length(param::prompt_tokens)},
+      {"gen_len", length(param::output_tokens)},
+      {"mode", level.report.peak_concurrency > 1 || level.load.is_open() ? "load" : "single"},
       {"concurrency", level.load.concurrency},
       {"rate_rps", level.load.rate},
-      {"duration_s", (level.end() - level.start()).count()},
+      {"duration_s", (level.end - level.start).count()},
       {"endpoint_kind", options_.chat ? "openai_chat" : "openai_completions"},
       {"prefix_cache", options_.may_cache ? "warm" : "cold"}};
   if (!synthetic) workload["prompt_set"] = Json{{"name", files_.name}, {"sha256", files_.sha256}};
@@ -140,49 +244,50 @@ void Session::describe_prompts(const Level& level, Result& result) const {
     result.limitations.emplace_back(
         "the server does not count prompts, so each word was taken for one token");
   }
-  if (!files_.name.empty())
+  if (!files_.name.empty()) {
     add_condition(result, "the SHA-256 of the requests' file", files_.sha256);
-  if (!files_.name.empty())
     result.limitations.emplace_back(
         "the prompts are as long as their file has them, whatever `prompt_tokens` says");
-  result.limitations.insert(result.limitations.end(), files_.notes.begin(), files_.notes.end());
-  if (const auto most = prompts_->most_cached()) result.error = describe_cache_hits(level, *most);
-  if (auto cut = describe_cut_prompts(level, server_->dialect(), calibration))
-    result.error = std::move(cut);
-  const auto is_untold = [](const Level::Request& each) { return !each.cached_tokens; };
-  if (level.succeeded > 0 && prompts_->most_cached() &&
-      std::ranges::all_of(level.requests, is_untold)) {
-    result.limitations.push_back(fmt::format(
-        "the server does not report cached tokens, so nothing confirms that its prefix cache was "
-        "cold{}",
-        server_->dialect().name.starts_with("vllm")
-            ? "; start it with --enable-prompt-tokens-details"
-            : ""));
   }
-  const std::int64_t shared = parameters_[param::shared_prefix];
-  const auto missed = [&](const Level::Request& each) {
-    return !each.ok() || (each.cached_tokens && 2 * *each.cached_tokens < shared);
-  };
-  if (level.succeeded > 0 && std::ranges::all_of(level.requests, missed))
-    result.findings.emplace_back("the server's prefix cache did not serve the shared prefix");
+  append(result.limitations, files_.notes);
+  if (targets_->uses_row_models()) {
+    result.effective["models"] = std::vector(files_.models.begin(), files_.models.end());
+  } else if (files_.models.size() > files_.models.count("")) {
+    result.limitations.emplace_back(
+        "a row's `model` is not used: all requests go to the case's one model");
+  }
+  if (parameters_[param::cache] == "as_is") {
+    add_condition(result, "cache", "as_is");
+    result.limitations.emplace_back(
+        "the prompts were sent as they are, so the server may have cached them in an earlier case, "
+        "run or pass through the file");
+  }
+  note_cache(level, targets_->first().dialect(), result);
+  if (auto cut = describe_cut_prompts(level, targets_->first().dialect()))
+    result.error = std::move(cut);
 }
 
 Result Session::describe(const Level& level) const {
-  Result result{
-      .effective =
-          Json{{"peak_concurrency", level.report.peak_concurrency},
-               {"client_busy", level.report.client_busy},
-               {"resent", std::ranges::count(level.requests, true, &Level::Request::resent)},
-               {"monotonic_start", Seconds(level.report.origin.time_since_epoch()).count()}},
-      .identity = identity_of(level),
-      .artifacts = {tabulate_requests(level)}};
-  serving::describe_server(*server_, result);
+  Result result{.effective = Json{{"peak_concurrency", level.report.peak_concurrency},
+                                  {"client_threads", level.report.threads},
+                                  {"client_busy", level.report.client_busy},
+                                  {"resent", level.symptoms.resent.count},
+                                  {"seed", level.load.seed},
+                                  {"monotonic_start",
+                                   Seconds(level.report.origin.time_since_epoch()).count()}},
+                .identity = identity_of(level)};
+  if (!level.stages.empty())
+    result.effective["stages"] = list_of(level.stages, &serving::Stage::name);
+  serving::describe_server(targets_->first(), result);
   add_metrics(level, parameters_[param::hourly_price], result);
   note_tokens(level, result);
   if (parameters_[param::output_length] != "natural") doubt_short_replies(level, result);
   if (parameters_[param::prompt_length] != "unchecked") doubt_uncounted_prompts(level, result);
   doubt_unmeasured_decoding(level, result);
+  doubt_shortened_load(level, parameters_, files_.is_trace_cut, result);
+  doubt_stages(level, parameters_[param::max_error_rate], result);
   note_timing(level, result);
+  note_uneven_servers(level, result);
   describe_prompts(level, result);
   if (level.failed() > 0) result.findings.push_back(describe_failures(level));
   if (const auto slow = describe_slow_client(level)) result.findings.push_back(*slow);
@@ -191,7 +296,9 @@ Result Session::describe(const Level& level) const {
     for (const std::string& miss : level.misses())
       result.findings.push_back("the SLO is missed: " + miss);
   }
-  if (!server_->http().keeps_connections())
+  add_drift(level, result);
+  add_plots(level, result);
+  if (!targets_->keeps_connections())
     result.limitations.emplace_back(
         "the server closes its connections, so `ttft` includes making a new one");
   return result;

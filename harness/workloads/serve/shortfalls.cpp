@@ -5,48 +5,13 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
-#include "harness/serving/llm/prompt_length.h"
 #include "harness/workloads/serve/metrics.h"
 #include "harness/workloads/serve/parameters.h"
 
 namespace ikbench::serve {
 namespace {
 
-using Request = Level::Request;
-
 constexpr double kLeastShare = 0.9;
-/// For a prompt that was sized by the usage of two short ones, which is only an estimate.
-constexpr double kLeastShareOfEstimate = 0.8;
-constexpr std::int64_t kReplySlack = 2;
-/// Ordinary text has at least so many bytes to a token.
-constexpr std::int64_t kFewestBytesInAToken = 2;
-/// The shortest context that an engine has by default.
-constexpr std::int64_t kSafePrompt = 2048;
-
-std::int64_t prompt_due(const Request& request) {
-  return request.asked_prompt_tokens.value_or(request.least_prompt_tokens);
-}
-
-bool is_short(const Request& request) {
-  std::int64_t tokens = request.output_tokens + request.further_tokens;
-  // An event may hold several tokens, so without a count we take the server's word that it reached
-  // the length, as far as the text could hold that many.
-  if (request.counted == serving::Exchange::Counted::Events && request.hit_limit)
-    tokens = std::max(tokens, request.answer_bytes / kFewestBytesInAToken);
-  return request.ok() && request.asked_output_tokens - tokens > kReplySlack &&
-         static_cast<double>(tokens) <
-             kLeastShare * static_cast<double>(request.asked_output_tokens);
-}
-
-/// Some gateways wait for the whole reply, and then send it as a stream.
-bool is_replayed(const Request& request) {
-  constexpr Seconds kFastestToken{250e-6};
-  constexpr Seconds kShortestWait{0.1};
-  return request.ok() && request.events >= 8 && request.tpot() && request.tpot() < kFastestToken &&
-         request.ttft() >
-             std::max(kShortestWait, 50 * (*request.last_token - *request.first_token));
-}
-
 void doubt_all(const std::string& reason, Result& result) {
   for (const MetricSpec& spec : declare_metrics())
     result.doubts.push_back({spec.name, Verdict::Pass, reason});
@@ -54,26 +19,19 @@ void doubt_all(const std::string& reason, Result& result) {
 
 }  // namespace
 
-std::optional<std::string> describe_cut_prompts(const Level& level, const serving::Dialect& dialect,
-                                                const serving::Calibration& calibration) {
-  const double share = calibration.source == serving::Calibration::Source::Tokeniser
-                           ? kLeastShare
-                           : kLeastShareOfEstimate;
-  const auto is_cut = [&](const Request& each) {
-    return serving::is_prompt_cut(each, prompt_due(each), share);
-  };
-  const auto example = std::ranges::find_if(level.requests, is_cut);
-  if (example == level.requests.end()) return std::nullopt;
+std::optional<std::string> describe_cut_prompts(const Level& level,
+                                                const serving::Dialect& dialect) {
+  const auto& [count, example] = level.symptoms.cut_prompt;
+  if (count == 0) return std::nullopt;
   return fmt::format(
       "the server cut {} of {} prompts short: it read {} tokens of one that had {}{}; raise {}, or "
       "send shorter prompts",
-      std::ranges::count_if(level.requests, is_cut), level.succeeded, *example->prompt_tokens,
-      example->asked_prompt_tokens ? "" : "at least ", prompt_due(*example),
-      dialect.context_setting);
+      count, level.succeeded, *example.prompt_tokens,
+      example.asked_prompt_tokens ? "" : "at least ", prompt_due(example), dialect.context_setting);
 }
 
 void doubt_short_replies(const Level& level, Result& result) {
-  const auto count = std::ranges::count_if(level.requests, is_short);
+  const std::size_t count = level.symptoms.short_reply.count;
   if (count == 0) return;
   const std::string reason = fmt::format(
       "{} of {} replies had under 90% of the tokens asked for, so this is not the figure for that "
@@ -81,37 +39,70 @@ void doubt_short_replies(const Level& level, Result& result) {
       count, level.succeeded);
   for (const MetricSpec& spec :
        {metric::e2e, metric::time, metric::token_rate, metric::request_rate, metric::goodput,
-        metric::slo_attainment, metric::cost_per_million_tokens}) {
+        metric::slo_attainment, metric::cost_per_million_tokens, metric::energy_per_token}) {
     for (const Verdict verdict : {Verdict::Pass, Verdict::Fail})
       result.doubts.push_back({spec, verdict, reason});
   }
 }
 
-void doubt_early_end(const Level& level, const Parameters& parameters, Result& result) {
+void doubt_shortened_load(const Level& level, const Parameters& parameters, bool is_trace_cut,
+                          Result& result) {
   const bool has_count = parameters.has(param::requests);
-  const bool has_extent = parameters.has(param::duration) || parameters.has(param::trace);
-  const std::string sent = count_of(level.requests.size(), "request");
+  const bool has_extent = parameters.has(param::duration) || parameters.has(param::trace) ||
+                          parameters.has(param::stages);
+  const std::string sent = count_of(level.requests, "request");
   std::string reason;
   if (level.report.cut_short && (has_count || has_extent)) {
     reason = fmt::format("only a part of the load was sent, {}; raise `budget`", sent);
-  } else if (level.requests.size() == serving::kMostRequests && has_extent && !has_count) {
+  } else if (is_trace_cut &&
+             (!level.load.duration || level.last_due < kLeastShare * *level.load.duration)) {
     reason =
-        fmt::format("it stopped early, at the limit of {}; ask for less, or give `requests`", sent);
+        "only the first 2,000,000 requests of a trace are read; ask for no more, with `requests` "
+        "or `duration`";
   } else if (parameters.has(param::trace) && !has_count && level.load.duration &&
-             level.load.schedule.back() < kLeastShare * *level.load.duration) {
+             level.last_due < kLeastShare * *level.load.duration &&
+             (level.load.times.empty()
+                  ? level.requests == level.load.requests
+                  : level.load.times.back() < kLeastShare * *level.load.duration)) {
     reason =
         fmt::format("the trace ends long before `duration`, after {}; remove `duration`", sent);
+  } else if (level.has_conversations && level.requests == level.conversations) {
+    reason =
+        "no conversation reached its second turn; raise `duration` or `requests`, or lower "
+        "`think_time`";
+  } else if (level.is_too_short_for_conversations()) {
+    reason = fmt::format(
+        "the load ended before it reached its full weight: only {:.0f}% of its conversations' "
+        "turns fell due in it; make it five times as long as a conversation",
+        100 * level.share_offered());
   } else {
     return;
   }
   doubt_all(reason, result);
 }
 
+void doubt_stages(const Level& level, double max_error_rate, Result& result) {
+  for (std::size_t i = 0; i < level.stages.size() && level.succeeded > 0; ++i) {
+    const serving::Stage& stage = level.stages[i];
+    const Summary& own = level.by_stage[i];
+    const auto doubt = [&](std::initializer_list<MetricSpec> specs, const std::string& reason) {
+      for (const MetricSpec& spec : specs)
+        result.doubts.push_back({stage.name + "_" + spec.name, Verdict::Pass, reason});
+    };
+    if (own.requests == 0 && stage.to > 0) {
+      doubt({metric::failed, metric::token_rate, metric::request_rate, metric::goodput},
+            "no request was sent in this stage; lengthen it");
+    } else if (own.requests > 0 && own.error_rate() > max_error_rate) {
+      doubt({metric::ttft, metric::tpot, metric::itl, metric::e2e},
+            fmt::format("{} of this stage's {} requests failed, which is more than "
+                        "`max_error_rate`, and they gave no latency",
+                        own.failed(), own.requests));
+    }
+  }
+}
+
 void doubt_uncounted_prompts(const Level& level, Result& result) {
-  const auto is_uncounted = [](const Request& each) {
-    return each.ok() && !each.prompt_tokens && prompt_due(each) > kSafePrompt;
-  };
-  if (std::ranges::none_of(level.requests, is_uncounted)) return;
+  if (level.symptoms.uncounted_prompt.count == 0) return;
   doubt_all(
       "the server reports no usage, so nothing shows that it read all of a prompt of over 2,048 "
       "tokens; set `prompt_length: unchecked` if you know that it does",
@@ -121,8 +112,7 @@ void doubt_uncounted_prompts(const Level& level, Result& result) {
 void doubt_unmeasured_decoding(const Level& level, Result& result) {
   std::string reason;
   std::vector<std::string> metrics;
-  if (2 * static_cast<std::size_t>(std::ranges::count_if(level.requests, is_replayed)) >
-      level.succeeded) {
+  if (2 * level.symptoms.replayed.count > level.succeeded) {
     reason =
         "the tokens came in one burst after a long wait, as from a gateway that holds a reply "
         "back; measure the engine directly, or gate `e2e`";

@@ -7,14 +7,13 @@
 #include <optional>
 #include <string>
 
-#include "harness/serving/llm/calibration.h"
 #include "harness/workloads/serve/level.h"
 
 namespace ikbench::serve {
 
 /// Says so if the server read only a part of any prompt. No figure can be believed then.
-std::optional<std::string> describe_cut_prompts(const Level& level, const serving::Dialect& dialect,
-                                                const serving::Calibration& calibration);
+std::optional<std::string> describe_cut_prompts(const Level& level,
+                                                const serving::Dialect& dialect);
 
 /// Leaves the gates that depend on a reply's length UNPROVEN, if any was far too short.
 void doubt_short_replies(const Level& level, Result& result);
@@ -26,6 +25,11 @@ void doubt_uncounted_prompts(const Level& level, Result& result);
 void doubt_unmeasured_decoding(const Level& level, Result& result);
 
 /// Keeps every gate from passing, if the sending ended before the parameters' extent was reached.
-void doubt_early_end(const Level& level, const Parameters& parameters, Result& result);
+/// `is_trace_cut` says that a trace has more rows than were read.
+void doubt_shortened_load(const Level& level, const Parameters& parameters, bool is_trace_cut,
+                          Result& result);
+
+/// For a stage that sent nothing, or that lost more of its own requests than the case may.
+void doubt_stages(const Level& level, double max_error_rate, Result& result);
 
 }  // namespace ikbench::serve

@@ -14,6 +14,7 @@ namespace ikbench::serving {
 namespace {
 
 constexpr const char* kAuto = "auto";
+constexpr std::size_t kMostUrls = 256;
 constexpr const char* kUsualKeyVariable = "OPENAI_API_KEY";
 
 std::vector<std::string> engine_names() {
@@ -85,9 +86,9 @@ std::string authority_of(const std::string& url) {
 }
 
 /// Otherwise we would start one server and measure another.
-std::optional<Problem> find_stray_url(const Parameters& parameters) {
+std::optional<Problem> find_stray_url(const std::string& url, const Parameters& parameters) {
   const Json& service = lookup(parameters.json(), kService);
-  const std::string server = authority_of(*parameters[param::url]);
+  const std::string server = authority_of(url);
   if (service.is_null() || server.ends_with(kPortMark) ||
       server.ends_with(":" + canonical_json(lookup(service, "port"))) ||
       (lookup(service, "ready").is_string() && authority_of(as_text(service, "ready")) == server)) {
@@ -104,9 +105,18 @@ std::optional<Problem> find_url_problem(const Parameters& parameters) {
     if (!lookup(parameters.json(), kService).is_null()) return std::nullopt;
     return Problem{{}, "there is no server to ask", "add `with: {url: …}`, or a `service`"};
   }
-  if (is_http_url(*parameters[param::url])) return find_stray_url(parameters);
-  return Problem{
-      {"url"}, "`url` must start with http:// or https://", "write it as in http://localhost:8000"};
+  const std::vector<std::string> urls = urls_of(parameters);
+  if (urls.empty() || urls.size() > kMostUrls)
+    return Problem{{"url"}, "a list of URLs must have from 1 to 256", "write one for each server"};
+  if (!std::ranges::all_of(urls, is_http_url)) {
+    return Problem{{"url"},
+                   "`url` must start with http:// or https://",
+                   "write it as in http://localhost:8000"};
+  }
+  // A service may be one of several servers.
+  const auto strays = list_of(urls, [&](auto& url) { return find_stray_url(url, parameters); });
+  return std::ranges::all_of(strays, &std::optional<Problem>::has_value) ? strays.front()
+                                                                         : std::nullopt;
 }
 
 Json extra_body_in(const Parameters& parameters) {
@@ -205,11 +215,16 @@ std::vector<Problem> validate_server(const Parameters& parameters) {
   return problems;
 }
 
+std::vector<std::string> urls_of(const Parameters& parameters) {
+  const Json& url = parameters.json(param::url);
+  if (url.is_array()) return as_texts(url);
+  return {url.is_null() ? as_text(parameters.json(), kService, "url") : as_text(url)};
+}
+
 ServerOptions server_options_of(const Parameters& parameters) {
   const std::string& engine = parameters[param::engine];
   const Json body = extra_body_in(parameters);
-  return {.url = parameters.has(param::url) ? *parameters[param::url]
-                                            : as_text(parameters.json(), kService, "url"),
+  return {.url = urls_of(parameters).front(),
           .chat = parameters[param::api] == "chat",
           .engine = engine == kAuto ? std::nullopt : std::optional(engine),
           .model =

@@ -31,7 +31,9 @@ inline const Parameter<Seconds> request_timeout{
 /// `own` come after those that say which server, and before those of the connection.
 std::vector<ParameterSpec> with_server_parameters(const std::vector<ParameterSpec>& own);
 std::vector<Problem> validate_server(const Parameters& parameters);
-/// Reads the API key from the environment. Throws std::runtime_error.
+/// There is one, unless the workload lets `url` be a list.
+std::vector<std::string> urls_of(const Parameters& parameters);
+/// For the first of those. Reads the API key from the environment. Throws std::runtime_error.
 ServerOptions server_options_of(const Parameters& parameters);
 
 /// `reference_model` and `reference_api_key_env`, for a workload that has a `reference`.
