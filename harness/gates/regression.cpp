@@ -126,10 +126,12 @@ std::size_t blocks_needed(std::size_t comparisons) {
 
 Figure change_of(const Series& series, Comparison::Kind kind, std::size_t comparisons,
                  std::optional<double> noise) {
-  const stats::Estimate change = kind == Comparison::Kind::Paired
-                                     ? stats::paired_change(series.baseline, series.candidate,
-                                                            worse_for(series.better), comparisons)
-                                     : stored_change(series, comparisons, noise);
+  const auto paired =
+      series.baseline_alone.empty() ? stats::paired_change : stats::weighted_paired_change;
+  const stats::Estimate change =
+      kind == Comparison::Kind::Paired
+          ? paired(series.baseline, series.candidate, worse_for(series.better), comparisons)
+          : stored_change(series, comparisons, noise);
   return {change.value, series.baseline.size(), true, change.low, change.high};
 }
 

@@ -88,6 +88,7 @@ class Pairing {
       if (spec.better == Better::Neither) continue;
       Tally& tally = tallies.emplace_back(spec, Statistic::Median);
       tally.is_shared = sampling_.together && spec.name == kCpuTime;
+      tally.is_only_pair = variants_.size() == 2;
       tally.headline = sampling_.together ? tally.is_shared : spec.headline;
     }
     const auto [first, last] = goals.by_case.equal_range(variants_[place].index);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/gates/regression.h"
 #include "harness/runner/pooling.h"
+#include "harness/stats/spread.h"
 
 namespace ikbench::runner {
 
@@ -29,8 +31,22 @@ void Tally::add(const Readings& baseline, const Readings& candidate, bool togeth
   const double to = take_value(candidate_);
   if (!std::isfinite(from + to)) return;  // Vetting will make that an error.
   const bool only_checks = is_shared && !together;
-  (only_checks ? series.baseline_alone : series.baseline).push_back(from);
-  (only_checks ? series.candidate_alone : series.candidate).push_back(to);
+  const double cost = together && is_only_pair ? cost_of_sharing(std::min(from, to)) : 0;
+  (only_checks ? series.baseline_alone : series.baseline).push_back(from - cost);
+  (only_checks ? series.candidate_alone : series.candidate).push_back(to - cost);
+}
+
+/// Switches and cold caches cost both variants the same for as long as both run. Left in, that
+/// would make every change look smaller. The shorter one shows what share of the overlap it is.
+double Tally::cost_of_sharing(double overlap) {
+  // More than this is a fight for a cache, which does not cost both the same.
+  constexpr double kLargestShare = 0.2;
+  overlaps_.push_back(overlap);
+  const double shared = stats::median(overlaps_);
+  if (series.baseline_alone.empty() || shared <= 0) return 0;
+  const double alone =
+      std::min(stats::median(series.baseline_alone), stats::median(series.candidate_alone));
+  return overlap * std::clamp(1 - alone / shared, 0.0, kLargestShare);
 }
 
 double Tally::take_value(std::vector<Reading>& readings) const {
@@ -51,7 +67,8 @@ stats::Worse Tally::worse() const {
 
 stats::Estimate Tally::change(std::size_t comparisons) const {
   if (series.baseline.empty()) return {};
-  return stats::paired_change(series.baseline, series.candidate, worse(), comparisons);
+  const Figure change = gates::change_of(series, Comparison::Kind::Paired, comparisons);
+  return {change.value, change.low, change.high};
 }
 
 }  // namespace ikbench::runner

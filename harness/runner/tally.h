@@ -32,12 +32,17 @@ class Tally {
   bool headline = false;
   /// Its values come from the blocks that run both sides at once, and the others only check it.
   bool is_shared = false;
+  /// No third variant shares that CPU, so the longer of these two ends alone.
+  bool is_only_pair = false;
   /// The last block gave it something.
   bool is_fed = false;
 
  private:
   double take_value(std::vector<Reading>& readings) const;
+  double cost_of_sharing(double overlap);
 
+  /// The lesser of the two values, in each shared block.
+  std::vector<double> overlaps_;
   std::vector<Reading> baseline_;
   std::vector<Reading> candidate_;
   std::size_t operations_ = 0;

@@ -9,6 +9,7 @@
 
 #include "harness/stats/mean.h"
 #include "harness/stats/ranks.h"
+#include "harness/stats/spread.h"
 #include "harness/stats/student_t.h"
 
 namespace ikbench::stats {
@@ -41,6 +42,49 @@ double chance_of_at_least(std::size_t wins, std::size_t trials, double chance) {
 
 double tail_for(std::size_t comparisons) {
   return kTail / static_cast<double>(std::max<std::size_t>(comparisons, 1));
+}
+
+/// A block's change, and the distance from a threshold at which it counts in full.
+struct Bet {
+  double change;
+  double reach;
+};
+
+/// The reach is the median absolute deviation of the first blocks. A bet is fair only if it is
+/// sized before its block is seen, so only earlier blocks are used.
+std::vector<Bet> bets_on(std::span<const double> changes) {
+  constexpr std::size_t kFewestForAReach = 3;
+  constexpr std::size_t kMostForAReach = 32;
+  std::vector<Bet> bets;
+  double reach = 0;
+  for (const double change : changes) {
+    if (bets.size() >= kFewestForAReach && bets.size() <= kMostForAReach) {
+      std::vector<double> earlier(changes.begin(), changes.begin() + std::ssize(bets));
+      const double middle = median(earlier);
+      for (double& each : earlier) each = std::abs(each - middle);
+      reach = median(earlier);
+    }
+    bets.push_back({change, reach});
+  }
+  return bets;
+}
+
+/// Of gamblers who bet on blocks beyond `threshold`: above it if `side` is 1, below it if -1.
+double wealth(std::span<const Bet> bets, double side, double threshold) {
+  double total = 0;
+  for (const double stake : kStakes) {
+    double fraction = 1;
+    int exponent = 0;  // Kept apart, so that thousands of blocks cannot overflow.
+    for (const auto& [change, reach] : bets) {
+      const double beyond = side * (change - threshold);
+      const double gain = beyond > reach ? 1 : beyond <= -reach ? -1 : beyond / reach;
+      int more = 0;
+      fraction = std::frexp(fraction * (1 + stake * gain), &more);
+      exponent += more;
+    }
+    total += std::ldexp(fraction, exponent);
+  }
+  return total / static_cast<double>(std::size(kStakes));
 }
 
 }  // namespace
@@ -79,6 +123,30 @@ Estimate paired_change(std::span<const double> baseline, std::span<const double>
   const std::size_t below = majority_needed(n, worse == Worse::Down ? comparisons : 1);
   if (above <= n) change.low = changes[n - above];
   if (below <= n) change.high = changes[below - 1];
+  return change;
+}
+
+Estimate weighted_paired_change(std::span<const double> baseline, std::span<const double> candidate,
+                                Worse worse, std::size_t comparisons) {
+  Estimate change = paired_change(baseline, candidate, worse, comparisons);
+  std::vector<double> changes(baseline.size());
+  std::ranges::transform(baseline, candidate, changes.begin(), relative_change);
+  if (!std::ranges::all_of(changes, [](double each) { return std::isfinite(each); })) return change;
+  const std::vector<Bet> bets = bets_on(changes);
+  const double span = 2 * (std::ranges::max(changes) - std::ranges::min(changes));
+  // By bisection, from a threshold that every block lies beyond in full. It stops at the median.
+  const auto end = [&](double side, Worse fails) {
+    double rejected = change.value - side * span;
+    double held = change.value;
+    for (int step = 0; step < 44; ++step) {
+      const double middle = (rejected + held) / 2;
+      const double needed = 1 / tail_for(worse == fails ? comparisons : 1);
+      (wealth(bets, side, middle) >= needed ? rejected : held) = middle;
+    }
+    return held;
+  };
+  if (change.low) change.low = end(+1, Worse::Up);
+  if (change.high) change.high = end(-1, Worse::Down);
   return change;
 }
 

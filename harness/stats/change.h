@@ -25,6 +25,12 @@ double relative_change(double baseline, double candidate);
 Estimate paired_change(std::span<const double> baseline, std::span<const double> candidate,
                        Worse worse, std::size_t comparisons = 1);
 
+/// As paired_change, but a block that lies close to a threshold counts for less than a whole one,
+/// which decides sooner. It needs noise that is symmetric about the change, as when both sides ran
+/// at once.
+Estimate weighted_paired_change(std::span<const double> baseline, std::span<const double> candidate,
+                                Worse worse, std::size_t comparisons = 1);
+
 /// How many of `blocks` must lie on one side of a threshold to reject it. More than `blocks` if
 /// even all are too few.
 std::size_t majority_needed(std::size_t blocks, std::size_t comparisons = 1);

@@ -36,21 +36,24 @@ std::vector<Machine> machines() {
        }}};
 }
 
+using Rule = decltype(&paired_change);
+
 struct Trial {
   std::optional<bool> within;
   Estimate change;
 };
 
 /// As the runner does: a coin orders each block, and the first verdict stands.
-Trial compare(const Machine& machine, double change, std::size_t comparisons, Draws& random) {
+Trial compare(const Machine& machine, double change, std::size_t comparisons, Draws& random,
+              Rule rule = paired_change, int blocks = 60) {
   std::vector<double> baseline;
   std::vector<double> candidate;
   Trial trial;
-  for (int block = 0; block < 60 && !trial.within; ++block) {
+  for (int block = 0; block < blocks && !trial.within; ++block) {
     const int first = random.uniform() < 0.5 ? 0 : 1;
     baseline.push_back(machine.time(1, 2 * block + first, random));
     candidate.push_back(machine.time(1 + change, 2 * block + 1 - first, random));
-    trial.change = paired_change(baseline, candidate, Worse::Up, comparisons);
+    trial.change = rule(baseline, candidate, Worse::Up, comparisons);
     trial.within = is_within(trial.change, kTolerance, Worse::Up);
   }
   return trial;
@@ -62,12 +65,12 @@ struct Rates {
   double covered = 0;
 };
 
-Rates simulate(const Machine& machine, double change) {
+Rates simulate(const Machine& machine, double change, Rule rule = paired_change, int blocks = 60) {
   constexpr int kTrials = 2000;
   Draws random;
   Rates rates;
   for (int i = 0; i < kTrials; ++i) {
-    const Trial trial = compare(machine, change, 1, random);
+    const Trial trial = compare(machine, change, 1, random, rule, blocks);
     rates.passed += trial.within == true ? 1.0 / kTrials : 0;
     rates.failed += trial.within == false ? 1.0 / kTrials : 0;
     const bool covers = trial.change.low.value_or(-1) <= change + 1e-9 &&
@@ -114,6 +117,39 @@ TEST(PairedCoverage, HoldsAtTheToleranceAndAwayFromIt) {
     EXPECT_EQ(slower.passed, 0);
     for (const Rates& rates : {same, edge, slower}) EXPECT_GE(rates.covered, 0.95);
   }
+}
+
+TEST(PairedCoverage, WeightedBlocksHoldAtTheToleranceToo) {
+  for (const Machine& machine : machines()) {
+    SCOPED_TRACE(machine.name);
+    const Rates same = simulate(machine, 0, weighted_paired_change, 30);
+    const Rates edge = simulate(machine, kTolerance, weighted_paired_change, 30);
+    EXPECT_LE(same.failed, 0.01);
+    EXPECT_LE(edge.failed, 0.025);
+    for (const Rates& rates : {same, edge}) EXPECT_GE(rates.covered, 0.95);
+  }
+}
+
+TEST(PairedCoverage, WeightedBlocksCatchMoreInTheSameTime) {
+  const Machine noisy{
+      "noisy", [](double work, int, Draws& r) { return work * std::exp(0.015 * r.normal()); }};
+  EXPECT_GE(simulate(noisy, 0.05, weighted_paired_change, 26).failed,
+            simulate(noisy, 0.05, paired_change, 26).failed + 0.05);
+}
+
+TEST(PairedChange, WeightedBlocksDecideTiesZerosAndThousandsOfBlocks) {
+  const auto verdict = [](std::size_t blocks, double from, double to, double tolerance) {
+    std::vector<double> candidate(blocks, to);
+    candidate.back() *= 1.001;
+    return is_within(weighted_paired_change(std::vector(blocks, from), candidate, Worse::Up),
+                     tolerance, Worse::Up);
+  };
+  EXPECT_EQ(verdict(6, 1, 2, 0.03), std::nullopt);
+  EXPECT_EQ(verdict(7, 1, 2, 0.03), false);
+  EXPECT_EQ(verdict(20, 100, 103, 0.03), true);
+  EXPECT_EQ(verdict(7, 0, 0, 0), true);
+  EXPECT_EQ(verdict(7, 0, 2, 100), false);
+  EXPECT_EQ(verdict(5000, 1, 1.04, 0.03), false);
 }
 
 TEST(PairedCoverage, AHundredCasesAtTheToleranceRarelyFailAnyGate) {
