@@ -14,9 +14,9 @@ build_packages=(
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  bindfs e2fsprogs groff-base libgmock-dev libgtest-dev librapidcheck-dev mount opencl-c-headers
-  openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist python3-scipy
-  python3-seccomp python3-yaml time
+  bindfs e2fsprogs groff-base libgmock-dev libgtest-dev librapidcheck-dev libze-dev mount
+  opencl-c-headers openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist
+  python3-scipy python3-seccomp python3-yaml time
 )
 # Programs that read our reports, or write results that we read.
 consumer_packages=(
@@ -41,6 +41,7 @@ lint_requirements=(mypy==2.5.0 ruff==0.17.8)
 nvml_requirement=nvidia-nvml-dev==13.4.92
 reader_requirements=(gguf==0.19.0 safetensors==0.8.0)
 actionlint_requirement=actionlint=1.7.12
+hiprtc_requirement=hip-runtime-amd=6.3.3
 llama_requirement='llama.cpp=9222=cpu*'
 ollama_requirement='ollama=0.24.0=cpu*'
 transformers_requirements=(
@@ -100,6 +101,9 @@ install_for_testing() {
   install_promtool || echo "promtool could not be installed." >&2
   install_from_conda_forge actionlint "$actionlint_requirement" ||
     echo "actionlint could not be installed." >&2
+  [[ -f $root/.cache/hiprtc/lib/libhiprtc.so ]] ||
+    create_from_conda_forge "$root/.cache/hiprtc" "$hiprtc_requirement" ||
+    echo "hiprtc could not be installed." >&2
   install_llama_server || echo "llama-server could not be installed." >&2
   install_from_conda_forge ollama "$ollama_requirement" || echo "ollama could not be installed." >&2
 }

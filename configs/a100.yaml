@@ -1,6 +1,6 @@
 # For suites/qualify.yaml: a host with eight A100s on NVLink. With fewer, add --set gpus=N.
-# The floors are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
-# ND A100 v4 machines. They have not been tried with ikbench on this hardware.
+# The floors for copies are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
+# ND A100 v4 machines. No floor here has been tried with ikbench on this hardware.
 vars:
   backend: cuda
   gpus: 8
@@ -11,3 +11,8 @@ vars:
   spare_nvlinks: 0
   ecc: 1
   lenient: false
+  # The next are 70% of the lowest published figure, since other tools use other shapes and data.
+  gpu_memory_share: 60% # A triad reached 85% of the limit in Azure/AI-benchmarking-guide.
+  fp32_floor: 12.8TFLOP/s # Of 18.4, in microsoft/superbenchmark's test data.
+  tf32_floor: 89TFLOP/s # Of 128, in the same.
+  half_floor: 177TFLOP/s # Of 254, in Azure/AI-benchmarking-guide.

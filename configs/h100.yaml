@@ -1,6 +1,6 @@
 # For suites/qualify.yaml: a host with eight H100s on NVLink. With fewer, add --set gpus=N.
-# The floors are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
-# ND H100 v5 machines. They have not been tried with ikbench on this hardware.
+# The floors for copies are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
+# ND H100 v5 machines. No floor here has been tried with ikbench on this hardware.
 vars:
   backend: cuda
   gpus: 8
@@ -11,3 +11,8 @@ vars:
   spare_nvlinks: 0
   ecc: 1
   lenient: false
+  # The next are 70% of the lowest published figure, since other tools use other shapes and data.
+  gpu_memory_floor: 2070GB/s # Of 2,970, in Azure/AI-benchmarking-guide.
+  fp32_floor: 27TFLOP/s # Of 39, in NVIDIA/DCGM's nvvs/diag-skus.yaml.in.
+  half_floor: 538TFLOP/s # Of 769, in Azure/ai-infrastructure-on-azure.
+  fp8_floor: 900TFLOP/s # Of 1,290, in Azure/AI-benchmarking-guide.

@@ -1,6 +1,6 @@
 # For suites/qualify.yaml: a host with eight H200s on NVLink. With fewer, add --set gpus=N.
-# The floors are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
-# ND H200 v5 machines. They have not been tried with ikbench on this hardware.
+# The floors for copies are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
+# ND H200 v5 machines. No floor here has been tried with ikbench on this hardware.
 vars:
   backend: cuda
   gpus: 8
@@ -11,3 +11,8 @@ vars:
   spare_nvlinks: 0
   ecc: 1
   lenient: false
+  # The next are 70% of the lowest published figure, since other tools use other shapes and data.
+  gpu_memory_floor: 2900GB/s # Of 4,150, in Azure/AI-benchmarking-guide.
+  fp32_floor: 35TFLOP/s # Of 50, in NVIDIA/DCGM's nvvs/diag-skus.yaml.in.
+  half_floor: 538TFLOP/s # Of 769 for the H100, which has the same chip, in Azure/ai-infrastructure-on-azure.
+  fp8_floor: 910TFLOP/s # Of 1,301, in Azure/AI-benchmarking-guide.

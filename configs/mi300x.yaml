@@ -1,6 +1,6 @@
 # For suites/qualify.yaml: a host with eight MI300Xs, not partitioned. With fewer, add --set gpus=N.
-# The floors are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
-# ND MI300X v5 machines. They have not been tried with ikbench on this hardware.
+# The floors for copies are those of Azure's node health checks (Azure/azurehpc-health-checks, in conf/) for its
+# ND MI300X v5 machines. No floor here has been tried with ikbench on this hardware.
 vars:
   backend: hip
   gpus: 8
@@ -9,3 +9,8 @@ vars:
   host_floor: 48GB/s
   peer_floor: 44GB/s
   lenient: false
+  # The next are 70% of the lowest published figure, since other tools use other shapes and data.
+  gpu_memory_floor: 2710GB/s # Of 3,885, in ROCm/system-acceptance-docs.
+  fp32_floor: 65TFLOP/s # Of 94.1, in the same.
+  half_floor: 467TFLOP/s # Of 668, in stas00/ml-engineering.
+  fp8_floor: 810TFLOP/s # Of 1,159, in Azure/AI-benchmarking-guide.

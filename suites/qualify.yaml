@@ -16,11 +16,22 @@ vars:
   memory_floor: 1GB/s
   disk_floor: 50MB/s
   pinnable: 1GiB
+  gpu_memory_share: 50% # Of the limit that its clock and width give.
+  gpu_memory_floor: 1GB/s # For a triad.
+  # For the vendor's BLAS library. Our own kernel, which runs without one, is not held to them.
+  fp32_floor: 1GFLOP/s
+  tf32_floor: 1GFLOP/s
+  half_floor: 1GFLOP/s # For fp16 and bf16.
+  fp8_floor: 1GFLOP/s
+  droop: 30% # How far a GPU may slow as it heats. One with a low power cap loses a good deal.
+  throttling: 0 # 1 lets heat hold a GPU's clocks down during the burn.
+  hardware_xids: "" # A list of your own, of those that fail a GPU.
   # How far a device or a node may fall behind its siblings.
   tolerance: 10%
   shared_tolerance: 25% # Where others contend: for a switch's uplink, or for a disk.
+  compute_tolerance: 20% # At their power cap, healthy chips differ in their clocks.
   may_lack_gpus: false
-  lenient: true # It may have no disk or no peers, or not tell its GPUs' memory.
+  lenient: true # It may have no disk, no peers or no compiler for kernels, or not tell its GPUs' memory.
   backend: auto
   size: 256MiB
   watch: 5s # How long each PCIe link is watched for resent packets. Once one is, for up to a minute.
@@ -28,10 +39,15 @@ vars:
   path: any_disk # /var/tmp, or another folder if that is in memory. Or name one on the disk to measure.
   file_size: 2GiB
   duration: 5s
+  array_size: auto # For the bandwidth of a GPU's memory.
+  memtest_size: auto
+  matrix_size: auto
+  burn_time: 1min # For more than 50min, use suites/burn-in.yaml.
 
 defaults:
   tags: [long]
   timeout: 2min
+  with: {hardware_xids: "${hardware_xids}"}
 
 benchmarks:
   - name: inventory
@@ -81,6 +97,34 @@ benchmarks:
     workload: storage
     with: {path: "${path}", file_size: "${file_size}", duration: "${duration}", block_size: 256KiB, queue_depth: 64}
 
+  - name: gpu_memory
+    workload: device_memory
+    with: {backend: "${backend}", device: all, size: "${array_size}"}
+    matrix:
+      op: [read, triad]
+    warmup: 3
+    samples: 11
+
+  - name: memtest
+    workload: device_memtest
+    with: {backend: "${backend}", device: all, size: "${memtest_size}"}
+    timeout: 5min
+
+  - name: gemm
+    workload: gemm
+    with: {backend: "${backend}", device: all, m: "${matrix_size}", n: "${matrix_size}", k: "${matrix_size}"}
+    matrix:
+      dtype: [fp32, tf32, fp16, bf16, fp8]
+    warmup: 10
+    samples: 11
+    timeout: 5min
+
+  # Last, since it leaves the GPUs hot.
+  - name: burn
+    workload: burn
+    with: {backend: "${backend}", duration: "${burn_time}", m: "${matrix_size}", n: "${matrix_size}", k: "${matrix_size}"}
+    timeout: 1h
+
 gates:
   - {name: every GPU is there, benchmark: inventory, check: "gpu_count >= ${gpus}"}
   - {name: GPU memory is whole, benchmark: health, check: "memory >= ${gpu_memory}", optional: "${lenient}", if_applicable: true}
@@ -91,6 +135,16 @@ gates:
   - {name: memory can be pinned, benchmark: pinning, check: "pinnable >= ${pinnable}", optional: "${may_lack_gpus}"}
   - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}", if_applicable: "${lenient}"}
 
+  - {name: GPU memory nears its limit, benchmark: gpu_memory, check: "bandwidth >= ${gpu_memory_share} * memory_limit", optional: "${lenient}", if_applicable: true}
+  - {name: GPU memory reaches its floor, benchmark: gpu_memory, where: {op: triad}, check: "bandwidth >= ${gpu_memory_floor}", optional: "${lenient}", if_applicable: true}
+  - {name: GPU memory has no bad bits, benchmark: memtest, check: errors == 0, optional: "${lenient}", if_applicable: true}
+  - &product {name: fp32 reaches its floor, benchmark: gemm, where: {dtype: fp32}, check: "flops >= ${fp32_floor}", if: vendor_library == 1, optional: "${lenient}", if_applicable: true}
+  - {<<: *product, name: tf32 reaches its floor, where: {dtype: tf32}, check: "flops >= ${tf32_floor}"}
+  - {<<: *product, name: 16 bits reach their floor, where: {dtype: [fp16, bf16]}, check: "flops >= ${half_floor}"}
+  - {<<: *product, name: fp8 reaches its floor, where: {dtype: fp8}, check: "flops >= ${fp8_floor}"}
+  - {name: no wrong sums when hot, benchmark: burn, check: errors == 0, optional: "${lenient}", if_applicable: true}
+  - {name: speed holds when hot, benchmark: burn, check: "droop <= ${droop}", optional: "${lenient}", if_applicable: true}
+
   # Not every device has these counters. The limits on errors are those of NVIDIA's DCGM.
   - {name: no GPU is lost or sick unseen, benchmark: inventory, check: lost_gpus + sick_hidden_gpus == 0, optional: true}
   - {name: no GPU is lost under load, benchmark: pcie, where: {direction: d2h}, check: lost_gpus == 0, optional: true}
@@ -100,6 +154,10 @@ gates:
   - {name: no remap has failed, benchmark: health, check: remap_failed == 0, optional: true}
   - {name: no throttling, benchmark: pcie, check: throttled == 0, optional: true}
   - {name: no errors under load, benchmark: pcie, check: ecc_errors == 0, optional: true}
+  - {name: no errors in the memory test, benchmark: memtest, check: ecc_errors == 0, optional: true}
+  - {name: no memory errors when hot, benchmark: burn, check: ecc_errors == 0, optional: true}
+  - {name: no throttling when hot, benchmark: burn, check: "throttled <= ${throttling}", optional: true}
+  - {name: no GPU is lost when hot, benchmark: burn, check: lost_gpus == 0, optional: true}
   - {name: few packets are resent, benchmark: pcie, check: replay_rate <= replay_limit, optional: true}
   - {name: no NVLink is down, benchmark: health, check: "nvlinks_down <= ${spare_nvlinks}", optional: true}
   - {name: no link between GPUs has failed, benchmark: health, check: fabric_failures == 0, optional: true}
@@ -116,6 +174,19 @@ gates:
     benchmark: health
     outlier: {metric: memory, across: device, tolerance: 2%}
     optional: true
+
+  - name: GPU memory keeps up with other GPUs
+    benchmark: gpu_memory
+    outlier: {metric: bandwidth, across: device, tolerance: "${tolerance}"}
+    optional: true
+
+  # By time, which unlike `flops` can also fail with our own kernel.
+  - name: products keep up with other GPUs
+    benchmark: gemm
+    outlier: {metric: time, across: device, tolerance: "${compute_tolerance}"}
+    optional: true
+
+  - {name: every GPU keeps up when hot, benchmark: burn, check: "lag <= ${compute_tolerance}", optional: true}
 
   # Across machines, for `ikbench fleet` and `--slurm`.
   - name: GPUs are as on other nodes
@@ -157,3 +228,15 @@ gates:
     benchmark: disk
     outlier: {metric: bandwidth, across: node, tolerance: "${shared_tolerance}"}
     if_applicable: ${lenient}
+
+  - name: GPU memory keeps up with other nodes
+    benchmark: gpu_memory
+    outlier: {metric: bandwidth, across: node, tolerance: "${tolerance}"}
+    optional: ${lenient}
+    if_applicable: true
+
+  # Optional, since a node without the BLAS library has no siblings among those with it.
+  - name: products keep up with other nodes
+    benchmark: gemm
+    outlier: {metric: time, across: node, tolerance: "${compute_tolerance}"}
+    optional: true

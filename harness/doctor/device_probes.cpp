@@ -125,7 +125,7 @@ Json probe_backend(const std::string& key) {
   }
   Json withheld = Json::object();
   for (const platform::PciGpu& gpu : platform::pci_gpus()) {
-    if (key == "opencl" || gpu.vendor != (key == "cuda" ? "NVIDIA" : "AMD")) continue;
+    if (gpu.vendor != (key == "cuda" ? "NVIDIA" : key == "hip" ? "AMD" : "")) continue;
     withheld[gpu.address] = platform::why_withheld(gpu, backend.cards().size());
   }
   return Json{{"library", backend.library},

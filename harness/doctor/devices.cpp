@@ -45,7 +45,7 @@ class Census {
         add({}, "AMD").facts.set("name", name);
     }
     for (const auto& [backend, vendor] :
-         {std::pair("cuda", "NVIDIA"), {"hip", "AMD"}, {"opencl", ""}}) {
+         {std::pair("cuda", "NVIDIA"), {"hip", "AMD"}, {"opencl", ""}, {"level_zero", "Intel"}}) {
       for (const Json& device :
            items_of(lookup(answers.at(fmt::format("backend {}", backend)).facts, "devices"))) {
         if (as_bool(device, "is_cpu")) continue;

@@ -89,8 +89,8 @@ std::string hardware_benchmarks(const ModelSuite& suite) {
 )";
     text += suite.devices > 0
                 ? R"(  - name: memory # How fast that can be read, where the weights live.
-    workload: device_copy
-    with: {direction: d2d, size: 1GiB}
+    workload: device_memory
+    with: {op: read}
 
 )"
                 : R"(  - name: memory # How fast that can be read, where the weights live.

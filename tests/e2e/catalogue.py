@@ -5,8 +5,8 @@ import os
 import re
 
 import yaml
-from driver import BUILD, ROOT
-from fake_machine import GIGATRANSFERS, LIBRARIES, hide_real_gpus, words
+from driver import ROOT
+from fake_machine import GIGATRANSFERS, LIBRARIES, hide_real_gpus, library_path, words
 
 FOLDER = ROOT / "tests/machines"
 NAMES = sorted(path.stem for path in FOLDER.glob("*.yaml"))
@@ -92,7 +92,7 @@ def install(ikbench, machine):
     libraries = machine.get("libraries", LIBRARIES[machine["backend"]])
     driven = [{"earlier_errors": 0} | gpu["driver"] for gpu in machine["gpus"] if "driver" in gpu]
     ikbench.env |= machine["env"] | {
-        "LD_LIBRARY_PATH": ":".join(str(BUILD / "tests/fake_drivers" / name) for name in libraries),
+        "LD_LIBRARY_PATH": library_path(ikbench, libraries),
         "IKBENCH_SYSROOT": str(ikbench.folder / "root"),
         "FAKE_GPUS": ";".join(map(words, driven)),
         "FAKE_HOST": words(machine["host"]),

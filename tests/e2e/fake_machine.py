@@ -6,11 +6,25 @@ import pytest
 from driver import BUILD
 
 GIGATRANSFERS = {1: 2.5, 2: 5.0, 3: 8.0, 4: 16.0, 5: 32.0}
+VENDORS = {"cuda": "0x10de", "level_zero": "0x8086"}
 EFFICIENCY = 0.8
 LATENCY = 2e-6  # Of every simulated copy.
-LIBRARIES = {"cuda": ["cuda", "nvml"], "hip": ["hip"], "opencl": ["opencl"]}
+LIBRARIES = {
+    "cuda": ["cuda", "nvml", "cublas"],
+    "hip": ["hip", "hiprtc", "hipblas"],
+    "opencl": ["opencl"],
+    "level_zero": ["level_zero"],
+}
+# For `qualify`. The fakes interpret kernels, which takes a millisecond for some 100 KiB.
+SMALL_KERNELS = {
+    "array_size": "64KiB",
+    "memtest_size": "64KiB",
+    "matrix_size": 16,
+    "burn_time": "200ms",
+}
 
 every_backend = pytest.mark.parametrize("backend", list(LIBRARIES))
+every_kernel_backend = pytest.mark.parametrize("backend", ["cuda", "hip", "opencl"])
 cuda_and_hip = pytest.mark.parametrize("backend", ["cuda", "hip"])
 
 
@@ -64,6 +78,15 @@ def hide_real_gpus(ikbench):
     }
 
 
+def library_path(ikbench, libraries):
+    """The fakes, and then empty files that hide any real library for kernels on this machine."""
+    folders = [BUILD / "tests/fake_drivers" / name for name in libraries]
+    assert all(folder.is_dir() for folder in folders), "build the target fake_drivers"
+    for version in (11, 12, 13):
+        ikbench.write(f"hidden/libcublasLt.so.{version}", "")
+    return ":".join(map(str, [*folders, ikbench.folder / "hidden"]))
+
+
 def words(settings):
     return " ".join(f"{key}={value}" for key, value in settings.items())
 
@@ -91,15 +114,14 @@ def install(ikbench, *gpus, backend="cuda", libraries=None, sysfs=True, **host):
     hide_real_gpus(ikbench)
     if backend == "cuda":
         del ikbench.env["CUDA_VISIBLE_DEVICES"]
-    folders = [BUILD / "tests/fake_drivers" / name for name in libraries or LIBRARIES[backend]]
-    assert all(folder.is_dir() for folder in folders), "build the target fake_drivers"
     (ikbench.folder / "root/sys/bus/pci/devices").mkdir(parents=True)
     (ikbench.folder / "root/sys/class/drm").mkdir(parents=True)
+    host = {"log_file": ikbench.write("root/dev/kmsg", "")} | host
 
     descriptions = []
     for index, gpu in enumerate(gpus):
         if sysfs:
-            add_to_sysfs(ikbench, index, gpu, "0x10de" if backend == "cuda" else "0x1002")
+            add_to_sysfs(ikbench, index, gpu, VENDORS.get(backend, "0x1002"))
         link = dict(
             zip(("gen", "width", "max_gen", "max_width"), gpu.current + gpu.supported, strict=True)
         )
@@ -107,7 +129,7 @@ def install(ikbench, *gpus, backend="cuda", libraries=None, sysfs=True, **host):
             words({"address": address_of(index), "rate": gpu.rate, **link, **gpu.settings})
         )
     ikbench.env |= {
-        "LD_LIBRARY_PATH": ":".join(map(str, folders)),
+        "LD_LIBRARY_PATH": library_path(ikbench, libraries or LIBRARIES[backend]),
         "IKBENCH_SYSROOT": str(ikbench.folder / "root"),
         "FAKE_GPUS": ";".join(descriptions),
         "FAKE_HOST": words(host),

@@ -16,6 +16,8 @@ class Fault:
     suites: tuple = BOTH
     # Whether the link gate is what must catch it, which some machines can only leave UNPROVEN.
     is_of_link: bool = False
+    # A filter. By default, the cases of the host and of the first GPU's links.
+    cases: str = "^(inventory|(health|pinned|pcie)/.*device:(0|all)$|peers/device:0/peer:1$)"
 
 
 def has_nvml(machine, _):
@@ -107,6 +109,7 @@ def is_encrypted(machine):
 with_ecc = nvml_and(lambda _, driver: driver.get("ecc_mode", 1) == 1)
 on_nvlink = nvml_and(uses_nvlink)
 QUALIFY = ("qualify",)
+MEMTEST = "^memtest/device:0"
 
 FAULTS = {
     "half the lanes": Fault(
@@ -166,6 +169,18 @@ FAULTS = {
         driver_says(nvlink_crc_rate=150),
         "CRC errors",
         QUALIFY,
+    ),
+    "a stuck bit": Fault(
+        lambda *_: True, driver_says(stuck_word=65528), "offset 0xfff8", QUALIFY, cases=MEMTEST
+    ),
+    "an aliased address": Fault(
+        lambda *_: True, driver_says(aliased_word=8192), "offset 0x0 held", QUALIFY, cases=MEMTEST
+    ),
+    "wrong sums": Fault(
+        lambda *_: True, driver_says(wrong_sum_every=1000), "device 0 gave", QUALIFY, cases="^burn"
+    ),
+    "an Xid": Fault(
+        nvml_and(lambda _, driver: driver.get("virtualisation") != 2), driver_says(xid=48), "Xid 48"
     ),
     "a deferred error": Fault(
         has_file("ras/aca_umc"),

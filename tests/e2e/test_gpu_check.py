@@ -25,16 +25,38 @@ def bundle(tmp_path_factory):
 
 def gpu_check(ikbench, bundle, *options):
     ikbench.binary = bundle / "gpu-check"
-    return ikbench.call("--mib", "8", "--report", "json=-", *options)
+    smaller = [
+        "--matrix=16",
+        "--set=array_size=64KiB",
+        "--set=memtest_size=64KiB",
+        "--set=burn_time=200ms",
+    ]
+    return ikbench.call("--mib", "8", *smaller, "--report", "json=-", *options)
 
 
 def test_the_gpu_check_agrees_with_plain_cuda(ikbench, bundle):
-    install(ikbench, Gpu())
+    install(ikbench, Gpu(settings={"memory_rate": 3.5e12}))
     done = gpu_check(ikbench, bundle)
     assert done.returncode == 0, done.stderr
     names = [gate["name"] for gate in json.loads(done.stdout)["gates"]]
     assert "link is healthy" in names
     assert sum("plain CUDA" in name for name in names) == 6
+    assert sum("plain cuBLASLt" in name for name in names) == 2
+
+
+def test_the_gpu_check_fails_slow_reads_and_a_gemm_that_differs(ikbench, bundle):
+    install(ikbench, Gpu())
+    done = gpu_check(
+        ikbench, bundle, "--filter=^(plain|gpu_memory)", "--set=plain_flops=650TFLOP/s"
+    )
+    failed = [g["name"] for g in json.loads(done.stdout)["gates"] if g["verdict"] == "FAIL"]
+    assert failed == ["reads near the limit", "gemm is not below plain cuBLASLt"]
+
+
+def test_the_gpu_check_says_when_it_lacks_cublas(ikbench, bundle):
+    install(ikbench, Gpu(), libraries=["cuda", "nvml"])
+    done = gpu_check(ikbench, bundle, "--filter=gemm|^plain")
+    assert (done.returncode, "cuBLASLt is absent" in done.stderr) == (0, True), done.stderr
 
 
 def test_the_bundle_takes_only_the_c_library_from_the_machine(ikbench, bundle):

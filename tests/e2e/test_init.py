@@ -40,7 +40,10 @@ def test_on_a_gpu_the_roofline_is_the_devices_memory(ikbench):
     (ikbench.folder / "suites").mkdir()
     suite, cases = init(ikbench, "--model", name, file="suites/a.yaml")
     benchmarks = {each["name"]: each for each in suite["benchmarks"]}
-    assert benchmarks["memory"]["with"]["direction"] == "d2d"
+    assert (benchmarks["memory"]["workload"], benchmarks["memory"]["with"]) == (
+        "device_memory",
+        {"op": "read"},
+    )
     assert "(${devices} * memory.bandwidth)" in suite["gates"][0]["check"]
     assert benchmarks["grid"]["matrix"]["prompt_tokens"] == [128, 1024]  # Of its 2,048.
     assert benchmarks["grid"]["service"]["run"].startswith("vllm serve")

@@ -11,9 +11,6 @@ import pytest
 from machine_faults import FAULTS
 from test_machines import IS_WHOLE, run_suite
 
-# Those of the first GPU, and of the host.
-CASES = "^(inventory|(health|pinned|pcie)/.*device:(0|all)$|peers/device:0/peer:1$)"
-
 
 def pairs():
     for name in catalogue.NAMES:
@@ -41,7 +38,7 @@ def test_a_planted_fault_does_not_pass(ikbench, name, key):
     # So that the fault alone stands in the way.
     settings = {"link": machine["passes_with"]} if "passes_with" in machine else {}
     for suite in fault.suites:
-        run = run_suite(ikbench, machine, suite, "--filter", CASES, **settings)
+        run = run_suite(ikbench, machine, suite, "--filter", fault.cases, **settings)
         assert fault.says in " ".join(run.console.split())
         if fault.is_of_link:
             verdicts = {gate["verdict"] for gate in run.gates if gate["name"] == "link is healthy"}

@@ -5,12 +5,12 @@ import os
 
 import catalogue
 import pytest
-from fake_machine import values
+from fake_machine import SMALL_KERNELS, values
 
 CODES = {"PASS": 0, "FAIL": 1, "UNPROVEN": 3}
 SMALLER_COPIES = {"size": "8MiB", "pinnable": "8MiB"}
 SMALLER = SMALLER_COPIES | {"file_size": "16MiB", "duration": "200ms"}
-SMALLER |= {"disk_floor": "1MB/s", "peer_watch": "100ms"}
+SMALLER |= {"disk_floor": "1MB/s", "peer_watch": "100ms"} | SMALL_KERNELS
 
 # `ci/extended machines` sets this. Otherwise only a machine's first three devices are measured,
 # and only the first in the benchmarks that no gate on a single machine judges.

@@ -2,11 +2,13 @@
 
 import pytest
 from driver import ROOT, one
-from fake_machine import Gpu, healthy, hide_real_gpus, install
+from fake_machine import SMALL_KERNELS, Gpu, healthy, hide_real_gpus, install
 
 SUITE = ROOT / "suites/qualify.yaml"
 SMALLER = ["--set", "size=8MiB", "--set", "pinnable=32MiB", "--set", "file_size=16MiB"]
 SMALLER += ["--set", "duration=300ms", "--set", "disk_floor=1MB/s"]
+SMALLER += [f"--set={key}={value}" for key, value in SMALL_KERNELS.items()]
+KERNELS_ONLY = ["--filter", "^(gpu_memory|memtest|gemm|burn)"]
 GPUS_ONLY = ["--filter", "^(inventory|health|pcie)"]
 
 
@@ -18,7 +20,7 @@ def test_an_unknown_machine_passes_by_its_own_limits(ikbench):
     install(ikbench, *[healthy()] * 3)
     run = ikbench.run(SUITE, *SMALLER, "--tag", "long")
     assert (run.code, set(run.verdicts)) == (0, {"PASS"}), run.console
-    assert len({case["benchmark"] for case in run.cases.values()}) == 8
+    assert len({case["benchmark"] for case in run.cases.values()}) == 12
     short = {name.split("/")[0] for name in ikbench.list(SUITE, "--tag", "short")}
     assert short == {"inventory", "health", "memory", "pcie"}
 
@@ -78,6 +80,50 @@ def test_a_config_passes_its_machine_and_misses_a_gpu(ikbench, name, backend, li
     assert run.code == 0, run.console
     run = ikbench.run(SUITE, *options[:2], "--filter", "^inventory")
     assert failures(run) == {("every GPU is there", "inventory")}
+
+
+@pytest.mark.parametrize(
+    ("name", "backend", "settings", "floors"),
+    [
+        ("a100", "cuda", {"architecture": "ampere"}, {"fp32", "tf32", "16", "GPU"}),
+        ("h100", "cuda", {}, {"fp32", "16", "fp8", "GPU"}),
+        ("h200", "cuda", {}, {"fp32", "16", "fp8", "GPU"}),
+        ("mi300x", "hip", {"memory_rate": 4e12}, {"fp32", "16", "fp8", "GPU"}),
+    ],
+)
+def test_a_config_has_floors_for_kernels(ikbench, name, backend, settings, floors):
+    install(ikbench, healthy(blas_flops=1.3e15, **settings), backend=backend)
+    options = [*SMALLER, *KERNELS_ONLY, "--config", name]
+    run = ikbench.run(SUITE, *options)
+    assert run.code == 0, run.console
+    ikbench.env["FAKE_GPUS"] += " blas_flops=1e13 memory_rate=1.9e12"
+    assert {gate.split()[0] for gate, _ in failures(ikbench.run(SUITE, *options))} == floors
+
+
+@pytest.mark.parametrize("lack", [{"libraries": ["cuda", "nvml"]}, {"blas_status": 1}])
+def test_without_a_blas_library_a_machine_passes_its_config(ikbench, lack):
+    install(ikbench, healthy(), **lack)
+    run = ikbench.run(SUITE, *SMALLER, *KERNELS_ONLY, "--config", "h100")
+    assert run.code == 0, run.console
+    assert "our own kernel" in " ".join(run.console.split())
+
+
+def test_without_a_compiler_a_machine_passes_unless_it_has_a_config(ikbench):
+    install(ikbench, healthy(), jit_status=221)
+    assert ikbench.run(SUITE, *SMALLER).code == 0
+    assert ikbench.run(SUITE, *SMALLER, *KERNELS_ONLY, "--config", "h100").code == 3
+
+
+@pytest.mark.parametrize("libraries", [None, ["cuda", "nvml"]])
+def test_a_slow_chip_is_caught_by_its_siblings(ikbench, libraries):
+    install(ikbench, healthy(), healthy(sag=0.7), healthy(), libraries=libraries)
+    failed = failures(ikbench.run(SUITE, *SMALLER, *KERNELS_ONLY))
+    assert failed >= {
+        ("GPU memory keeps up with other GPUs", "gpu_memory/op:read/device:1"),
+        ("products keep up with other GPUs", "gemm/dtype:fp32/device:1"),
+        ("every GPU keeps up when hot", "burn"),
+    }
+    assert all(case == "burn" or case.endswith("device:1") for _, case in failed)
 
 
 def test_a_machine_without_gpus_passes_only_if_it_is_meant_to_have_none(ikbench):

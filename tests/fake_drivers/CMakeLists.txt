@@ -5,7 +5,9 @@
 add_compile_options(-fno-sanitize=address,undefined)
 add_link_options(-fno-sanitize=address,undefined)
 
-add_library(fake_gpus SHARED machine.cpp memory.cpp stream.cpp)
+add_library(fake_gpus SHARED machine.cpp memory.cpp ptx_parser.cpp ptx_runner.cpp stream.cpp)
+target_compile_definitions(fake_gpus PRIVATE
+  SHIPPED_PTX="${PROJECT_SOURCE_DIR}/harness/platform/kernels/kernels.ptx")
 target_include_directories(fake_gpus PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fake_gpus PRIVATE Threads::Threads)
 ikbench_warnings(fake_gpus)
@@ -30,3 +32,12 @@ ikbench_fake_driver(old_nvml nvml.cpp libnvidia-ml.so.1 FAKE_OLD_DRIVER)
 ikbench_fake_driver(hip hip.cpp libamdhip64.so.7)
 ikbench_fake_driver(old_hip hip.cpp libamdhip64.so.7 FAKE_OLD_DRIVER)
 ikbench_fake_driver(opencl opencl.cpp libOpenCL.so.1)
+ikbench_fake_driver(cublas blas.cpp libcublasLt.so.13)
+ikbench_fake_driver(hipblas blas.cpp libhipblaslt.so.1 FAKE_HIPBLAS)
+ikbench_fake_driver(hiprtc hiprtc.cpp libhiprtc.so.7)
+
+find_path(IKBENCH_LEVEL_ZERO_HEADERS level_zero/ze_api.h)
+if(IKBENCH_LEVEL_ZERO_HEADERS)
+  ikbench_fake_driver(level_zero level_zero.cpp libze_loader.so.1)
+  target_include_directories(fake_level_zero SYSTEM PRIVATE ${IKBENCH_LEVEL_ZERO_HEADERS})
+endif()

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/fake_drivers/handles.h"
+#include "tests/fake_drivers/ptx.h"
 #include "tests/fake_drivers/stream.h"
 
 using namespace fake;
@@ -26,8 +27,11 @@ std::vector<Gpu*> visible;
 std::mutex contexts_mutex;
 std::map<const void*, int> context_counts;
 thread_local Gpu* current = nullptr;
-Handles<std::shared_ptr<Stream>> streams;
+auto& streams = driver_streams();
 Handles<Event> events;
+/// Each belongs to the context in which it was loaded.
+Handles<std::pair<Gpu*, Module>> modules;
+Handles<std::pair<Gpu*, const Kernel*>> functions;
 
 void list_visible_gpus() {
   std::deque<Gpu>& gpus = machine().gpus;
@@ -139,7 +143,14 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
     const Gpu& gpu = gpu_at(device);
     switch (attribute) {
       case 18: *value = gpu.attachment == "integrated" ? 1 : 0; break;
-      case 38: *value = 50 << 20; break;
+      case 16: *value = 2; break;
+      case 36: *value = 2'619'000; break;
+      case 37: *value = 5120; break;
+      case 38: *value = gpu.cache > 0 ? static_cast<int>(gpu.cache) : 50 << 20; break;
+      case 75:
+        *value = gpu.architecture == "pascal" ? 6 : gpu.architecture == "ampere" ? 8 : 9;
+        break;
+      case 76: *value = 0; break;
       case 86: *value = gpu.attachment == "coherent" ? 1 : 0; break;
       default: throw Refusal{kInvalidValue};
     }
@@ -188,6 +199,48 @@ int cuMemAlloc_v2(Address* address, std::size_t size) {
 
 int cuMemFree_v2(Address address) {
   return in_context([&](Gpu&) { free_on_device(reinterpret_cast<void*>(address)); });
+}
+
+int cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
+  return in_context([&](Gpu& gpu) {
+    *free = static_cast<std::size_t>(free_memory_of(gpu));
+    *total = static_cast<std::size_t>(gpu.memory);
+  });
+}
+
+int cuModuleLoadDataEx(void** module, const char* text, unsigned count, const int* options,
+                       void** values) {
+  return in_context([&](Gpu& gpu) {
+    require(machine().jit_status == 0, static_cast<int>(machine().jit_status));
+    // A log needs its size.
+    require(
+        count == 0 || (count == 2 && options[0] == 5 && options[1] == 6 && values[1] != nullptr),
+        kInvalidValue);
+    *module = modules.add({&gpu, parse_ptx(text)});
+  });
+}
+
+int cuModuleGetFunction(void** function, void* module, const char* name) {
+  return in_context([&](Gpu&) {
+    const auto& [owner, kernels] = modules.at(module);
+    *function = functions.add({owner, &kernel_in(kernels, name)});
+  });
+}
+
+int cuModuleUnload(void* module) {
+  return in_context([&](Gpu&) { modules.remove(module); });
+}
+
+int cuLaunchKernel(void* function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                   unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared,
+                   void* stream, void** arguments, void** extra) {
+  return in_context([&](Gpu& gpu) {
+    const auto [owner, kernel] = functions.at(function);
+    require(owner == &gpu, kInvalidHandle);
+    require(extra == nullptr, kInvalidValue);
+    launch(stream_of(gpu, stream), *kernel,
+           {blocks_x, blocks_y, blocks_z, threads_x, threads_y, threads_z, shared}, arguments);
+  });
 }
 
 int cuMemHostAlloc(void** address, std::size_t size, unsigned flags) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "tests/fake_drivers/handles.h"
+#include "tests/fake_drivers/ptx.h"
 #include "tests/fake_drivers/stream.h"
 
 using namespace fake;
@@ -18,8 +19,11 @@ struct Event {
 
 std::atomic<bool> started = false;
 thread_local int current = 0;
-Handles<std::shared_ptr<Stream>> streams;
+auto& streams = driver_streams();
 Handles<Event> events;
+/// Each belongs to the device that was current when it was loaded.
+Handles<Gpu*> modules;
+Handles<std::pair<Gpu*, const Kernel*>> functions;
 
 /// A device as HIP shows it.
 struct Partition {
@@ -111,7 +115,12 @@ int hipDeviceGetAttribute(int* value, int attribute, int device) {
     const Gpu& gpu = gpu_at(device);
     switch (attribute) {
       case 16: *value = gpu.attachment == "integrated" ? 1 : 0; break;
-      case 19: *value = 4 << 20; break;
+      case 19: *value = gpu.cache > 0 ? static_cast<int>(gpu.cache) : 4 << 20; break;
+      case 23: *value = 9; break;
+      case 59: *value = 8192; break;
+      case 60: *value = 1'300'000; break;
+      case 61: *value = 4; break;
+      case 63: *value = 2; break;
       default: throw Refusal{kInvalidValue};
     }
   });
@@ -145,6 +154,42 @@ int hipMalloc(void** address, std::size_t size) {
 
 int hipFree(void* address) {
   return after_init([&] { free_on_device(address); });
+}
+
+int hipMemGetInfo(std::size_t* free, std::size_t* total) {
+  return after_init([&] {
+    *free = static_cast<std::size_t>(free_memory_of(gpu_at(current)));
+    *total = static_cast<std::size_t>(gpu_at(current).memory);
+  });
+}
+
+/// It takes only what the fake hiprtc gives.
+int hipModuleLoadData(void** module, const char* code) {
+  return after_init([&] {
+    require(std::string(code) == "code object", kInvalidValue);
+    *module = modules.add(&gpu_at(current));
+  });
+}
+
+int hipModuleGetFunction(void** function, void* module, const char* name) {
+  return after_init(
+      [&] { *function = functions.add({modules.at(module), &kernel_in(shipped_module(), name)}); });
+}
+
+int hipModuleUnload(void* module) {
+  return after_init([&] { modules.remove(module); });
+}
+
+int hipModuleLaunchKernel(void* function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                          unsigned threads_x, unsigned threads_y, unsigned threads_z,
+                          unsigned shared, void* stream, void** arguments, void** extra) {
+  return after_init([&] {
+    const auto [owner, kernel] = functions.at(function);
+    require(owner == &streams.at(stream)->gpu(), kInvalidHandle);
+    require(extra == nullptr && threads_x <= 256, kInvalidValue);
+    launch(*streams.at(stream), *kernel,
+           {blocks_x, blocks_y, blocks_z, threads_x, threads_y, threads_z, shared}, arguments);
+  });
 }
 
 int hipHostMalloc(void** address, std::size_t size, unsigned /*flags*/) {

@@ -1,5 +1,7 @@
 #include "tests/fake_drivers/machine.h"
 
+#include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -38,6 +40,10 @@ void assign(const std::string& words, const Fields& fields) {
   }
 }
 
+double real_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 Machine read_machine() {
   Machine host;
   assign(variable("FAKE_HOST"), {{"init_status", &host.init_status},
@@ -48,6 +54,9 @@ Machine read_machine() {
                                  {"uplink_rate", &host.uplink_rate},
                                  {"peers", &host.peers},
                                  {"confidential", &host.confidential},
+                                 {"jit_status", &host.jit_status},
+                                 {"blas_status", &host.blas_status},
+                                 {"log_file", &host.log_file},
                                  {"fabric_rate", &host.fabric_rate}});
   std::istringstream gpus(variable("FAKE_GPUS"));
   for (std::string words; std::getline(gpus, words, ';');) {
@@ -100,6 +109,23 @@ Machine read_machine() {
                    {"architecture", &gpu.architecture},
                    {"partitions", &gpu.partitions},
                    {"unlisted", &gpu.unlisted},
+                   {"memory_in_use", &gpu.memory_in_use},
+                   {"cache", &gpu.cache},
+                   {"memory_rate", &gpu.memory_rate},
+                   {"kernel_flops", &gpu.kernel_flops},
+                   {"blas_flops", &gpu.blas_flops},
+                   {"stuck_word", &gpu.stuck_word},
+                   {"aliased_word", &gpu.aliased_word},
+                   {"wrong_sum_every", &gpu.wrong_sum_every},
+                   {"wrong_entry", &gpu.wrong_entry},
+                   {"sum_error", &gpu.sum_error},
+                   {"fault_after", &gpu.fault_after},
+                   {"kernel_fault", &gpu.kernel_fault},
+                   {"sag", &gpu.sag},
+                   {"xid", &gpu.xid},
+                   {"log_line", &gpu.log_line},
+                   {"vanishes", &gpu.vanishes},
+                   {"sends_events", &gpu.sends_events},
                    {"timer_scale", &gpu.timer_scale}});
     if (gpu.nvlinks < 0) gpu.nvlinks = host.peers == "fabric" ? 18 : 0;
   }
@@ -119,6 +145,33 @@ void give_text(const std::string& text, char* out, long room) {
 
 std::string Gpu::name() const {
   return "Fake GPU " + (model.empty() ? std::to_string(index) : model);
+}
+
+bool Gpu::is_faulty_by_now() const {
+  return first_work > 0 && real_seconds() - first_work >= fault_after;
+}
+
+void Gpu::note_work() {
+  if (first_work == 0) first_work = real_seconds();
+  if (!is_faulty_by_now()) return;
+  if (!has_announced.exchange(true) && !machine().log_file.empty()) {
+    std::string line = log_line;
+    std::ranges::replace(line, '_', ' ');
+    if (xid > 0) {
+      line = "NVRM: Xid (PCI:" + address.substr(0, 10) +
+             "): " + std::to_string(static_cast<int>(xid)) + ", pid=1, name=ikbench";
+    }
+    if (!line.empty())
+      std::ofstream(machine().log_file, std::ios::app) << "3,7,1000,-;" << line << '\n';
+  }
+  require(vanishes == 0, kLaunchFailed);
+}
+
+float Gpu::deliver_sum(float sum, std::uint64_t entry) {
+  const bool is_due =
+      wrong_sum_every > 0 && ++sums % static_cast<std::uint64_t>(wrong_sum_every) == 0;
+  return is_due || static_cast<double>(entry) == wrong_entry ? sum + static_cast<float>(sum_error)
+                                                             : sum;
 }
 
 void Gpu::add_busy_streams(int change) {

@@ -32,6 +32,7 @@ enum Code : int {
   kPeerAccessAlreadyEnabled = 704,
   kPeerAccessNotEnabled = 705,
   kTooManyPeers = 711,
+  kLaunchFailed = 719,
 };
 
 /// Thrown inside a fake, and turned into a status before it can leave.
@@ -55,6 +56,8 @@ int status_of(const Body& body) {
 void give_text(const std::string& text, char* out, long room);
 
 inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+
+inline constexpr int kStuckBit = 5;
 
 struct Gpu {
   std::string address;
@@ -137,6 +140,39 @@ struct Gpu {
   /// The device's clock reads this many times the truth.
   double timer_scale = 1;
 
+  /// What other programs hold.
+  double memory_in_use = 0;
+  /// 0 for the driver's usual one.
+  double cache = 0;
+  /// Bytes a second, for kernels. The limit is an H100's under CUDA, and an MI300X's under HIP.
+  double memory_rate = 3e12;
+  /// Of our own kernel, and of the vendor's library in any type.
+  double kernel_flops = 20e12;
+  double blas_flops = 600e12;
+  /// In each allocation, the offset of a word whose kStuckBit reads as 1, and that of one which
+  /// shares the first word's cell.
+  double stuck_word = -1;
+  double aliased_word = -1;
+  /// One sum in so many, or that entry of every product, has `sum_error` added.
+  double wrong_sum_every = 0;
+  double wrong_entry = -1;
+  double sum_error = 64;
+
+  /// The next five start once the GPU has worked for so many real seconds.
+  double fault_after = 0;
+  /// "idle" (kernels do nothing), "hang" or "fail".
+  std::string kernel_fault;
+  /// The share of its clock that is left.
+  double sag = 1;
+  /// It is sent once through NVML, and written to the machine's `log_file`.
+  double xid = 0;
+  /// A line for that file, with _ for each space.
+  std::string log_line;
+  /// 1 if every call fails from then on, and nothing says why.
+  double vanishes = 0;
+  /// 0 if NVML will not send its events.
+  double sends_events = 1;
+
   int index = 0;
   std::atomic<std::uint64_t> copies = 0;
   std::atomic<int> busy_streams = 0;
@@ -145,8 +181,17 @@ struct Gpu {
   std::atomic<bool> broken = false;
   /// Simulated seconds: the end of the latest work that the host has waited for.
   std::atomic<double> now = 0;
+  /// By the steady clock, in seconds. Zero until it has worked.
+  std::atomic<double> first_work = 0;
+  std::atomic<bool> has_announced = false;
+  std::uint64_t sums = 0;
 
   std::string name() const;
+  /// Called for each copy and kernel. It announces what is due.
+  void note_work();
+  bool is_faulty_by_now() const;
+  /// What a product's entry comes out as.
+  float deliver_sum(float sum, std::uint64_t entry);
   /// Counts a stream that starts (1) or stops (-1) having copies in flight.
   void add_busy_streams(int change);
 };
@@ -168,6 +213,11 @@ struct Machine {
   double fabric_rate = 300e9;
   /// 1 under confidential computing.
   double confidential = 0;
+  /// What loading a module under CUDA, and starting a BLAS library, return.
+  double jit_status = 0;
+  double blas_status = 0;
+  /// The simulated /dev/kmsg.
+  std::string log_file;
 
   std::deque<Gpu> gpus;
 };

@@ -22,14 +22,18 @@ std::mutex mutex;
 std::map<std::uintptr_t, Allocation> allocations;
 std::uintptr_t next_device_address = kFirstDeviceAddress;
 
-void* allocate(Gpu* gpu, std::size_t size, double capacity) {
-  require(size > 0, kInvalidValue);
-  const std::scoped_lock lock(mutex);
-  auto used = static_cast<double>(size);
+double used_on(const Gpu* gpu) {
+  double used = gpu != nullptr ? gpu->memory_in_use : 0;
   for (const auto& [address, other] : allocations) {
     if (other.gpu == gpu) used += static_cast<double>(other.size);
   }
-  require(used <= capacity, kOutOfMemory);
+  return used;
+}
+
+void* allocate(Gpu* gpu, std::size_t size, double capacity) {
+  require(size > 0, kInvalidValue);
+  const std::scoped_lock lock(mutex);
+  require(used_on(gpu) + static_cast<double>(size) <= capacity, kOutOfMemory);
 
   void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(mapped != MAP_FAILED, kOutOfMemory);
@@ -50,19 +54,6 @@ void release(const void* address) {
   require(allocations.erase(reinterpret_cast<std::uintptr_t>(address)) == 1, kInvalidValue);
 }
 
-/// Has no owner if `address` is in no allocation.
-Region find_region(const void* address, std::size_t size) {
-  const std::scoped_lock lock(mutex);
-  const auto at = reinterpret_cast<std::uintptr_t>(address);
-  const auto after = allocations.upper_bound(at);
-  if (after == allocations.begin()) return {};
-  const auto& [start, allocation] = *std::prev(after);
-  const std::size_t offset = at - start;
-  if (offset >= allocation.size) return {};
-  require(size <= allocation.size - offset, kInvalidValue);
-  return {allocation.bytes.get() + offset, allocation.gpu, allocation.bytes};
-}
-
 }  // namespace
 
 void* allocate_on(Gpu& gpu, std::size_t size) {
@@ -74,6 +65,11 @@ void free_on_device(const void* address) {
   release(address);
 }
 
+double free_memory_of(const Gpu& gpu) {
+  const std::scoped_lock lock(mutex);
+  return gpu.memory - used_on(&gpu);
+}
+
 void* allocate_pinned(std::size_t size) {
   return allocate(nullptr, size, machine().pin_limit);
 }
@@ -81,6 +77,19 @@ void* allocate_pinned(std::size_t size) {
 void free_pinned(const void* address) {
   require(!is_on_device(address), kInvalidValue);
   release(address);
+}
+
+Region find_region(const void* address, std::size_t size) {
+  const std::scoped_lock lock(mutex);
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  const auto after = allocations.upper_bound(at);
+  if (after == allocations.begin()) return {};
+  const auto& [start, allocation] = *std::prev(after);
+  const std::size_t offset = at - start;
+  if (offset >= allocation.size) return {};
+  require(size <= allocation.size - offset, kInvalidValue);
+  return {allocation.bytes.get() + offset, allocation.gpu, allocation.bytes,
+          allocation.size - offset};
 }
 
 Region device_region(const void* address, std::size_t size) {

@@ -16,6 +16,15 @@ using namespace fake::nvml;
 namespace {
 
 constexpr Wide kReserved = 1 << 29;
+constexpr Wide kXidEvent = 8;
+constexpr int kTimeout = 10;
+
+/// The GPU that it listens to, while that has an Xid still to send it.
+Handles<const Gpu*> event_sets(kInvalidArgument);
+
+double share_of_clock(const Gpu& gpu) {
+  return gpu.is_faulty_by_now() ? gpu.sag : 1;
+}
 
 int give_link(const void* device, unsigned* out, double Gpu::* field) {
   return status_of([&] { *out = static_cast<unsigned>(gpu_with_link(device).*field); });
@@ -235,10 +244,50 @@ int nvmlDeviceGetClock(void* device, int type, int which, unsigned* megahertz) {
   return status_of([&] {
     const Gpu& gpu = gpu_with_health(device);
     require(type >= 0 && type < 4 && which >= 0 && which < 4, kInvalidArgument);
-    *megahertz = type == 2    ? 2619
-                 : which >= 2 ? 1980
-                              : static_cast<unsigned>(gpu.application_clock);
+    *megahertz =
+        type == 2 ? 2619
+        : which >= 2
+            ? 1980
+            : static_cast<unsigned>(gpu.application_clock * (which == 0 ? share_of_clock(gpu) : 1));
   });
+}
+
+int nvmlDeviceGetPowerUsage(void* device, unsigned* milliwatts) {
+  return status_of(
+      [&] { *milliwatts = static_cast<unsigned>(1e3 * gpu_with_health(device).watts); });
+}
+
+int nvmlEventSetCreate(void** set) {
+  return status_of([&] {
+    require(started, kUninitialized);
+    *set = event_sets.add(nullptr);
+  });
+}
+
+/// Earlier events are never delivered.
+int nvmlDeviceRegisterEvents(void* device, Wide types, void* set) {
+  return status_of([&] {
+    const Gpu& gpu = gpu_with_health(device);
+    require(types == kXidEvent && gpu.sends_events != 0 && gpu.virtualisation != 2, kNotSupported);
+    event_sets.at(set) = gpu.xid > 0 && !gpu.has_announced ? &gpu : nullptr;
+  });
+}
+
+/// The words are the device, the type, the Xid and two MIG ids.
+int nvmlEventSetWait_v2(void* set, Wide* words, unsigned /*milliseconds*/) {
+  return status_of([&] {
+    const Gpu*& gpu = event_sets.at(set);
+    require(gpu != nullptr && gpu->has_announced, kTimeout);
+    words[0] = reinterpret_cast<Wide>(gpu);
+    words[1] = kXidEvent;
+    words[2] = static_cast<Wide>(gpu->xid);
+    words[3] = ~Wide{0};
+    gpu = nullptr;
+  });
+}
+
+int nvmlEventSetFree(void* set) {
+  return status_of([&] { event_sets.remove(set); });
 }
 
 int nvmlDeviceGetEnforcedPowerLimit(void* device, unsigned* milliwatts) {

@@ -1,11 +1,13 @@
 // A fake libOpenCL.so.1 with one platform of GPUs. OpenCL's calls are tested for real on PoCL;
-// this adds what a CPU device has not: a PCI address and a link of known rate.
+// this adds what a CPU device has not: a PCI address and a link of known rate. Its kernels are the
+// shipped PTX.
 
 #include <array>
 #include <cmath>
 #include <cstring>
 
 #include "tests/fake_drivers/handles.h"
+#include "tests/fake_drivers/ptx.h"
 #include "tests/fake_drivers/stream.h"
 
 using namespace fake;
@@ -26,6 +28,9 @@ constexpr int kClInvalidDevice = -33;
 constexpr int kClInvalidContext = -34;
 constexpr int kInvalidQueue = -36;
 constexpr int kInvalidBuffer = -38;
+constexpr int kInvalidProgram = -44;
+constexpr int kNotBuilt = -45;
+constexpr int kInvalidKernel = -48;
 constexpr int kInvalidEvent = -58;
 constexpr int kInvalidBufferSize = -61;
 
@@ -47,6 +52,14 @@ struct Event {
   bool profiled;
 };
 
+struct Call {
+  const Kernel* kernel;
+  std::vector<std::uint64_t> arguments;
+};
+
+/// Whether it is built.
+Handles<bool> programs(kInvalidProgram);
+Handles<Call> kernels(kInvalidKernel);
 Handles<Gpu*> contexts(kClInvalidContext);
 Handles<Queue> queues(kInvalidQueue);
 Handles<Buffer> buffers(kInvalidBuffer);
@@ -154,6 +167,8 @@ int clGetDeviceInfo(void* device, Uint name, Size room, void* out, Size* size_ou
     const Gpu& gpu = gpu_of(device);
     const Answer answer{room, out, size_out};
     switch (name) {
+      case 0x1002: answer.give(Uint{2}); break;
+      case 0x101F: answer.give(static_cast<std::uint64_t>(gpu.memory)); break;
       case 0x1010: answer.give(largest_buffer(gpu)); break;
       case 0x102B: answer.give(gpu.name()); break;
       case 0x102D: answer.give(std::string("0.0-fake")); break;
@@ -261,6 +276,62 @@ int clEnqueueCopyBuffer(void* queue, void* from, void* to, Size from_offset, Siz
   return opencl_status_of([&] {
     enqueue(queue, region_of(queue, to, to_offset, size), region_of(queue, from, from_offset, size),
             size, 0, event);
+  });
+}
+
+void* clCreateProgramWithSource(void* context, Uint /*count*/, const char** /*texts*/,
+                                const Size* /*sizes*/, int* status) {
+  return created_by(status, [&] {
+    contexts.at(context);
+    return programs.add(false);
+  });
+}
+
+int clBuildProgram(void* program, Uint /*count*/, void* const* /*devices*/, const char* /*options*/,
+                   void* /*callback*/, void* /*callback_data*/) {
+  return opencl_status_of([&] { programs.at(program) = true; });
+}
+
+int clReleaseProgram(void* program) {
+  return opencl_status_of([&] { programs.remove(program); });
+}
+
+void* clCreateKernel(void* program, const char* name, int* status) {
+  return created_by(status, [&] {
+    require(programs.at(program), kNotBuilt);
+    const Kernel& kernel = kernel_in(shipped_module(), name);
+    return kernels.add({&kernel, std::vector<std::uint64_t>(kernel.parameters)});
+  });
+}
+
+int clSetKernelArg(void* kernel, Uint place, Size size, const std::uint64_t* value) {
+  return opencl_status_of([&] {
+    std::vector<std::uint64_t>& arguments = kernels.at(kernel).arguments;
+    require(place < arguments.size() && size == sizeof *value, kInvalidValue);
+    arguments[place] = *value;
+    // PTX does not say which arguments are buffers.
+    status_of([&] {
+      arguments[place] =
+          reinterpret_cast<std::uint64_t>(buffers.at(reinterpret_cast<void*>(*value)).address);
+    });
+  });
+}
+
+int clReleaseKernel(void* kernel) {
+  return opencl_status_of([&] { kernels.remove(kernel); });
+}
+
+int clEnqueueNDRangeKernel(void* handle, void* kernel, Uint dimensions, const Size* offset,
+                           const Size* threads, const Size* group, Uint /*waits*/,
+                           void* const* /*wait_list*/, void** event) {
+  return opencl_status_of([&] {
+    const Size block = group != nullptr ? *group : 64;
+    require(dimensions == 1 && offset == nullptr && *threads % block == 0, kInvalidValue);
+    const Queue& queue = queues.at(handle);
+    const Mark start = queue.stream->mark();
+    launch(*queue.stream, *kernels.at(kernel).kernel, *threads / block, block,
+           kernels.at(kernel).arguments);
+    if (event != nullptr) *event = events.add({start, queue.stream->mark(), queue.profiled});
   });
 }
 

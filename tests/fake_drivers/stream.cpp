@@ -49,17 +49,34 @@ double Stream::rate_between(const Region& to, const Region& from) const {
   return std::min(own, host.uplink_rate / static_cast<double>(sharing));
 }
 
-void Stream::copy(const Region& to, const Region& from, std::size_t size) {
-  require(!gpu_.broken, kEccUncorrectable);
-  require(to.gpu == &gpu_ || from.gpu == &gpu_, kInvalidValue);
-  const auto called = std::chrono::steady_clock::now();
-  const double duration = kLatency + static_cast<double>(size) / rate_between(to, from);
+void Stream::enqueue(const Region& to, const Region& from, std::size_t size, double duration) {
   if (pending_.empty()) {
     clock_ = std::max(clock_, gpu_.now.load());
     gpu_.add_busy_streams(1);
   }
   clock_ += duration;
   pending_.push_back({to, from, size, clock_});
+}
+
+void Stream::compute(const std::function<double()>& work) {
+  finish_first(finished_ + pending_.size());
+  gpu_.note_work();
+  const bool is_faulty = gpu_.is_faulty_by_now();
+  const std::string fault = is_faulty ? gpu_.kernel_fault : "";
+  require(fault != "fail", kLaunchFailed);
+  while (fault == "hang") ::pause();
+  const double duration = fault == "idle" ? kLatency : work();
+  // As a copy of nothing, so that its marks too must be waited for.
+  enqueue({}, {}, 0, duration / (is_faulty ? gpu_.sag : 1));
+}
+
+void Stream::copy(const Region& to, const Region& from, std::size_t size) {
+  gpu_.note_work();
+  require(!gpu_.broken, kEccUncorrectable);
+  require(to.gpu == &gpu_ || from.gpu == &gpu_, kInvalidValue);
+  const auto called = std::chrono::steady_clock::now();
+  const double duration = kLatency + static_cast<double>(size) / rate_between(to, from);
+  enqueue(to, from, size, duration);
   ++gpu_.copies;
   if (to.gpu != nullptr && to.gpu != &gpu_) ++to.gpu->arriving;
   if (is_pageable(to) || is_pageable(from)) {
@@ -102,7 +119,7 @@ void Stream::finish_first(std::uint64_t copies) {
     // Repeating a copy changes nothing, and would only cost real time.
     const bool repeats = next.to.bytes == last.to.bytes && next.from.bytes == last.from.bytes &&
                          next.size == last.size;
-    if (!repeats) deliver(next);
+    if (!repeats && next.size > 0) deliver(next);
     if (next.to.gpu != nullptr && next.to.gpu != &gpu_) --next.to.gpu->arriving;
     gpu_.now = std::max(gpu_.now.load(), next.end);
     last = std::move(next);
@@ -110,6 +127,11 @@ void Stream::finish_first(std::uint64_t copies) {
     if (pending_.empty()) gpu_.add_busy_streams(-1);
   }
   require(!gpu_.broken, kEccUncorrectable);
+}
+
+Handles<std::shared_ptr<Stream>>& driver_streams() {
+  static Handles<std::shared_ptr<Stream>> streams;
+  return streams;
 }
 
 bool is_fabric_between(const Gpu& one, const Gpu& other) {

@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 
+#include "tests/fake_drivers/handles.h"
 #include "tests/fake_drivers/machine.h"
 #include "tests/fake_drivers/memory.h"
 
@@ -36,6 +38,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 
   /// With pageable memory this blocks, for twice as long as the device's clock shows.
   void copy(const Region& to, const Region& from, std::size_t size);
+  /// Runs a kernel at once, after all that is queued. `work` gives its simulated seconds.
+  void compute(const std::function<double()>& work);
   Mark mark();
   void wait();
 
@@ -50,6 +54,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   };
 
   double rate_between(const Region& to, const Region& from) const;
+  void enqueue(const Region& to, const Region& from, std::size_t size, double duration);
   void deliver(const Pending& copy);
   void finish_first(std::uint64_t copies);
 
@@ -61,6 +66,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   /// By destination: copies that have ended, and that the host cannot see yet.
   std::map<std::byte*, Pending> unseen_;
 };
+
+/// CUDA's and HIP's, which their BLAS libraries take too.
+Handles<std::shared_ptr<Stream>>& driver_streams();
 
 /// Without a link that is up, peers fall back to PCIe.
 bool is_fabric_between(const Gpu& one, const Gpu& other);

@@ -29,6 +29,17 @@ static_assert(kEventDefault == CU_EVENT_DEFAULT);
 // Headers from version 13 on no longer declare this one, except as a type.
 using OldElapsedTime = decltype(Api::elapsed_ms_before_12_8);
 static_assert(kSameAbi<OldElapsedTime::Signature*, PFN_cuEventElapsedTime_v2000>);
+static_assert(kNoBinaryForGpu == CUDA_ERROR_NO_BINARY_FOR_GPU);
+static_assert(kNoJitCompiler == CUDA_ERROR_JIT_COMPILER_NOT_FOUND);
+static_assert(kPtxTooNew == CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+static_assert(kJitDisabled == CUDA_ERROR_JIT_COMPILATION_DISABLED);
+static_assert(kJitErrorLog == CU_JIT_ERROR_LOG_BUFFER);
+static_assert(kJitErrorLogSize == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+static_assert(kAttributeMultiprocessors == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+static_assert(kAttributeMemoryKilohertz == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+static_assert(kAttributeMemoryBusBits == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+static_assert(kAttributeCapabilityMajor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+static_assert(kAttributeCapabilityMinor == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 
 constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(init, cuInit),
@@ -55,6 +66,11 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(download, cuMemcpyDtoHAsync),
     IKBENCH_CHECKED(copy, cuMemcpyDtoDAsync),
     IKBENCH_CHECKED(copy_to_peer, cuMemcpyPeerAsync),
+    IKBENCH_CHECKED(memory_info, cuMemGetInfo),
+    IKBENCH_CHECKED(load_module, cuModuleLoadDataEx),
+    IKBENCH_CHECKED(function, cuModuleGetFunction),
+    IKBENCH_CHECKED(unload_module, cuModuleUnload),
+    IKBENCH_CHECKED(launch, cuLaunchKernel),
     IKBENCH_CHECKED(create_stream, cuStreamCreate),
     IKBENCH_CHECKED(wait_for_stream, cuStreamSynchronize),
     IKBENCH_CHECKED(destroy_stream, cuStreamDestroy),

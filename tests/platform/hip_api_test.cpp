@@ -32,6 +32,11 @@ static_assert(kStreamNonBlocking == hipStreamNonBlocking);
 static_assert(kLinkPcie == HSA_AMD_LINK_INFO_TYPE_PCIE);
 static_assert(kLinkXgmi == HSA_AMD_LINK_INFO_TYPE_XGMI);
 #endif
+static_assert(kAttributeCapabilityMajor == hipDeviceAttributeComputeCapabilityMajor);
+static_assert(kAttributeCapabilityMinor == hipDeviceAttributeComputeCapabilityMinor);
+static_assert(kAttributeMemoryBusBits == hipDeviceAttributeMemoryBusWidth);
+static_assert(kAttributeMemoryKilohertz == hipDeviceAttributeMemoryClockRate);
+static_assert(kAttributeMultiprocessors == hipDeviceAttributeMultiprocessorCount);
 
 constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(init, hipInit),
@@ -52,6 +57,11 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(free_host, hipHostFree),
     IKBENCH_CHECKED(copy, hipMemcpyAsync),
     IKBENCH_CHECKED(copy_to_peer, hipMemcpyPeerAsync),
+    IKBENCH_CHECKED(memory_info, hipMemGetInfo),
+    IKBENCH_CHECKED(load_module, hipModuleLoadData),
+    IKBENCH_CHECKED(function, hipModuleGetFunction),
+    IKBENCH_CHECKED(unload_module, hipModuleUnload),
+    IKBENCH_CHECKED(launch, hipModuleLaunchKernel),
     IKBENCH_CHECKED(create_stream, hipStreamCreateWithFlags),
     IKBENCH_CHECKED(wait_for_stream, hipStreamSynchronize),
     IKBENCH_CHECKED(destroy_stream, hipStreamDestroy),

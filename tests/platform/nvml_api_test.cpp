@@ -76,6 +76,9 @@ static_assert(sizeof(OlderMemory) == sizeof(nvmlMemory_t));
 static_assert(offsetof(OlderMemory, free) == offsetof(nvmlMemory_t, free));
 static_assert(sizeof(Utilisation) == sizeof(nvmlUtilization_t));
 static_assert(sizeof(Process) == sizeof(nvmlProcessInfo_t));
+static_assert(kTimeout == NVML_ERROR_TIMEOUT && kXidEvent == nvmlEventTypeXidCriticalError);
+static_assert(sizeof(Event) == sizeof(nvmlEventData_t));
+static_assert(offsetof(Event, xid) == offsetof(nvmlEventData_t, eventData));
 
 constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(init, nvmlInit),
@@ -113,6 +116,11 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(clock, nvmlDeviceGetClock),
     IKBENCH_CHECKED(max_clock, nvmlDeviceGetMaxClockInfo),
     IKBENCH_CHECKED(power_limit, nvmlDeviceGetEnforcedPowerLimit),
+    IKBENCH_CHECKED(create_event_set, nvmlEventSetCreate),
+    IKBENCH_CHECKED(register_events, nvmlDeviceRegisterEvents),
+    IKBENCH_CHECKED(wait_for_event, nvmlEventSetWait_v2),
+    IKBENCH_CHECKED(free_event_set, nvmlEventSetFree),
+    IKBENCH_CHECKED(power, nvmlDeviceGetPowerUsage),
     IKBENCH_CHECKED(energy, nvmlDeviceGetTotalEnergyConsumption),
     IKBENCH_CHECKED(temperature, nvmlDeviceGetTemperature),
     IKBENCH_CHECKED(utilisation, nvmlDeviceGetUtilizationRates),

@@ -50,6 +50,10 @@ static_assert(kAmdTopologyPcie == CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD);
 static_assert(sizeof(AmdTopology) == sizeof(cl_device_topology_amd));
 static_assert(offsetof(AmdTopology, bus) == offsetof(cl_device_topology_amd, pcie.bus));
 #endif
+static_assert(kNoCompiler == CL_COMPILER_NOT_AVAILABLE);
+static_assert(kDeviceComputeUnits == CL_DEVICE_MAX_COMPUTE_UNITS);
+static_assert(kDeviceMemorySize == CL_DEVICE_GLOBAL_MEM_SIZE);
+static_assert(kBuildLog == CL_PROGRAM_BUILD_LOG);
 
 constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(platforms, clGetPlatformIDs),
@@ -68,6 +72,14 @@ constexpr const char* kChecked[] = {
     IKBENCH_CHECKED(upload, clEnqueueWriteBuffer),
     IKBENCH_CHECKED(download, clEnqueueReadBuffer),
     IKBENCH_CHECKED(copy, clEnqueueCopyBuffer),
+    IKBENCH_CHECKED(create_program, clCreateProgramWithSource),
+    IKBENCH_CHECKED(build, clBuildProgram),
+    IKBENCH_CHECKED(build_info, clGetProgramBuildInfo),
+    IKBENCH_CHECKED(release_program, clReleaseProgram),
+    IKBENCH_CHECKED(create_kernel, clCreateKernel),
+    IKBENCH_CHECKED(set_argument, clSetKernelArg),
+    IKBENCH_CHECKED(release_kernel, clReleaseKernel),
+    IKBENCH_CHECKED(launch, clEnqueueNDRangeKernel),
     IKBENCH_CHECKED(wait_for_events, clWaitForEvents),
     IKBENCH_CHECKED(event_time, clGetEventProfilingInfo),
     IKBENCH_CHECKED(release_event, clReleaseEvent),

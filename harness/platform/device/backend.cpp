@@ -23,6 +23,7 @@ constexpr Loader kLoaders[] = {
     {"cuda", "CUDA", load_cuda},
     {"hip", "HIP", load_hip},
     {"opencl", "OpenCL", load_opencl},
+    {"level_zero", "Level Zero", load_level_zero},
 };
 
 /// AMD numbers a card's partitions in the PCI function, and sysfs lists only function 0.
@@ -103,21 +104,33 @@ std::vector<std::string> backend_names() {
   return names;
 }
 
+const Backend* Backends::load(const std::string& key) {
+  if (!loaded_.contains(key) && !absent_.contains(key)) {
+    try {
+      loaded_.emplace(key, load_backend(key));
+    } catch (const Skip& absence) {
+      absent_.emplace(key, absence.what());
+    }
+  }
+  return loaded_.contains(key) ? &loaded_.at(key) : nullptr;
+}
+
 BackendChoice Backends::choose(std::string_view name) {
   const bool automatic = name == kAutomaticBackend;
   std::vector<std::string> passed_over;
-  for (const auto& [key, title, load] : kLoaders) {
-    if (!automatic && name != key) continue;
-    if (!loaded_.contains(key) && !absent_.contains(key)) {
-      try {
-        loaded_.emplace(key, load_backend(key));
-      } catch (const Skip& absence) {
-        absent_.emplace(key, absence.what());
-      }
+  const Backend* on_cpu = nullptr;
+  for (const Loader& loader : kLoaders) {
+    if (!automatic && name != loader.key) continue;
+    const Backend* backend = load(loader.key);
+    if (backend == nullptr) {
+      passed_over.push_back(fmt::format("{}: {}", loader.title, absent_.at(loader.key)));
+    } else if (backend->device(0).facts().attachment == Attachment::Cpu) {
+      on_cpu = backend;
+    } else {
+      return {*backend, automatic, passed_over};
     }
-    if (loaded_.contains(key)) return {loaded_.at(key), automatic, passed_over};
-    passed_over.push_back(fmt::format("{}: {}", title, absent_.at(key)));
   }
+  if (on_cpu != nullptr) return {*on_cpu, automatic, passed_over};
   throw Skip(fmt::format("no device ({})", join(passed_over, "; ")));
 }
 

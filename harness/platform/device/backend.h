@@ -35,6 +35,7 @@ Backend load_cuda();
 Backend load_hip();
 /// Every platform's GPUs or, if there are none, every platform's CPU devices.
 Backend load_opencl();
+Backend load_level_zero();
 
 /// By its key. Throws as those do.
 Backend load_backend(std::string_view key);
@@ -58,6 +59,9 @@ class Backends {
   BackendChoice choose(std::string_view name);
 
  private:
+  /// Null if it is absent.
+  const Backend* load(const std::string& key);
+
   std::map<std::string, Backend> loaded_;
   std::map<std::string, std::string> absent_;
 };

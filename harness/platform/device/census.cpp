@@ -77,7 +77,8 @@ Shown shown_by(const Backend* backend, const std::vector<PciGpu>& gpus) {
     const auto gpu = std::ranges::find(gpus, facts.pci_address.value_or(""), &PciGpu::address);
     if (gpu != gpus.end()) shown.vendors.insert(gpu->vendor);
     if (!facts.pci_address) ++shown.unplaced;
-    if (backend->key != "opencl") shown.vendors.insert(backend->key == "cuda" ? "NVIDIA" : "AMD");
+    if (backend->key == "cuda") shown.vendors.insert("NVIDIA");
+    if (backend->key == "hip") shown.vendors.insert("AMD");
     if (backend->key == "cuda" && NvmlDevice(facts.pci_address).is_divided_by_mig())
       shown.has_mig = true;
   }

@@ -14,18 +14,32 @@ using Address = unsigned long long;
 using Context = void*;
 using StreamId = void*;
 using Event = void*;
+using Module = void*;
+using Function = void*;
 
 inline constexpr Status kSuccess = 0;
 inline constexpr Status kInvalidValue = 1;
 inline constexpr Status kOutOfMemory = 2;
 inline constexpr Status kStubLibrary = 34;
 inline constexpr Status kNoDevice = 100;
+inline constexpr Status kNoBinaryForGpu = 209;
+inline constexpr Status kNoJitCompiler = 221;
+inline constexpr Status kPtxTooNew = 222;
+inline constexpr Status kJitDisabled = 223;
 inline constexpr Status kOperatingSystem = 304;
 inline constexpr Status kPeerAccessAlreadyEnabled = 704;
 
+inline constexpr int kAttributeMultiprocessors = 16;
 inline constexpr int kAttributeIntegrated = 18;
+inline constexpr int kAttributeMemoryKilohertz = 36;
+inline constexpr int kAttributeMemoryBusBits = 37;
+inline constexpr int kAttributeCapabilityMajor = 75;
+inline constexpr int kAttributeCapabilityMinor = 76;
 inline constexpr int kAttributeL2CacheSize = 38;
 inline constexpr int kAttributeHostNativeAtomics = 86;
+
+inline constexpr int kJitErrorLog = 5;
+inline constexpr int kJitErrorLogSize = 6;
 
 inline constexpr int kPeerNativeAtomics = 3;
 
@@ -58,6 +72,7 @@ struct Api {
 
   Symbol<"cuMemAlloc_v2", Status(Address*, std::size_t)> allocate{library};
   Symbol<"cuMemFree_v2", Status(Address)> free{library};
+  Symbol<"cuMemGetInfo_v2", Status(std::size_t*, std::size_t*)> memory_info{library};
   Symbol<"cuMemHostAlloc", Status(void**, std::size_t, unsigned)> allocate_host{library};
   Symbol<"cuMemFreeHost", Status(void*)> free_host{library};
 
@@ -67,6 +82,14 @@ struct Api {
   Symbol<"cuMemcpyDtoDAsync_v2", Status(Address, Address, std::size_t, StreamId)> copy{library};
   Symbol<"cuMemcpyPeerAsync", Status(Address, Context, Address, Context, std::size_t, StreamId)>
       copy_to_peer{library};
+
+  Symbol<"cuModuleLoadDataEx", Status(Module*, const void*, unsigned, int*, void**)> load_module{
+      library};
+  Symbol<"cuModuleGetFunction", Status(Function*, Module, const char*)> function{library};
+  Symbol<"cuModuleUnload", Status(Module)> unload_module{library};
+  Symbol<"cuLaunchKernel", Status(Function, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                  unsigned, unsigned, StreamId, void**, void**)>
+      launch{library};
 
   Symbol<"cuStreamCreate", Status(StreamId*, unsigned)> create_stream{library};
   Symbol<"cuStreamSynchronize", Status(StreamId)> wait_for_stream{library};

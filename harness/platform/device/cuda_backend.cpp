@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <kernel_text.h>
 
 #include <mutex>
 
@@ -43,6 +44,7 @@ class CudaDevice final : public Device {
       : Device(std::move(facts)), ordinal_(ordinal) {}
 
   ~CudaDevice() override {
+    module_.reset();
     if (context_ != nullptr) api().release_context.if_present(ordinal_);
   }
 
@@ -100,6 +102,40 @@ class CudaDevice final : public Device {
     return link;
   }
 
+  void load_kernels() override {
+    if (module_) return;
+    make_current();
+    char log[1024] = {};
+    int options[] = {cuda::kJitErrorLog, cuda::kJitErrorLogSize};
+    void* values[] = {log, reinterpret_cast<void*>(sizeof log - 1)};
+    cuda::Module module = nullptr;
+    const cuda::Status status = api().load_module(&module, kKernelPtx, 2, options, values);
+    const std::string failure = describe(status, "cuModuleLoadDataEx");
+    if (status == cuda::kNoJitCompiler || status == cuda::kJitDisabled) {
+      throw Skip("the driver cannot compile kernels (" + failure +
+                 "): install libnvidia-ptxjitcompiler, and leave CUDA_DISABLE_PTX_JIT unset");
+    }
+    if (status == cuda::kPtxTooNew || status == cuda::kNoBinaryForGpu)
+      throw Skip("our kernels need CUDA 9 and a Maxwell GPU, or later ones (" + failure + ")");
+    if (status != cuda::kSuccess && *log != '\0') throw std::runtime_error(failure + ": " + log);
+    check(status, "cuModuleLoadDataEx");
+    module_ = own(module, [](void* owned) { api().unload_module.if_present(owned); });
+  }
+
+  cuda::Function kernel(const char* name) {
+    cuda::Function function = nullptr;
+    call(api().function, &function, module_.get(), name);
+    return function;
+  }
+
+  std::optional<std::uint64_t> free_memory() override {
+    make_current();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    call(api().memory_info, &free, &total);
+    return free;
+  }
+
  private:
   /// It says nothing of the other direction.
   bool can_access(const CudaDevice& other) const {
@@ -128,6 +164,7 @@ class CudaDevice final : public Device {
   cuda::Ordinal ordinal_;
   std::mutex context_mutex_;
   cuda::Context context_ = nullptr;
+  Handle module_;
 };
 
 class CudaStream final : public Stream {
@@ -144,22 +181,24 @@ class CudaStream final : public Stream {
     });
   }
 
-  void enqueue(const Copy& copy, Marks marks) override {
-    const auto& [to, from, size] = copy;
-    cuda::StreamId stream = stream_.get();
+  void lend(const std::function<void(void*)>& queue, Marks marks) override {
     device_.make_current();
-    if (marks.start) call(api().record_event, start_.get(), stream);
-    if (from.device == nullptr) {
-      call(api().upload, address_of(to), from.address(), size, stream);
-    } else if (to.device == nullptr) {
-      call(api().download, to.address(), address_of(from), size, stream);
-    } else if (to.device == from.device) {
-      call(api().copy, address_of(to), address_of(from), size, stream);
-    } else {
-      call(api().copy_to_peer, address_of(to), static_cast<CudaDevice*>(to.device)->context(),
-           address_of(from), device_.context(), size, stream);
-    }
-    if (marks.end) call(api().record_event, end_.get(), stream);
+    if (marks.start) call(api().record_event, start_.get(), stream_.get());
+    queue(stream_.get());
+    if (marks.end) call(api().record_event, end_.get(), stream_.get());
+  }
+
+  void enqueue(const Copy& copy, Marks marks) override {
+    lend([&](cuda::StreamId stream) { queue_copy(copy, stream); }, marks);
+  }
+
+  void launch(Launch launch, Marks marks) override {
+    const auto blocks = static_cast<unsigned>(launch.threads / kBlockThreads);
+    const auto queue = [&](cuda::StreamId stream) {
+      call(api().launch, device_.kernel(launch.kernel), blocks, 1U, 1U, kBlockThreads, 1U, 1U, 0U,
+           stream, launch.addresses().data(), nullptr);
+    };
+    lend(queue, marks);
   }
 
   void wait_for_end() override {
@@ -185,6 +224,20 @@ class CudaStream final : public Stream {
   }
 
  private:
+  void queue_copy(const Copy& copy, cuda::StreamId stream) {
+    const auto& [to, from, size] = copy;
+    if (from.device == nullptr) {
+      call(api().upload, address_of(to), from.address(), size, stream);
+    } else if (to.device == nullptr) {
+      call(api().download, to.address(), address_of(from), size, stream);
+    } else if (to.device == from.device) {
+      call(api().copy, address_of(to), address_of(from), size, stream);
+    } else {
+      call(api().copy_to_peer, address_of(to), static_cast<CudaDevice*>(to.device)->context(),
+           address_of(from), device_.context(), size, stream);
+    }
+  }
+
   Handle make_event() {
     cuda::Event event = nullptr;
     call(api().create_event, &event, cuda::kEventDefault);
@@ -228,6 +281,13 @@ std::unique_ptr<Device> open_device(int index) {
   }
   if (std::size_t size = 0; api().total_memory.if_present(&size, ordinal) == cuda::kSuccess)
     facts.memory_bytes = size;
+  facts.compute_units = std::max(1, attribute_of(ordinal, cuda::kAttributeMultiprocessors));
+  facts.compute_capability = 10 * attribute_of(ordinal, cuda::kAttributeCapabilityMajor) +
+                             attribute_of(ordinal, cuda::kAttributeCapabilityMinor);
+  // For every kind of a card's memory, CUDA gives the clock at which two bits a cycle cross a pin.
+  const double limit = 2e3 * attribute_of(ordinal, cuda::kAttributeMemoryKilohertz) *
+                       attribute_of(ordinal, cuda::kAttributeMemoryBusBits) / 8;
+  if (limit > 0) facts.memory_limit = limit;
   return std::make_unique<CudaDevice>(std::move(facts), ordinal);
 }
 

@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,13 @@ struct DeviceFacts {
   std::optional<std::uint64_t> cache_bytes;
   /// Set where the API limits a single buffer, whatever memory is free.
   std::optional<std::uint64_t> largest_buffer;
+  /// Multiprocessors, compute units or cores.
+  std::uint64_t compute_units = 1;
+  /// Ten times the major number, plus the minor: 90 for an H100 under CUDA, 94 for an MI300 under
+  /// HIP. Zero elsewhere.
+  int compute_capability = 0;
+  /// Bytes a second, from the memory's clock and width, where it is known how those combine.
+  std::optional<double> memory_limit;
 
   bool is_on_card_of(const DeviceFacts& other) const {
     return index == other.index || (pci_address && pci_address == other.pci_address);
@@ -94,18 +102,46 @@ struct Copy {
   std::size_t size = 0;
 };
 
-/// The timestamps that the device takes around a copy. Each replaces the stream's previous one.
+/// The threads of a block, on a GPU.
+inline constexpr unsigned kBlockThreads = 256;
+
+/// One run of a kernel of kernels/kernels.cl.
+struct Launch {
+  const char* kernel = nullptr;
+  /// On a GPU, a multiple of kBlockThreads.
+  std::size_t threads = 0;
+  /// Numbers, and what Device::allocate gave.
+  std::vector<std::uint64_t> arguments;
+
+  /// The arguments as CUDA and HIP take them.
+  std::vector<void*> addresses() {
+    std::vector<void*> all;
+    all.reserve(arguments.size());
+    for (std::uint64_t& each : arguments) all.push_back(&each);
+    return all;
+  }
+};
+
+/// The timestamps that the device takes around some work. Each replaces the stream's previous one.
 struct Marks {
   bool start = false;  ///< Before it.
   bool end = false;    ///< After it.
 };
 
-/// A queue of copies that run in order. Its destructor waits for them.
+/// A queue of copies and kernels that run in order. Its destructor waits for them.
 class Stream {
  public:
   virtual ~Stream() = default;
   /// May return before the copy has begun or, with pageable memory, only once it has ended.
   virtual void enqueue(const Copy& copy, Marks marks) = 0;
+  /// The device must have loaded its kernels.
+  virtual void launch(Launch /*launch*/, Marks /*marks*/) {
+    throw std::logic_error("this back end runs no kernels");
+  }
+  /// For a vendor's library, which `queue` calls with the driver's own handle of this stream.
+  virtual void lend(const std::function<void(void*)>& /*queue*/, Marks /*marks*/) {
+    throw std::logic_error("no library works on this back end's streams");
+  }
   /// Waits for the end mark, and not for what was queued after it.
   virtual void wait_for_end() = 0;
   /// Waits for everything.
@@ -134,6 +170,10 @@ class Device {
   /// Prepares for copies to `peer`, another device of this back end. Throws Skip if the back end
   /// has no such copies.
   virtual PeerLink connect_to(Device& peer) = 0;
+  /// Has our kernels compiled, unless they are. Throws Skip if the compiler is missing.
+  virtual void load_kernels() = 0;
+  /// The most that could be allocated now. Nothing if the driver does not say.
+  virtual std::optional<std::uint64_t> free_memory() { return std::nullopt; }
 
  private:
   DeviceFacts facts_;

@@ -13,6 +13,8 @@ namespace ikbench::platform::hip {
 using Status = int;
 using StreamId = void*;
 using Event = void*;
+using Module = void*;
+using Function = void*;
 
 inline constexpr Status kSuccess = 0;
 inline constexpr Status kOutOfMemory = 2;
@@ -22,6 +24,11 @@ inline constexpr Status kPeerAccessAlreadyEnabled = 704;
 
 inline constexpr int kAttributeIntegrated = 16;
 inline constexpr int kAttributeL2CacheSize = 19;
+inline constexpr int kAttributeCapabilityMajor = 23;
+inline constexpr int kAttributeMemoryBusBits = 59;
+inline constexpr int kAttributeMemoryKilohertz = 60;
+inline constexpr int kAttributeCapabilityMinor = 61;
+inline constexpr int kAttributeMultiprocessors = 63;
 
 inline constexpr int kHostToDevice = 1;
 inline constexpr int kDeviceToHost = 2;
@@ -54,12 +61,20 @@ struct Api {
 
   Symbol<"hipMalloc", Status(void**, std::size_t)> allocate{library};
   Symbol<"hipFree", Status(void*)> free{library};
+  Symbol<"hipMemGetInfo", Status(std::size_t*, std::size_t*)> memory_info{library};
   Symbol<"hipHostMalloc", Status(void**, std::size_t, unsigned)> allocate_host{library};
   Symbol<"hipHostFree", Status(void*)> free_host{library};
 
   Symbol<"hipMemcpyAsync", Status(void*, const void*, std::size_t, int, StreamId)> copy{library};
   Symbol<"hipMemcpyPeerAsync", Status(void*, int, const void*, int, std::size_t, StreamId)>
       copy_to_peer{library};
+
+  Symbol<"hipModuleLoadData", Status(Module*, const void*)> load_module{library};
+  Symbol<"hipModuleGetFunction", Status(Function*, Module, const char*)> function{library};
+  Symbol<"hipModuleUnload", Status(Module)> unload_module{library};
+  Symbol<"hipModuleLaunchKernel", Status(Function, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                         unsigned, unsigned, StreamId, void**, void**)>
+      launch{library};
 
   Symbol<"hipStreamCreateWithFlags", Status(StreamId*, unsigned)> create_stream{library};
   Symbol<"hipStreamSynchronize", Status(StreamId)> wait_for_stream{library};

@@ -3,6 +3,7 @@
 #include "harness/os/system_files.h"
 #include "harness/platform/device/backend.h"
 #include "harness/platform/device/hip_api.h"
+#include "harness/platform/device/hiprtc.h"
 #include "harness/platform/device/pci_tree.h"
 
 namespace ikbench::platform {
@@ -47,9 +48,27 @@ int kind_of(const Copy& copy) {
   return copy.to.device == nullptr ? hip::kDeviceToHost : hip::kDeviceToDevice;
 }
 
+void queue_copy(const Copy& copy, hip::StreamId stream) {
+  const auto& [to, from, size] = copy;
+  const int kind = kind_of(copy);
+  if (kind == hip::kDeviceToDevice && to.device != from.device) {
+    call(api().copy_to_peer, to.address(), to.device->facts().index, from.address(),
+         from.device->facts().index, size, stream);
+  } else {
+    call(api().copy, to.address(), from.address(), size, kind, stream);
+  }
+}
+
+/// HIP_VERSION is major × 10^7 + minor × 10^5 + patch.
+std::pair<int, int> runtime_version() {
+  int version = 0;
+  call(api().runtime_version, &version);
+  return {version / 10'000'000, version / 100'000 % 100};
+}
+
 class HipStream final : public Stream {
  public:
-  explicit HipStream(const Device& device) : device_(device) {
+  HipStream(const Device& device, const Handle& module) : device_(device), module_(module) {
     make_current(device_);
     start_ = make_event();
     end_ = make_event();
@@ -61,19 +80,26 @@ class HipStream final : public Stream {
                }};
   }
 
-  void enqueue(const Copy& copy, Marks marks) override {
-    const auto& [to, from, size] = copy;
-    hip::StreamId stream = stream_.get();
-    const int kind = kind_of(copy);
+  void lend(const std::function<void(void*)>& queue, Marks marks) override {
     make_current(device_);
-    if (marks.start) call(api().record_event, start_.get(), stream);
-    if (kind == hip::kDeviceToDevice && to.device != from.device) {
-      call(api().copy_to_peer, to.address(), to.device->facts().index, from.address(),
-           from.device->facts().index, size, stream);
-    } else {
-      call(api().copy, to.address(), from.address(), size, kind, stream);
-    }
-    if (marks.end) call(api().record_event, end_.get(), stream);
+    if (marks.start) call(api().record_event, start_.get(), stream_.get());
+    queue(stream_.get());
+    if (marks.end) call(api().record_event, end_.get(), stream_.get());
+  }
+
+  void enqueue(const Copy& copy, Marks marks) override {
+    lend([&](hip::StreamId stream) { queue_copy(copy, stream); }, marks);
+  }
+
+  void launch(Launch launch, Marks marks) override {
+    const auto blocks = static_cast<unsigned>(launch.threads / kBlockThreads);
+    const auto queue = [&](hip::StreamId stream) {
+      hip::Function function = nullptr;
+      call(api().function, &function, module_.get(), launch.kernel);
+      call(api().launch, function, blocks, 1U, 1U, kBlockThreads, 1U, 1U, 0U, stream,
+           launch.addresses().data(), nullptr);
+    };
+    lend(queue, marks);
   }
 
   void wait_for_end() override { call(api().wait_for_event, end_.get()); }
@@ -89,6 +115,8 @@ class HipStream final : public Stream {
 
  private:
   const Device& device_;
+  /// The device's, which may load it later.
+  const Handle& module_;
   Handle start_;
   Handle end_;
   Handle stream_;
@@ -126,7 +154,9 @@ class HipDevice final : public Device {
     return {address, [](void* memory) { api().free_host.if_present(memory); }};
   }
 
-  std::unique_ptr<Stream> make_stream() override { return std::make_unique<HipStream>(*this); }
+  std::unique_ptr<Stream> make_stream() override {
+    return std::make_unique<HipStream>(*this, module_);
+  }
 
   PeerLink connect_to(Device& peer) override {
     if (!can_access(*this, peer)) return {};
@@ -141,12 +171,41 @@ class HipDevice final : public Device {
     }
     return {.route = PeerRoute::Direct};
   }
+
+  void load_kernels() override {
+    if (module_) return;
+    make_current(*this);
+    code_ = hiprtc::compile_kernels(runtime_version().first);
+    hip::Module module = nullptr;
+    call(api().load_module, &module, code_.c_str());
+    module_ = {module, [](void* owned) { api().unload_module.if_present(owned); }};
+  }
+
+  std::optional<std::uint64_t> free_memory() override {
+    make_current(*this);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    call(api().memory_info, &free, &total);
+    return free;
+  }
+
+ private:
+  /// The runtime may read it for as long as the module lives.
+  std::string code_;
+  Handle module_;
 };
 
 /// Zero if the runtime does not know the attribute.
 int attribute_of(int index, int attribute) {
   int value = 0;
   return api().attribute(&value, attribute, index) == hip::kSuccess ? value : 0;
+}
+
+/// How many bits cross a pin in a cycle of the clock that HIP gives. That is two for the HBM2 of
+/// gfx90x, and four for the HBM3 of gfx942 and gfx950. For a Radeon it varies.
+int transfers_per_cycle(int compute_capability) {
+  if (compute_capability == 94 || compute_capability == 95) return 4;
+  return compute_capability == 90 ? 2 : 0;
 }
 
 std::unique_ptr<Device> open_device(int index) {
@@ -167,6 +226,13 @@ std::unique_ptr<Device> open_device(int index) {
   }
   if (std::size_t size = 0; api().total_memory.if_present(&size, index) == hip::kSuccess)
     facts.memory_bytes = size;
+  facts.compute_units = std::max(1, attribute_of(index, hip::kAttributeMultiprocessors));
+  facts.compute_capability = 10 * attribute_of(index, hip::kAttributeCapabilityMajor) +
+                             attribute_of(index, hip::kAttributeCapabilityMinor);
+  const double limit = 1e3 * transfers_per_cycle(facts.compute_capability) *
+                       attribute_of(index, hip::kAttributeMemoryKilohertz) *
+                       attribute_of(index, hip::kAttributeMemoryBusBits) / 8;
+  if (limit > 0) facts.memory_limit = limit;
   return std::make_unique<HipDevice>(std::move(facts));
 }
 
@@ -187,11 +253,8 @@ Backend load_hip() {
   const int count = count_devices();
   if (count == 0) throw Skip("the runtime shows no GPU");
 
-  // HIP_VERSION is major × 10^7 + minor × 10^5 + patch.
-  int version = 0;
-  call(api().runtime_version, &version);
-  Backend backend{.library = api().library.path(),
-                  .version = fmt::format("{}.{}", version / 10'000'000, version / 100'000 % 100)};
+  const auto [major, minor] = runtime_version();
+  Backend backend{.library = api().library.path(), .version = fmt::format("{}.{}", major, minor)};
   for (int index = 0; index < count; ++index) backend.devices.push_back(open_device(index));
   return backend;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/base/text.h"
+#include "harness/os/files.h"
 #include "harness/os/system_files.h"
 #include "harness/platform/device/cloud_wiring.h"
 #include "harness/platform/device/pci_gpus.h"
@@ -55,6 +56,25 @@ GpuFacts Monitor::facts() const {
 Known<std::vector<std::string>> Monitor::slowdowns() const {
   if (nvml_) return nvml_->slowdowns();
   return unsupported("throttling");
+}
+
+Sensors Monitor::sensors() const {
+  if (nvml_) return nvml_->sensors();
+  if (!address_) return {};
+  const auto folders = entries_of(pci_folder(*address_) / "hwmon");
+  const auto first_of = [&](std::initializer_list<const char*> files,
+                            double scale) -> std::optional<double> {
+    for (const auto& folder : folders) {
+      for (const char* file : files) {
+        if (const auto value = read_integer(folder / file))
+          return static_cast<double>(*value) * scale;
+      }
+    }
+    return std::nullopt;
+  };
+  // An MI300 has only the second file of each pair.
+  return {first_of({"freq1_input"}, 1), first_of({"power1_average", "power1_input"}, 1e-6),
+          first_of({"temp1_input", "temp2_input"}, 1e-3)};
 }
 
 Known<std::uint64_t> Monitor::replays() const {

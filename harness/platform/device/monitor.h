@@ -25,6 +25,7 @@ class Monitor {
 
   /// What is forcing the clocks down now.
   Known<std::vector<std::string>> slowdowns() const;
+  Sensors sensors() const;
   /// Running totals.
   Known<std::uint64_t> replays() const;
   Known<std::uint64_t> ecc_errors() const;

@@ -141,6 +141,26 @@ Known<std::uint64_t> NvmlDevice::energy() const {
   return ask<nvml::Wide>(&nvml::Api::energy);
 }
 
+Sensors NvmlDevice::sensors() const {
+  const auto scaled = [](const Known<std::uint64_t>& known, double scale) {
+    const auto value = if_known(known);
+    return value ? std::optional(static_cast<double>(*value) * scale) : std::nullopt;
+  };
+  return {scaled(ask<unsigned>(&nvml::Api::clock, nvml::kGraphicsClock, nvml::kClockNow), 1e6),
+          scaled(ask<unsigned>(&nvml::Api::power), 1e-3),
+          scaled(ask<unsigned>(&nvml::Api::temperature, nvml::kTemperatureOfGpu), 1)};
+}
+
+Handle NvmlDevice::listen_for_xids() const {
+  if (!is_reachable()) return {};
+  const auto& api = std::get<nvml::Api>(library());
+  nvml::EventSet set = nullptr;
+  if (failure_of(api, api.create_event_set, &set)) return {};
+  Handle owner(set, [&api](void* owned) { api.free_event_set.if_present(owned); });
+  if (nvml::failure_on(api, api.register_events, id_, nvml::kXidEvent, set)) return {};
+  return owner;
+}
+
 Known<std::uint64_t> NvmlDevice::ecc_errors() const {
   std::uint64_t total = 0;
   for (const int type : {nvml::kEccCorrected, nvml::kEccUncorrected}) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/platform/device/device.h"
 #include "harness/platform/device/gpu_facts.h"
 #include "harness/platform/device/pci_tree.h"
 
@@ -47,6 +48,13 @@ struct ChipLinks {
   double rate = 0;
 };
 
+/// What a GPU's sensors say now, in hertz, watts and degrees Celsius.
+struct Sensors {
+  std::optional<double> clock;
+  std::optional<double> power;
+  std::optional<double> temperature;
+};
+
 class NvmlDevice {
  public:
   /// By address, since NVML neither orders nor hides devices as CUDA does.
@@ -80,6 +88,10 @@ class NvmlDevice {
 
   /// Millijoules since the driver loaded. GPUs before Volta do not count them.
   Known<std::uint64_t> energy() const;
+
+  Sensors sensors() const;
+  /// An event set that gets its Xids from now on. Null if the driver will not send them.
+  Handle listen_for_xids() const;
 
   /// Both are zero for a GPU without NVLink.
   Known<NvlinkStates> nvlinks() const;

@@ -8,11 +8,13 @@ namespace ikbench::platform::nvml {
 
 using Status = int;
 using DeviceId = void*;
+using EventSet = void*;
 using Wide = unsigned long long;
 
 inline constexpr Status kSuccess = 0;
 inline constexpr Status kNotSupported = 3;
 inline constexpr Status kNoPermission = 4;
+inline constexpr Status kTimeout = 10;
 inline constexpr Status kGpuIsLost = 15;
 inline constexpr Status kResetRequired = 16;
 inline constexpr Status kBlockedBySystem = 17;
@@ -29,6 +31,8 @@ inline constexpr Wide kHardwareSlowdown = 0x8;
 inline constexpr Wide kSoftwareThermalSlowdown = 0x20;
 inline constexpr Wide kHardwareThermalSlowdown = 0x40;
 inline constexpr Wide kPowerBrake = 0x80;
+
+inline constexpr Wide kXidEvent = 0x8;
 
 inline constexpr unsigned kDriverVersionSize = 80;
 inline constexpr unsigned kNameSize = 96;
@@ -124,6 +128,14 @@ struct Process {
   unsigned compute_instance = 0;
 };
 
+struct Event {
+  DeviceId device = nullptr;
+  Wide type = 0;
+  Wide xid = 0;
+  unsigned gpu_instance = 0;
+  unsigned compute_instance = 0;
+};
+
 struct Api {
   SharedLibrary library;
 
@@ -146,6 +158,11 @@ struct Api {
       library};
   Symbol<"nvmlDeviceGetRemappedRows", Status(DeviceId, unsigned*, unsigned*, unsigned*, unsigned*)>
       remapped_rows{library};
+
+  Symbol<"nvmlEventSetCreate", Status(EventSet*)> create_event_set{library};
+  Symbol<"nvmlDeviceRegisterEvents", Status(DeviceId, Wide, EventSet)> register_events{library};
+  Symbol<"nvmlEventSetWait_v2", Status(EventSet, Event*, unsigned)> wait_for_event{library};
+  Symbol<"nvmlEventSetFree", Status(EventSet)> free_event_set{library};
 
   Symbol<"nvmlDeviceGetEccMode", Status(DeviceId, int*, int*)> ecc_mode{library};
   Symbol<"nvmlDeviceGetFieldValues", Status(DeviceId, int, Field*)> fields{library};
@@ -172,6 +189,7 @@ struct Api {
   Symbol<"nvmlDeviceGetClock", Status(DeviceId, int, int, unsigned*)> clock{library};
   Symbol<"nvmlDeviceGetMaxClockInfo", Status(DeviceId, int, unsigned*)> max_clock{library};
   Symbol<"nvmlDeviceGetEnforcedPowerLimit", Status(DeviceId, unsigned*)> power_limit{library};
+  Symbol<"nvmlDeviceGetPowerUsage", Status(DeviceId, unsigned*)> power{library};
   Symbol<"nvmlDeviceGetTotalEnergyConsumption", Status(DeviceId, Wide*)> energy{library};
   Symbol<"nvmlDeviceGetTemperature", Status(DeviceId, int, unsigned*)> temperature{library};
   Symbol<"nvmlDeviceGetUtilizationRates", Status(DeviceId, Utilisation*)> utilisation{library};

@@ -19,10 +19,14 @@ using Context = void*;
 using Queue = void*;
 using Memory = void*;
 using Event = void*;
+using Program = void*;
+using Kernel = void*;
+using BuildCallback = void (*)(Program, void*);
 using ErrorCallback = void (*)(const char*, const void*, Size, void*);
 
 inline constexpr Status kSuccess = 0;
 inline constexpr Status kDeviceNotFound = -1;
+inline constexpr Status kNoCompiler = -3;
 inline constexpr Status kAllocationFailure = -4;
 inline constexpr Status kOutOfResources = -5;
 inline constexpr Status kOutOfHostMemory = -6;
@@ -33,14 +37,17 @@ inline constexpr Status kPlatformNotFound = -1001;
 inline constexpr Flags kTypeCpu = 1 << 1;
 inline constexpr Flags kTypeGpu = 1 << 2;
 
+inline constexpr Uint kDeviceComputeUnits = 0x1002;
 inline constexpr Uint kDeviceLargestBuffer = 0x1010;
 inline constexpr Uint kDeviceCacheSize = 0x101E;
+inline constexpr Uint kDeviceMemorySize = 0x101F;
 inline constexpr Uint kDeviceName = 0x102B;
 inline constexpr Uint kDriverVersion = 0x102D;
 inline constexpr Uint kDeviceUnifiedMemory = 0x1035;
 inline constexpr Uint kDevicePciAddress = 0x410F;
 inline constexpr Uint kDeviceAmdTopology = 0x4037;
 inline constexpr Uint kAmdTopologyPcie = 1;
+inline constexpr Uint kBuildLog = 0x1183;
 inline constexpr Uint kProfilingStart = 0x1282;
 inline constexpr Uint kProfilingEnd = 0x1283;
 
@@ -104,6 +111,21 @@ struct Api {
   Symbol<"clEnqueueCopyBuffer",
          Status(Queue, Memory, Memory, Size, Size, Size, Uint, const Event*, Event*)>
       copy{library};
+
+  Symbol<"clCreateProgramWithSource", Program(Context, Uint, const char**, const Size*, Status*)>
+      create_program{library};
+  Symbol<"clBuildProgram",
+         Status(Program, Uint, const DeviceId*, const char*, BuildCallback, void*)>
+      build{library};
+  Symbol<"clGetProgramBuildInfo", Status(Program, DeviceId, Uint, Size, void*, Size*)> build_info{
+      library};
+  Symbol<"clReleaseProgram", Status(Program)> release_program{library};
+  Symbol<"clCreateKernel", Kernel(Program, const char*, Status*)> create_kernel{library};
+  Symbol<"clSetKernelArg", Status(Kernel, Uint, Size, const void*)> set_argument{library};
+  Symbol<"clReleaseKernel", Status(Kernel)> release_kernel{library};
+  Symbol<"clEnqueueNDRangeKernel", Status(Queue, Kernel, Uint, const Size*, const Size*,
+                                          const Size*, Uint, const Event*, Event*)>
+      launch{library};
 
   Symbol<"clWaitForEvents", Status(Uint, const Event*)> wait_for_events{library};
   Symbol<"clGetEventProfilingInfo", Status(Event, Uint, Size, void*, Size*)> event_time{library};

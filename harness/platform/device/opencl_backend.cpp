@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <kernel_text.h>
 
+#include <map>
 #include <mutex>
 
 #include "harness/base/text.h"
@@ -52,9 +54,19 @@ void* create(const Function& function, Arguments... arguments) {
   return created;
 }
 
+template <typename T>
+std::optional<T> info_of(opencl::DeviceId id, opencl::Uint name) {
+  T value{};
+  if (api().device_info(id, name, sizeof value, &value, nullptr) != opencl::kSuccess) {
+    return std::nullopt;
+  }
+  return value;
+}
+
 class OpenClStream final : public Stream {
  public:
-  explicit OpenClStream(Handle queue) : queue_(std::move(queue)) {}
+  OpenClStream(Handle queue, const Handle& program, bool is_on_cpu)
+      : program_(program), is_on_cpu_(is_on_cpu), queue_(std::move(queue)) {}
 
   void enqueue(const Copy& copy, Marks marks) override {
     const auto& [to, from, size] = copy;
@@ -71,15 +83,24 @@ class OpenClStream final : public Stream {
       call(api().copy, queue, from.memory, to.memory, from.offset, to.offset, size, 0U, nullptr,
            wanted);
     }
-    if (wanted != nullptr) {
-      const std::shared_ptr<void> marked(
-          event, [](void* owned) { api().release_event.if_present(owned); });
-      if (marks.start) first_ = marked;
-      if (marks.end) last_ = marked;
+    mark(event, marks);
+  }
+
+  void launch(Launch launch, Marks marks) override {
+    Handle& kernel = kernels_[launch.kernel];
+    if (!kernel) {
+      kernel = {create(api().create_kernel, program_.get(), launch.kernel),
+                [](void* owned) { api().release_kernel.if_present(owned); }};
     }
-    // A driver may hold commands back until a flush. Between two marks, one at the end will do.
-    between_marks_ = (between_marks_ || marks.start) && !marks.end;
-    if (!between_marks_) call(api().flush, queue);
+    opencl::Uint place = 0;
+    for (const std::uint64_t& each : launch.arguments)
+      call(api().set_argument, kernel.get(), place++, sizeof each, &each);
+    // On a CPU a group is what a core takes at a time. A GPU's driver knows what suits it.
+    const opencl::Size alone = 1;
+    opencl::Event event = nullptr;
+    call(api().launch, queue_.get(), kernel.get(), 1U, nullptr, &launch.threads,
+         is_on_cpu_ ? &alone : nullptr, 0U, nullptr, marks.start || marks.end ? &event : nullptr);
+    mark(event, marks);
   }
 
   void wait_for_end() override {
@@ -96,12 +117,29 @@ class OpenClStream final : public Stream {
   }
 
  private:
+  /// Takes the event of what was just queued, which is null unless it has a mark.
+  void mark(opencl::Event event, Marks marks) {
+    if (event != nullptr) {
+      const std::shared_ptr<void> marked(
+          event, [](void* owned) { api().release_event.if_present(owned); });
+      if (marks.start) first_ = marked;
+      if (marks.end) last_ = marked;
+    }
+    // A driver may hold commands back until a flush. Between two marks, one at the end will do.
+    between_marks_ = (between_marks_ || marks.start) && !marks.end;
+    if (!between_marks_) call(api().flush, queue_.get());
+  }
+
   static std::chrono::nanoseconds time_of(opencl::Event event, opencl::Uint moment) {
     std::uint64_t nanoseconds = 0;
     call(api().event_time, event, moment, sizeof nanoseconds, &nanoseconds, nullptr);
     return std::chrono::nanoseconds(nanoseconds);
   }
 
+  /// The device's, which may build it later.
+  const Handle& program_;
+  bool is_on_cpu_;
+  std::map<std::string, Handle> kernels_;
   /// One copy may be both.
   std::shared_ptr<void> first_;
   std::shared_ptr<void> last_;
@@ -130,14 +168,41 @@ class OpenClDevice final : public Device {
   }
 
   std::unique_ptr<Stream> make_stream() override {
-    return std::make_unique<OpenClStream>(make_queue());
+    return std::make_unique<OpenClStream>(make_queue(), program_, is_cpu());
   }
 
   PeerLink connect_to(Device& /*peer*/) override {
     throw Skip("OpenCL has no copy from one device to another: use CUDA or HIP");
   }
 
+  void load_kernels() override {
+    if (program_) return;
+    const char* source = kKernelSource;
+    Handle program(create(api().create_program, context(), 1U, &source, nullptr),
+                   [](void* owned) { api().release_program.if_present(owned); });
+    // Without -w, PoCL prints a count of its warnings.
+    const opencl::Status status =
+        api().build(program.get(), 1, &id_, is_cpu() ? "-w -DIKBENCH_CPU" : "-w", nullptr, nullptr);
+    if (status == opencl::kNoCompiler) throw Skip("this OpenCL driver has no compiler");
+    if (status != opencl::kSuccess) {
+      std::size_t size = 0;
+      api().build_info(program.get(), id_, opencl::kBuildLog, 0, nullptr, &size);
+      std::vector<char> log(size + 1);
+      api().build_info(program.get(), id_, opencl::kBuildLog, size, log.data(), nullptr);
+      throw std::runtime_error(fmt::format("OpenCL did not build our kernels (error {}): {}",
+                                           status, shorten(printable(log.data()), 500)));
+    }
+    program_ = std::move(program);
+  }
+
+  /// OpenCL tells only the whole.
+  std::optional<std::uint64_t> free_memory() override {
+    return info_of<std::uint64_t>(id_, opencl::kDeviceMemorySize);
+  }
+
  private:
+  bool is_cpu() const { return facts().attachment == Attachment::Cpu; }
+
   opencl::Context context() {
     const std::scoped_lock lock(context_mutex_);
     if (!context_) {
@@ -165,16 +230,8 @@ class OpenClDevice final : public Device {
   opencl::DeviceId id_;
   std::mutex context_mutex_;
   Handle context_;
+  Handle program_;
 };
-
-template <typename T>
-std::optional<T> info_of(opencl::DeviceId id, opencl::Uint name) {
-  T value{};
-  if (api().device_info(id, name, sizeof value, &value, nullptr) != opencl::kSuccess) {
-    return std::nullopt;
-  }
-  return value;
-}
 
 std::string text_of(opencl::DeviceId id, opencl::Uint name) {
   std::size_t size = 0;
@@ -207,6 +264,8 @@ DeviceFacts facts_of(opencl::DeviceId id, opencl::Flags type, std::size_t index)
                     .driver_version = text_of(id, opencl::kDriverVersion),
                     .cache_bytes = info_of<std::uint64_t>(id, opencl::kDeviceCacheSize),
                     .largest_buffer = info_of<std::uint64_t>(id, opencl::kDeviceLargestBuffer)};
+  facts.compute_units =
+      std::max(1U, info_of<opencl::Uint>(id, opencl::kDeviceComputeUnits).value_or(1));
   if (type == opencl::kTypeCpu) {
     facts.attachment = Attachment::Cpu;
     return facts;

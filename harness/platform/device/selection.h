@@ -17,8 +17,8 @@ namespace param {
 inline const Parameter<std::string> backend{
     {.name = "backend",
      .type = ParameterType::Choice,
-     .help = "The library that drives the device. `auto` takes the first of CUDA, HIP and OpenCL "
-             "that has a GPU, then an OpenCL CPU device. A named one is never swapped.",
+     .help = "The library that drives the device. `auto` takes the first of CUDA, HIP, OpenCL and "
+             "Level Zero that has a GPU, then an OpenCL CPU device. A named one is never swapped.",
      .default_value = kAutomaticBackend,
      .keywords = backend_names()}};
 /// Its `all` is answered by device_numbers().

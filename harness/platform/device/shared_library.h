@@ -32,8 +32,17 @@ class SharedLibrary {
 template <std::size_t Size>
 struct SymbolName {
   constexpr SymbolName(const char (&literal)[Size]) { std::copy_n(literal, Size, text); }
+  template <std::size_t Prefix>
+  constexpr SymbolName(const SymbolName<Prefix>& prefix, const char* rest) {
+    std::copy_n(rest, Size - Prefix + 1, std::copy_n(prefix.text, Prefix - 1, text));
+  }
   char text[Size] = {};
 };
+
+template <std::size_t Prefix, std::size_t Rest>
+constexpr auto operator+(const SymbolName<Prefix>& prefix, const char (&rest)[Rest]) {
+  return SymbolName<Prefix + Rest - 1>(prefix, rest);
+}
 
 template <SymbolName Name, typename Signature>
 class Symbol;

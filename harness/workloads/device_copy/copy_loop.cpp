@@ -51,8 +51,15 @@ void require_peer_access(const platform::Device& device) {
     throw Inapplicable("a MIG instance has no peers");
 }
 
-CopyLoop::CopyLoop(platform::BackendChoice choice, const Settings& settings, std::uint64_t seed)
-    : choice_(std::move(choice)), settings_(settings) {
+CopyLoop::CopyLoop(platform::BackendChoice choice, const Settings& settings,
+                   const CaseContext& context)
+    : choice_(std::move(choice)),
+      settings_(settings),
+      health_(choice_.backend.device(settings.device).facts(), context.parameters) {
+  health_.explaining([&] { make_copiers(context.seed); });
+}
+
+void CopyLoop::make_copiers(std::uint64_t seed) {
   const std::vector<platform::Device*> ring = ring_of(choice_.backend, settings_);
   const bool to_peer = settings_.direction == Direction::Peer;
   if (to_peer) require_peer_access(*ring.front());
@@ -67,19 +74,20 @@ CopyLoop::CopyLoop(platform::BackendChoice choice, const Settings& settings, std
 void CopyLoop::run(benchmark::State& state) {
   const std::int64_t rounds = state.max_iterations;
   while (state.KeepRunningBatch(rounds)) {
-    const std::vector<Seconds> times = time_together(copiers_, rounds);
+    const std::vector<Seconds> times =
+        health_.explaining([&] { return time_together(copiers_, rounds); });
     state.SetIterationTime(times.front().count());
     others_bandwidth_ = 0;
     for (std::size_t other = 1; other < times.size(); ++other) {
       others_bandwidth_ += settings_.traffic() * static_cast<double>(rounds) / times[other].count();
     }
   }
-  if (health_) health_->look();
+  health_.look();
 }
 
 Sample CopyLoop::describe_sample(Seconds time) {
   const double bandwidth = settings_.traffic() / time.count();
-  if (health_) bandwidths_.push_back(bandwidth);
+  if (links_) bandwidths_.push_back(bandwidth);
   return {{metric::bandwidth, bandwidth},
           {metric::copy_rate, settings_.bytes_delivered() / time.count()},
           {metric::total_bandwidth, bandwidth + others_bandwidth_}};
@@ -87,10 +95,15 @@ Sample CopyLoop::describe_sample(Seconds time) {
 
 void CopyLoop::start_measuring() {
   for (Copier& copier : copiers_) copier.poison();
-  health_.emplace(copiers_.front().device().facts());
+  health_.start_measuring();
+  links_.emplace(health_);
 }
 
 void CopyLoop::finish(Result& result) {
+  health_.explaining([&] { conclude(result); });
+}
+
+void CopyLoop::conclude(Result& result) {
   for (Copier& copier : copiers_) copier.verify();
   Copier& subject = copiers_.front();
   platform::describe_device(choice_, subject.device(), result);
@@ -98,10 +111,11 @@ void CopyLoop::finish(Result& result) {
       report_link(choice_.backend, subject, settings_, stats::median(bandwidths_), result);
   if (settings_.watch) {
     const ThreadAffinity near_device(subject.locality().cpus);
-    health_.value().watch(subject, *settings_.watch, link);
+    links_.value().watch(subject, *settings_.watch, link);
     subject.verify();
   }
-  health_.value().report(result);
+  health_.report(result);
+  links_.value().report(result);
   describe_method(result);
 }
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "harness/base/lists.h"
-#include "harness/platform/device/selection.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/device_copy/copy_loop.h"
 #include "harness/workloads/device_copy/metrics.h"
+#include "harness/workloads/support/device_workload.h"
 
 namespace ikbench {
 namespace device_copy {
@@ -28,7 +28,7 @@ std::vector<std::string> direction_names() {
 }
 
 namespace param {
-using namespace platform::param;
+using namespace devices::param;
 const Parameter<std::string> direction{
     {.name = "direction",
      .type = ParameterType::Choice,
@@ -96,25 +96,25 @@ Settings settings_of(const Parameters& parameters) {
   return settings;
 }
 
-class DeviceCopy final : public Workload {
+class DeviceCopy final : public devices::DeviceWorkload {
  public:
   DeviceCopy()
-      : Workload(
+      : DeviceWorkload(
             {.name = "device_copy",
              .summary = "Copies to, from, within and between GPUs, against the link's limit",
              .mode = Mode::Looped,
              .manual_time = true,
              .parameters = {param::direction, param::size, param::host_memory, param::backend,
-                            param::device, param::peer, param::link, param::contend, param::watch},
-             .metrics = {metric::time, metric::bandwidth, metric::copy_rate,
-                         metric::total_bandwidth, metric::link_limit, metric::healthy_share,
-                         metric::link_gen, metric::link_width, metric::throttled, metric::replays,
-                         metric::ecc_errors, metric::fabric_errors, metric::watched,
-                         metric::replay_rate, metric::replay_limit, metric::fabric_crc_rate,
-                         metric::lost_gpus}}) {}
+                            param::device, param::peer, param::link, param::contend, param::watch,
+                            param::hardware_xids},
+             .metrics = devices::with_health(
+                 {metric::time, metric::bandwidth, metric::copy_rate, metric::total_bandwidth,
+                  metric::link_limit, metric::healthy_share, metric::link_gen, metric::link_width,
+                  metric::replays, metric::fabric_errors, metric::watched, metric::replay_rate,
+                  metric::replay_limit, metric::fabric_crc_rate})}) {}
 
   std::vector<Problem> validate(const Parameters& parameters) const override {
-    std::vector<Problem> problems;
+    std::vector<Problem> problems = DeviceWorkload::validate(parameters);
     const std::string& link = parameters[param::link];
     if (link != "auto" && !platform::PcieLink::parse(link)) {
       problems.push_back({{"link"},
@@ -135,12 +135,10 @@ class DeviceCopy final : public Workload {
     return parameters[param::watch].value_or(Seconds(0)) + kLongestWatch;
   }
 
-  Readiness readiness() override { return platform::readiness_of(backends_); }
-
   std::vector<std::string> discover(std::string_view parameter,
                                     const Parameters& parameters) override {
-    const platform::Backend& backend = backends_.choose(parameters[param::backend]).backend;
-    if (parameter != "peer") return platform::device_numbers(backend);
+    if (parameter != "peer") return DeviceWorkload::discover(parameter, parameters);
+    const platform::Backend& backend = choose_backend(parameters).backend;
     const platform::Device& source = backend.device(parameters[param::device]);
     require_peer_access(source);
     std::vector<std::string> numbers;
@@ -153,12 +151,9 @@ class DeviceCopy final : public Workload {
   }
 
   std::unique_ptr<Loop> prepare(const CaseContext& context) override {
-    return std::make_unique<CopyLoop>(backends_.choose(context.parameters[param::backend]),
-                                      settings_of(context.parameters), context.seed);
+    return std::make_unique<CopyLoop>(choose_backend(context.parameters),
+                                      settings_of(context.parameters), context);
   }
-
- private:
-  platform::Backends backends_;
 };
 
 }  // namespace

@@ -41,15 +41,8 @@ inline const MetricSpec link_gen{
 inline const MetricSpec link_width{
     "link_width", unit::kCount, Better::Higher, MetricKind::Exact,
     "The lanes of the narrowest hop, read while copies are in flight."};
-inline const MetricSpec throttled{
-    "throttled", unit::kCount, Better::Lower, MetricKind::Exact,
-    "1 if heat, a power brake or a hardware slowdown held the clocks down after any "
-    "sample, else 0. Idling and power caps do not count."};
 inline const MetricSpec replays{"replays", unit::kCount, Better::Lower, MetricKind::Exact,
                                 "PCIe packets that the device had to send again during the case."};
-inline const MetricSpec ecc_errors{
-    "ecc_errors", unit::kCount, Better::Lower, MetricKind::Exact,
-    "Errors in the device's memory during the case, corrected or not."};
 inline const MetricSpec fabric_errors{
     "fabric_errors", unit::kCount, Better::Lower, MetricKind::Exact,
     "Replays and recoveries on the device's NVLinks during the case; on AMD, uncorrected "
@@ -69,8 +62,5 @@ inline const MetricSpec replay_limit{
 inline const MetricSpec fabric_crc_rate{
     "fabric_crc_rate", unit::kRate, Better::Lower, MetricKind::Exact,
     "Errors that the links to other GPUs put right, during the watch."};
-inline const MetricSpec lost_gpus{
-    "lost_gpus", unit::kCount, Better::Lower, MetricKind::Exact,
-    "The machine's GPUs, measured or not, that have left the bus or need a reset."};
 
 }  // namespace ikbench::device_copy::metric

@@ -1,17 +1,17 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "harness/platform/device/selection.h"
 #include "harness/platform/memory_budget.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/pinned_limit/search.h"
+#include "harness/workloads/support/device_workload.h"
 
 namespace ikbench {
 namespace pinned_limit {
 namespace {
 
 namespace param {
-using namespace platform::param;
+using namespace devices::param;
 const Parameter<std::uint64_t> cap{
     {.name = "cap",
      .type = ParameterType::Size,
@@ -40,8 +40,8 @@ Declaration declare() {
       .name = "pinned_limit",
       .summary = "How much host memory a GPU's driver will page-lock in one piece",
       .mode = Mode::OneShot,
-      .parameters = {param::backend, param::device, param::cap},
-      .metrics = {metric::pinnable, metric::capped},
+      .parameters = {param::backend, param::device, param::cap, param::hardware_xids},
+      .metrics = devices::with_health({metric::pinnable, metric::capped}),
   };
 }
 
@@ -77,31 +77,28 @@ bool can_pin(platform::Device& device, std::uint64_t size) {
   }
 }
 
-class PinnedLimit final : public Workload {
+class PinnedLimit final : public devices::DeviceWorkload {
  public:
-  PinnedLimit() : Workload(declare()) {}
-
-  Readiness readiness() override { return platform::readiness_of(backends_); }
-
-  std::vector<std::string> discover(std::string_view /*parameter*/,
-                                    const Parameters& parameters) override {
-    return platform::device_numbers(backends_.choose(parameters[param::backend]).backend);
-  }
+  PinnedLimit() : DeviceWorkload(declare()) {}
 
   Result measure(const CaseContext& context) override {
     const Parameters& parameters = context.parameters;
-    const platform::BackendChoice choice = backends_.choose(parameters[param::backend]);
+    const platform::BackendChoice choice = choose_backend(parameters);
     platform::Device& device = choice.backend.device(parameters[param::device]);
     // A device too full for a context must skip the case, and not pass for a limit of zero.
     device.make_stream();
 
     const Cap cap = lowest_cap(parameters[param::cap], device.facts());
-    const std::uint64_t pinnable = largest_that_fits(
-        cap.bytes, [&device](std::uint64_t size) { return can_pin(device, size); });
+    devices::Health health(device.facts(), parameters);
+    health.start_measuring();
+    const std::uint64_t pinnable = largest_that_fits(cap.bytes, [&](std::uint64_t size) {
+      return health.explaining([&] { return can_pin(device, size); });
+    });
     const bool capped = pinnable == cap.bytes;
 
     Result result;
     platform::describe_device(choice, device, result);
+    health.report(result);
     result.effective["cap"] = cap.bytes;
     result.metrics[metric::pinnable] = Exact{static_cast<double>(pinnable)};
     result.metrics[metric::capped] = Exact{capped ? 1.0 : 0.0};
@@ -119,9 +116,6 @@ class PinnedLimit final : public Workload {
     }
     return result;
   }
-
- private:
-  platform::Backends backends_;
 };
 
 }  // namespace

@@ -4,34 +4,30 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
-#include <string>
 
 #include "harness/platform/device/monitor.h"
 #include "harness/workloads/device_copy/copier.h"
+#include "harness/workloads/support/device_health.h"
 
 namespace ikbench::device_copy {
 
 /// How long a watch goes on once it has seen a replay.
 inline constexpr Seconds kLongestWatch{60};
 
-/// What happens to a device's health from this object's making until its report.
-class HealthWatch {
+/// The errors on a device's links, from this object's making until its report.
+class LinkWatch {
  public:
-  explicit HealthWatch(const platform::DeviceFacts& device);
+  explicit LinkWatch(devices::Health& health);
 
-  /// Notes any throttling, which has no counter and can only be caught in the act.
-  void look();
   /// Keeps the copies going for `least`, since samples are over too soon to show a rate of errors.
   /// If packets are resent on `link`, the device's own, it goes on until the rate is known.
   void watch(Copier& copier, Seconds least, std::optional<platform::PcieLink> link);
-  /// Adds the metrics of health, and a finding for each that is not zero.
+  /// Adds the metrics of errors, and a finding for each that is not zero.
   void report(Result& result) const;
 
  private:
   struct Counters {
     platform::Known<std::uint64_t> replays;
-    platform::Known<std::uint64_t> ecc_errors;
     platform::Known<std::uint64_t> fabric_errors;
     platform::Known<std::uint64_t> fabric_crc_errors;
   };
@@ -46,11 +42,9 @@ class HealthWatch {
   Counters read_counters() const;
   void report_rates(Result& result) const;
 
-  platform::Monitor monitor_;
+  devices::Health& health_;
   Counters at_start_;
   std::optional<Window> window_;
-  std::set<std::string> slowdowns_;
-  std::optional<Missing> failed_look_;
 };
 
 }  // namespace ikbench::device_copy

@@ -1,4 +1,4 @@
-#include "harness/workloads/device_copy/health_watch.h"
+#include "harness/workloads/device_copy/link_watch.h"
 
 #include <fmt/format.h>
 
@@ -8,14 +8,15 @@
 
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
-#include "harness/platform/device/census.h"
 #include "harness/workloads/device_copy/metrics.h"
 
 namespace ikbench::device_copy {
 namespace {
 
+using devices::Counter;
+using devices::increase;
+using devices::reading_of;
 using platform::if_known;
-using Counter = platform::Known<std::uint64_t>;
 
 /// The copies between two readings of the counters.
 constexpr Seconds kStep{1};
@@ -26,44 +27,13 @@ double replays_allowed_in_a_minute(platform::PcieLink link) {
   return std::ceil(0.06 * link.gigatransfers() * link.width);
 }
 
-Counter increase(const Counter& before, const Counter& after) {
-  for (const Counter* counter : {&before, &after}) {
-    if (const auto* missing = std::get_if<Missing>(counter)) return *missing;
-  }
-  const std::uint64_t first = std::get<std::uint64_t>(before);
-  const std::uint64_t last = std::get<std::uint64_t>(after);
-  if (last < first) return Missing{"the device's counter was reset during the case"};
-  return last - first;
-}
-
-/// `count` over `divisor`, with a finding if it is not zero.
-Reading reading_of(const Counter& count, double divisor, std::string_view noun,
-                   std::string_view when, Result& result) {
-  if (const auto* missing = std::get_if<Missing>(&count)) return *missing;
-  const std::uint64_t counted = std::get<std::uint64_t>(count);
-  if (counted > 0)
-    result.findings.push_back(
-        fmt::format("the device counted {} {}", count_of(counted, noun), when));
-  return Exact{static_cast<double>(counted) / divisor};
-}
-
-Reading count_lost_gpus(Result& result) {
-  const auto losses = platform::lost_gpus();
-  if (const auto* missing = std::get_if<Missing>(&losses)) return *missing;
-  for (const std::string& loss : std::get<1>(losses)) add_once(result.findings, loss);
-  return Exact{static_cast<double>(std::get<1>(losses).size())};
-}
-
 }  // namespace
 
-HealthWatch::HealthWatch(const platform::DeviceFacts& device)
-    : monitor_(device), at_start_(read_counters()) {
-  look();
-}
+LinkWatch::LinkWatch(devices::Health& health) : health_(health), at_start_(read_counters()) {}
 
-HealthWatch::Counters HealthWatch::read_counters() const {
-  Counters counters{monitor_.replays(), monitor_.ecc_errors()};
-  const platform::Known<platform::FabricCounters> fabric = monitor_.fabric_counters();
+LinkWatch::Counters LinkWatch::read_counters() const {
+  Counters counters{health_.monitor().replays()};
+  const platform::Known<platform::FabricCounters> fabric = health_.monitor().fabric_counters();
   if (const auto* missing = std::get_if<Missing>(&fabric)) {
     counters.fabric_errors = counters.fabric_crc_errors = *missing;
     return counters;
@@ -75,7 +45,7 @@ HealthWatch::Counters HealthWatch::read_counters() const {
   return counters;
 }
 
-void HealthWatch::watch(Copier& copier, Seconds least, std::optional<platform::PcieLink> link) {
+void LinkWatch::watch(Copier& copier, Seconds least, std::optional<platform::PcieLink> link) {
   const Counters before = read_counters();
   Window& window = window_.emplace(Window{.before = before, .after = before, .link = link});
   const bool counts_replays = link && if_known(before.replays);
@@ -95,51 +65,25 @@ void HealthWatch::watch(Copier& copier, Seconds least, std::optional<platform::P
     // By whichever clock shows more, so that a device's slow one cannot keep this going.
     window.length = std::max(copying, Seconds(Clock::now() - start));
     window.after = read_counters();
-    look();
+    health_.look();
     const double fitting = std::min(kStep, time_left()) / step * static_cast<double>(rounds);
     rounds =
         static_cast<std::int64_t>(std::clamp(std::ceil(fitting), 1.0, double{kMostRoundsInStep}));
   }
 }
 
-void HealthWatch::look() {
-  const auto seen = monitor_.slowdowns();
-  if (const auto* causes = std::get_if<std::vector<std::string>>(&seen)) {
-    slowdowns_.insert(causes->begin(), causes->end());
-  } else {
-    failed_look_ = std::get<Missing>(seen);
-  }
-}
-
-void HealthWatch::report(Result& result) const {
-  if (!slowdowns_.empty()) {
-    const std::string causes = join({slowdowns_.begin(), slowdowns_.end()}, ", ");
-    result.metrics[metric::throttled] = Exact{1, causes};
-    result.findings.push_back("the device was throttled: " + causes);
-  } else if (failed_look_) {
-    result.metrics[metric::throttled] = *failed_look_;
-  } else {
-    result.metrics[metric::throttled] = Exact{0};
-  }
+void LinkWatch::report(Result& result) const {
   const Counters now = read_counters();
   const auto count = [&](Counter Counters::* counter, std::string_view noun) {
     return reading_of(increase(at_start_.*counter, now.*counter), 1, noun, "during the case",
                       result);
   };
   result.metrics[metric::replays] = count(&Counters::replays, "PCIe replay");
-  result.metrics[metric::ecc_errors] = count(&Counters::ecc_errors, "ECC error");
   result.metrics[metric::fabric_errors] = count(&Counters::fabric_errors, "NVLink or xGMI error");
-  if (monitor_.is_ecc_off()) {
-    const char* note =
-        "ECC is off, so errors in the device's memory are neither mended nor counted";
-    result.metrics[metric::ecc_errors] = Missing{note};
-    result.limitations.emplace_back(note);
-  }
   report_rates(result);
-  result.metrics[metric::lost_gpus] = count_lost_gpus(result);
 }
 
-void HealthWatch::report_rates(Result& result) const {
+void LinkWatch::report_rates(Result& result) const {
   for (const MetricSpec& spec :
        {metric::watched, metric::replay_rate, metric::replay_limit, metric::fabric_crc_rate}) {
     result.metrics[spec] =
