@@ -11,6 +11,7 @@ vars:
   spare_nvlinks: 0
   ecc: 1
   lenient: false
+  hot_throttling: error
   # The next are 70% of the lowest published figure, since other tools use other shapes and data.
   gpu_memory_share: 60% # A triad reached 85% of the limit in Azure/AI-benchmarking-guide.
   fp32_floor: 12.8TFLOP/s # Of 18.4, in microsoft/superbenchmark's test data.

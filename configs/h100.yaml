@@ -11,8 +11,9 @@ vars:
   spare_nvlinks: 0
   ecc: 1
   lenient: false
+  hot_throttling: error
   # The next are 70% of the lowest published figure, since other tools use other shapes and data.
   gpu_memory_floor: 2070GB/s # Of 2,970, in Azure/AI-benchmarking-guide.
   fp32_floor: 27TFLOP/s # Of 39, in NVIDIA/DCGM's nvvs/diag-skus.yaml.in.
   half_floor: 538TFLOP/s # Of 769, in Azure/ai-infrastructure-on-azure.
-  fp8_floor: 900TFLOP/s # Of 1,290, in Azure/AI-benchmarking-guide.
+  fp8_floor: 770TFLOP/s # Only 60%, as we do not use fast accumulation, of 1,290 in Azure/AI-benchmarking-guide.

@@ -11,8 +11,9 @@ vars:
   spare_nvlinks: 0
   ecc: 1
   lenient: false
+  hot_throttling: error
   # The next are 70% of the lowest published figure, since other tools use other shapes and data.
   gpu_memory_floor: 2900GB/s # Of 4,150, in Azure/AI-benchmarking-guide.
   fp32_floor: 35TFLOP/s # Of 50, in NVIDIA/DCGM's nvvs/diag-skus.yaml.in.
   half_floor: 538TFLOP/s # Of 769 for the H100, which has the same chip, in Azure/ai-infrastructure-on-azure.
-  fp8_floor: 910TFLOP/s # Of 1,301, in Azure/AI-benchmarking-guide.
+  fp8_floor: 780TFLOP/s # Only 60%, as we do not use fast accumulation, of 1,301 in Azure/AI-benchmarking-guide.

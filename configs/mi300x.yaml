@@ -9,6 +9,7 @@ vars:
   host_floor: 48GB/s
   peer_floor: 44GB/s
   lenient: false
+  hot_throttling: error
   # The next are 70% of the lowest published figure, since other tools use other shapes and data.
   gpu_memory_floor: 2710GB/s # Of 3,885, in ROCm/system-acceptance-docs.
   fp32_floor: 65TFLOP/s # Of 94.1, in the same.

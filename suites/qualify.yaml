@@ -24,7 +24,7 @@ vars:
   half_floor: 1GFLOP/s # For fp16 and bf16.
   fp8_floor: 1GFLOP/s
   droop: 30% # How far a GPU may slow as it heats. One with a low power cap loses a good deal.
-  throttling: 0 # 1 lets heat hold a GPU's clocks down during the burn.
+  hot_throttling: warn # Or error. Laptops and many desktop cards throttle under a burn by design.
   hardware_xids: "" # A list of your own, of those that fail a GPU.
   # How far a device or a node may fall behind its siblings.
   tolerance: 10%
@@ -135,15 +135,15 @@ gates:
   - {name: memory can be pinned, benchmark: pinning, check: "pinnable >= ${pinnable}", optional: "${may_lack_gpus}"}
   - {name: disk reaches its floor, benchmark: disk, check: "bandwidth >= ${disk_floor}", if_applicable: "${lenient}"}
 
-  - {name: GPU memory nears its limit, benchmark: gpu_memory, check: "bandwidth >= ${gpu_memory_share} * memory_limit", optional: "${lenient}", if_applicable: true}
-  - {name: GPU memory reaches its floor, benchmark: gpu_memory, where: {op: triad}, check: "bandwidth >= ${gpu_memory_floor}", optional: "${lenient}", if_applicable: true}
-  - {name: GPU memory has no bad bits, benchmark: memtest, check: errors == 0, optional: "${lenient}", if_applicable: true}
-  - &product {name: fp32 reaches its floor, benchmark: gemm, where: {dtype: fp32}, check: "flops >= ${fp32_floor}", if: vendor_library == 1, optional: "${lenient}", if_applicable: true}
+  - {name: GPU memory nears its limit, benchmark: gpu_memory, check: "bandwidth >= ${gpu_memory_share} * memory_limit", optional: "${may_lack_gpus}", if_applicable: true}
+  - {name: GPU memory reaches its floor, benchmark: gpu_memory, where: {op: triad}, check: "bandwidth >= ${gpu_memory_floor}", optional: "${may_lack_gpus}", if_applicable: true}
+  - {name: GPU memory has no bad bits, benchmark: memtest, check: errors == 0, optional: "${may_lack_gpus}", if_applicable: "${lenient}"}
+  - &product {name: fp32 reaches its floor, benchmark: gemm, where: {dtype: fp32}, check: "flops >= ${fp32_floor}", if: vendor_library == 1, optional: "${may_lack_gpus}", if_applicable: true}
   - {<<: *product, name: tf32 reaches its floor, where: {dtype: tf32}, check: "flops >= ${tf32_floor}"}
   - {<<: *product, name: 16 bits reach their floor, where: {dtype: [fp16, bf16]}, check: "flops >= ${half_floor}"}
   - {<<: *product, name: fp8 reaches its floor, where: {dtype: fp8}, check: "flops >= ${fp8_floor}"}
-  - {name: no wrong sums when hot, benchmark: burn, check: errors == 0, optional: "${lenient}", if_applicable: true}
-  - {name: speed holds when hot, benchmark: burn, check: "droop <= ${droop}", optional: "${lenient}", if_applicable: true}
+  - {name: no wrong sums when hot, benchmark: burn, check: errors == 0, optional: "${may_lack_gpus}", if_applicable: "${lenient}"}
+  - {name: speed holds when hot, benchmark: burn, check: "droop <= ${droop}", optional: "${may_lack_gpus}", if_applicable: "${lenient}"}
 
   # Not every device has these counters. The limits on errors are those of NVIDIA's DCGM.
   - {name: no GPU is lost or sick unseen, benchmark: inventory, check: lost_gpus + sick_hidden_gpus == 0, optional: true}
@@ -156,7 +156,7 @@ gates:
   - {name: no errors under load, benchmark: pcie, check: ecc_errors == 0, optional: true}
   - {name: no errors in the memory test, benchmark: memtest, check: ecc_errors == 0, optional: true}
   - {name: no memory errors when hot, benchmark: burn, check: ecc_errors == 0, optional: true}
-  - {name: no throttling when hot, benchmark: burn, check: "throttled <= ${throttling}", optional: true}
+  - {name: no throttling when hot, benchmark: burn, check: throttled == 0, severity: "${hot_throttling}", optional: true}
   - {name: no GPU is lost when hot, benchmark: burn, check: lost_gpus == 0, optional: true}
   - {name: few packets are resent, benchmark: pcie, check: replay_rate <= replay_limit, optional: true}
   - {name: no NVLink is down, benchmark: health, check: "nvlinks_down <= ${spare_nvlinks}", optional: true}

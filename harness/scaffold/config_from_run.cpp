@@ -68,6 +68,9 @@ std::string spell_limit(const Limit& limit) {
     value = std::stod(fmt::format(
         "{:.3g}", step * (limit.slack < 0 ? std::floor(value / step) : std::ceil(value / step))));
   }
+  if (limit.unit == unit::kFlops && value >= 1e9)
+    return fmt::format("{:g}{}FLOP/s", value / (value >= 1e12 ? 1e12 : 1e9),
+                       value >= 1e12 ? 'T' : 'G');
   return spell_quantity(value, dimension_of(limit.unit));
 }
 

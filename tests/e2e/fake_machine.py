@@ -83,8 +83,8 @@ def library_path(ikbench, libraries):
     folders = [BUILD / "tests/fake_drivers" / name for name in libraries]
     assert all(folder.is_dir() for folder in folders), "build the target fake_drivers"
     for version in (11, 12, 13):
-        ikbench.write(f"hidden/libcublasLt.so.{version}", "")
-    return ":".join(map(str, [*folders, ikbench.folder / "hidden"]))
+        ikbench.write(f"root/lib/libcublasLt.so.{version}", "")
+    return ":".join(map(str, [*folders, ikbench.folder / "root/lib"]))
 
 
 def words(settings):

@@ -27,7 +27,8 @@ def failures(run):
 
 def test_pocl_burns_clean(ikbench):
     hide_real_gpus(ikbench)
-    run = burn_in(ikbench, "--set=droop=100%")
+    assert "there is a GPU" in failures(burn_in(ikbench, "--filter=^inventory"))
+    run = burn_in(ikbench, "--set=droop=100%", "--set=needs_gpu=false")
     assert run.code == 0, run.console
     figures = values(run.cases["burn"])
     assert (figures["errors"], figures["power"], figures["xids"]) == (0, None, None)
@@ -75,7 +76,7 @@ def test_one_wrong_sum_in_a_million_is_named_with_its_device_and_time(ikbench, l
             break
     assert (run.code, len(run.gates)) == (1, 1), run.console
     assert re.match(
-        r"device 1 gave \d+ wrong sums? in .* after [\d.]+ m?s, row \d+, column",
+        r"device 1 gave \d+ wrong sums? in .* after [\d.]+ m?s: row \d+, column",
         run.gates[0]["reason"],
     )
 
@@ -100,7 +101,7 @@ def test_devices_of_other_models_are_not_held_to_each_other(ikbench):
     [
         ({"kernel_fault": "hang"}, "device 1 hung as it prepared"),
         ({"kernel_fault": "hang", "fault_after": 1}, "device 1 hung after"),
-        ({"kernel_fault": "idle", "fault_after": 1}, "its kernels do not run"),
+        ({"kernel_fault": "idle", "fault_after": 1}, "checks that it was given"),
         ({"vanishes": 1, "fault_after": 1}, "device 1 failed after"),
         ({"vanishes": 1, "fault_after": 1, "xid": 79}, "Xid 79 (the GPU has fallen off the bus)"),
     ],
@@ -120,7 +121,38 @@ def test_a_device_without_room_skips_the_whole_burn_unless_it_is_left_out(ikbenc
     assert (case["status"], "device 1 has no room" in case["reason"]) == ("skipped", True)
     assert ikbench.run(burn(devices=[0, 2])).effective[0]["devices"] == [0, 2]
     assert "no device 3" in ikbench.run(burn(devices=3)).case["reason"]
-    assert "must be `all`" in ikbench.refuse(burn(devices="first"))
+
+
+@pytest.mark.parametrize("devices", ["first", "-1", ""])
+def test_devices_must_be_numbers(ikbench, devices):
+    assert "must be `all`" in ikbench.refuse(burn(devices=devices))
+
+
+@pytest.mark.parametrize("fault", [{"wrong_sum_every": 1e5}, {"xid": 48, "fault_after": 0.2}])
+def test_a_burn_of_hours_can_stop_at_the_first_fault(ikbench, fault):
+    install(ikbench, healthy(), healthy(**fault))
+    run = ikbench.run(burn(["throttled == 0"], duration="8h", stop_on_error=True))
+    assert (run.code, run.verdicts) == (1, ["UNPROVEN", "FAIL"])
+    assert run.gates[1]["reason"].startswith("device 1")
+
+
+@pytest.mark.parametrize(
+    ("faults", "gate"),
+    [
+        ([{}, {"unlisted": 1}], "every GPU is there"),
+        ([{}, {"remap_failed": 1}], "no remap has failed"),
+        ([{}, {"sag": 0.7}, {"sag": 0.7}], "every GPU keeps up"),
+    ],
+)
+def test_burn_in_fails(ikbench, faults, gate):
+    install(ikbench, *(healthy(**each) for each in faults))
+    assert set(failures(burn_in(ikbench))) == {gate}
+
+
+def test_burn_in_takes_one_device(ikbench):
+    install(ikbench, healthy(stuck_word=8), healthy())
+    run = burn_in(ikbench, "--set=device=1")
+    assert (run.code, run.data(run.cases["burn"])["effective"]["devices"]) == (0, [1])
 
 
 def test_ctrl_c_ends_a_burn_of_hours(ikbench):

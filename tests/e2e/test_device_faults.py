@@ -209,10 +209,14 @@ def test_devices_on_numa_nodes_without_cpus_or_memory_are_measured(ikbench, back
     assert "node 9 has no memory" in record_text(run, no_memory)
 
 
+def limit_in(case):
+    return values(case)["pinnable"], values(case)["capped"]
+
+
 @every_backend
 def test_the_pinning_limit_is_found(ikbench, backend):
     install(ikbench, Gpu(), backend=backend, pin_limit=170 * MIB)
-    assert values(ikbench.run(pinning("1GiB")).case) == {"pinnable": 160 * MIB, "capped": 0}
+    assert limit_in(ikbench.run(pinning("1GiB")).case) == (160 * MIB, 0)
 
 
 @pytest.mark.parametrize(("status", "outcome"), [(1, "ok"), (304, "ok"), (214, "error")])
@@ -220,12 +224,12 @@ def test_cuda_has_other_ways_to_refuse_to_pin(ikbench, status, outcome):
     install(ikbench, Gpu(), pin_limit=40 * MIB, pin_status=status)
     case = ikbench.run(pinning("1GiB")).case
     assert case["status"] == outcome
-    assert outcome == "error" or values(case) == {"pinnable": 32 * MIB, "capped": 0}
+    assert outcome == "error" or limit_in(case) == (32 * MIB, 0)
 
 
 def test_the_pinning_search_stops_short_of_the_available_memory(ikbench):
     install(ikbench, Gpu())
     ikbench.write("root/proc/meminfo", "MemAvailable: 65536 kB")
     run = ikbench.run(pinning("1GiB"))
-    assert values(run.case) == {"pinnable": 48 * MIB, "capped": 1}
+    assert limit_in(run.case) == (48 * MIB, 1)
     assert "lower bound" in record_text(run, run.case)

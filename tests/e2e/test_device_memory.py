@@ -2,7 +2,7 @@
 
 import pytest
 from driver import one
-from fake_machine import every_kernel_backend, healthy, hide_real_gpus, install, values
+from fake_machine import address_of, every_kernel_backend, healthy, hide_real_gpus, install, values
 
 OPS = {"op": ["read", "write", "copy", "triad"]}
 
@@ -77,7 +77,7 @@ def test_kernels_that_do_not_deliver_give_an_error_and_no_speed(ikbench, fault):
 
 def test_a_memory_test_that_does_not_run_is_an_error(ikbench):
     install(ikbench, healthy(kernel_fault="idle"))
-    assert "its kernels do not run" in ikbench.run(memtest()).case["reason"]
+    assert "ran only 0 of the 1 checks" in ikbench.run(memtest()).case["reason"]
 
 
 @every_kernel_backend
@@ -87,7 +87,7 @@ def test_a_stuck_bit_is_located_on_its_device_and_fails_without_a_gate(ikbench, 
     run = ikbench.run(memtest())
     (gate,) = run.gates
     assert (run.code, gate["case"]) == (1, "a/device:1")
-    assert "device 1 read 8 wrong words" in gate["reason"]
+    assert "device 1 gave 8 wrong reads" in gate["reason"] and address_of(1) in gate["reason"]
     assert f"offset {offset:#x} " in gate["reason"] and "(bit 5," in gate["reason"]
     assert [word["offset"] for word in run.effective[1]["bad_words"]] == [offset]
 
@@ -95,7 +95,9 @@ def test_a_stuck_bit_is_located_on_its_device_and_fails_without_a_gate(ikbench, 
 def test_two_addresses_that_share_a_cell_are_found(ikbench):
     install(ikbench, healthy(aliased_word=0x8000))
     run = ikbench.run(memtest())
-    assert "offset 0x0 held 0x0000000000008000 for 0x0000000000000000" in run.gates[0]["reason"]
+    assert (
+        "offset 0x0 held 0x0000000000008000 instead of 0x0000000000000000" in run.gates[0]["reason"]
+    )
 
 
 def test_offsets_count_across_the_buffers_that_opencl_allows(ikbench):

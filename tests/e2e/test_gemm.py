@@ -59,7 +59,7 @@ def test_a_type_that_the_device_lacks_is_skipped(ikbench, architecture, chosen, 
     assert ikbench.run(gemm()).effective[0]["dtype"] == chosen
     cases = ikbench.run(gemm(matrix=DTYPES)).cases.values()
     reasons = [case["reason"] for case in cases if case["status"] == "skipped"]
-    assert reasons == [f"cuBLASLt has no {dtype} for device 0" for dtype in lacking]
+    assert reasons == [f"device 0 has no {dtype}" for dtype in lacking]
 
 
 def test_without_the_library_our_kernel_fails_no_floor_unless_it_was_asked_for(ikbench):

@@ -65,7 +65,8 @@ def compile_for(architecture):
 @pytest.mark.skipif(not HIPRTC.exists() and not os.environ.get("CI"), reason="CI=true installs it")
 @pytest.mark.parametrize("architecture", ["gfx942", "gfx90a", "gfx1100"])
 def test_the_real_hiprtc_compiles_the_source(architecture):
-    program = f"import pickle, sys, test_kernels as t; sys.stdout.buffer.write(pickle.dumps(t.compile_for({architecture!r})))"
+    program = "import pickle, sys, test_kernels\n"
+    program += f"sys.stdout.buffer.write(pickle.dumps(test_kernels.compile_for({architecture!r})))"
     # In a process of its own, since it needs a newer C++ library than this one may have loaded.
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=ROOT / "tests/e2e", stdout=subprocess.PIPE, check=True

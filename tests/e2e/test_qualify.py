@@ -1,5 +1,7 @@
 """suites/qualify.yaml with its configs, and outlier gates across devices, on simulated GPUs."""
 
+import re
+
 import pytest
 from driver import ROOT, one
 from fake_machine import SMALL_KERNELS, Gpu, healthy, hide_real_gpus, install
@@ -100,12 +102,39 @@ def test_a_config_has_floors_for_kernels(ikbench, name, backend, settings, floor
     assert {gate.split()[0] for gate, _ in failures(ikbench.run(SUITE, *options))} == floors
 
 
-@pytest.mark.parametrize("lack", [{"libraries": ["cuda", "nvml"]}, {"blas_status": 1}])
+@pytest.mark.parametrize(
+    "lack", [{"libraries": ["cuda", "nvml"]}, {"blas_status": 1}, {"blas_lacks": "all"}]
+)
 def test_without_a_blas_library_a_machine_passes_its_config(ikbench, lack):
     install(ikbench, healthy(), **lack)
     run = ikbench.run(SUITE, *SMALLER, *KERNELS_ONLY, "--config", "h100")
     assert run.code == 0, run.console
     assert "our own kernel" in " ".join(run.console.split())
+
+
+def test_a_library_without_a_type_that_the_gpu_has_waives_no_floor(ikbench):
+    install(ikbench, healthy(), blas_lacks="fp8")
+    run = ikbench.run(SUITE, *SMALLER, "--filter=^gemm", "--config", "h100")
+    assert (run.code, "cannot do fp8 on device 0" in " ".join(run.console.split())) == (3, True)
+
+
+def test_a_gpu_too_full_to_test_does_not_pass(ikbench):
+    install(ikbench, healthy(), healthy(memory_in_use=(4 << 30) - 1000))
+    assert ikbench.run(SUITE, *SMALLER, "--filter=^(memtest|burn)").code == 3
+
+
+def test_throttling_in_the_burn_fails_only_a_machine_with_a_config(ikbench):
+    install(ikbench, healthy(clock_events=0x20))
+    assert ikbench.run(SUITE, *SMALLER, "--filter=^burn").code == 0
+    assert ikbench.run(SUITE, *SMALLER, "--filter=^burn", "--config", "h100").code == 1
+
+
+def test_a_config_from_a_good_run_has_floors_for_products(ikbench):
+    install(ikbench, healthy())
+    ikbench.run(SUITE, *SMALLER, *KERNELS_ONLY)
+    assert ikbench.call("init", "good.yaml", "--from-run", "latest").returncode == 0
+    text = (ikbench.folder / "good.yaml").read_text()
+    assert len(re.findall(r"flops >= [\d.]+[GT]FLOP/s", text)) == 6
 
 
 def test_without_a_compiler_a_machine_passes_unless_it_has_a_config(ikbench):

@@ -85,3 +85,10 @@ def test_with_no_events_and_no_log_the_count_is_unknown(ikbench):
         run = ikbench.run(suite())
     assert counts(run.case) == (None, None)
     assert "/dev/kmsg cannot be read" in str(run.case)
+
+
+@pytest.mark.parametrize("workload", ["gemm", "burn"])
+def test_a_hardware_xid_is_not_lost_with_a_case_that_is_skipped(ikbench, workload):
+    install(ikbench, healthy(xid=48, memory=1e6))
+    case = ikbench.run(suite(workload)).case
+    assert (case["status"], "Xid 48" in case["reason"]) == ("error", True)

@@ -79,9 +79,7 @@ std::uint32_t narrow(float value, int type) {
 }
 
 bool has_type(int type) {
-  // Like the real one, it is not told the device. The machines here have one kind of GPU.
-  const std::string& architecture = machine().gpus.front().architecture;
-  return type != kFp8 || (architecture != "pascal" && architecture != "ampere");
+  return machine().blas_lacks != "all" && (type != kFp8 || machine().blas_lacks != "fp8");
 }
 
 }  // namespace

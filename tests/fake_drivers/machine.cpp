@@ -56,6 +56,7 @@ Machine read_machine() {
                                  {"confidential", &host.confidential},
                                  {"jit_status", &host.jit_status},
                                  {"blas_status", &host.blas_status},
+                                 {"blas_lacks", &host.blas_lacks},
                                  {"log_file", &host.log_file},
                                  {"fabric_rate", &host.fabric_rate}});
   std::istringstream gpus(variable("FAKE_GPUS"));

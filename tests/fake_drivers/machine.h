@@ -216,6 +216,8 @@ struct Machine {
   /// What loading a module under CUDA, and starting a BLAS library, return.
   double jit_status = 0;
   double blas_status = 0;
+  /// "fp8" or "all": what that library has no code for.
+  std::string blas_lacks;
   /// The simulated /dev/kmsg.
   std::string log_file;
 

@@ -50,10 +50,7 @@ double Stream::rate_between(const Region& to, const Region& from) const {
 }
 
 void Stream::enqueue(const Region& to, const Region& from, std::size_t size, double duration) {
-  if (pending_.empty()) {
-    clock_ = std::max(clock_, gpu_.now.load());
-    gpu_.add_busy_streams(1);
-  }
+  if (pending_.empty()) gpu_.add_busy_streams(1);
   clock_ += duration;
   pending_.push_back({to, from, size, clock_});
 }
@@ -76,6 +73,7 @@ void Stream::copy(const Region& to, const Region& from, std::size_t size) {
   require(to.gpu == &gpu_ || from.gpu == &gpu_, kInvalidValue);
   const auto called = std::chrono::steady_clock::now();
   const double duration = kLatency + static_cast<double>(size) / rate_between(to, from);
+  if (pending_.empty()) clock_ = std::max(clock_, gpu_.now.load());
   enqueue(to, from, size, duration);
   ++gpu_.copies;
   if (to.gpu != nullptr && to.gpu != &gpu_) ++to.gpu->arriving;

@@ -8,10 +8,7 @@ namespace {
 
 using Api = blas::Api<"cublasLt">;
 
-static_assert(kSuccess == CUBLAS_STATUS_SUCCESS &&
-              kArchitectureMismatch == CUBLAS_STATUS_ARCH_MISMATCH);
-static_assert(kCublas.invalid_value == CUBLAS_STATUS_INVALID_VALUE);
-static_assert(kCublas.not_supported == CUBLAS_STATUS_NOT_SUPPORTED);
+static_assert(kSuccess == CUBLAS_STATUS_SUCCESS);
 static_assert(kFloat32 == CUDA_R_32F && kFloat16 == CUDA_R_16F && kBrainFloat16 == CUDA_R_16BF);
 static_assert(kFloat8 == CUDA_R_8F_E4M3);
 static_assert(kCublas.compute_fp32 == CUBLAS_COMPUTE_32F);

@@ -27,34 +27,31 @@ class LtLibrary final : public Blas {
     // A library that is newer than the driver ends here.
     if (status != kSuccess) throw Skip(fmt::format("{} does not start (error {})", file, status));
     session_ = own(session, api_.destroy);
+    // hipBLASLt starts even where it has no code for the GPU.
+    if (const auto failure = plan(Dtype::Fp32, {256, 256, 256}))
+      throw Skip(fmt::format("{} does not work on this GPU ({})", file, *failure));
   }
 
   std::string name() const override { return is_cuda_ ? "cuBLASLt" : "hipBLASLt"; }
   std::string path() const override { return api_.library.path(); }
 
-  bool plan(Dtype dtype, Shape shape) override {
-    // Before Ampere, cuBLASLt would do these two in fp32 without a word.
-    if (is_cuda_ && device_.facts().compute_capability < 80 &&
-        (dtype == Dtype::Tf32 || dtype == Dtype::Bf16))
-      return false;
-    try {
-      if (!workspace_) workspace_ = device_.allocate(kWorkspace);
-    } catch (const OutOfMemory& refusal) {
-      throw Skip(fmt::format("device {} has no room for {}'s workspace: {}", device_.facts().index,
-                             name(), refusal.what()));
-    }
-    bool has_algorithm = false;
-    try {
-      stream_.lend([&](void*) { has_algorithm = choose(dtype, shape); }, {});
-    } catch (const Unsupported&) {
-      return false;
-    }
-    return has_algorithm;
+  std::optional<std::string> plan(Dtype dtype, Shape shape) override {
+    std::optional<std::string> failure;
+    const auto try_to_choose = [&](void*) {
+      try {
+        choose(dtype, shape);
+      } catch (const std::runtime_error& error) {
+        failure = error.what();
+      }
+    };
+    stream_.lend(try_to_choose, {});
+    return failure;
   }
 
   void enqueue(void* product, const void* a, const void* b, Marks marks) override {
     const float one = 1;
     const float zero = 0;
+    if (!workspace_) workspace_ = allocate_workspace();
     const auto queue = [&](void* stream) {
       call(api_.multiply, session_.get(), operation_.get(), &one, a, a_.get(), b, b_.get(), &zero,
            product, product_.get(), product, product_.get(), &choice_, workspace_.get(), kWorkspace,
@@ -64,21 +61,22 @@ class LtLibrary final : public Blas {
   }
 
  private:
-  struct Unsupported : std::runtime_error {
-    using std::runtime_error::runtime_error;
-  };
+  Handle allocate_workspace() const {
+    try {
+      return device_.allocate(kWorkspace);
+    } catch (const OutOfMemory& refusal) {
+      throw Skip(fmt::format("device {} has no room for {}'s workspace: {}", device_.facts().index,
+                             name(), refusal.what()));
+    }
+  }
 
   const Constants& constants() const { return is_cuda_ ? kCublas : kHipblas; }
 
   template <typename Function, typename... Arguments>
   void call(const Function& function, Arguments... arguments) const {
     const Status status = function(arguments...);
-    if (status == kSuccess) return;
-    const std::string message = fmt::format("{} failed with error {}", Function::kName, status);
-    if (status == constants().not_supported || status == constants().invalid_value ||
-        status == kArchitectureMismatch)
-      throw Unsupported(message);
-    throw std::runtime_error(message);
+    if (status != kSuccess)
+      throw std::runtime_error(fmt::format("{} failed with error {}", Function::kName, status));
   }
 
   static Handle own(void* object, const auto& destroy) {
@@ -96,7 +94,7 @@ class LtLibrary final : public Blas {
                 static_cast<std::int64_t>(rows));
   }
 
-  bool choose(Dtype dtype, Shape shape) {
+  void choose(Dtype dtype, Shape shape) {
     const int type = dtype == Dtype::Fp16   ? kFloat16
                      : dtype == Dtype::Bf16 ? kBrainFloat16
                      : dtype == Dtype::Fp8  ? fp8_
@@ -115,7 +113,7 @@ class LtLibrary final : public Blas {
     int found = 0;
     call(api_.choose, session_.get(), operation_.get(), a_.get(), b_.get(), product_.get(),
          product_.get(), preference.get(), 1, &choice_, &found);
-    return found > 0;
+    if (found == 0) throw std::runtime_error("it has no algorithm");
   }
 
   Api<Prefix> api_;
@@ -164,6 +162,17 @@ Known<std::unique_ptr<Blas>> start_blas(const Backend& backend, Device& device, 
   const std::string file = fmt::format("libhipblaslt.so.{}", major - 6);
   return blas::start_first_of<"hipblasLt">({file, "/opt/rocm/lib/" + file}, backend, device,
                                            stream);
+}
+
+bool has_dtype(const Backend& backend, const DeviceFacts& device, Dtype dtype) {
+  const int capability = device.compute_capability;
+  if (backend.key == "cuda") {
+    if (dtype == Dtype::Fp8) return capability >= 89;
+    return capability >= 80 || (dtype != Dtype::Tf32 && dtype != Dtype::Bf16);
+  }
+  const bool is_mi300_or_later = capability == 94 || capability == 95;
+  if (dtype == Dtype::Fp8) return is_mi300_or_later || capability >= 120;
+  return dtype != Dtype::Tf32 || is_mi300_or_later;
 }
 
 bool has_fnuz_fp8(const Backend& backend, const DeviceFacts& device) {

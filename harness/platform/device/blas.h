@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "harness/platform/device/backend.h"
@@ -30,14 +31,17 @@ class Blas {
   virtual std::string name() const = 0;
   /// The file that was loaded.
   virtual std::string path() const = 0;
-  /// Chooses the algorithm for later products. False if the device or the library has none.
-  virtual bool plan(Dtype dtype, Shape shape) = 0;
+  /// Chooses the algorithm for later products. Gives the reason if the library has none.
+  virtual std::optional<std::string> plan(Dtype dtype, Shape shape) = 0;
   /// `a` is stored by rows, and `b` and the product by columns, which is all that fp8 allows.
   virtual void enqueue(void* product, const void* a, const void* b, Marks marks) = 0;
 };
 
-/// Missing if the back end has no such library, or none that starts.
+/// Missing if the back end has no such library, or none that works on the device.
 Known<std::unique_ptr<Blas>> start_blas(const Backend& backend, Device& device, Stream& stream);
+
+/// The libraries must not be asked for a type that a GPU lacks: they may use fp32 without a word.
+bool has_dtype(const Backend& backend, const DeviceFacts& device, Dtype dtype);
 
 /// Whether the device's fp8 is AMD's E4M3 FNUZ, and not the usual E4M3.
 bool has_fnuz_fp8(const Backend& backend, const DeviceFacts& device);

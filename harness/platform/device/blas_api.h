@@ -17,7 +17,6 @@ using Layout = void*;
 using Preference = void*;
 
 inline constexpr Status kSuccess = 0;
-inline constexpr Status kArchitectureMismatch = 8;
 
 inline constexpr int kFloat32 = 0;
 inline constexpr int kFloat16 = 2;
@@ -28,16 +27,14 @@ inline constexpr int kFloat8Fnuz = 1000;
 inline constexpr int kPreferenceWorkspace = 1;
 
 struct Constants {
-  Status invalid_value;
-  Status not_supported;
   int compute_fp32;
   int compute_tf32;
   int attribute_transpose_a;
   int transposed;
 };
 
-inline constexpr Constants kCublas{7, 15, 68, 77, 3, 1};
-inline constexpr Constants kHipblas{3, 7, 2, 6, 0, 112};
+inline constexpr Constants kCublas{68, 77, 3, 1};
+inline constexpr Constants kHipblas{2, 6, 0, 112};
 
 /// Room for either library's heuristic result, which starts with the algorithm.
 struct Choice {

@@ -192,7 +192,7 @@ class CudaStream final : public Stream {
     lend([&](cuda::StreamId stream) { queue_copy(copy, stream); }, marks);
   }
 
-  void launch(Launch launch, Marks marks) override {
+  void launch(const Launch& launch, Marks marks) override {
     const auto blocks = static_cast<unsigned>(launch.threads / kBlockThreads);
     const auto queue = [&](cuda::StreamId stream) {
       call(api().launch, device_.kernel(launch.kernel), blocks, 1U, 1U, kBlockThreads, 1U, 1U, 0U,

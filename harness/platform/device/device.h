@@ -65,6 +65,10 @@ struct DeviceFacts {
   bool is_on_card_of(const DeviceFacts& other) const {
     return index == other.index || (pci_address && pci_address == other.pci_address);
   }
+  /// Ends a message that tells someone to look at the card.
+  std::string whereabouts() const {
+    return pci_address ? "; the card is at PCI address " + *pci_address : "";
+  }
   bool uses_host_memory() const {
     return attachment == Attachment::Integrated || attachment == Attachment::Cpu;
   }
@@ -113,11 +117,11 @@ struct Launch {
   /// Numbers, and what Device::allocate gave.
   std::vector<std::uint64_t> arguments;
 
-  /// The arguments as CUDA and HIP take them.
-  std::vector<void*> addresses() {
+  /// The arguments as CUDA and HIP take them, which only read them.
+  std::vector<void*> addresses() const {
     std::vector<void*> all;
     all.reserve(arguments.size());
-    for (std::uint64_t& each : arguments) all.push_back(&each);
+    for (const std::uint64_t& each : arguments) all.push_back(const_cast<std::uint64_t*>(&each));
     return all;
   }
 };
@@ -135,7 +139,7 @@ class Stream {
   /// May return before the copy has begun or, with pageable memory, only once it has ended.
   virtual void enqueue(const Copy& copy, Marks marks) = 0;
   /// The device must have loaded its kernels.
-  virtual void launch(Launch /*launch*/, Marks /*marks*/) {
+  virtual void launch(const Launch& /*launch*/, Marks /*marks*/) {
     throw std::logic_error("this back end runs no kernels");
   }
   /// For a vendor's library, which `queue` calls with the driver's own handle of this stream.
@@ -170,7 +174,7 @@ class Device {
   /// Prepares for copies to `peer`, another device of this back end. Throws Skip if the back end
   /// has no such copies.
   virtual PeerLink connect_to(Device& peer) = 0;
-  /// Has our kernels compiled, unless they are. Throws Skip if the compiler is missing.
+  /// Has our kernels compiled, unless they are. Throws Skip if there is no compiler that can.
   virtual void load_kernels() = 0;
   /// The most that could be allocated now. Nothing if the driver does not say.
   virtual std::optional<std::uint64_t> free_memory() { return std::nullopt; }

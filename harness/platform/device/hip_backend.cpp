@@ -91,7 +91,7 @@ class HipStream final : public Stream {
     lend([&](hip::StreamId stream) { queue_copy(copy, stream); }, marks);
   }
 
-  void launch(Launch launch, Marks marks) override {
+  void launch(const Launch& launch, Marks marks) override {
     const auto blocks = static_cast<unsigned>(launch.threads / kBlockThreads);
     const auto queue = [&](hip::StreamId stream) {
       hip::Function function = nullptr;

@@ -35,8 +35,8 @@ std::string compile_kernels(int major_version) {
   std::string code = status == kSuccess ? read_output(program, api.code_size, api.code) : "";
   if (!code.empty()) return code;
   const std::string log = read_output(program, api.log_size, api.log);
-  throw std::runtime_error(fmt::format("hiprtc did not compile our kernels (error {}): {}", status,
-                                       shorten(printable(log), 500)));
+  throw Skip(fmt::format("hiprtc did not compile our kernels (error {}): {}", status,
+                         shorten(printable(log), 500)));
 }
 
 }  // namespace ikbench::platform::hiprtc

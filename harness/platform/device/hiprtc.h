@@ -29,7 +29,7 @@ struct Api {
 };
 
 /// Our kernels as a code object for the thread's current device. Throws Skip if there is no
-/// compiler for that version of the runtime.
+/// compiler for that version of the runtime, or it does not work.
 std::string compile_kernels(int major_version);
 
 }  // namespace ikbench::platform::hiprtc

@@ -169,7 +169,7 @@ class LevelZeroDevice final : public Device {
   }
 
   void load_kernels() override {
-    throw Inapplicable("the Level Zero back end only copies: for kernels, use `backend: opencl`");
+    throw Skip("the Level Zero back end only copies: for kernels, use `backend: opencl`");
   }
 
  private:

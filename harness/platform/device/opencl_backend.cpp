@@ -86,7 +86,7 @@ class OpenClStream final : public Stream {
     mark(event, marks);
   }
 
-  void launch(Launch launch, Marks marks) override {
+  void launch(const Launch& launch, Marks marks) override {
     Handle& kernel = kernels_[launch.kernel];
     if (!kernel) {
       kernel = {create(api().create_kernel, program_.get(), launch.kernel),
@@ -189,8 +189,8 @@ class OpenClDevice final : public Device {
       api().build_info(program.get(), id_, opencl::kBuildLog, 0, nullptr, &size);
       std::vector<char> log(size + 1);
       api().build_info(program.get(), id_, opencl::kBuildLog, size, log.data(), nullptr);
-      throw std::runtime_error(fmt::format("OpenCL did not build our kernels (error {}): {}",
-                                           status, shorten(printable(log.data()), 500)));
+      throw Skip(fmt::format("OpenCL did not build our kernels (error {}): {}", status,
+                             shorten(printable(log.data()), 500)));
     }
     program_ = std::move(program);
   }

@@ -8,6 +8,7 @@
 #include "harness/base/lists.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/os/affinity.h"
 #include "harness/workloads/builtin.h"
 #include "harness/workloads/burn/metrics.h"
 #include "harness/workloads/burn/summary.h"
@@ -47,6 +48,13 @@ const Parameter<Seconds> patience{
      .default_value = "2min",
      .minimum = 0.1,
      .role = Role::Incidental}};
+const Parameter<bool> stop_on_error{
+    {.name = "stop_on_error",
+     .type = ParameterType::Boolean,
+     .help =
+         "End the burn at the first wrong sum, hardware Xid, hang or failed call, on any device.",
+     .default_value = "false",
+     .role = Role::Incidental}};
 }  // namespace param
 
 /// Empty for `all`, and nothing if they are no numbers of devices.
@@ -81,6 +89,7 @@ class Burn {
     for (Burner& burner : burners_) burner.start(*start_);
     while (has_any(Stage::Burning)) {
       read_sensors();
+      if (context_.parameters[param::stop_on_error] && !sick_devices().empty()) stop();
       std::this_thread::sleep_for(
           std::clamp(duration_ / Timeline::kBins, kShortestPause, kLongestPause));
     }
@@ -91,7 +100,23 @@ class Burn {
     return std::move(logs_);
   }
 
+  bool was_stopped() const { return was_stopped_; }
+
  private:
+  void stop() {
+    for (Burner& burner : burners_) burner.stop();
+    was_stopped_ = true;
+  }
+
+  std::vector<std::string> sick_devices() {
+    std::vector<std::string> numbers;
+    for (std::size_t i = 0; i < logs_.size(); ++i) {
+      if (healths_[i].has_heard_a_fault() || logs_[i].failure || logs_[i].progress.errors > 0)
+        numbers.push_back(std::to_string(logs_[i].device->index));
+    }
+    return numbers;
+  }
+
   /// Brings the logs up to date. A device that has failed is at no stage.
   bool has_any(Stage stage) {
     bool found = false;
@@ -123,16 +148,19 @@ class Burn {
       return error.what();
     }
     const bool is_working = progress.stage == Stage::Preparing || progress.stage == Stage::Burning;
-    if (!is_working || Clock::now() - progress.latest < patience_) return std::nullopt;
+    // Preparing is work for the host, whose CPUs may be few.
+    const Seconds allowed = patience_ * (start_ ? 1 : (logs_.size() + cpus_ - 1) / cpus_);
+    if (!is_working || Clock::now() - progress.latest < allowed) return std::nullopt;
     is_broken_ = true;
-    return fmt::format("it finished nothing in {}, the `stall_timeout`",
-                       spell_quantity(patience_.count(), kTime));
+    return fmt::format("it finished nothing in {}; raise `stall_timeout` if it is only slow",
+                       spell_quantity(allowed.count(), kTime));
   }
 
   /// A burn of only some devices is not the one that was asked for. A broken device is still told.
   void skip_unless_all_can() {
-    if (!skip_ || is_broken_) return;
-    for (Burner& burner : burners_) burner.stop();
+    if (!skip_ || is_broken_ || std::ranges::any_of(healths_, &devices::Health::has_heard_a_fault))
+      return;
+    stop();
     // The next case will use these devices.
     const auto deadline = after(Clock::now(), patience_);
     while (has_any(Stage::Ready) && Clock::now() < deadline)
@@ -143,12 +171,11 @@ class Burn {
   void read_sensors() {
     const Seconds at = Clock::now() - *start_;
     double flops = 0;
-    std::uint64_t errors = 0;
     std::string heat;
     double hottest = 0;
     for (std::size_t i = 0; i < logs_.size(); ++i) {
       DeviceLog& log = logs_[i];
-      errors += log.progress.errors;
+      healths_[i].listen();
       if (log.failure || log.progress.stage != Stage::Burning) continue;
       healths_[i].look();
       const platform::Sensors now = healths_[i].monitor().sensors();
@@ -160,12 +187,11 @@ class Burn {
     }
     if (at - shown_ < kLongestPause) return;
     shown_ = at;
-    const auto failed =
-        std::ranges::count_if(logs_, [](auto& log) { return log.failure.has_value(); });
-    context_.show_progress(fmt::format(
-        "{:.0f}% done, {}{}, {}{}", std::min(100.0, 100 * at / duration_),
-        format_quantity(flops, unit::kFlops), heat, count_of(errors, "wrong sum"),
-        failed > 0 ? ", " + count_of(static_cast<std::size_t>(failed), "device") + " failed" : ""));
+    const std::vector<std::string> sick = sick_devices();
+    context_.show_progress(
+        fmt::format("{:.0f}% done, {}{}, {}", std::min(100.0, 100 * at / duration_),
+                    format_quantity(flops, unit::kFlops), heat,
+                    sick.empty() ? "no fault" : "FAULT on device " + join(sick, ", ")));
   }
 
   const CaseContext& context_;
@@ -178,6 +204,8 @@ class Burn {
   Seconds shown_{0};
   std::exception_ptr skip_;
   bool is_broken_ = false;
+  bool was_stopped_ = false;
+  std::size_t cpus_ = std::max<std::size_t>(allowed_cpus().size(), 1);
 };
 
 class BurnWorkload final : public devices::DeviceWorkload {
@@ -190,8 +218,8 @@ class BurnWorkload final : public devices::DeviceWorkload {
              .mode = Mode::OneShot,
              .parameters = {param::duration, param::dtype, param::m, param::n, param::k,
                             param::library, param::backend, param::device_list, param::patience,
-                            param::hardware_xids},
-             .metrics = devices::with_health({metric::errors, metric::flops, metric::droop,
+                            param::stop_on_error, param::hardware_xids},
+             .metrics = devices::with_health({metric::flops, metric::errors, metric::droop,
                                               metric::lag, metric::power, metric::temperature,
                                               metric::products, devices::metric::max_error,
                                               devices::metric::vendor_library})}) {}
@@ -226,9 +254,19 @@ class BurnWorkload final : public devices::DeviceWorkload {
     for (const char* key : {"device", "pci_address"}) result.effective.erase(key);
     result.effective["devices"] =
         list_of(devices, [](const platform::Device* each) { return each->facts().index; });
-    if (devices.size() > 1)
-      result.subject = fmt::format("{} devices: {}", devices.size(), result.subject);
-    summarise(Burn(choice.backend, devices, context).run(), result);
+    std::vector<std::string> models;
+    for (const platform::Device* each : devices) add_once(models, each->facts().name);
+    if (devices.size() > 1) {
+      result.subject = fmt::format("{} devices: {}", devices.size(),
+                                   replace_all(result.subject, models.front(), join(models, ", ")));
+    }
+    Burn burn(choice.backend, devices, context);
+    summarise(burn.run(), result);
+    if (!burn.was_stopped()) return result;
+    const char* note = "the burn was stopped early, at a fault";
+    result.limitations.emplace_back(note);
+    for (const MetricSpec& spec : declaration().metrics)
+      result.doubts.push_back({spec, Verdict::Pass, note});
     return result;
   }
 };

@@ -27,7 +27,7 @@ inline const MetricSpec droop{
     true};
 inline const MetricSpec lag{
     "lag", unit::kRatio, Better::Lower, MetricKind::Exact,
-    "How far a device's rate is below the median of those of its model, at most."};
+    "How far a device's rate is below that of the fastest of its model, at most."};
 inline const MetricSpec power{.name = "power",
                               .unit = unit::kWatts,
                               .help = "The highest of the devices' mean draws.",

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include "harness/base/json.h"
 #include "harness/base/lists.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
+#include "harness/platform/device/census.h"
 #include "harness/workloads/burn/metrics.h"
 #include "harness/workloads/support/device_health.h"
 #include "harness/workloads/support/multiplier.h"
@@ -16,7 +18,7 @@
 namespace ikbench::burn {
 namespace {
 
-/// A healthy GPU loses about this much as it warms, and differs as much from the next.
+/// A healthy GPU loses about this much as it warms, and may be twice as far behind the best.
 constexpr double kWorthTelling = 0.05;
 constexpr std::size_t kLinesInAPlot = 8;
 
@@ -32,6 +34,11 @@ Reading exact_or(std::optional<double> value, const char* absence) {
   return value ? Reading(Exact{*value}) : Missing{absence};
 }
 
+/// To a hundredth of a percent, so that the rounding of equal rates is no change.
+double shortfall(double rate, double usual) {
+  return std::max(0.0, std::round(1e4 * (1 - rate / usual)) / 1e4);
+}
+
 Reading droop_of(const DeviceLog& log, Result& own) {
   const Timeline& flops = log.progress.flops;
   std::vector<std::size_t> later;
@@ -44,7 +51,7 @@ Reading droop_of(const DeviceLog& log, Result& own) {
       std::ranges::min(later, {}, [&](std::size_t tenth) { return *flops.tenth(tenth); });
   const double first = *flops.tenth(0);
   const double least = *flops.tenth(slowest);
-  const double droop = std::max(0.0, 1 - least / first);
+  const double droop = shortfall(least, first);
   if (droop < kWorthTelling) return Exact{droop};
   const std::size_t onset = *std::ranges::find_if(
       later, [&](std::size_t tenth) { return *flops.tenth(tenth) < (first + least) / 2; });
@@ -69,14 +76,13 @@ Reading lag_of(const DeviceLog& log, const std::vector<DeviceLog>& logs, Result&
   const std::optional<double> rate = log.progress.flops.mean();
   if (!rate) return Missing{"it finished no product"};
   if (rates.size() < 2) return Missing{"no other device is of its model", false};
-  // Of an even number, the higher of the middle two: half being slow must not halve the gap.
-  std::ranges::sort(rates);
-  const double usual = rates[rates.size() / 2];
-  const double lag = std::max(0.0, 1 - *rate / usual);
-  if (lag >= kWorthTelling) {
-    own.findings.push_back(fmt::format("it did {}, where others of its model did {}",
-                                       format_quantity(*rate, unit::kFlops),
-                                       format_quantity(usual, unit::kFlops)));
+  // Not the median, which is slow too if most of them are.
+  const double usual = std::ranges::max(rates);
+  const double lag = shortfall(*rate, usual);
+  if (lag >= 2 * kWorthTelling) {
+    own.findings.push_back(
+        fmt::format("its mean rate was {}, and that of the fastest of its model {}",
+                    format_quantity(*rate, unit::kFlops), format_quantity(usual, unit::kFlops)));
   }
   return Exact{lag};
 }
@@ -103,16 +109,17 @@ Result result_of(const DeviceLog& log, const std::vector<DeviceLog>& logs) {
   if (progress.errors > 0) {
     own.checks.push_back(
         {"sums are right", Verdict::Fail,
-         fmt::format("{} gave {} in {}. In the first, after {}, {}", name_of(log),
+         fmt::format("{} gave {} in {}, the first after {}: {}{}", name_of(log),
                      count_of(progress.errors, "wrong sum"), count_of(progress.products, "product"),
-                     spell(*progress.first_error_at), progress.first_error)});
+                     spell(*progress.first_error_at), progress.first_error,
+                     log.device->whereabouts())});
     own.doubts.push_back({metric::flops, Verdict::Pass, "its products are wrong"});
   }
   if (log.device->attachment == platform::Attachment::Cpu) {
     own.doubts.push_back({metric::droop, Verdict::Fail,
                           "the device is the host's CPU, whose rate depends on other programs"});
   }
-  own.error = log.failure;
+  if (log.failure) own.error = *log.failure + log.device->whereabouts();
   return own;
 }
 
@@ -134,14 +141,15 @@ Reading combine(const MetricSpec& spec, Combine how, const std::vector<DeviceLog
       all->value += value;
     } else if (!all || (how == Combine::Highest ? value > all->value : value < all->value)) {
       all = std::get<Exact>(own);
+      if (all->label.empty() && how == Combine::Highest) all->label = name_of(logs[i]);
     }
   }
   const bool has_counted = all && spec.unit == unit::kCount && all->value > 0;
   return all && (!gap || !gap->applies || has_counted) ? Reading(*all) : *gap;
 }
 
-void add_plots(const std::vector<DeviceLog>& logs, const char* title, Plot::Axis axis, double scale,
-               const auto& timeline_of, Result& result) {
+void add_plots(const std::vector<DeviceLog>& logs, const char* title, const Plot::Axis& axis,
+               double scale, const auto& timeline_of, Result& result) {
   for (std::size_t first = 0; first < logs.size(); first += kLinesInAPlot) {
     Plot plot{.title = title, .x = {"time", unit::kSeconds}, .y = axis};
     for (std::size_t i = first; i < std::min(first + kLinesInAPlot, logs.size()); ++i) {
@@ -160,12 +168,21 @@ void add_plots(const std::vector<DeviceLog>& logs, const char* title, Plot::Axis
 
 void summarise(const std::vector<DeviceLog>& logs, Result& result) {
   result.children = list_of(logs, [&](const DeviceLog& log) { return result_of(log, logs); });
+  // These concern the machine, though each device's record has them.
+  const std::vector<std::string> losses =
+      platform::if_known(platform::lost_gpus()).value_or(std::vector<std::string>());
   std::vector<std::string> failures;
   for (std::size_t i = 0; i < logs.size(); ++i) {
     const Result& own = result.children[i];
+    const std::string name = name_of(logs[i]) + ": ";
     for (const std::string& finding : own.findings)
-      result.findings.push_back(name_of(logs[i]) + ": " + finding);
-    for (const std::string& limitation : own.limitations) add_once(result.limitations, limitation);
+      add_once(result.findings, std::ranges::count(losses, finding) > 0 ? finding : name + finding);
+    for (const std::string& note : own.limitations) {
+      const bool is_common = std::ranges::all_of(result.children, [&](const Result& child) {
+        return std::ranges::count(child.limitations, note) > 0;
+      });
+      add_once(result.limitations, is_common ? note : name + note);
+    }
     for (const Doubt& doubt : own.doubts) {
       if (std::ranges::count(result.doubts, doubt) == 0) result.doubts.push_back(doubt);
     }
@@ -184,6 +201,12 @@ void summarise(const std::vector<DeviceLog>& logs, Result& result) {
   add(Combine::Highest, {metric::droop, metric::lag, metric::power, metric::temperature,
                          shared::max_error, shared::throttled, shared::lost_gpus});
   add(Combine::Lowest, {shared::vendor_library});
+  for (const MetricSpec& spec : {metric::power, metric::temperature}) {
+    const auto* highest = std::get_if<Exact>(&result.metrics.at(spec));
+    if (highest != nullptr && logs.size() > 1)
+      result.limitations.push_back(
+          fmt::format("the {} is that of {}, the highest", spec.name, highest->label));
+  }
 
   const DeviceLog& slowest = *std::ranges::min_element(
       logs, {}, [](const DeviceLog& log) { return log.progress.flops.mean().value_or(0); });

@@ -149,12 +149,13 @@ class MemoryTest {
     std::vector<std::string> places;
     for (const auto& [offset, bad] : bad_words_) {
       if (places.size() == kAddressesShown) break;
-      places.push_back(fmt::format("offset {:#x} held {:#018x} for {:#018x} ({}, pattern: {})",
-                                   offset, bad.found, bad.expected,
-                                   describe_bits(bad.found ^ bad.expected), bad.pattern));
+      places.push_back(fmt::format(
+          "offset {:#x} held {:#018x} instead of {:#018x} ({}, pattern: {})", offset, bad.found,
+          bad.expected, describe_bits(bad.found ^ bad.expected), bad.pattern));
     }
-    return fmt::format("device {} read {}: {}", kernels_.device().facts().index,
-                       count_of(errors_, "wrong word"), join(places, "; "));
+    const platform::DeviceFacts& device = kernels_.device().facts();
+    return fmt::format("device {} gave {}: {}{}", device.index, count_of(errors_, "wrong read"),
+                       join(places, "; "), device.whereabouts());
   }
 
   Json bad_words() const {
@@ -219,7 +220,7 @@ void report_coverage(const platform::DeviceFacts& device, double tested, double 
   const double whole = static_cast<double>(device.memory_bytes.value_or(0));
   const bool is_busy = !device.uses_host_memory() && room < whole / 2;
   if (tested >= 0.8 * wanted && !is_busy) return;
-  const std::string note = fmt::format("only {} of {} could be had", format_bytes(tested),
+  const std::string note = fmt::format("only {} of {} was tested", format_bytes(tested),
                                        format_bytes(is_busy ? whole : wanted));
   result.limitations.push_back(note);
   result.doubts.push_back(
@@ -273,8 +274,12 @@ class DeviceMemtest final : public devices::DeviceWorkload {
     const Amount amount =
         parse_amount(context.parameters[param::size])
             .value_or(Amount{device.facts().uses_host_memory() ? 0.25 : 0.95, true});
-    const double room = amount.is_share ? static_cast<double>(devices::room_on(device)) : 0;
+    const auto room = static_cast<double>(devices::room_on(device));
     const double wanted = amount.is_share ? amount.value * room : amount.value;
+    if (wanted > room) {
+      throw Skip(fmt::format("device {} has no room for {}: {} is free", device.facts().index,
+                             format_bytes(wanted), format_bytes(room)));
+    }
     memory.allocate(static_cast<std::uint64_t>(wanted), !amount.is_share);
     health.start_measuring();
 
@@ -292,7 +297,8 @@ class DeviceMemtest final : public devices::DeviceWorkload {
       }
     }
     result.metrics[metric::errors] = Exact{static_cast<double>(memory.errors())};
-    report_coverage(device.facts(), static_cast<double>(memory.tested()), wanted, room, result);
+    report_coverage(device.facts(), static_cast<double>(memory.tested()), wanted,
+                    amount.is_share ? room : 0, result);
     if (memory.errors() == 0) return memory.find_planted_error();
     result.effective["bad_words"] = memory.bad_words();
     result.checks.push_back({"memory holds its data", Verdict::Fail, memory.describe_errors()});

@@ -54,8 +54,9 @@ class ProductLoop final : public Loop {
     health_.report(result);
     result.metrics[metric::errors] = Exact{static_cast<double>(wrong_.count)};
     if (wrong_.count == 0) return;
-    const std::string fault = fmt::format("device {} gave {}: {}", device_.facts().index,
-                                          count_of(wrong_.count, "wrong sum"), wrong_.example);
+    const std::string fault = fmt::format("device {} gave {}: {}{}", device_.facts().index,
+                                          count_of(wrong_.count, "wrong sum"), wrong_.example,
+                                          device_.facts().whereabouts());
     result.checks.push_back({"sums are right", Verdict::Fail, fault});
     for (const MetricSpec& spec : {metric::time, metric::flops})
       result.doubts.push_back({spec, Verdict::Pass, "its products are wrong"});

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/base/lists.h"
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
@@ -65,9 +67,7 @@ Reading reading_of(const Counter& count, double divisor, std::string_view noun,
 }
 
 Health::Health(const platform::DeviceFacts& device, const Parameters& parameters)
-    : index_(device.index),
-      monitor_(device),
-      listener_(device, hardware_xids_in(parameters).value()) {}
+    : device_(device), monitor_(device), listener_(device, hardware_xids_in(parameters).value()) {}
 
 void Health::start_measuring() {
   listen();
@@ -91,13 +91,19 @@ void Health::listen() {
   for (const platform::DriverEvent& event : listener_.take()) {
     Heard* same = find_in(heard_, event.what, [](const Heard& each) { return each.event.what; });
     if (same == nullptr) {
-      same = &heard_.emplace_back(Heard{event, "before the measuring"});
+      same = &heard_.emplace_back(Heard{event, "during the warm-up"});
       if (start_)
         same->when =
             "after " + format_quantity(Seconds(Clock::now() - *start_).count(), unit::kSeconds);
     }
     ++same->times;
   }
+}
+
+bool Health::has_heard_a_fault() {
+  listen();
+  return std::ranges::any_of(heard_,
+                             [](const Heard& each) { return each.event.blame == Blame::Hardware; });
 }
 
 std::string Health::Heard::describe() const {
@@ -111,7 +117,7 @@ std::string Health::Heard::describe() const {
 
 std::string Health::explain(const std::string& failure) {
   listen();
-  const std::string device = fmt::format("device {}", index_);
+  const std::string device = fmt::format("device {}", device_.index);
   std::string text = contains(failure, device) ? failure : device + ": " + failure;
   for (const Heard& each : heard_) text += "; " + each.describe();
   return text;
@@ -158,8 +164,9 @@ void Health::report_events(Result& result) const {
   result.metrics[metric::xids] = reading(hardware);
   result.metrics[metric::other_xids] = reading(other);
   if (faults.empty()) return;
-  result.checks.push_back({"the driver announces no fault", Verdict::Fail,
-                           fmt::format("device {}: {}", index_, join(faults, "; "))});
+  result.checks.push_back(
+      {"the driver announces no fault", Verdict::Fail,
+       fmt::format("device {}: {}{}", device_.index, join(faults, "; "), device_.whereabouts())});
 }
 
 }  // namespace ikbench::devices

@@ -40,7 +40,7 @@ inline const MetricSpec lost_gpus{
 inline const MetricSpec xids{
     "xids", unit::kCount, Better::Lower, MetricKind::Exact,
     "Faults of the hardware that the driver announced during the case: NVIDIA's Xids, or "
-    "amdgpu's like of them. Any one fails the run."};
+    "amdgpu's messages of the same kind. Any one fails the run."};
 inline const MetricSpec other_xids{
     "other_xids", unit::kCount, Better::Lower, MetricKind::Exact,
     "Its other announcements, which a program may have caused, this one or another."};
@@ -70,6 +70,9 @@ class Health {
   void start_measuring();
   /// Notes any throttling, which has no counter and can only be caught in the act.
   void look();
+  /// Notes only what the driver has announced, and so never reaches the device.
+  void listen();
+  bool has_heard_a_fault();
   /// Adds the metrics of health, and a finding for each that is not zero.
   void report(Result& result);
 
@@ -78,8 +81,9 @@ class Health {
   auto explaining(const Step& step) {
     try {
       return step();
-    } catch (const Skip&) {
-      throw;
+    } catch (const Skip& skip) {
+      if (!has_heard_a_fault()) throw;
+      throw std::runtime_error(explain(skip.what()));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(explain(error.what()));
     }
@@ -97,10 +101,9 @@ class Health {
     std::string describe() const;
   };
 
-  void listen();
   void report_events(Result& result) const;
 
-  int index_;
+  const platform::DeviceFacts& device_;
   platform::Monitor monitor_;
   platform::EventListener listener_;
   std::optional<Clock::time_point> start_;

@@ -33,7 +33,13 @@ std::uint64_t address_of(const Array& array) {
 }  // namespace
 
 Kernels::Kernels(platform::Device& device) : device_(device) {
-  device_.load_kernels();
+  try {
+    device_.load_kernels();
+  } catch (const platform::OutOfMemory&) {
+    throw;
+  } catch (const Skip& absence) {
+    throw Inapplicable(absence.what());  // It says nothing against the hardware.
+  }
   stream_ = device_.make_stream();
   mismatches_ = allocate(sizeof(MismatchCounts));
   clear_mismatches();
@@ -135,7 +141,7 @@ Mismatches Kernels::take_mismatches() {
   download(&counts, mismatches_);
   if (counts.launches != checks_) {
     throw std::runtime_error(
-        fmt::format("its kernels do not run: it did {} of {} checks", counts.launches, checks_));
+        fmt::format("it ran only {} of the {} checks that it was given", counts.launches, checks_));
   }
   if (counts.threads == 0) return {};
   clear_mismatches();
@@ -154,10 +160,12 @@ void Kernels::multiply(const Array& product, const Array& a, const Array& b, pla
 std::uint64_t room_on(platform::Device& device) {
   const std::optional<std::uint64_t> free = device.free_memory();
   if (device.facts().uses_host_memory()) {
-    return std::min(free.value_or(std::numeric_limits<std::uint64_t>::max()),
+    // Such a driver does not count the page cache as free, though the kernel would give it up.
+    return std::min(device.facts().memory_bytes.value_or(
+                        free.value_or(std::numeric_limits<std::uint64_t>::max())),
                     platform::available_memory().bytes);
   }
-  if (!free) throw Skip("the driver does not say how much memory is free: set `size`");
+  if (!free) throw Skip("the driver does not say how much memory is free");
   return *free;
 }
 

@@ -51,7 +51,7 @@ struct Mismatches {
 /// One stream on one device. Nothing waits, unless it gives a result.
 class Kernels {
  public:
-  /// Throws Skip if the device cannot run them.
+  /// Throws Inapplicable if nothing here can compile them.
   explicit Kernels(platform::Device& device);
 
   platform::Device& device() const { return device_; }

@@ -38,19 +38,26 @@ void Multiplier::choose_method(const platform::Backend& backend, const Parameter
       blas_ = std::move(std::get<1>(started));
     }
   }
-  const std::uint64_t usual = blas_ ? 8192 : device.uses_host_memory() ? 1024 : 4096;
+  std::uint64_t usual = blas_ ? 8192 : device.uses_host_memory() ? 1024 : 4096;
+  if (device.compute_units < 16) usual = std::min<std::uint64_t>(usual, 2048);
   shape_ = {parameters[param::m].value_or(usual), parameters[param::n].value_or(usual),
             parameters[param::k].value_or(usual)};
 
   const std::string& asked = parameters[param::dtype];
   using Names = std::vector<std::string>;
+  std::optional<std::string> failure;
   for (const std::string& name : asked == "auto" ? Names{"bf16", "fp16", "fp32"} : Names{asked}) {
     type_ = &*std::ranges::find(number_types(), name, &NumberType::name);
-    if (blas_ ? blas_->plan(type_->dtype, shape_) : name == "fp32") return;
+    if (blas_ ? !platform::has_dtype(backend, device, type_->dtype) : name != "fp32") continue;
+    if (blas_) failure = blas_->plan(type_->dtype, shape_);
+    if (!failure) return;
   }
-  throw Inapplicable(
-      blas_ ? fmt::format("{} has no {} for device {}", blas_->name(), type_->name, device.index)
-            : fmt::format("{}, and our own kernel does only fp32", no_blas_->reason));
+  if (failure) {
+    throw Skip(fmt::format("{} cannot do {} on device {}, and a later version may: {}",
+                           blas_->name(), type_->name, device.index, *failure));
+  }
+  throw Inapplicable(blas_ ? fmt::format("device {} has no {}", device.index, type_->name)
+                           : no_blas_->reason + ", and our own kernel does only fp32");
 }
 
 /// `entry` takes a row of A or a column of B, of which there are `outer`, and a depth.
@@ -77,7 +84,7 @@ Array Multiplier::upload(std::uint64_t outer, const auto& entry, FloatFormat for
 
 Multiplier::Multiplier(const platform::Backend& backend, platform::Device& device,
                        const Parameters& parameters, std::uint64_t seed)
-    : kernels_(device) {
+    : kernels_(device), chooses_type_(parameters[param::dtype] == "auto") {
   choose_method(backend, parameters);
   const std::size_t product_bytes = shape_.m * shape_.n * type_->product.bytes();
   platform::require_memory(static_cast<double>(product_bytes) *
@@ -109,6 +116,7 @@ void Multiplier::check_first_product(const Operands& operands) {
   const ProductCheck check = check_product(operands, *type_, bytes);
   max_error_ = check.max_error;
   wrong_ = {check.wrong_entries, check.worst};
+  if (wrong_.count > 0) wrong_.example += ", in the product that all later ones are compared with";
 }
 
 double Multiplier::flop() const {
@@ -162,7 +170,8 @@ void Multiplier::describe(const MetricSpec& flops, Result& result) const {
   add_condition(
       result, "the product",
       fmt::format("{} × {} × {} in {} by {}", shape_.m, shape_.n, shape_.k, type_->name, method));
-  result.subject += fmt::format(", {} by {}", type_->name, method);
+  result.subject +=
+      chooses_type_ ? fmt::format(", {} by {}", type_->name, method) : ", by " + method;
   if (const char* value = std::getenv("NVIDIA_TF32_OVERRIDE"); value != nullptr && blas_) {
     result.effective["NVIDIA_TF32_OVERRIDE"] = value;
     result.limitations.emplace_back("NVIDIA_TF32_OVERRIDE is set, which can swap fp32 and tf32");

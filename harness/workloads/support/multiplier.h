@@ -29,7 +29,8 @@ inline Parameter<std::optional<std::uint64_t>> dimension(const char* name, const
            .type = ParameterType::Integer,
            .help = std::string(what) +
                    ": a multiple of 16. `auto` is 8192 with the vendor's library; with our own "
-                   "kernel it is 4096, or 1024 on a device that uses the host's memory.",
+                   "kernel it is 4096, or 1024 on a device that uses the host's memory. It is at "
+                   "most 2048 on a GPU of under 16 multiprocessors.",
            .default_value = "auto",
            .minimum = 16,
            .maximum = 32768,
@@ -97,6 +98,7 @@ class Multiplier {
   void check_first_product(const Operands& operands);
 
   Kernels kernels_;
+  bool chooses_type_;
   std::unique_ptr<platform::Blas> blas_;
   /// Why not, where one was looked for.
   std::optional<Missing> no_blas_;
