@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <span>
 
 #include "harness/base/json.h"
 #include "harness/base/lists.h"
@@ -41,15 +42,17 @@ double shortfall(double rate, double usual) {
 
 Reading droop_of(const DeviceLog& log, Result& own) {
   const Timeline& flops = log.progress.flops;
-  std::vector<std::size_t> later;
-  for (std::size_t tenth = 1; tenth < 10; ++tenth) {
-    if (flops.tenth(tenth)) later.push_back(tenth);
+  // On a busy host, a device may start late.
+  std::vector<std::size_t> worked;
+  for (std::size_t tenth = 0; tenth < 10; ++tenth) {
+    if (flops.tenth(tenth)) worked.push_back(tenth);
   }
-  if (!flops.tenth(0) || later.empty())
-    return Missing{"it made too few products: raise `duration`"};
+  if (worked.size() < 2) return Missing{"it made too few products: raise `duration`"};
+  const std::size_t start = worked.front();
+  const std::span later = std::span(worked).subspan(1);
   const std::size_t slowest =
       std::ranges::min(later, {}, [&](std::size_t tenth) { return *flops.tenth(tenth); });
-  const double first = *flops.tenth(0);
+  const double first = *flops.tenth(start);
   const double least = *flops.tenth(slowest);
   const double droop = shortfall(least, first);
   if (droop < kWorthTelling) return Exact{droop};
@@ -58,9 +61,9 @@ Reading droop_of(const DeviceLog& log, Result& own) {
   std::string text = fmt::format(
       "its rate fell from {} to {}, from about {} on", format_quantity(first, unit::kFlops),
       format_quantity(least, unit::kFlops), spell(flops.start_of_tenth(onset)));
-  if (log.clock.tenth(0) && log.clock.tenth(slowest)) {
-    text += fmt::format(", and its clock went from {:.0f} to {:.0f} MHz", *log.clock.tenth(0) / 1e6,
-                        *log.clock.tenth(slowest) / 1e6);
+  if (log.clock.tenth(start) && log.clock.tenth(slowest)) {
+    text += fmt::format(", and its clock went from {:.0f} to {:.0f} MHz",
+                        *log.clock.tenth(start) / 1e6, *log.clock.tenth(slowest) / 1e6);
   }
   own.findings.push_back(text);
   return Exact{droop};
