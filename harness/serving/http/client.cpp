@@ -2,24 +2,23 @@
 
 #include <curl/curl.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstdlib>
+#include <deque>
 #include <exception>
 #include <stdexcept>
 #include <vector>
 
-#include <sys/eventfd.h>
-#include <deque>
 #include "harness/base/quantity.h"
 #include "harness/base/text.h"
 #include "harness/os/descriptor.h"
-#include "harness/os/files.h"
-#include "harness/serving/http/chunked_body.h"
+#include "harness/serving/http/ca_bundle.h"
+#include "harness/serving/http/transfer.h"
 
 namespace ikbench::serving {
 namespace {
@@ -27,9 +26,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kSweepPeriod = 50ms;
-/// Servers close idle connections after five seconds, so we give them up well before.
-constexpr long kLongestIdleSeconds = 2;
-constexpr long kConnectSeconds = 30;
 constexpr long kMostConnections = 1 << 20;
 /// libcurl walks all of a multi handle's connections to start one transfer, so each has only so
 /// many.
@@ -37,147 +33,6 @@ constexpr std::size_t kTransfersInAPool = 512;
 /// Handling more between two looks at the clock would make requests late.
 constexpr std::size_t kEventsAtOnce = 64;
 constexpr std::size_t kLargestBody = 16 << 20;
-
-constexpr const char* kUsualBundles[] = {
-    "/etc/ssl/certs/ca-certificates.crt",                 // Debian
-    "/etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
-    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // RHEL, without that link to it
-    "/etc/ssl/ca-bundle.pem",                             // SUSE
-    "/etc/ssl/cert.pem",                                  // Alpine
-};
-
-/// The certificates to trust when none are given. libcurl reads no variable itself, and a copy
-/// that is shipped with us knows only where they were on the machine that built it.
-std::optional<std::string> find_ca_bundle() {
-  for (const char* variable : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') return path;
-  }
-  for (const char* path : kUsualBundles) {
-    if (is_file(path)) return path;
-  }
-  return std::nullopt;
-}
-
-HttpEnd::Kind kind_of(CURLcode code) {
-  switch (code) {
-    case CURLE_OK: return HttpEnd::Kind::Complete;
-    case CURLE_URL_MALFORMAT:
-    case CURLE_COULDNT_RESOLVE_HOST:
-    case CURLE_COULDNT_CONNECT:
-    case CURLE_OPERATION_TIMEDOUT:
-    case CURLE_SSL_CONNECT_ERROR:
-    case CURLE_SSL_CACERT_BADFILE:
-    case CURLE_PEER_FAILED_VERIFICATION: return HttpEnd::Kind::Unreachable;
-    default: return HttpEnd::Kind::Broken;
-  }
-}
-
-/// A multi handle, with the connections of its own transfers.
-struct Pool {
-  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl_multi_init(), curl_multi_cleanup};
-  Clock::time_point wake = Clock::time_point::max();
-  /// libcurl has worked on it since its ended transfers were last collected.
-  bool has_acted = false;
-  void* owner = nullptr;
-
-  void act(curl_socket_t socket, int events) {
-    int running = 0;
-    curl_multi_socket_action(multi.get(), socket, events, &running);
-    has_acted = true;
-  }
-
-  void act_on_timer() {
-    act(CURL_SOCKET_TIMEOUT, 0);
-    // libcurl does not announce a time-out again if that call came a moment early for it.
-    long milliseconds = -1;
-    curl_multi_timeout(multi.get(), &milliseconds);
-    on_timer(nullptr, milliseconds, this);
-  }
-
-  static int on_timer(CURLM* /*multi*/, long milliseconds, void* data) {
-    static_cast<Pool*>(data)->wake = milliseconds < 0
-                                         ? Clock::time_point::max()
-                                         : Clock::now() + std::chrono::milliseconds(milliseconds);
-    return 0;
-  }
-};
-
-struct Transfer {
-  Pool* pool = nullptr;
-  std::unique_ptr<CURL, void (*)(CURL*)> handle{curl_easy_init(), curl_easy_cleanup};
-  /// Null while it is idle.
-  Receiver* receiver = nullptr;
-  std::string body;
-  std::unique_ptr<curl_mime, void (*)(curl_mime*)> form{nullptr, curl_mime_free};
-  int status = 0;
-  int sendings = 0;
-  bool is_plain_http = false;
-  /// Follows a chunked response, whose framing libcurl checks but leaves in.
-  std::optional<ChunkedBody> chunks;
-  bool in_body = false;
-  std::exception_ptr thrown;
-  std::array<char, CURL_ERROR_SIZE> error{};
-
-  int read_status() {
-    long code = status;
-    if (code == 0) curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &code);
-    return status = static_cast<int>(code);
-  }
-
-  void attach(const std::vector<HttpRequest::Part>& parts) {
-    form.reset(curl_mime_init(handle.get()));
-    for (const auto& [name, value, file_name] : parts) {
-      curl_mimepart* part = curl_mime_addpart(form.get());
-      if (part == nullptr || curl_mime_data(part, value.data(), value.size()) != CURLE_OK)
-        throw std::bad_alloc();
-      curl_mime_name(part, name.c_str());
-      if (!file_name.empty()) curl_mime_filename(part, file_name.c_str());
-    }
-    curl_easy_setopt(handle.get(), CURLOPT_MIMEPOST, form.get());
-  }
-
-  /// Gives false to end the transfer.
-  bool deliver(std::string_view bytes) {
-    const auto now = Clock::now();
-    in_body = true;
-    try {
-      if (!chunks) return receiver->receive(read_status(), bytes, now);
-      while (!bytes.empty()) {
-        const std::string_view piece = chunks->next(bytes);
-        if (!piece.empty() && !receiver->receive(read_status(), piece, now)) return false;
-      }
-      return true;
-    } catch (...) {
-      thrown = std::current_exception();  // It must not pass through libcurl.
-      return false;
-    }
-  }
-};
-
-std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t size, void* data) {
-  return static_cast<Transfer*>(data)->deliver({bytes, size}) ? size : 0;
-}
-
-std::size_t on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* data) {
-  auto& transfer = *static_cast<Transfer*>(data);
-  if (transfer.in_body) return size;  // A trailer.
-  const std::string line = to_lower({bytes, size});
-  if (line.starts_with("http/")) transfer.chunks.reset();
-  if (line.starts_with("transfer-encoding:") && line.find("chunked") != line.npos)
-    transfer.chunks.emplace();
-  return size;
-}
-
-Transfer* transfer_of(CURL* handle) {
-  char* own = nullptr;
-  curl_easy_getinfo(handle, CURLINFO_PRIVATE, &own);
-  return reinterpret_cast<Transfer*>(own);
-}
-
-int on_sending(void* data, char* /*peer*/, char* /*own*/, int /*peer_port*/, int /*own_port*/) {
-  ++static_cast<Transfer*>(data)->sendings;
-  return CURL_PREREQFUNC_OK;
-}
 
 class Collector final : public Receiver {
  public:
@@ -240,31 +95,13 @@ class HttpClient::Multi {
   }
 
   void start(HttpRequest request, Receiver& receiver) {
-    const std::string& url = request.url;
     if (idle_.empty()) add_transfer();
     Transfer& transfer = *idle_.back();
     idle_.pop_back();
-    transfer.receiver = &receiver;
-    transfer.body = std::move(request.json);
-    transfer.status = transfer.sendings = 0;
-    transfer.is_plain_http = url.starts_with("http://");
-    transfer.chunks.reset();
-    transfer.in_body = false;
-    transfer.error[0] = '\0';
-    CURL* handle = transfer.handle.get();
-    curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE,
-                     static_cast<curl_off_t>(transfer.body.size()));
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, transfer.body.data());
-    if (!keeps_connections()) {
-      curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
-      curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
-    }
-    if (transfer.body.empty()) curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
-    curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.is_delete ? "DELETE" : nullptr);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, request.form.empty() ? headers_ : form_headers_);
-    if (!request.form.empty()) transfer.attach(request.form);
-    if (const CURLMcode code = curl_multi_add_handle(transfer.pool->multi.get(), handle);
+    const curl_slist* headers = request.form.empty() ? headers_ : form_headers_;
+    transfer.prepare(std::move(request), receiver, headers, keeps_connections());
+    if (const CURLMcode code =
+            curl_multi_add_handle(transfer.pool->multi.get(), transfer.handle.get());
         code != CURLM_OK)
       throw std::runtime_error(std::string("libcurl: ") + curl_multi_strerror(code));
     transfer.pool->act_on_timer();
@@ -315,7 +152,7 @@ class HttpClient::Multi {
     auto& self = *static_cast<Multi*>(pool->owner);
     const auto place = static_cast<std::size_t>(socket);
     if (place >= self.sockets_.size()) self.sockets_.resize(place + 1);
-    self.sockets_[place] = {pool, what == CURL_POLL_IN ? transfer_of(handle) : nullptr};
+    self.sockets_[place] = {pool, what == CURL_POLL_IN ? Transfer::of(handle) : nullptr};
     if (what == CURL_POLL_REMOVE) {
       ::epoll_ctl(self.epoll_.get(), EPOLL_CTL_DEL, socket, nullptr);
     } else {
@@ -377,33 +214,8 @@ class HttpClient::Multi {
 
   void add_transfer() {
     if (transfers_.size() % kTransfersInAPool == 0) add_pool();
-    Transfer* transfer = transfers_.emplace_back(std::make_unique<Transfer>()).get();
-    transfer->pool = &pools_.back();
-    CURL* handle = transfer->handle.get();
-    if (handle == nullptr) throw std::bad_alloc();
-    curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->error.data());
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_bytes);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_HTTP_TRANSFER_DECODING, 0L);
-    curl_easy_setopt(handle, CURLOPT_PREREQFUNCTION, on_sending);
-    curl_easy_setopt(handle, CURLOPT_PREREQDATA, transfer);
-    curl_easy_setopt(handle, CURLOPT_USERAGENT, "ikbench");
-    curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-    curl_easy_setopt(handle, CURLOPT_PROXY, "");
-    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_DNS_CACHE_TIMEOUT, -1L);
-    curl_easy_setopt(handle, CURLOPT_MAXAGE_CONN, kLongestIdleSeconds);
-    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
-    if (ca_file_) {
-      curl_easy_setopt(handle, CURLOPT_CAINFO, ca_file_->c_str());
-      // With its built-in folder, libcurl would trust that too, and parse the whole file again for
-      // each connection.
-      curl_easy_setopt(handle, CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-    }
-    idle_.push_back(transfer);
+    idle_.push_back(
+        transfers_.emplace_back(std::make_unique<Transfer>(pools_.back(), ca_file_)).get());
   }
 
   /// Says whether any transfer ended.
@@ -413,10 +225,8 @@ class HttpClient::Multi {
       if (!std::exchange(pool.has_acted, false)) continue;
       int left = 0;
       while (const CURLMsg* message = curl_multi_info_read(pool.multi.get(), &left)) {
-        Transfer& transfer = *transfer_of(message->easy_handle);
-        const CURLcode code = message->data.result;
-        finish(transfer, {kind_of(code), transfer.error[0] != '\0' ? transfer.error.data()
-                                                                   : curl_easy_strerror(code)});
+        Transfer& transfer = *Transfer::of(message->easy_handle);
+        finish(transfer, transfer.end_with(message->data.result));
         any = true;
       }
     }
