@@ -8,6 +8,7 @@
 #include "harness/base/json.h"
 #include "harness/base/text.h"
 #include "harness/suite/expand/exclusions.h"
+#include "harness/suite/read/sampling.h"
 #include "harness/suite/read/service.h"
 #include "harness/suite/read/variants.h"
 #include "harness/suite/yaml/limits.h"

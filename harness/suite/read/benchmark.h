@@ -84,7 +84,4 @@ std::optional<Benchmark> read_benchmark(const WrittenBenchmark& written, const S
                                         const Registry& registry, bool is_against,
                                         SharedParameters& shared, Diagnostics& diagnostics);
 
-/// Reads the sampling keys. Throws SuiteMistake.
-Sampling read_sampling(const NamedNodes& keys, Scope& scope);
-
 }  // namespace ikbench::suite
