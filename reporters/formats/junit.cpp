@@ -9,6 +9,7 @@
 #include "harness/base/text.h"
 #include "reporters/changes.h"
 #include "reporters/console/cases.h"
+#include "reporters/console/profile.h"
 #include "reporters/reporters.h"
 #include "reporters/summary.h"
 
@@ -17,6 +18,7 @@ namespace {
 
 /// GitLab refuses a file of 30 MB.
 constexpr std::size_t kMostBytes = 29'000'000;
+constexpr std::size_t kRowsOfAProfile = 8;
 
 constexpr std::string_view kFailure = "failure";
 constexpr std::string_view kError = "error";
@@ -117,8 +119,17 @@ int urgency_of(const Test& test) {
 
 std::string junit_report(const JudgedRun& run, const Presentation& /*presentation*/) {
   std::vector<Test> tests{test_of(run)};
-  for (const GateReport& gate : run.gates) tests.push_back(test_of(gate, run));
-  for (const CaseReport& report : run.cases) tests.push_back(test_of(report));
+  std::map<std::string, std::string> profiles;
+  for (const ShownProfile& shown : list_profiles(run, kRowsOfAProfile))
+    profiles[shown.profiled->case_id] += "\n\n" + describe_profile(shown, 0);
+  const auto add = [&](Test test, const std::string& case_id) {
+    if (const auto found = profiles.find(case_id); found != profiles.end())
+      test.body += found->second;
+    tests.push_back(std::move(test));
+  };
+  for (const GateReport& gate : run.gates)
+    add(test_of(gate, run), gate.verdict == Verdict::Pass ? "" : gate.case_id.value_or(""));
+  for (const CaseReport& report : run.cases) add(test_of(report), report.id);
   make_names_unique(tests);
   std::ranges::stable_sort(tests, {}, urgency_of);
 

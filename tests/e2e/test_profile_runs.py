@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import profile_files as files
 import profiled
@@ -48,7 +49,7 @@ def test_a_slowed_function_is_named_first_in_every_report(ikbench, program):
     ikbench.env["PLAIN"] = SECRET
     suite = slowed("command", lambda factor: {"run": [program, factor]})
     reports = ("--report", "markdown=r.md", "--report", "html=r.html", "--export", "out")
-    run = ikbench.run(suite, *ON_FAIL, *reports)
+    run = ikbench.run(suite, *ON_FAIL, *reports, "--report", "junit=r.xml")
     change = first_change(run)
     assert change["name"] == "codec::checksum"
     assert change["new"] > 2 * change["base"]
@@ -59,6 +60,8 @@ def test_a_slowed_function_is_named_first_in_every_report(ikbench, program):
         under_gate = text[text.index("Profile of one iteration, by perf, against variant old") :]
         assert under_gate.index("codec::") == under_gate.index("codec::checksum")
         assert text.index("codec::checksum") < text.index("Comparisons")
+    failures = ElementTree.parse(ikbench.folder / "r.xml").iter("failure")
+    assert ["codec::checksum" in each.text for each in failures] == [False, True]
     page = (ikbench.folder / "r.html").read_text()
     assert "▲ codec::checksum</div>" in page
     assert ">codec::encode</div>" in page
