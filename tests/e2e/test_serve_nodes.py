@@ -158,6 +158,16 @@ def test_a_file_that_differs_between_the_nodes_is_an_error(ikbench, server):
     assert case_of(ranks[1])["status"] == "error"
 
 
+def test_clocks_that_differ_are_an_error(ikbench, server):
+    suite = serve(server.url, rate=10)
+    first = start_rank(ikbench, "n1", suite)
+    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+    ikbench.env |= {"LD_PRELOAD": str(library), "FAKETIME": "+3", "DONT_FAKE_MONOTONIC": "1"}
+    second = start_rank(ikbench, "n2", suite)
+    assert "the clocks of n1 and n2 differ by at least" in case_of(first)["reason"]
+    assert (case_of(second)["status"], server.bodies) == ("error", [])
+
+
 def test_a_long_load_stops_soon_after_a_node_has_ended(ikbench, server):
     suite = serve(server.url, rate=20, requests=None, duration="10min")
     ranks = [start_rank(ikbench, node, suite) for node in NODES[:2]]

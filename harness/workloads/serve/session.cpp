@@ -115,8 +115,7 @@ serving::Load Session::plan(Pressure pressure, Extent usual, std::optional<Secon
   if (nodes_ && load.is_open() && load.concurrency)
     throw std::runtime_error(
         "several nodes cannot keep one cap on an open loop, since a request would wait on one "
-        "while another had "
-        "room; remove `concurrency`");
+        "while another had room; remove `concurrency`");
   // A shorter stall may stay within the failures that are allowed.
   load.patience = parameters_[param::max_error_rate] *
                   load.duration.value_or(!load.rates.empty()   ? load.rates.back().end()
