@@ -19,9 +19,9 @@ build_packages=("${build_tools[@]}" "${library_packages[@]}")
 # An OpenCL device for machines without a GPU.
 opencl_packages=(ocl-icd-libopencl1 pocl-opencl-icd)
 test_packages=(
-  bindfs e2fsprogs groff-base libfaketime libgmock-dev libgtest-dev librapidcheck-dev linux-perf
-  mount opencl-c-headers openssl python3-jsonschema python3-numpy python3-pytest
-  python3-pytest-xdist python3-scipy python3-seccomp python3-yaml time
+  bindfs e2fsprogs groff-base libgmock-dev libgtest-dev librapidcheck-dev linux-perf mount
+  opencl-c-headers openssl python3-jsonschema python3-numpy python3-pytest python3-pytest-xdist
+  python3-scipy python3-seccomp python3-yaml time
 )
 # Debian has Level Zero for no other CPU.
 [[ $machine != x86_64 ]] || test_packages+=(libze-dev)

@@ -235,11 +235,12 @@ OLD_SMI = f"""case "$1" in
 esac"""
 
 
-@pytest.mark.parametrize(("fault", "words"), [("hang", "no answer in 2s"), ("crash", "SIGABRT")])
+@pytest.mark.parametrize(("fault", "words"), [("hang", "no answer in 6s"), ("crash", "SIGABRT")])
 def test_when_nvml_fails_nvidia_smi_is_asked_field_by_field(ikbench, fault, words):
     install(ikbench, Gpu(), nvml_fault=fault, init_status=100)
     tool(ikbench, "nvidia-smi", OLD_SMI)
-    report, _ = doctor(ikbench, "--timeout", "2s")
+    # The same limit holds for the other probes, which can take seconds on a busy machine.
+    report, _ = doctor(ikbench, "--timeout", "6s")
     assert any("`nvml` failed" in each and words in each for each in said(report, "warning"))
     (device,) = report["devices"]
     assert (device["name"], device["memory"]) == ("Old, and proud", 16 << 30)

@@ -3,6 +3,7 @@
 import collections
 import csv
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -158,14 +159,29 @@ def test_a_file_that_differs_between_the_nodes_is_an_error(ikbench, server):
     assert case_of(ranks[1])["status"] == "error"
 
 
+FAST_CLOCK = """
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+int clock_gettime(clockid_t clock, struct timespec* time) {
+  int status = syscall(SYS_clock_gettime, clock, time);
+  if (clock == CLOCK_REALTIME) time->tv_sec += 3;
+  return status;
+}
+"""
+
+
 def test_clocks_that_differ_are_an_error(ikbench, server):
     suite = serve(server.url, rate=10)
     first = start_rank(ikbench, "n1", suite)
-    (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
-    ikbench.env |= {"LD_PRELOAD": str(library), "FAKETIME": "+3", "DONT_FAKE_MONOTONIC": "1"}
+    library = ikbench.folder / "fast_clock.so"
+    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", library]
+    subprocess.run(command, input=FAST_CLOCK, text=True, check=True)
+    ikbench.env["LD_PRELOAD"] = str(library)
     second = start_rank(ikbench, "n2", suite)
     assert "the clocks of n1 and n2 differ by at least" in case_of(first)["reason"]
-    assert (case_of(second)["status"], server.bodies) == ("error", [])
+    assert case_of(second)["status"] == "error"
+    assert len(server.bodies) == 2  # Each node's first request, which comes before the load.
 
 
 def test_a_long_load_stops_soon_after_a_node_has_ended(ikbench, server):
