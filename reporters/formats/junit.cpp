@@ -18,7 +18,6 @@ namespace {
 
 /// GitLab refuses a file of 30 MB.
 constexpr std::size_t kMostBytes = 29'000'000;
-constexpr std::size_t kRowsOfAProfile = 8;
 
 constexpr std::string_view kFailure = "failure";
 constexpr std::string_view kError = "error";
@@ -119,6 +118,7 @@ int urgency_of(const Test& test) {
 
 std::string junit_report(const JudgedRun& run, const Presentation& /*presentation*/) {
   std::vector<Test> tests{test_of(run)};
+  constexpr std::size_t kRowsOfAProfile = 8;
   std::map<std::string, std::string> profiles;
   for (const ShownProfile& shown : list_profiles(run, kRowsOfAProfile))
     profiles[shown.profiled->case_id] += "\n\n" + describe_profile(shown, 0);
