@@ -299,8 +299,8 @@ int clReleaseProgram(void* program) {
 void* clCreateKernel(void* program, const char* name, int* status) {
   return created_by(status, [&] {
     require(programs.at(program), kNotBuilt);
-    const Kernel& kernel = kernel_in(shipped_module(), name);
-    return kernels.add({&kernel, std::vector<std::uint64_t>(kernel.parameters)});
+    const Kernel* kernel = &kernel_in(shipped_module(), name);
+    return kernels.add({kernel, std::vector<std::uint64_t>(kernel->parameters)});
   });
 }
 

@@ -44,7 +44,7 @@ if(IKBENCH_NCCL_HEADERS)
   target_link_libraries(nccl_declarations PRIVATE ikbench_platform)
   target_include_directories(nccl_declarations SYSTEM PRIVATE ${stand_ins} ${IKBENCH_NCCL_HEADERS})
   ikbench_warnings(nccl_declarations)
-elseif(DEFINED ENV{IKBENCH_NCCL_INCLUDE})
+elseif(DEFINED ENV{IKBENCH_NCCL_INCLUDE} AND NOT CMAKE_CROSSCOMPILING) # That looks only in its sysroot.
   message(FATAL_ERROR "There is no nccl.h in IKBENCH_NCCL_INCLUDE, $ENV{IKBENCH_NCCL_INCLUDE}")
 else()
   message(STATUS "No nccl.h: our NCCL declarations will not be checked against it")
