@@ -213,8 +213,8 @@ def test_requests(ikbench, server):
         )
         done = ikbench.call("list", suite)
         assert (done.returncode, "20000 or less" in done.stderr) == (code, code == 2)
-    assert ikbench.list(serve(server.url, requests=200_000)) == ["a"]
-    assert "200000 or less" in ikbench.refuse(serve(server.url, requests=200_001))
+    assert ikbench.list(serve(server.url, requests=10**9)) == ["a"]
+    assert "1000000000 or less" in ikbench.refuse(serve(server.url, requests=10**9 + 1))
 
 
 def test_a_row_of_a_prompt_file(ikbench, server):
