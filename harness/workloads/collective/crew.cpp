@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <future>
 #include <thread>
 
@@ -28,21 +29,41 @@ Seconds time_to_abort(Seconds patience) {
   return std::min(patience, kLongestAbort);
 }
 
-std::future<Json> start_step(const std::shared_ptr<Rank>& rank,
-                             const std::function<Json(Rank&)>& work) {
-  std::packaged_task<Json()> task([rank, work]() -> Json {
-    try {
-      return {{kValue, work(*rank)}};
-    } catch (const Skip& skip) {
-      return {{kSkipped, skip.what()}};
-    } catch (const std::exception& error) {
-      return {{kFailed, error.what()}};
-    }
-  });
-  std::future<Json> outcome = task.get_future();
-  std::thread(std::move(task)).detach();
-  return outcome;
-}
+/// A rank's work, on a thread that is left behind only if it has not ended.
+class RunningStep {
+ public:
+  RunningStep(const std::shared_ptr<Rank>& rank, const std::function<Json(Rank&)>& work) {
+    std::packaged_task<Json()> task([rank, work]() -> Json {
+      try {
+        return {{kValue, work(*rank)}};
+      } catch (const Skip& skip) {
+        return {{kSkipped, skip.what()}};
+      } catch (const std::exception& error) {
+        return {{kFailed, error.what()}};
+      }
+    });
+    outcome_ = task.get_future();
+    thread_ = std::thread(std::move(task));
+  }
+  RunningStep(const RunningStep&) = delete;
+  RunningStep& operator=(const RunningStep&) = delete;
+  ~RunningStep() {
+    if (thread_.joinable()) thread_.detach();
+  }
+
+  /// Do not ask again once it has ended.
+  bool ends_by(Clock::time_point deadline) {
+    if (outcome_.wait_until(deadline) != std::future_status::ready) return false;
+    thread_.join();
+    return true;
+  }
+
+  Json take_outcome() { return outcome_.get(); }
+
+ private:
+  std::future<Json> outcome_;
+  std::thread thread_;
+};
 
 /// They are never destroyed, even at exit.
 std::vector<std::shared_ptr<Rank>>& abandoned_ranks() {
@@ -75,7 +96,8 @@ Crew::~Crew() {
 }
 
 Json Crew::take_step_here(Kind kind, const std::function<Json(Rank&)>& work, Seconds patience) {
-  auto running = list_of(ranks_, [&](const auto& rank) { return start_step(rank, work); });
+  std::deque<RunningStep> running;
+  for (const auto& rank : ranks_) running.emplace_back(rank, work);
   std::vector<Json> outcomes(ranks_.size());
   std::vector<std::optional<std::string>> background_errors(ranks_.size());
   std::uint64_t progress = 0;
@@ -84,8 +106,8 @@ Json Crew::take_step_here(Kind kind, const std::function<Json(Rank&)>& work, Sec
     std::uint64_t done = 0;
     bool has_failure = false;
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
-      if (outcomes[i].is_null() && running[i].wait_until(next_look) == std::future_status::ready)
-        outcomes[i] = running[i].get();
+      if (outcomes[i].is_null() && running[i].ends_by(next_look))
+        outcomes[i] = running[i].take_outcome();
       if (outcomes[i].is_null() && kind == Kind::Together)
         background_errors[i] = ranks_[i]->background_error();
       has_failure |= background_errors[i] || has_outcome(outcomes[i], kFailed);
@@ -104,8 +126,7 @@ Json Crew::take_step_here(Kind kind, const std::function<Json(Rank&)>& work, Sec
   for (std::size_t i = 0; i < ranks_.size(); ++i) {
     if (outcomes[i].is_null()) {
       const bool only_waited =
-          kind == Kind::Meeting ||
-          (kind == Kind::Together && running[i].wait_until(deadline) == std::future_status::ready);
+          kind == Kind::Meeting || (kind == Kind::Together && running[i].ends_by(deadline));
       if (only_waited && background_errors[i]) {
         outcomes[i][kFailed] = *background_errors[i];
       } else {
