@@ -239,6 +239,8 @@ install_portable_toolchain() {
   install_packages libcsv-dev
   cp -a /usr/include/csv.h "$portable/include/"
   cp -a "/usr/lib/$machine-linux-gnu"/libcsv.so* "$portable/lib/"
+  # Only the tests' fake driver needs these.
+  [[ ! -d /usr/include/level_zero ]] || cp -a /usr/include/level_zero "$portable/include/"
 }
 
 # Debian's arm64 packages are only unpacked, by an apt with lists of its own. Installing them would
