@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/base/text.h"
 #include "harness/cli/shared_options.h"
 #include "harness/cli/terminal.h"
@@ -45,7 +47,9 @@ std::vector<const CLI::Option*> options_of(const CLI::App& command) {
   });
   if (command.get_fallthrough()) {
     for (const CLI::Option* each : options_of(*command.get_parent())) {
-      if (each != command.get_parent()->get_help_ptr()) options.push_back(each);
+      // Newer releases of CLI11 have listed the parent's options already.
+      if (each != command.get_parent()->get_help_ptr() && std::ranges::count(options, each) == 0)
+        options.push_back(each);
     }
   }
   return options;
