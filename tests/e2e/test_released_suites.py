@@ -14,7 +14,7 @@ SMALL_FILE = {"file_size": "16MiB", "duration": "200ms"}
 @pytest.fixture(scope="module", params=RELEASES)
 def released(request, tmp_path_factory):
     command = ["git", "-C", ROOT, "archive", request.param, "suites", "configs"]
-    archive = subprocess.run(command, capture_output=True)
+    archive = subprocess.run(command, capture_output=True, check=False)
     if archive.returncode != 0:
         pytest.skip(f"this checkout's history lacks {request.param}")
     folder = tmp_path_factory.mktemp(request.param)
