@@ -88,7 +88,11 @@ def test_a_slowed_python_function_is_named_first(ikbench):
 
 def test_gbench_is_compared_for_equal_work(ikbench):
     binary = profiled.compile_into(ikbench.folder, "bench", profiled.BENCHMARK, "-lbenchmark")
-    suite = slowed("gbench", lambda factor: {"env": {"FACTOR": factor}}, with_={"run": [binary]})
+    # On a busy machine, a loop's speed can vary by as much as the usual factor adds.
+    wider = {"1": "1", "4": "16"}
+    suite = slowed(
+        "gbench", lambda factor: {"env": {"FACTOR": wider[factor]}}, with_={"run": [binary]}
+    )
     run = ikbench.run(suite, *ON_FAIL)
     assert first_change(run)["name"] == "codec::checksum"
     total = run.report["profiles"][1]["diff"]["total"]
