@@ -119,7 +119,6 @@ CaseContext context_from(const Json& request) {
 }
 
 std::vector<int> pack(Result& result, Json& reply) {
-  reply["result"] = encode(result);
   std::vector<int> descriptors;
   const std::vector<Artifact*> artifacts = artifacts_in(result);
   for (std::size_t place = 0; place < artifacts.size(); ++place) {
@@ -129,6 +128,7 @@ std::vector<int> pack(Result& result, Json& reply) {
     descriptors.push_back(::fileno(file));
     reply["files"].push_back(place);
   }
+  reply["result"] = encode(result);  // Last, since a map that grows copies what it holds.
   return descriptors;
 }
 
