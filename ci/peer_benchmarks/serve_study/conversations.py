@@ -82,6 +82,8 @@ def by_aiperf(url: str, folder: Path) -> Counts:
         --conversation-num={CONVERSATIONS} --tokenizer={TOKENISER} --input-file=turns.jsonl
         --custom-dataset-type=multi_turn --use-server-token-count --use-legacy-max-tokens
         --no-gpu-telemetry --no-server-metrics --ui-type=none --artifact-dir=out"""
+    # llama-server closes a connection after a stream, and aiperf fails a request that reuses it.
+    options += " --connection-reuse-strategy=never"
     command = [
         find_peer("aiperf"),
         "profile",
