@@ -48,7 +48,7 @@ class RunningStep {
   RunningStep(const RunningStep&) = delete;
   RunningStep& operator=(const RunningStep&) = delete;
   ~RunningStep() {
-    if (thread_.joinable()) thread_.detach();
+    if (thread_.joinable() && !ends_by(Clock::now())) thread_.detach();
   }
 
   /// Do not ask again once it has ended.
@@ -64,6 +64,11 @@ class RunningStep {
   std::future<Json> outcome_;
   std::thread thread_;
 };
+
+Json abort_rank(Rank& rank) {
+  rank.abort();
+  return {};
+}
 
 /// They are never destroyed, even at exit.
 std::vector<std::shared_ptr<Rank>>& abandoned_ranks() {
@@ -119,8 +124,9 @@ Json Crew::take_step_here(Kind kind, const std::function<Json(Rank&)>& work, Sec
   }
 
   // When one rank hangs, all wait. Aborting frees those that only waited, and so shows which hung.
+  std::deque<RunningStep> aborting;
   if (kind == Kind::Together && std::ranges::any_of(outcomes, &Json::is_null)) {
-    for (const auto& rank : ranks_) std::thread([rank] { rank->abort(); }).detach();
+    for (const auto& rank : ranks_) aborting.emplace_back(rank, abort_rank);
   }
   const Clock::time_point deadline = after(Clock::now(), time_to_abort(patience_));
   for (std::size_t i = 0; i < ranks_.size(); ++i) {
