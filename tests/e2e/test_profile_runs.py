@@ -90,13 +90,13 @@ def test_gbench_is_compared_for_equal_work(ikbench):
     binary = profiled.compile_into(ikbench.folder, "bench", profiled.BENCHMARK, "-lbenchmark")
     # On a busy machine, a loop's speed can vary by as much as the usual factor adds.
     wider = {"1": "1", "4": "16"}
-    suite = slowed(
-        "gbench", lambda factor: {"env": {"FACTOR": wider[factor]}}, with_={"run": [binary]}
-    )
+    # Both variants run for about `min_time`, so only their totals per iteration differ this much.
+    parameters = {"run": [binary], "min_time": "150ms"}
+    suite = slowed("gbench", lambda factor: {"env": {"FACTOR": wider[factor]}}, with_=parameters)
     run = ikbench.run(suite, *ON_FAIL)
     assert first_change(run)["name"] == "codec::checksum"
     total = run.report["profiles"][1]["diff"]["total"]
-    assert total["new"] > 1.2 * total["base"]
+    assert total["new"] > 2.5 * total["base"]
     assert "load" not in [each["name"] for each in run.report["profiles"][1]["diff"]["changes"]]
 
 

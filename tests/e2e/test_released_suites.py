@@ -16,7 +16,7 @@ def released(request, tmp_path_factory):
     command = ["git", "-C", ROOT, "archive", request.param, "suites", "configs"]
     archive = subprocess.run(command, capture_output=True, check=False)
     if archive.returncode != 0:
-        pytest.skip(f"this checkout's history lacks {request.param}")
+        pytest.skip(f"git cannot give {request.param}: {archive.stderr.decode()}")
     folder = tmp_path_factory.mktemp(request.param)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     return folder
