@@ -46,7 +46,7 @@ Conversion conversion_of(formats::NativeReport kind, const fs::path& folder, con
   return {Tool::Perf,
           "perf.data",
           {"script", "--input", folder / "perf.data", "--no-inline", "--fields",
-           "comm,tid,time,period,event,ip,sym,dso"}};
+           "comm,pid,tid,time,period,event,ip,sym,dso"}};
 }
 
 Descriptor new_file(const fs::path& path) {

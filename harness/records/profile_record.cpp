@@ -67,6 +67,7 @@ void fields(auto& field, Profile& profile) {
   field("gpus", profile.gpus);
   field("bars", profile.bars);
   field.sparse("user_only", profile.is_user_only);
+  field.sparse("time_within", profile.time_within);
   field("incomplete", profile.incomplete);
   field("notes", profile.notes);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "harness/base/text.h"
 #include "harness/os/files.h"
@@ -196,15 +197,11 @@ class CaseCapture {
   void read() {
     if (!is_there(capture())) throw profilers::EmptyCapture("it wrote nothing");
     const std::string& within = running_.workload.declaration().profiled_within;
-    const Profile& profile =
+    Profile& profile =
         profiled_.profile.emplace(read_capture_in(helper_, capture(), within, kProfilerPatience));
-    if (within.empty() || !(cpu_time_ > 0)) return;
     // The time down there tells how many iterations there were better than the process's life does.
-    double inside = 0;
-    for (const Hotspot& each : profile.functions) {
-      if (each.full_name.starts_with(within)) inside = std::max(inside, each.total_time);
-    }
-    if (inside <= 0) return;
+    const double inside = std::exchange(profile.time_within, 0);
+    if (inside <= 0 || !(cpu_time_ > 0)) return;
     profiled_.work *= inside / cpu_time_;
     profiled_.wall *= inside / cpu_time_;
   }

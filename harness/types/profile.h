@@ -97,6 +97,8 @@ struct Profile {
   std::vector<ProfileBar> bars;
   /// It lacks the time in the operating system, which perf samples only with privileges.
   bool is_user_only = false;
+  /// The CPU time below the functions that read_profile()'s `within` names. No record keeps it.
+  double time_within = 0;
   /// Why the figures may flatter, if they may: the capture lacks some of the work.
   std::string incomplete;
   std::vector<std::string> notes;

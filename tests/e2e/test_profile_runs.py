@@ -90,14 +90,17 @@ def test_gbench_is_compared_for_equal_work(ikbench):
     binary = profiled.compile_into(ikbench.folder, "bench", profiled.BENCHMARK, "-lbenchmark")
     # On a busy machine, a loop's speed can vary by as much as the usual factor adds.
     wider = {"1": "1", "4": "16"}
-    # Both variants run for about `min_time`, so only their totals per iteration differ this much.
-    parameters = {"run": [binary], "min_time": "150ms"}
-    suite = slowed("gbench", lambda factor: {"env": {"FACTOR": wider[factor]}}, with_=parameters)
+    suite = slowed(
+        "gbench", lambda factor: {"env": {"FACTOR": wider[factor]}}, with_={"run": [binary]}
+    )
     run = ikbench.run(suite, *ON_FAIL)
     assert first_change(run)["name"] == "codec::checksum"
-    total = run.report["profiles"][1]["diff"]["total"]
-    assert total["new"] > 2.5 * total["base"]
-    assert "load" not in [each["name"] for each in run.report["profiles"][1]["diff"]["changes"]]
+    diff = run.report["profiles"][1]["diff"]
+    for case, side in zip(run.report["cases"], ("base", "new"), strict=True):
+        assert 1 / 3 < diff["total"][side] / values(case)["cpu_time"] < 3
+    # A stray sample of the set-up remains when perf finds none of its callers.
+    times = {each["name"]: each["base"] for each in diff["changes"]}
+    assert times.get("load", 0) < times["codec::checksum"] / 2
 
 
 def test_a_service_is_profiled_in_place_of_its_client(ikbench):

@@ -36,6 +36,8 @@ struct SampleLine {
   std::optional<std::uint64_t> period;
   std::string_view event;
   std::string_view frame;
+  /// Known only if the line has `pid/tid`.
+  bool is_main_thread = false;
 };
 
 /// A command's name may hold anything, so this looks for the time.
@@ -55,6 +57,8 @@ std::optional<SampleLine> parse_sample(std::string_view line) {
     if (!sample.event.ends_with(':')) continue;
     sample.event.remove_suffix(1);
     sample.frame = trim(rest);
+    if (const std::size_t slash = previous.find('/'); slash != previous.npos)
+      sample.is_main_thread = previous.substr(0, slash) == previous.substr(slash + 1);
     return sample;
   }
   return std::nullopt;
@@ -78,6 +82,7 @@ struct StackFrame {
   std::string function;
   bool is_system = false;
   bool is_named = false;
+  bool is_in_loader = false;
 };
 
 /// Without its offset and its version, and without the marks of a compiler's clones, which differ
@@ -105,7 +110,7 @@ std::optional<StackFrame> parse_frame(std::string_view line) {
   StackFrame frame{std::string(symbol),
                    file.starts_with('[') || file.starts_with("/lib") ||
                        file.starts_with("/usr/lib") || symbol == "_start",
-                   !symbol.empty() && symbol != kUnknown};
+                   !symbol.empty() && symbol != kUnknown, contains(file, "/ld-linux")};
   if (frame.is_named) return frame;
   const std::string_view name = file.substr(file.rfind('/') + 1);
   frame.function = name.empty() || name == kUnknown ? std::string(kUnknown)
@@ -141,6 +146,7 @@ class PerfScript {
     Profile profile = event.tree.summarise({is_time ? 1e-9 : 1, true});
     profile.format = "perf";
     profile.is_user_only = is_user_only_;
+    if (is_time) profile.time_within = event.period_within * 1e-9;
     if (!is_time) profile.unit = has_periods_ ? name : "samples";
     if (events_.size() > 1) {
       profile.notes.push_back(
@@ -161,6 +167,7 @@ class PerfScript {
     CallTree tree;
     std::int64_t samples = 0;
     std::int64_t unnamed = 0;
+    double period_within = 0;
   };
 
   void begin_sample(const SampleLine& sample) {
@@ -174,14 +181,24 @@ class PerfScript {
       throw std::runtime_error("it is past the limit of 32 kinds of event");
     has_periods_ = has_periods_ && sample.period;
     period_ = static_cast<double>(sample.period.value_or(1));
+    is_main_thread_ = sample.is_main_thread;
+  }
+
+  bool has_frame(std::string_view start) const {
+    return std::ranges::any_of(stack_,
+                               [&](auto& each) { return each.function.starts_with(start); });
   }
 
   bool is_outside() const {
-    const auto has = [&](std::string_view start) {
-      return std::ranges::any_of(stack_,
-                                 [&](auto& each) { return each.function.starts_with(start); });
-    };
-    return !within_.empty() && has("__libc_start") && !has(within_);
+    return !within_.empty() && !has_frame(within_) &&
+           (has_frame("__libc_start") || stack_.back().function == "main");
+  }
+
+  /// Takes a sample that is not outside. Unwinding may lose its way below the function that is
+  /// looked for, so such a stack of a main thread counts too, unless it is the dynamic loader's.
+  bool is_within() const {
+    if (within_.empty()) return false;
+    return has_frame(within_) || (is_main_thread_ && !stack_.back().is_in_loader);
   }
 
   void end_sample() {
@@ -194,7 +211,9 @@ class PerfScript {
       event_ = nullptr;
       return;
     }
-    // It also gets more or less far through the C library's start-up, which would split the graph.
+    if (is_within()) event_->period_within += period_;
+    // Unwinding gets more or less far through the C library's start-up, which would split the
+    // graph.
     const auto main = std::ranges::find(stack_, "main", &StackFrame::function);
     if (stack_.end() - main > 1 && (main + 1)->is_system) stack_.erase(main + 1, stack_.end());
     CallTree::Node node = CallTree::kRoot;
@@ -213,9 +232,10 @@ class PerfScript {
   std::pair<std::string, std::string> last_event_;
   bool has_periods_ = true;
   bool is_user_only_ = false;
-  /// These three are of the sample that is being read.
+  /// These four are of the sample that is being read.
   Event* event_ = nullptr;
   double period_ = 0;
+  bool is_main_thread_ = false;
   std::vector<StackFrame> stack_;
 };
 
