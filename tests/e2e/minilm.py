@@ -45,6 +45,7 @@ def reranker(dtype="f32"):
 
 
 def converted(name, dtype):
+    consumers.program("llama-server")  # Without it, the download would be for nothing.
     source = folder(name)
     path = source.with_name(f"{source.name}-{dtype}.gguf")
     if not path.exists():

@@ -201,8 +201,16 @@ def test_a_gpu_that_a_job_may_not_use_has_not_fallen_off_the_bus(ikbench):
 def test_a_gpu_that_its_driver_does_not_show_is_a_fault_unless_a_job_was_not_given_it(ikbench):
     h100_host(ikbench)
     ikbench.env["FAKE_GPUS"] = ikbench.env["FAKE_GPUS"].rsplit(";", 1)[0]
-    report, _ = doctor(ikbench)
-    assert states(report)[7] == ("withheld" if report["platform"]["container"] else "unusable")
+    for minor in range(8):
+        ikbench.write(f"root/dev/nvidia{minor}", "")
+    # These hide the real machine's signs of a container.
+    ikbench.write("root/proc/1/cgroup", "0::/")
+    for mark in (".dockerenv", "run/.containerenv"):
+        (ikbench.folder / "root" / mark).mkdir(parents=True)
+    assert states(doctor(ikbench)[0])[7] == "unusable"
+    ikbench.write("root/proc/1/cgroup", "0::/docker/1")
+    assert states(doctor(ikbench)[0])[7] == "withheld"
+    ikbench.write("root/proc/1/cgroup", "0::/")
     ikbench.env["SLURM_JOB_ID"] = "1"
     assert states(doctor(ikbench)[0])[7] == "withheld"
     (sysfs_folder(ikbench, 7) / "driver").unlink()
